@@ -1,0 +1,1 @@
+"""The agent-monitor service and its commands."""

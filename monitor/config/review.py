@@ -1,0 +1,7 @@
+"""Rating by people."""
+
+from monitor.config.section import Section
+
+
+class ReviewConfig(Section):
+    pass

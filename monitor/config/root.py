@@ -1,0 +1,81 @@
+"""The whole config, and the evaluator that `serve`, `score` and `test` all get from it."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import PrivateAttr
+
+from monitor.config import service
+from monitor.config.assembly import AssemblyConfig
+from monitor.config.dimensions import DimensionConfig, SettingError, build_dimension
+from monitor.config.events import EventsConfig
+from monitor.config.feedback import FeedbackConfig
+from monitor.config.judge import JudgeConfig
+from monitor.config.kafka import KafkaConfig
+from monitor.config.records import RecordsConfig
+from monitor.config.review import ReviewConfig
+from monitor.config.section import Section
+from scorers import Dimension, Evaluator
+from scorers.dimension import JudgeScorer
+from scorers.redaction import Redactor
+from scorers.registry import DEFAULT_DIMENSIONS
+
+RESERVED_DIMENSIONS = ("overall", "feedback")
+
+
+class Config(Section):
+    server: service.ServerConfig = service.ServerConfig()
+    auth: service.AuthConfig = service.AuthConfig()
+    inbox: service.InboxConfig = service.InboxConfig()
+    kafka: KafkaConfig = KafkaConfig()
+    records: RecordsConfig = RecordsConfig()
+    sampling: service.SamplingConfig = service.SamplingConfig()
+    assembly: AssemblyConfig = AssemblyConfig()
+    dimensions: dict[str, DimensionConfig] = {}
+    scoring: service.ScoringConfig = service.ScoringConfig()
+    judge: JudgeConfig = JudgeConfig()
+    feedback: FeedbackConfig = FeedbackConfig()
+    privacy: service.PrivacyConfig = service.PrivacyConfig()
+    store: service.StoreConfig = service.StoreConfig()
+    retention: service.RetentionConfig = service.RetentionConfig()
+    cases: service.CasesConfig = service.CasesConfig()
+    metrics: service.MetricsConfig = service.MetricsConfig()
+    events: EventsConfig = EventsConfig()
+    review: ReviewConfig = ReviewConfig()
+
+    _folder: Path = PrivateAttr(default_factory=Path)
+
+    @property
+    def folder(self) -> Path:
+        """What the paths in the config are relative to."""
+        return self._folder
+
+    @cached_property
+    def redactor(self) -> Redactor:
+        try:
+            return Redactor(self.privacy.patterns)
+        except ValueError as error:
+            raise SettingError(("privacy", "patterns"), str(error)) from None
+
+    @cached_property
+    def active_dimensions(self) -> list[Dimension]:
+        """The defaults, with the configured dimensions merged over them."""
+        entries = dict.fromkeys(DEFAULT_DIMENSIONS, DimensionConfig()) | self.dimensions
+        return [self._dimension(name, entry) for name, entry in entries.items() if entry.enabled]
+
+    def evaluator(self) -> Evaluator:
+        """An evaluator of every dimension, whose judge sees only redacted text."""
+        return Evaluator(self.active_dimensions, self.judge.build(self.redactor))
+
+    def _dimension(self, name: str, entry: DimensionConfig) -> Dimension:
+        where = ("dimensions", name)
+        if name in RESERVED_DIMENSIONS or not re.fullmatch(r"\w[\w .-]{0,63}", name):
+            rule = "up to 64 letters, digits, spaces and _.-"
+            raise SettingError(where, f"a name has {rule}, and is not overall or feedback")
+        dimension = build_dimension(name, entry, self.folder, self.privacy.patterns)
+        if not isinstance(dimension.scorer, JudgeScorer):
+            return dimension
+        if self.judge.base_url is None:
+            raise SettingError(where, "this scorer needs a judge: set judge.base_url and .model")
+        return self.judge.stamp(dimension)

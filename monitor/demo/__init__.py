@@ -1,0 +1,1 @@
+"""A simulated support agent to try the service on."""

@@ -1,0 +1,1 @@
+"""Sampling, scoring, redaction and storing."""

@@ -1,0 +1,1 @@
+"""From failures to tests: harvest, eval sets, agent targets, the runner and compare."""

@@ -1,0 +1,1 @@
+"""Rating tasks for people, and how well the scorers agree with them."""

@@ -1,0 +1,1 @@
+"""Where interactions come from: OTLP, the inbox, Kafka and files."""

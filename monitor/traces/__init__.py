@@ -1,0 +1,1 @@
+"""From spans to interactions: decoding, assembly, and one module per dialect."""

@@ -1,0 +1,1 @@
+"""HTTP: ingest, probes, the JSON API and the review pages."""

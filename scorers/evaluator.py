@@ -1,0 +1,116 @@
+"""Runs dimensions over an interaction. One scorer's failure never touches another's score."""
+
+import inspect
+from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from typing import Any, Protocol
+
+from scorers.dimension import Dimension, JudgeScorer, Verdict
+from scorers.interaction import Interaction
+from scorers.registry import default_dimensions
+from scorers.score import Result, Score
+
+
+class JudgeLike(Protocol):
+    async def rate(
+        self, interaction: Interaction, dimensions: Sequence[Dimension]
+    ) -> Mapping[str, Score]:
+        """A Score for each dimension, from one call. Failures are `error` scores."""
+
+    async def aclose(self) -> None:
+        """Close the connections; a later `rate` opens new ones."""
+
+
+class Evaluator:
+    def __init__(
+        self, dimensions: Iterable[Dimension] | None = None, judge: JudgeLike | None = None
+    ) -> None:
+        self.dimensions = list(default_dimensions() if dimensions is None else dimensions)
+        self.judge = judge
+        self._weights = {dimension.name: dimension.weight for dimension in self.dimensions}
+        if len(self._weights) != len(self.dimensions):
+            raise ValueError("two dimensions have the same name")
+        self._judged = [d for d in self.dimensions if isinstance(d.scorer, JudgeScorer)]
+        self._direct: list[tuple[Dimension, Any]] = [
+            (d, d.scorer) for d in self.dimensions if not isinstance(d.scorer, JudgeScorer)
+        ]
+        if self._judged and judge is None:
+            raise ValueError(f"the dimension {self._judged[0].name} needs a judge")
+
+    def evaluate(self, interaction: Interaction) -> Result:
+        """Score one interaction. Inside an event loop, use `aevaluate`."""
+        scores, waiting = self._start(interaction)
+        if waiting or self._judged:
+            import asyncio
+
+            asyncio.run(self._finish_and_close(interaction, scores, waiting))
+        return self.summarize(interaction, scores)
+
+    async def aevaluate(self, interaction: Interaction) -> Result:
+        scores, waiting = self._start(interaction)
+        await self._finish(interaction, scores, waiting)
+        return self.summarize(interaction, scores)
+
+    def summarize(self, interaction: Interaction, scores: dict[str, Score]) -> Result:
+        """The Result of scores that are already graded, wherever they were made."""
+        total = weights = 0.0
+        failed = []
+        for name, score in scores.items():
+            if score.score is not None:
+                weight = self._weights.get(name, 1.0)
+                total += weight * score.score
+                weights += weight
+                if not score.passed:
+                    failed.append(name)
+        overall = total / weights if weights else None
+        return Result(interaction.id, interaction, overall, not failed, failed, scores)
+
+    def _start(
+        self, interaction: Interaction
+    ) -> tuple[dict[str, Score], list[tuple[Dimension, Awaitable[Verdict]]]]:
+        scores: dict[str, Score] = {}
+        waiting: list[tuple[Dimension, Awaitable[Verdict]]] = []
+        for dimension, scorer in self._direct:
+            if not dimension.applies_to(interaction.agent):
+                continue
+            try:
+                verdict = scorer(interaction)
+            except Exception as error:
+                verdict = raised(error)
+            if type(verdict) is not Score and inspect.isawaitable(verdict):
+                waiting.append((dimension, verdict))
+            else:
+                scores[dimension.name] = dimension.grade(verdict)
+        return scores, waiting
+
+    async def _finish(
+        self,
+        interaction: Interaction,
+        scores: dict[str, Score],
+        waiting: list[tuple[Dimension, Awaitable[Verdict]]],
+    ) -> None:
+        for dimension, pending in waiting:
+            try:
+                verdict = await pending
+            except Exception as error:
+                verdict = raised(error)
+            scores[dimension.name] = dimension.grade(verdict)
+        judged = [d for d in self._judged if d.applies_to(interaction.agent)]
+        if judged and self.judge is not None:
+            verdicts = await self.judge.rate(interaction, judged)
+            scores.update({d.name: d.grade(verdicts[d.name]) for d in judged})
+
+    async def _finish_and_close(
+        self,
+        interaction: Interaction,
+        scores: dict[str, Score],
+        waiting: list[tuple[Dimension, Awaitable[Verdict]]],
+    ) -> None:
+        try:
+            await self._finish(interaction, scores, waiting)
+        finally:
+            if self.judge is not None:
+                await self.judge.aclose()  # its connections belong to this loop
+
+
+def raised(error: BaseException) -> Score:
+    return Score.error(f"the scorer raised {type(error).__name__}: {error}")

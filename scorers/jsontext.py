@@ -1,0 +1,66 @@
+"""The one way JSON is read, so that every source treats odd documents alike."""
+
+import json
+from typing import Any
+
+import msgspec
+
+MAX_NESTING = 100
+
+_decode = msgspec.json.Decoder().decode
+
+
+def loads(document: bytes | str) -> Any:
+    """Decode JSON, raising ValueError with the cause.
+
+    Half an emoji becomes U+FFFD and NaN becomes None: Python and JavaScript both write them.
+    """
+    try:
+        try:
+            value = _decode(document)
+        except (msgspec.DecodeError, UnicodeError):
+            lenient = json.loads(document, parse_constant=lambda _: None, strict=False)
+            value = json.loads(whole_characters(json.dumps(lenient, ensure_ascii=False)))
+    except RecursionError:
+        raise ValueError(f"JSON is nested more than {MAX_NESTING} levels deep") from None
+    if len(document) > 2 * MAX_NESTING and _could_be_too_deep(document) and is_too_deep(value):
+        raise ValueError(f"JSON is nested more than {MAX_NESTING} levels deep")
+    return value
+
+
+def decoded(value: Any) -> Any:
+    """The object or array that a string holds; anything else unchanged."""
+    if type(value) is str and value.lstrip()[:1] in ("{", "["):
+        try:
+            return loads(value)
+        except ValueError:
+            pass
+    return value
+
+
+def as_text(value: Any) -> str:
+    """A string as it is, nothing for None, and anything else as JSON."""
+    if isinstance(value, str):
+        return value
+    return "" if value is None else msgspec.json.encode(value, enc_hook=str).decode()
+
+
+def whole_characters(text: str) -> str:
+    """Replace lone surrogates, which no database or encoder accepts."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        nested = [item for item in level if type(item) in (dict, list)]
+        if not nested:
+            return False
+        level = [child for n in nested for child in (n.values() if type(n) is dict else n)]
+    return True
+
+
+def _could_be_too_deep(document: bytes | str) -> bool:
+    if isinstance(document, str):
+        return document.count("{") + document.count("[") > MAX_NESTING
+    return document.count(b"{") + document.count(b"[") > MAX_NESTING
