@@ -1,0 +1,1 @@
+"""Servers, senders and data that the tests share."""
