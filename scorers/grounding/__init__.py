@@ -1,0 +1,5 @@
+"""Checks an answer against what the agent was given."""
+
+from scorers.grounding.consistency import FactualConsistency
+
+__all__ = ["FactualConsistency"]
