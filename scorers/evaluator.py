@@ -43,26 +43,12 @@ class Evaluator:
             import asyncio
 
             asyncio.run(self._finish_and_close(interaction, scores, waiting))
-        return self.summarize(interaction, scores)
+        return summarize(interaction, scores, self._weights)
 
     async def aevaluate(self, interaction: Interaction) -> Result:
         scores, waiting = self._start(interaction)
         await self._finish(interaction, scores, waiting)
-        return self.summarize(interaction, scores)
-
-    def summarize(self, interaction: Interaction, scores: dict[str, Score]) -> Result:
-        """The Result of scores that are already graded, wherever they were made."""
-        total = weights = 0.0
-        failed = []
-        for name, score in scores.items():
-            if score.score is not None:
-                weight = self._weights.get(name, 1.0)
-                total += weight * score.score
-                weights += weight
-                if not score.passed:
-                    failed.append(name)
-        overall = total / weights if weights else None
-        return Result(interaction.id, interaction, overall, not failed, failed, scores)
+        return summarize(interaction, scores, self._weights)
 
     def _start(
         self, interaction: Interaction
@@ -110,6 +96,23 @@ class Evaluator:
         finally:
             if self.judge is not None:
                 await self.judge.aclose()  # its connections belong to this loop
+
+
+def summarize(
+    interaction: Interaction, scores: dict[str, Score], weights: Mapping[str, float]
+) -> Result:
+    """The Result of scores that are already graded, wherever they were made."""
+    total = total_weight = 0.0
+    failed = []
+    for name, score in scores.items():
+        if score.score is not None:
+            weight = weights.get(name, 1.0)
+            total += weight * score.score
+            total_weight += weight
+            if not score.passed:
+                failed.append(name)
+    overall = total / total_weight if total_weight else None
+    return Result(interaction.id, interaction, overall, not failed, failed, scores)
 
 
 def raised(error: BaseException) -> Score:

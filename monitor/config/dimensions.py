@@ -8,8 +8,8 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from monitor.config.section import Section, Share
-from monitor.config.user_code import load_object
 from monitor.errors import InputError
+from monitor.user_code import load_object
 from scorers import Dimension
 from scorers.dimension import DEFAULT_THRESHOLD
 from scorers.registry import SCORERS, scorer_class

@@ -17,11 +17,12 @@ from monitor.config.records import RecordsConfig
 from monitor.config.review import ReviewConfig
 from monitor.config.section import Section
 from scorers import Dimension, Evaluator
-from scorers.dimension import JudgeScorer
+from scorers.dimension import BuiltinScorer, JudgeScorer
 from scorers.redaction import Redactor
 from scorers.registry import DEFAULT_DIMENSIONS
 
 RESERVED_DIMENSIONS = ("overall", "feedback")
+SLOW_SCORER_RATE = 0.1
 
 
 class Config(Section):
@@ -63,6 +64,27 @@ class Config(Section):
         """The defaults, with the configured dimensions merged over them."""
         entries = dict.fromkeys(DEFAULT_DIMENSIONS, DimensionConfig()) | self.dimensions
         return [self._dimension(name, entry) for name, entry in entries.items() if entry.enabled]
+
+    @cached_property
+    def judged_dimensions(self) -> list[Dimension]:
+        return [d for d in self.active_dimensions if isinstance(d.scorer, JudgeScorer)]
+
+    @cached_property
+    def sampled_rates(self) -> dict[str, float]:
+        """The slow dimensions, which `serve` runs beside the pipeline, each on its own share."""
+        rates = {
+            dimension.name: SLOW_SCORER_RATE
+            for dimension in self.active_dimensions
+            if isinstance(dimension.scorer, BuiltinScorer) and dimension.scorer.slow
+        }
+        entries = self.dimensions.items()
+        return rates | {name: e.rate for name, e in entries if e.enabled and e.rate is not None}
+
+    @cached_property
+    def prompt_dimensions(self) -> list[Dimension]:
+        """Those that `serve` scores on every interaction before it stores the result."""
+        late = {*self.sampled_rates, *(dimension.name for dimension in self.judged_dimensions)}
+        return [dimension for dimension in self.active_dimensions if dimension.name not in late]
 
     def evaluator(self) -> Evaluator:
         """An evaluator of every dimension, whose judge sees only redacted text."""

@@ -1,5 +1,7 @@
 """The sections that the service itself reads."""
 
+import ipaddress
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, model_validator
@@ -8,6 +10,14 @@ from monitor.config.section import Section, Share
 
 Port = Annotated[int, Field(ge=0, le=65535)]
 Token = Annotated[SecretStr, Field(min_length=1)]
+
+
+@lru_cache(64)
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
 class ServerConfig(Section):
@@ -68,7 +78,7 @@ class PrivacyConfig(Section):
     patterns: dict[str, str] = {}
     """More kinds of private data, as `name: regular expression`. They are redacted, and fail
     `pii`."""
-    passing_texts_per_minute: NonNegativeInt = 60
+    passing_texts_per_minute: NonNegativeInt = 300
     """Passing interactions, per agent, whose redacted text is kept."""
 
 
@@ -91,7 +101,7 @@ class CasesConfig(Section):
 class MetricsConfig(Section):
     max_agents: PositiveInt = 100
     """Distinct `agent` labels; the rest fold into `other`."""
-    max_versions: PositiveInt = 10
+    max_versions: PositiveInt = 5
     """Distinct `version` labels per agent; the rest fold into `other`."""
-    idle_seconds: PositiveFloat = 3600
+    idle_seconds: PositiveFloat = 900
     """Silence after which a label may give up its place to a new one."""

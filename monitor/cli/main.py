@@ -1,0 +1,28 @@
+"""The `agent-monitor` command."""
+
+import importlib
+import sys
+from importlib.util import find_spec
+
+from monitor.cli import serve
+from monitor.cli.common import new_group, printable
+from monitor.errors import InputError, UnavailableError
+
+app = new_group("Scores AI agents in production, alerts on drops, and turns failures into tests.")
+app.command()(serve.serve)
+
+# TEMPORARY while the commands land.
+for name in ("score", "test", "compare", "calibrate"):
+    if find_spec(f"monitor.cli.{name}"):
+        app.command()(getattr(importlib.import_module(f"monitor.cli.{name}"), name))
+for name in ("cases", "alerts", "config"):
+    if find_spec(f"monitor.cli.{name}"):
+        app.add_typer(importlib.import_module(f"monitor.cli.{name}").app, name=name)
+
+
+def run() -> None:
+    try:
+        app()
+    except (InputError, UnavailableError) as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,112 @@
+"""Takes outcomes from every stream through scoring into the store, on a thread of its own."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from monitor.config import Config
+from monitor.errors import UnavailableError
+from monitor.health import Health
+from monitor.metrics.pipeline import OPEN_TRACES
+from monitor.pipeline.recorder import Recorder
+from monitor.pipeline.sampling import Sampler
+from monitor.pipeline.scoring import Scoring
+from monitor.pipeline.stream import Stream
+from monitor.pipeline.unscored import Unscored
+from monitor.store import results
+from monitor.store.results import Stored
+from monitor.traces.assembly import Assembler
+from monitor.traces.outcome import NotScored, Outcome, Run
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+STORE_RETRY_SECONDS = 1
+
+
+class Pipeline:
+    def __init__(
+        self, config: Config, scoring: Scoring, recorder: Recorder, health: Health
+    ) -> None:
+        self.sampler = Sampler(config.sampling)
+        self.unscored = Unscored(recorder.store, self.sampler, recorder.privacy)
+        self.streams: set[Stream] = set()
+        self._config, self._health = config, health
+        self._scoring, self._recorder = scoring, recorder
+        self._thread = ThreadPoolExecutor(1, "pipeline")
+        OPEN_TRACES.set_function(lambda: sum(len(s.assembler) for s in self.streams.copy()))
+
+    def open_stream(self) -> Stream:
+        stream = Stream(self, Assembler(self._config.assembly, self.sampler.keeps))
+        self.streams.add(stream)
+        return stream
+
+    def why_not_scored(self, key: str) -> tuple[str, str] | None:
+        """The reason and its detail for an id that has no result, where they are known."""
+        if any(stream.assembler.is_open(key.lower()) for stream in self.streams.copy()):
+            return "pending", "the trace is waiting for more of its spans"
+        return self.unscored.explain(key)
+
+    async def on_thread(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    async def process(self, produce: Callable[[], list[Outcome]]) -> None:
+        outcomes = await self.on_thread(produce)
+        if outcomes:
+            runs, left = await self._until_stored(lambda: self._without_replays(outcomes))
+            entries = await self.on_thread(lambda: self._scored(runs))
+            left += await self._until_stored(lambda: self._record(entries))
+            await self._until_stored(lambda: self.unscored.record(left))
+
+    def close(self) -> None:
+        self._scoring.close()
+        self._thread.shutdown(cancel_futures=True)
+
+    async def _until_stored(self, work: Callable[[], T]) -> T:
+        while True:
+            try:
+                done = await self.on_thread(work)
+            except UnavailableError as error:
+                self._health.failing("store", str(error))
+                await asyncio.sleep(STORE_RETRY_SECONDS)
+            else:
+                self._health.working("store")
+                return done
+
+    def _without_replays(self, outcomes: list[Outcome]) -> tuple[list[Run], list[NotScored]]:
+        """A replay can begin in the middle of a trace that is stored. That half is no new run."""
+        doubtful = {trace_id for outcome in outcomes if (trace_id := _partial_trace(outcome))}
+        if doubtful:
+            with self._recorder.store.read() as conn:
+                known = {trace_id for trace_id in doubtful if results.has_trace(conn, trace_id)}
+            outcomes = [
+                NotScored(None, "duplicate") if _partial_trace(outcome) in known else outcome
+                for outcome in outcomes
+            ]
+        runs = [outcome for outcome in outcomes if isinstance(outcome, Run)]
+        return runs, [outcome for outcome in outcomes if isinstance(outcome, NotScored)]
+
+    def _scored(self, runs: list[Run]) -> list[Stored]:
+        return self._recorder.prepare(self._scoring.score([run.interaction for run in runs]))
+
+    def _record(self, entries: list[Stored]) -> list[NotScored]:
+        try:
+            return [NotScored(None, "duplicate")] * (len(entries) - self._recorder.record(entries))
+        except UnavailableError:
+            raise
+        except Exception as error:
+            # Something in one result that the store refuses must not block all the others.
+            if len(entries) > 1:
+                half = len(entries) // 2
+                return self._record(entries[:half]) + self._record(entries[half:])
+            log.exception("could not store %s", entries[0].result.id)
+            detail = f"storing it raised {type(error).__name__}"
+            return [NotScored(entries[0].result.interaction.trace_id, "malformed", detail)]
+
+
+def _partial_trace(outcome: Outcome) -> str | None:
+    if isinstance(outcome, Run):
+        return None if outcome.whole else outcome.interaction.trace_id
+    return outcome.trace_id if outcome.reason == "incomplete" else None

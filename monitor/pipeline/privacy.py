@@ -1,0 +1,75 @@
+"""What is kept of a result: always its scores, sometimes its text, and only ever redacted."""
+
+import time
+from collections import Counter
+from functools import lru_cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from monitor.config import Config
+from monitor.store import Store
+from monitor.store.results import Stored
+from monitor.store.sql import as_key
+from scorers import Interaction, Result, Score
+
+
+class Privacy:
+    def __init__(self, config: Config, store: Store) -> None:
+        self.redactor = config.redactor.keyed(store.secret)
+        self._allowance = config.privacy.passing_texts_per_minute
+        self._minute = 0
+        self._kept_this_minute: Counter[str] = Counter()
+        self._label = lru_cache(4096)(self.key)
+        self._reasoning = lru_cache(4096)(lambda text: self.redactor.start().text(text))
+
+    def key(self, identifier: str) -> str:
+        """An id, session id or label as the store holds it. Look things up through this."""
+        return as_key(self.redactor.identifier(identifier))
+
+    def kept(self, result: Result, needs_text: bool) -> Stored:
+        text_kept = needs_text or not result.passed or self._has_room(result.interaction.agent)
+        if text_kept:
+            interaction, scores = self.redacted(result.interaction, result.scores)
+        else:
+            labels = self._labels(result.interaction)
+            interaction = Interaction(
+                input=None, output=None, timestamp=result.interaction.timestamp, **labels
+            )
+            scores = {name: self._bare(score) for name, score in result.scores.items()}
+        kept = Result(
+            interaction.id, interaction, result.overall, result.passed, result.failed_dimensions,
+            scores,
+        )  # fmt: skip
+        return Stored(kept, text_kept)
+
+    def redacted(
+        self, raw: Interaction, scores: dict[str, Score]
+    ) -> tuple[Interaction, dict[str, Score]]:
+        redaction = self.redactor.start()
+        interaction = replace(redaction.interaction(raw), **self._labels(raw))
+        return interaction, {name: redaction.score(score) for name, score in scores.items()}
+
+    def _labels(self, raw: Interaction) -> dict[str, Any]:
+        return {
+            "id": self.key(raw.id),
+            "trace_id": raw.trace_id and self.key(raw.trace_id),
+            "session_id": raw.session_id and self.key(raw.session_id),
+            "agent": self._label(raw.agent),
+            "version": raw.version and self._label(raw.version),
+            "model": raw.model and self._label(raw.model),
+        }
+
+    def _bare(self, score: Score) -> Score:
+        """Without its evidence, which quotes the text."""
+        reasoning = self._reasoning(score.reasoning)
+        if score.evidence or reasoning != score.reasoning:
+            return replace(score, reasoning=reasoning, evidence=())
+        return score
+
+    def _has_room(self, agent: str) -> bool:
+        minute = int(time.monotonic() // 60)
+        if minute != self._minute:
+            self._minute, self._kept_this_minute = minute, Counter()
+        self._kept_this_minute[agent] += 1
+        return self._kept_this_minute[agent] <= self._allowance

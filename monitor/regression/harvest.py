@@ -1,0 +1,101 @@
+"""Turns failures into pending cases, folding near-duplicates into one with a count."""
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from hashlib import blake2b
+from typing import NamedTuple
+
+from monitor.regression.harvest_gist import are_alike, gist_of
+from monitor.store import Connection, cases
+from monitor.store.cases import Case, Likeness
+from monitor.store.results import time_of
+from monitor.store.sql import lock
+from scorers import Interaction, Score
+
+KEY_WORDS = 4
+MAX_GIST = 2000
+"""Longer questions fold only when their gists are equal."""
+
+
+class Failure(NamedTuple):
+    """A redacted interaction, and its scores on the dimensions that it failed."""
+
+    interaction: Interaction
+    scores: dict[str, Score]
+
+
+def harvest(conn: Connection, failures: Sequence[Failure], max_pending: int) -> list[Case]:
+    """Queue these failures; returns the cases that are new."""
+    return _fold(conn, failures, max_pending)[1] if failures else []
+
+
+def make_case(conn: Connection, failure: Failure, max_pending: int) -> str:
+    """Queue one interaction at a person's wish; returns its case's id, old or new."""
+    lock(conn, "harvest")
+    own_id, _ = _identity(failure)
+    known = cases.get(conn, own_id)
+    if known is not None and known.interaction.id == failure.interaction.id:
+        return own_id
+    return _fold(conn, [failure], max_pending)[0][0]
+
+
+def _fold(
+    conn: Connection, failures: Sequence[Failure], max_pending: int
+) -> tuple[list[str], list[Case]]:
+    lock(conn, "harvest")
+    identities = [_identity(failure) for failure in failures]
+    homes = {key: key for key in cases.existing(conn, [key for key, _ in identities])}
+    new: list[tuple[Case, Likeness]] = []
+    unsaved: defaultdict[int, deque[tuple[str, str]]] = defaultdict(
+        lambda: deque(maxlen=cases.CANDIDATES_PER_KEY)
+    )
+    sightings = []
+    for failure, (own_id, likeness) in zip(failures, identities, strict=True):
+        if own_id not in homes:
+            near = [*unsaved[likeness.head_key], *unsaved[likeness.tail_key]]
+            near += map(tuple, cases.candidates(conn, likeness))
+            alike = (key for key, gist in near if are_alike(gist, likeness.gist))
+            homes[own_id] = next(alike, own_id)
+            if homes[own_id] == own_id:
+                new.append((_case(own_id, failure), likeness))
+                for key in (likeness.head_key, likeness.tail_key):
+                    unsaved[key].append((own_id, likeness.gist))
+                continue
+        sightings.append((homes[own_id], time_of(failure.interaction)))
+    cases.insert(conn, new)
+    cases.count_again(conn, sightings)
+    if new:
+        cases.drop_stalest(conn, keep=max_pending)
+    return [homes[key] for key, _ in identities], [case for case, _ in new]
+
+
+def _identity(failure: Failure) -> tuple[str, Likeness]:
+    """The id that its case would have, which any store would give it, and its likeness."""
+    gist = gist_of(failure.interaction)
+    way = "\n".join([failure.interaction.agent, *sorted(failure.scores), ""])
+    # Initials survive typos and endings; one added word spoils only one of the two keys.
+    initials = "".join([word[0] for word in gist.split()])
+    head, tail = (
+        int.from_bytes(_digest(way + part), signed=True)
+        for part in (f"<{initials[:KEY_WORDS]}", f">{initials[-KEY_WORDS:]}")
+    )
+    return _digest(way + gist).hex(), Likeness(gist if len(gist) < MAX_GIST else "", head, tail)
+
+
+def _digest(text: str) -> bytes:
+    return blake2b(text.encode(), digest_size=8).digest()
+
+
+def _case(case_id: str, failure: Failure) -> Case:
+    interaction = failure.interaction
+    return Case(
+        id=case_id,
+        agent=interaction.agent,
+        first_seen=time_of(interaction),
+        last_seen=time_of(interaction),
+        failed_dimensions=list(failure.scores),
+        failures=failure.scores,
+        interaction=interaction,
+        expected_output=interaction.expected_output,
+        expected_tool_calls=interaction.expected_tool_calls,
+    )

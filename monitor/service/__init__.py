@@ -1,0 +1,1 @@
+"""Wires the parts into one process, starts them and stops them."""

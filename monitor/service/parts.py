@@ -1,0 +1,90 @@
+"""Builds the parts that the config asks for, and imports no others."""
+
+from collections.abc import Callable, Coroutine
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from starlette.routing import BaseRoute
+
+from monitor.config import Config
+from monitor.health import Health
+from monitor.metrics import REGISTRY
+from monitor.metrics.pipeline import READY
+from monitor.metrics.scores import ScoreMetrics
+from monitor.pipeline.core import Pipeline
+from monitor.pipeline.crash_guard import CrashGuard
+from monitor.pipeline.recorder import Recorder
+from monitor.pipeline.scoring import Scoring
+from monitor.pipeline.slow_lane import SlowLane
+from monitor.sources.inbox import Inbox
+from monitor.sources.inbox_reader import InboxReader
+from monitor.sources.ingest import Ingest
+from monitor.store import Store
+from monitor.web.context import Services
+
+if TYPE_CHECKING:
+    from grpc.aio import Server
+
+
+class Parts:
+    def __init__(self, config: Config, data: Path, store: Store, notice: str | None) -> None:
+        health = Health()
+        READY.set_function(lambda: not health.problems)
+        metrics = ScoreMetrics(config.metrics, config.active_dimensions)
+        REGISTRY.register(metrics)
+        recorder = Recorder(config, store, metrics)
+        pipeline = Pipeline(config, Scoring(config, CrashGuard(data / "scoring")), recorder, health)
+        inbox = Inbox(config.inbox, data / "inbox", health)
+        ingest = Ingest(inbox, config.records)
+        self.services = Services(config, store, health, recorder, pipeline, ingest, notice)
+        self.reader = InboxReader(config, inbox, pipeline.open_stream(), health)
+        self.routes: list[BaseRoute] = []
+        self.background: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        """Each runs until it is cancelled."""
+
+        for dimension in config.active_dimensions:
+            if dimension.name in config.sampled_rates:
+                lane = SlowLane(config, dimension, recorder)
+                recorder.followers.append(lane)
+                self.background.append(lane.run)
+        self._wire_optional(config, store, recorder, pipeline, health)
+
+    def _wire_optional(self, config, store, recorder, pipeline, health):  # type: ignore
+        # TEMPORARY while the parts land: each is wired as soon as its module exists.
+        from importlib.util import find_spec
+
+        if config.kafka.brokers:
+            from monitor.sources.kafka import KafkaSource
+
+            self.background.append(KafkaSource(config, pipeline, health).run)
+        judging = None
+        if config.judged_dimensions:
+            from monitor.pipeline.judging import Judging
+
+            judging = Judging(config, recorder)
+            recorder.followers.append(judging)
+            self.background.append(judging.run)
+        if find_spec("monitor.web.feedback"):
+            from monitor.pipeline.feedback import Feedback
+            from monitor.web.feedback import feedback_route
+
+            feedback = Feedback(config, recorder, judging)
+            recorder.followers.append(feedback)
+            self.routes.append(feedback_route(feedback))
+        if config.events.endpoint:
+            from monitor.pipeline.events import ResultEvents
+
+            events = ResultEvents(config)
+            recorder.listeners.append(events.emit)
+            self.background.append(events.run)
+        if find_spec("monitor.alerts.live"):
+            from monitor.alerts.live import DropWatcher
+
+            self.background.append(DropWatcher(config, store).run)
+
+    async def start_grpc(self) -> "Server | None":
+        if not self.services.config.server.grpc_port:
+            return None
+        from monitor.sources.grpc import start_grpc
+
+        return await start_grpc(self.services.config, self.services.ingest)

@@ -1,0 +1,104 @@
+"""The life of `serve`."""
+
+import asyncio
+import gc
+import logging
+import signal
+import socket
+from collections.abc import Callable, Coroutine
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import uvloop
+from starlette.routing import Router
+
+from monitor.config import Config
+from monitor.config.service import is_loopback
+from monitor.errors import InputError
+from monitor.service.data_folder import claim
+from monitor.service.listeners import HttpServer, listen, url_of
+from monitor.service.parts import Parts
+from monitor.store import Store
+from monitor.web.app import create_app
+from monitor.web.context import Services
+from monitor.web.probes import probe_routes
+
+log = logging.getLogger(__name__)
+
+DRAIN_SECONDS = 5
+"""Spent on the inbox at shutdown. What is left stays there for the next start."""
+
+Companion = Callable[[Services, str], Coroutine[Any, Any, None]]
+"""Runs beside the service, given its address, as the demo's traffic does."""
+
+
+def serve(
+    config: Config, data: Path, companion: Companion | None = None, notice: str | None = None
+) -> None:
+    """Returns after SIGTERM or SIGINT."""
+    server = config.server
+    if not is_loopback(server.host) and config.auth.ingest_token is None:
+        raise InputError(
+            f"listening on {server.host} needs tokens: set AGENT_MONITOR_AUTH__INGEST_TOKEN "
+            "and AGENT_MONITOR_AUTH__READ_TOKEN"
+        )
+    with ExitStack() as stack:
+        stack.enter_context(claim(data))
+        main = stack.enter_context(listen(server.host, server.port, "--port"))
+        probes = None
+        if server.metrics_port is not None:
+            probes = listen(server.metrics_host, server.metrics_port, "server.metrics_port")
+            stack.enter_context(probes)
+        store = Store.open(config, data, create=True)
+        stack.callback(store.close)
+        parts = Parts(config, data, store, notice)
+        stack.callback(parts.services.pipeline.close)
+        uvloop.run(_run(parts, main, probes, companion))
+
+
+async def _run(
+    parts: Parts, main: socket.socket, probes: socket.socket | None, companion: Companion | None
+) -> None:
+    services, stopping = parts.services, asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+    grpc = await parts.start_grpc()
+    servers = [HttpServer(create_app(services, parts.routes), main)]
+    if probes is not None:
+        servers.append(HttpServer(Router(probe_routes(services.health)), probes))
+    work = [run() for run in parts.background]
+    if companion is not None:
+        work.append(companion(services, url_of(main)))
+    serving = [asyncio.create_task(server.run_until_stopped()) for server in servers]
+    reading = asyncio.create_task(parts.reader.run())
+    background = [asyncio.create_task(coroutine) for coroutine in work]
+    tasks = [*serving, reading, *background]
+    for task in tasks:
+        # A part that dies takes the process with it: half a monitor would be wrong in silence.
+        task.add_done_callback(lambda done: stopping.set() if _fault(done) else None)
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)  # a batch makes many objects, and almost no cycles
+    log.info("ready on %s", url_of(main))
+
+    await stopping.wait()
+    for server in servers:
+        server.stop()
+    if grpc is not None:
+        await grpc.stop(1)
+    await asyncio.wait(serving)
+    parts.reader.stop()
+    await asyncio.wait([reading], timeout=DRAIN_SECONDS)
+    for task in tasks:
+        task.cancel()
+    await asyncio.wait(tasks, timeout=DRAIN_SECONDS)
+    for fault in filter(None, map(_fault, tasks)):
+        if isinstance(fault, InputError):
+            raise fault
+        log.critical("stopped by an internal error", exc_info=fault)
+        raise SystemExit(1)
+    log.info("stopped")
+
+
+def _fault(task: asyncio.Task[None]) -> BaseException | None:
+    return task.exception() if task.done() and not task.cancelled() else None

@@ -1,0 +1,212 @@
+"""One row per scored interaction, and its redacted text where that is kept."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import msgspec
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Double,
+    Index,
+    Row,
+    Table,
+    Text,
+    delete,
+    or_,
+    select,
+    text,
+    update,
+)
+
+from monitor.store.sql import Serial, as_json, chunks, metadata, upsert
+from scorers import Interaction, Result, Score
+
+Id = Text().with_variant(Text(collation="C"), "postgresql")  # byte order, for ranges by prefix
+
+results = Table(
+    "results",
+    metadata,
+    Column("seq", Serial, primary_key=True),  # the order of storing
+    Column("id", Id, nullable=False, unique=True),
+    # Most ids begin with their trace id, which spares a second index of random values.
+    Column("other_trace_id", Text),
+    Column("time", Double, nullable=False, index=True),  # when it happened, in unix seconds
+    Column("agent", Text, nullable=False),
+    Column("version", Text, nullable=False),  # "" if unknown
+    Column("model", Text, nullable=False),  # "" if unknown
+    Column("session_id", Text),
+    Column("overall", Double),
+    Column("passed", Boolean, nullable=False),
+    Column("outcomes", Text, nullable=False),  # |answered=p|pii=f|: see outcome_mark
+    Column("scores", Text, nullable=False),  # JSON: {dimension: [the fields of Score]}
+    Index(None, "agent", "time"),
+    *(
+        Index(None, name, sqlite_where=present, postgresql_where=present)
+        for name in ("other_trace_id", "session_id")
+        for present in [text(f"{name} IS NOT NULL")]
+    ),
+    sqlite_autoincrement=True,
+)
+
+texts = Table(
+    "texts",
+    metadata,
+    Column("seq", Serial, primary_key=True, autoincrement=False),
+    Column("interaction", Text, nullable=False),  # JSON
+)
+
+failures = Table(  # scores that failed or could not be made, for finding them fast
+    "failures",
+    metadata,
+    Column("seq", BigInteger, primary_key=True),
+    Column("dimension", Text, primary_key=True),
+    Column("agent", Text, nullable=False),
+    Column("time", Double, nullable=False),
+    Column("score", Double),  # null for an error
+    Index(None, "dimension", "time"),
+)
+
+with_text = select(results, texts.c.interaction).outerjoin(texts, texts.c.seq == results.c.seq)
+"""The rows that `stored` reads."""
+
+_read_interaction = msgspec.json.Decoder(Interaction).decode
+_astuple = msgspec.structs.astuple
+
+
+class Stored(NamedTuple):
+    """Without `text_kept`, the interaction has only its ids, labels and time."""
+
+    result: Result
+    text_kept: bool
+    seq: int = 0
+
+
+def insert(conn: Connection, entries: Sequence[Stored]) -> list[Stored]:
+    """Store the results whose ids are new, and return those."""
+    first = {entry.result.id: entry for entry in reversed(entries)}
+    rows = [_row(entry.result) for entry in reversed(first.values())]
+    statement = upsert(conn, results).on_conflict_do_nothing()
+    numbered = conn.execute(statement.returning(results.c.seq, results.c.id), rows)
+    new = [first[key]._replace(seq=seq) for seq, key in sorted(numbered.tuples())]
+    _insert_details(conn, new)
+    return new
+
+
+def replace_scores(conn: Connection, entry: Stored) -> None:
+    row = _row(entry.result)
+    changed = {name: row[name] for name in ("overall", "passed", "outcomes", "scores")}
+    conn.execute(update(results).where(results.c.seq == entry.seq).values(changed))
+    conn.execute(delete(failures).where(failures.c.seq == entry.seq))
+    _insert_details(conn, [entry])
+
+
+def get(conn: Connection, result_id: str, *, for_update: bool = False) -> Stored | None:
+    query = with_text.where(results.c.id == result_id)
+    row = conn.execute(query.with_for_update(of=results) if for_update else query).first()
+    return None if row is None else stored(row)
+
+
+def of_trace(trace_id: str) -> ColumnElement[bool]:
+    by_prefix = results.c.id.between(f"{trace_id}-", f"{trace_id}.") & (len(trace_id) == 32)
+    return or_(by_prefix, results.c.other_trace_id == trace_id)
+
+
+def find(conn: Connection, key: str) -> list[Stored]:
+    """The result with this id, or else the runs of this trace, earliest first."""
+    if exact := get(conn, key):
+        return [exact]
+    rows = conn.execute(with_text.where(or_(of_trace(key), of_trace(key.lower()))))
+    return [stored(row) for row in sorted(rows, key=lambda row: (row.time, row.id))]
+
+
+def has_trace(conn: Connection, trace_id: str) -> bool:
+    return conn.scalar(select(results.c.seq).where(of_trace(trace_id)).limit(1)) is not None
+
+
+def remove(conn: Connection, seqs: Sequence[int]) -> None:
+    for some in chunks(seqs):
+        for table in (results, texts, failures):
+            conn.execute(delete(table).where(table.c.seq.in_(some)))
+
+
+def stored(row: Row[Any]) -> Stored:
+    """Read a row of `with_text`."""
+    scores = {name: Score(*fields) for name, fields in msgspec.json.decode(row.scores).items()}
+    if row.interaction is not None:
+        interaction = _read_interaction(row.interaction)
+    else:
+        interaction = Interaction(
+            id=row.id,
+            trace_id=row.other_trace_id or _trace_id_in(row.id),
+            agent=row.agent,
+            version=row.version or None,
+            session_id=row.session_id,
+            model=row.model or None,
+            timestamp=datetime.fromtimestamp(row.time, UTC),
+            input=None,
+            output=None,
+        )
+    failed = [name for name, score in scores.items() if score.passed is False]
+    result = Result(row.id, interaction, row.overall, row.passed, failed, scores)
+    return Stored(result, row.interaction is not None, row.seq)
+
+
+def outcome_mark(score: Score) -> str:
+    """The first letter of passed, failed, skipped or error."""
+    return "p" if score.passed else "f" if score.outcome == "scored" else score.outcome[0]
+
+
+def time_of(interaction: Interaction) -> float:
+    assert interaction.timestamp is not None, "the pipeline dates every interaction"
+    return interaction.timestamp.timestamp()
+
+
+def _trace_id_in(result_id: str) -> str | None:
+    return result_id[:32] if len(result_id) == 49 and result_id[32] == "-" else None
+
+
+def _row(result: Result) -> dict[str, Any]:
+    interaction, scores = result.interaction, result.scores.items()
+    trace_id = interaction.trace_id
+    return {
+        "id": result.id,
+        "other_trace_id": None if trace_id == _trace_id_in(result.id) else trace_id,
+        "time": time_of(interaction),
+        "agent": interaction.agent,
+        "version": interaction.version or "",
+        "model": interaction.model or "",
+        "session_id": interaction.session_id,
+        "overall": result.overall,
+        "passed": result.passed,
+        "outcomes": "".join([f"|{name}={outcome_mark(score)}" for name, score in scores]) + "|",
+        "scores": as_json({name: _astuple(score) for name, score in scores}),
+    }
+
+
+def _insert_details(conn: Connection, entries: Sequence[Stored]) -> None:
+    kept = [
+        {"seq": entry.seq, "interaction": as_json(entry.result.interaction)}
+        for entry in entries
+        if entry.text_kept
+    ]
+    if kept:
+        conn.execute(upsert(conn, texts).on_conflict_do_nothing(), kept)
+    failed = [
+        {
+            "seq": seq,
+            "dimension": name,
+            "agent": result.interaction.agent,
+            "time": time_of(result.interaction),
+            "score": score.score,
+        }
+        for result, _, seq in entries
+        for name, score in result.scores.items()
+        if not score.passed and score.outcome != "skipped"
+    ]
+    if failed:
+        conn.execute(failures.insert(), failed)

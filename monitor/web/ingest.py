@@ -1,0 +1,111 @@
+"""OTLP/HTTP and /v1/interactions."""
+
+from functools import partial
+
+from google.protobuf.message import Message
+from google.rpc import code_pb2, status_pb2
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from monitor.errors import InputError, TooLargeError, UnavailableError
+from monitor.pipeline.stream import Payload
+from monitor.sources.compression import ENCODINGS, refuse_if_too_large
+from monitor.sources.inbox_files import Kind
+from monitor.sources.ingest import OTLP_KINDS, RETRY_AFTER_SECONDS, Ingest, otlp_response
+from monitor.traces.otlp import Encoding, Export, Signal
+from monitor.traces.outcome import NotScored
+
+PROTOBUF, JSON = "application/x-protobuf", "application/json"
+ERRORS_SHOWN = 20
+
+_ENCODING_OF: dict[str, Encoding] = {
+    PROTOBUF: "protobuf",
+    "application/protobuf": "protobuf",
+    JSON: "json",
+}
+
+
+class UnsupportedError(InputError):
+    pass
+
+
+def ingest_routes(ingest: Ingest) -> list[Route]:
+    return [
+        Route("/v1/traces", partial(_otlp, ingest, "traces"), methods=["POST"]),
+        Route("/v1/logs", partial(_otlp, ingest, "logs"), methods=["POST"]),
+        Route("/v1/interactions", partial(_interactions, ingest), methods=["POST"]),
+    ]
+
+
+def status_of(error: Exception) -> tuple[int, dict[str, str]]:
+    """The HTTP status and headers for an InputError or an UnavailableError."""
+    if isinstance(error, UnavailableError):
+        return 503, {"Retry-After": str(RETRY_AFTER_SECONDS)}
+    return {TooLargeError: 413, UnsupportedError: 415}.get(type(error), 400), {}
+
+
+async def _otlp(ingest: Ingest, signal: Signal, request: Request) -> Response:
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    encoding = _ENCODING_OF.get(media_type)
+    try:
+        if encoding is None:
+            raise UnsupportedError(f"Content-Type must be {PROTOBUF} or {JSON}")
+        export = await _receive(ingest, OTLP_KINDS[signal, encoding], request)
+    except (InputError, UnavailableError) as error:
+        status, headers = status_of(error)
+        code = code_pb2.UNAVAILABLE if status == 503 else code_pb2.INVALID_ARGUMENT
+        return _reply(status_pb2.Status(code=code, message=str(error)), encoding, status, headers)
+    assert isinstance(export, Export)
+    return _reply(otlp_response(signal, export), encoding)
+
+
+def _reply(
+    message: Message,
+    encoding: Encoding | None,
+    status: int = 200,
+    headers: dict[str, str] | None = None,
+) -> Response:
+    if encoding == "protobuf":
+        return Response(message.SerializeToString(), status, headers, PROTOBUF)
+    from google.protobuf.json_format import MessageToDict
+
+    return JSONResponse(MessageToDict(message), status, headers)
+
+
+async def _interactions(ingest: Ingest, request: Request) -> Response:
+    """Good records are kept even when others are bad; sending them again changes nothing."""
+    try:
+        outcomes = await _receive(ingest, Kind.INTERACTIONS, request)
+    except (InputError, UnavailableError) as error:
+        return JSONResponse({"error": str(error), "accepted": 0}, *status_of(error))
+    assert isinstance(outcomes, list)
+    bad = [outcome for outcome in outcomes if isinstance(outcome, NotScored)]
+    ids = [outcome.interaction.id for outcome in outcomes if not isinstance(outcome, NotScored)]
+    reply = {"accepted": len(ids), "ids": ids}
+    if not bad:
+        return JSONResponse(reply)
+    errors = [outcome.detail for outcome in bad[:ERRORS_SHOWN]]
+    status = 413 if all(outcome.reason == "too_large" for outcome in bad) else 400
+    return JSONResponse(
+        {"error": errors[0], "rejected": len(bad), "errors": errors} | reply, status
+    )
+
+
+async def _receive(ingest: Ingest, kind: Kind, request: Request) -> Payload:
+    with ingest.admit() as admission:
+        encoding = request.headers.get("content-encoding", "").strip().lower() or "identity"
+        if encoding not in ENCODINGS:
+            raise UnsupportedError(f"Content-Encoding must be one of {', '.join(ENCODINGS)}")
+        refuse_if_too_large(int(request.headers.get("content-length", 0)))
+        pieces = []
+        try:
+            async for piece in request.stream():
+                refuse_if_too_large(admission.size + len(piece))
+                admission.claim(len(piece))
+                pieces.append(piece)
+        except ClientDisconnect:
+            raise UnavailableError("the sender hung up") from None
+        body = b"".join(pieces)
+        pieces.clear()
+        return await admission.submit(kind, body, encoding)
