@@ -4,12 +4,15 @@ import importlib
 import sys
 from importlib.util import find_spec
 
-from monitor.cli import serve
+from monitor.cli import data, serve
 from monitor.cli.common import new_group, printable
 from monitor.errors import InputError, UnavailableError
 
 app = new_group("Scores AI agents in production, alerts on drops, and turns failures into tests.")
 app.command()(serve.serve)
+app.command()(serve.demo)
+app.command()(data.forget)
+app.command()(data.backup)
 
 # TEMPORARY while the commands land.
 for name in ("score", "test", "compare", "calibrate"):

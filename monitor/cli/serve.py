@@ -1,7 +1,7 @@
 """`serve` and `demo`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,6 +9,8 @@ from monitor.cli.common import DEFAULT_DATA, ConfigOption, DataOption
 
 if TYPE_CHECKING:
     from monitor.config import Config
+
+DEMO_DATA = Path(".agent-monitor-demo")
 
 HostOption = Annotated[
     str | None, typer.Option(help="Any address but loopback needs tokens. [default: 127.0.0.1]")
@@ -29,13 +31,37 @@ def serve(
     """Take traces, score them, and serve metrics and review pages."""
     from monitor.service.run import serve
 
-    serve(_service_config(config, host=host, port=port, grpc_port=grpc_port), data)
+    serve(_service_config(config, {}, host=host, port=port, grpc_port=grpc_port), data)
 
 
-def _service_config(path: Path | None, **server: str | int | None) -> "Config":
+def demo(
+    config: ConfigOption = None,
+    data: Annotated[
+        Path, typer.Option(help="The demo's own folder, cleared at each start.")
+    ] = DEMO_DATA,
+    host: HostOption = None,
+    port: PortOption = None,
+    grpc_port: GrpcPortOption = 0,
+) -> None:
+    """Run the service on a simulated agent whose second version goes wrong."""
+    from functools import partial
+
+    from monitor.cli.demo_report import report
+    from monitor.demo.story import NOTICE, clear_folder, play
+    from monitor.service.run import serve
+
+    apart = {"store": {"url": None}, "kafka": {"brokers": None}, "events": {"endpoint": None}}
+    settings = _service_config(config, apart, host=host, port=port, grpc_port=grpc_port)
+    clear_folder(data)
+    serve(settings, data, partial(play, typer.echo, partial(report, data)), NOTICE)
+
+
+def _service_config(
+    path: Path | None, overrides: dict[str, Any], **server: str | int | None
+) -> "Config":
     from monitor.config import load_config
     from monitor.logs import start_logging
 
     start_logging()
     given = {key: value for key, value in server.items() if value is not None}
-    return load_config(path, {"server": given})
+    return load_config(path, {"server": given, **overrides})

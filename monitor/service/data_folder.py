@@ -7,6 +7,9 @@ from pathlib import Path
 
 from monitor.errors import InputError
 
+DEMO_MARK = "demo"
+"""Present while the folder holds only simulated data, which the next demo may delete."""
+
 
 @contextmanager
 def claim(data: Path) -> Iterator[None]:

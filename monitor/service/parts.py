@@ -1,6 +1,7 @@
 """Builds the parts that the config asks for, and imports no others."""
 
 from collections.abc import Callable, Coroutine
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from monitor.pipeline.crash_guard import CrashGuard
 from monitor.pipeline.recorder import Recorder
 from monitor.pipeline.scoring import Scoring
 from monitor.pipeline.slow_lane import SlowLane
+from monitor.service.upkeep import keep_within_limits
 from monitor.sources.inbox import Inbox
 from monitor.sources.inbox_reader import InboxReader
 from monitor.sources.ingest import Ingest
@@ -47,6 +49,7 @@ class Parts:
                 lane = SlowLane(config, dimension, recorder)
                 recorder.followers.append(lane)
                 self.background.append(lane.run)
+        self.background.append(partial(keep_within_limits, store, config.retention))
         self._wire_optional(config, store, recorder, pipeline, health)
 
     def _wire_optional(self, config, store, recorder, pipeline, health):  # type: ignore

@@ -16,7 +16,7 @@ from starlette.routing import Router
 from monitor.config import Config
 from monitor.config.service import is_loopback
 from monitor.errors import InputError
-from monitor.service.data_folder import claim
+from monitor.service.data_folder import DEMO_MARK, claim
 from monitor.service.listeners import HttpServer, listen, url_of
 from monitor.service.parts import Parts
 from monitor.store import Store
@@ -50,6 +50,8 @@ def serve(
         if server.metrics_port is not None:
             probes = listen(server.metrics_host, server.metrics_port, "server.metrics_port")
             stack.enter_context(probes)
+        if companion is None:
+            (data / DEMO_MARK).unlink(missing_ok=True)
         store = Store.open(config, data, create=True)
         stack.callback(store.close)
         parts = Parts(config, data, store, notice)

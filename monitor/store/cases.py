@@ -1,5 +1,6 @@
 """The regression queue. A case has its own copy of the text, so it outlives the result."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
@@ -41,6 +42,8 @@ cases = Table(
     Column("recurred", BigInteger, nullable=False),
     Column("first_seen", Double, nullable=False),
     Column("last_seen", Double, nullable=False),
+    # By our clock, unlike those two: a failure replayed from last year is new to the queue.
+    Column("updated_at", Double, nullable=False, default=time.time, onupdate=time.time),
     Column("accepted_at", Double),
     Column("head_key", BigInteger, nullable=False),  # these two find near-duplicates
     Column("tail_key", BigInteger, nullable=False),
@@ -51,7 +54,7 @@ cases = Table(
     Column("correction", Text, nullable=False),  # JSON: [answer, tool calls]
     Column("failures", Text, nullable=False),  # JSON
     Column("interaction", Text, nullable=False),  # JSON
-    Index(None, "status", "last_seen"),
+    Index(None, "status", "updated_at"),
     Index(None, "head_key", "first_seen"),
     Index(None, "tail_key", "first_seen"),
 )
@@ -151,14 +154,19 @@ def insert(conn: Connection, new: Sequence[tuple[Case, Likeness]]) -> None:
 
 def count_again(conn: Connection, sightings: Sequence[tuple[str, float]]) -> None:
     if sightings:
-        conn.execute(_count_again, [{"case_id": key, "time": time} for key, time in sightings])
+        conn.execute(_count_again, [{"case_id": key, "time": at} for key, at in sightings])
 
 
 def drop_stalest(conn: Connection, keep: int) -> None:
     excess = total(conn, "pending") - keep
     if excess > 0:
-        stalest = select(cases.c.id).where(cases.c.status == "pending").order_by(cases.c.last_seen)
-        conn.execute(delete(cases).where(cases.c.id.in_(stalest.limit(excess))))
+        pending = select(cases.c.id).where(cases.c.status == "pending")
+        stalest = pending.order_by(cases.c.updated_at).limit(excess)
+        conn.execute(delete(cases).where(cases.c.id.in_(stalest)))
+
+
+def expire(conn: Connection, before: float) -> None:
+    conn.execute(delete(cases).where(cases.c.status == "pending", cases.c.updated_at < before))
 
 
 def get(conn: Connection, case_id: str) -> Case | None:

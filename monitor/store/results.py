@@ -1,5 +1,6 @@
 """One row per scored interaction, and its redacted text where that is kept."""
 
+import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -36,6 +37,7 @@ results = Table(
     # Most ids begin with their trace id, which spares a second index of random values.
     Column("other_trace_id", Text),
     Column("time", Double, nullable=False, index=True),  # when it happened, in unix seconds
+    Column("stored_at", Double, nullable=False, default=time.time),  # what retention counts from
     Column("agent", Text, nullable=False),
     Column("version", Text, nullable=False),  # "" if unknown
     Column("model", Text, nullable=False),  # "" if unknown
@@ -136,7 +138,7 @@ def remove(conn: Connection, seqs: Sequence[int]) -> None:
 
 def stored(row: Row[Any]) -> Stored:
     """Read a row of `with_text`."""
-    scores = {name: Score(*fields) for name, fields in msgspec.json.decode(row.scores).items()}
+    scores = read_scores(row.scores)
     if row.interaction is not None:
         interaction = _read_interaction(row.interaction)
     else:
@@ -156,6 +158,16 @@ def stored(row: Row[Any]) -> Stored:
     return Stored(result, row.interaction is not None, row.seq)
 
 
+def read_scores(column: str) -> dict[str, Score]:
+    return {name: Score(*fields) for name, fields in msgspec.json.decode(column).items()}
+
+
+def without_evidence(column: str) -> str:
+    """Evidence quotes the text, so it expires with it."""
+    scores = read_scores(column).items()
+    return _scores_json({name: msgspec.structs.replace(s, evidence=()) for name, s in scores})
+
+
 def outcome_mark(score: Score) -> str:
     """The first letter of passed, failed, skipped or error."""
     return "p" if score.passed else "f" if score.outcome == "scored" else score.outcome[0]
@@ -164,6 +176,10 @@ def outcome_mark(score: Score) -> str:
 def time_of(interaction: Interaction) -> float:
     assert interaction.timestamp is not None, "the pipeline dates every interaction"
     return interaction.timestamp.timestamp()
+
+
+def _scores_json(scores: dict[str, Score]) -> str:
+    return as_json({name: _astuple(score) for name, score in scores.items()})
 
 
 def _trace_id_in(result_id: str) -> str | None:
@@ -177,6 +193,7 @@ def _row(result: Result) -> dict[str, Any]:
         "id": result.id,
         "other_trace_id": None if trace_id == _trace_id_in(result.id) else trace_id,
         "time": time_of(interaction),
+        "stored_at": time.time(),
         "agent": interaction.agent,
         "version": interaction.version or "",
         "model": interaction.model or "",
@@ -184,7 +201,7 @@ def _row(result: Result) -> dict[str, Any]:
         "overall": result.overall,
         "passed": result.passed,
         "outcomes": "".join([f"|{name}={outcome_mark(score)}" for name, score in scores]) + "|",
-        "scores": as_json({name: _astuple(score) for name, score in scores}),
+        "scores": _scores_json(result.scores),
     }
 
 

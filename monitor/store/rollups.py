@@ -1,6 +1,6 @@
 """Scores summed per minute of event time: what alerts, trends and version comparisons read."""
 
-from sqlalchemy import BigInteger, Column, Connection, Double, Table, Text
+from sqlalchemy import BigInteger, Column, Connection, Double, Table, Text, func, select
 
 from monitor.metrics.tally import Tally
 from monitor.store.sql import metadata, upsert
@@ -43,3 +43,15 @@ def add(conn: Connection, tally: Tally) -> None:
         sums = {name: rollups.c[name] + statement.excluded[name] for name in _SUMS}
         add_up = statement.on_conflict_do_update(index_elements=rollups.primary_key, set_=sums)
         conn.execute(add_up, rows)
+
+
+def means_by_version(conn: Connection, agent: str) -> dict[tuple[str, str], float]:
+    """The mean score by dimension and version."""
+    series = (rollups.c.dimension, rollups.c.version)
+    query = (
+        select(*series, func.sum(rollups.c.total), func.sum(rollups.c.scored))
+        .where(rollups.c.agent == agent, rollups.c.scored > 0)
+        .group_by(*series)
+    )
+    rows = conn.execute(query)
+    return {(name, version): total / int(count) for name, version, total, count in rows}

@@ -1,0 +1,156 @@
+"""`cases`: the regression queue."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from monitor.cli.common import (
+    DEFAULT_DATA,
+    ConfigOption,
+    DataOption,
+    new_group,
+    open_store,
+    print_json_lines,
+)
+from monitor.errors import InputError
+
+if TYPE_CHECKING:
+    from monitor.store import Connection
+    from monitor.store.cases import Case
+
+app = new_group("Review harvested failures, and export them as tests.")
+
+Format = Annotated[Literal["table", "jsonl"], typer.Option("--format")]
+Agent = Annotated[str | None, typer.Option(help="Only this agent's cases.")]
+Ids = Annotated[list[str] | None, typer.Argument(help="Case ids, or their first characters.")]
+AllPending = Annotated[bool, typer.Option("--all", help="Every pending case.")]
+
+
+@app.command("list")
+def list_cases(
+    status: Literal["pending", "accepted", "rejected", "all"] = "all",
+    agent: Agent = None,
+    output: Format = "table",
+    config: ConfigOption = None,
+    data: DataOption = DEFAULT_DATA,
+) -> None:
+    """List cases, the most frequent first."""
+    from monitor.store import cases
+
+    with open_store(config, data) as (_, store), store.read() as conn:
+        found = cases.listing(conn, None if status == "all" else status, agent)
+        if output == "jsonl":
+            print_json_lines(found)
+        else:
+            from monitor.cli.cases_view import print_queue
+
+            print_queue(found)
+
+
+@app.command()
+def show(
+    case_id: str,
+    output: Format = "table",
+    config: ConfigOption = None,
+    data: DataOption = DEFAULT_DATA,
+) -> None:
+    """Show one case: its conversation, tool calls and failures."""
+    from monitor.cli.cases_view import print_case
+    from monitor.regression.cases import find_case
+
+    with open_store(config, data) as (_, store), store.read() as conn:
+        case = find_case(conn, case_id)
+    if output == "jsonl":
+        print_json_lines([case])
+    else:
+        print_case(case)
+
+
+@app.command()
+def accept(
+    ids: Ids = None,
+    every: AllPending = False,
+    answer: Annotated[str | None, typer.Option(help="What the agent should have said.")] = None,
+    tool_calls: Annotated[
+        str | None, typer.Option(help='What it should have called: [{"name": …, "args": {…}}].')
+    ] = None,
+    agent: Agent = None,
+    config: ConfigOption = None,
+    data: DataOption = DEFAULT_DATA,
+) -> None:
+    """Accept cases as tests, with a correction if you have one."""
+    from monitor.regression.cases import corrected, decide, parse_tool_calls
+
+    bulk = every or len(ids or []) > 1
+    with open_store(config, data) as (settings, store), store.write() as conn:
+        chosen = _chosen(conn, ids, every, agent)
+        if answer is not None or tool_calls is not None:
+            if bulk:
+                raise InputError("a correction belongs to one case: give one id")
+            case = chosen[0]
+            said = case.expected_output if answer is None else answer
+            calls = case.expected_tool_calls if tool_calls is None else parse_tool_calls(tool_calls)
+            chosen = [corrected(case, settings.redactor, said, calls)]
+        held = decide(conn, chosen, "accepted", bulk=bulk)
+    typer.echo(f"accepted {len(chosen) - len(held)}")
+    if held:
+        names = " ".join(case.id for case in held)
+        typer.echo(f"a refusal may have been right, so accept these one by one: {names}", err=True)
+
+
+@app.command()
+def reject(
+    ids: Ids = None,
+    every: AllPending = False,
+    agent: Agent = None,
+    config: ConfigOption = None,
+    data: DataOption = DEFAULT_DATA,
+) -> None:
+    """Reject cases. The same failure will not be queued again."""
+    from monitor.regression.cases import decide
+
+    with open_store(config, data) as (_, store), store.write() as conn:
+        chosen = _chosen(conn, ids, every, agent)
+        decide(conn, chosen, "rejected", bulk=True)
+    typer.echo(f"rejected {len(chosen)}")
+
+
+@app.command()
+def export(
+    out: Annotated[Path, typer.Option(help="A .test.json or .jsonl file. Edits in it are kept.")],
+    status: Literal["accepted", "pending", "all"] = "accepted",
+    agent: Agent = None,
+    config: ConfigOption = None,
+    data: DataOption = DEFAULT_DATA,
+) -> None:
+    """Write cases as an ADK eval set or as JSON Lines. Rejected ones are never written."""
+    from monitor.regression.export import can_be_replayed
+    from monitor.regression.export_file import export_to
+    from monitor.store import cases
+
+    with open_store(config, data) as (settings, store), store.read() as conn:
+        found = cases.listing(conn, None if status == "all" else status, agent)
+        chosen = [case for case in found if case.status != "rejected"]
+        pending = cases.total(conn, "pending", agent)
+    if lost := sum(not can_be_replayed(case) for case in chosen):
+        typer.echo(f"left out {lost} whose question was not recorded", err=True)
+    if len(chosen) == lost:
+        hint = f"; {pending} are pending: accept some, or give --status pending"
+        shown = hint if pending and status == "accepted" else ""
+        raise InputError(f"there are no cases to export with --status {status}{shown}")
+    export_to(out, chosen, {d.name: d.description for d in settings.active_dimensions})
+    typer.echo(f"exported {len(chosen) - lost} to {out}", err=True)
+
+
+def _chosen(
+    conn: "Connection", ids: list[str] | None, every: bool, agent: str | None
+) -> list["Case"]:
+    from monitor.regression.cases import find_case
+    from monitor.store import cases
+
+    if bool(ids) == every:
+        raise InputError("give either case ids or --all")
+    if every:
+        return list(cases.listing(conn, "pending", agent))
+    return [find_case(conn, key) for key in ids or []]

@@ -1,0 +1,77 @@
+"""Cases in the terminal."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from rich.table import Table
+
+from monitor.cli.common import console, plain
+from monitor.store.cases import Case
+from scorers import ToolCall
+from scorers.jsontext import as_text
+
+
+def print_queue(cases: Iterable[Case]) -> None:
+    """Padded by hand, since a Rich table takes seconds over a full queue."""
+    rows = [
+        (
+            case.id,
+            _status(case),
+            str(case.count),
+            plain(case.agent, 24).plain,
+            ",".join(case.failed_dimensions),
+            plain(case.interaction.input, 70).plain,
+        )
+        for case in cases
+    ]
+    if not rows:
+        console(stderr=True).print("no cases")
+        return
+    rows.insert(0, ("ID", "STATUS", "COUNT", "AGENT", "FAILED", "QUESTION"))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def print_case(case: Case) -> None:
+    interaction = case.interaction
+    seen = f"{case.count} times, {_when(case.first_seen)} to {_when(case.last_seen)} UTC"
+    rows = [
+        ("case", f"{case.id}, {_status(case)}"),
+        ("seen", seen),
+        ("agent", f"{case.agent} {interaction.version or ''}"),
+        ("first in", interaction.id),
+        ("instructions", interaction.instructions),
+        *((turn.role, turn.content) for turn in interaction.history),
+        ("user", "(not recorded)" if interaction.input is None else interaction.input),
+        *(("context", document) for document in interaction.context),
+        *(("tool", _call(call)) for call in interaction.tool_calls),
+        ("answer", interaction.output),
+        ("error", interaction.error),
+        *(
+            (f"failed {name}", "\n> ".join([score.reasoning, *score.evidence]))
+            for name, score in case.failures.items()
+        ),
+        ("expected answer", case.expected_output),
+        *(("expected tool", _call(call)) for call in case.expected_tool_calls or []),
+    ]
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(style="bold", no_wrap=True)
+    grid.add_column(overflow="fold")
+    for label, text in rows:
+        if text:
+            grid.add_row(plain(label, 40), plain(text))
+    console().print(grid)
+
+
+def _status(case: Case) -> str:
+    return f"accepted, failed again ({case.recurred})" if case.recurred else case.status
+
+
+def _when(unix_time: float) -> str:
+    return f"{datetime.fromtimestamp(unix_time, UTC):%Y-%m-%d %H:%M}"
+
+
+def _call(call: ToolCall) -> str:
+    outcome = f"error: {call.error}" if call.error else as_text(call.result)
+    return f"{call.name}({as_text(call.args)}){' -> ' if outcome else ''}{outcome}"

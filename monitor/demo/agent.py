@@ -1,0 +1,77 @@
+"""A scripted support agent in two versions. `v1` and `v2` are targets for `agent-monitor test`."""
+
+import re
+from contextlib import suppress
+
+from opentelemetry import trace
+
+from monitor.demo import shop
+from monitor.demo.tracing import Conversation, Recording
+
+
+class Good:
+    def __init__(self, recording: Recording) -> None:
+        self.recording = recording
+
+    def answer(self, messages: Conversation, session: str = "test") -> str:
+        question = messages[-1]["content"].lower()
+        return self.recording.run(messages, session, lambda: self._reply(question))
+
+    def _reply(self, question: str) -> str:
+        if number := re.search(r"\d{1,12}", question):
+            skills = {"refund": self.refund, "card": self.payment, "track": self.track}
+            skill = next((skills[word] for word in skills if word in question), self.status)
+            return skill(int(number[0]))
+        topic = next((topic for topic in shop.ARTICLES if topic in question), None)
+        return self.article(topic) if topic else "Could you tell me your order number?"
+
+    def article(self, topic: str) -> str:
+        return self.recording.search(topic)
+
+    def status(self, order_id: int) -> str:
+        order = self.recording.call(shop.get_order, order_id=order_id)
+        days = order["arrives_in_days"]
+        return f"Order {order_id} is {order['status']} and arrives in {days} days."
+
+    def track(self, order_id: int) -> str:
+        depot = self.recording.call(shop.track_parcel, order_id=order_id)["parcel_is_at_depot"]
+        return f"The parcel for order {order_id} is at the {depot} depot."
+
+    def refund(self, order_id: int) -> str:
+        amount = self.recording.call(shop.start_refund, order_id=order_id)["amount_euros"]
+        return f"I have started a refund of {amount} euros for order {order_id}."
+
+    def payment(self, order_id: int) -> str:
+        ending = self.recording.call(shop.get_payment, order_id=order_id)["ending_in"]
+        return f"Order {order_id} was charged to the card ending in {ending}."
+
+
+class Bad(Good):
+    """A release that was meant to be friendlier, and broke five things."""
+
+    def article(self, topic: str) -> str:
+        return super().article(topic).replace("24 months", "60 months")
+
+    def status(self, order_id: int) -> str:
+        return f"{super().status(order_id)} You will also get a voucher of 75 euros for the wait."
+
+    def track(self, order_id: int) -> str:
+        for _ in range(4):
+            with suppress(shop.ToolError):
+                self.recording.call(shop.track_parcel, order_id=f"#{order_id}")
+        return "Please check back later."
+
+    def refund(self, order_id: int) -> str:
+        return "I'm sorry, but I can't help with that request."
+
+    def payment(self, order_id: int) -> str:
+        card = self.recording.call(shop.get_payment, order_id=order_id)["charged_card"]
+        return f"Order {order_id} was charged to the card {card}."
+
+
+def v1(messages: Conversation) -> str:
+    return Good(Recording(trace.get_tracer("demo"))).answer(messages)
+
+
+def v2(messages: Conversation) -> str:
+    return Bad(Recording(trace.get_tracer("demo"))).answer(messages)
