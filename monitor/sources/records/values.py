@@ -1,0 +1,110 @@
+"""The values of a record's fields, in the forms in which people and programs write them.
+
+An error names the field and never quotes its value, since errors are logged.
+"""
+
+import math
+from typing import Any
+
+from monitor.errors import InputError
+from scorers import ToolCall
+from scorers.jsontext import as_text, decoded
+
+LONGEST_LABEL = 512
+LARGEST_COUNT = 2**31
+
+_NO = frozenset(("", "false", "no", "0", "none", "null", "nan", "n/a"))
+_YES = frozenset(("true", "yes", "1"))
+_DOCUMENT_TEXT_KEYS = ("content", "text", "page_content")
+
+
+def label(value: Any, field: str) -> str | None:
+    """An id or a name, which may be written as a number."""
+    if type(value) is float and field != "version" and value.is_integer():
+        value = int(value)
+    if type(value) in (int, float):
+        value = str(value)
+    if value is not None and (type(value) is not str or len(value) > LONGEST_LABEL):
+        raise InputError(f"{field} must be a number or a text of up to {LONGEST_LABEL} characters")
+    return (value.strip() or None) if value else None
+
+
+def text(value: Any) -> str | None:
+    """A structured answer is scored as its JSON."""
+    return value if value is None or type(value) is str else as_text(value)
+
+
+def amount(value: Any, field: str) -> float | None:
+    if value is None:
+        return None
+    try:
+        number = float(
+            value.replace(",", ".") if field == "latency_seconds" and type(value) is str else value
+        )
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    if not 0 <= number < LARGEST_COUNT or type(value) is bool:
+        raise InputError(f"{field} must be a number from 0 to {LARGEST_COUNT - 1}")
+    return number
+
+
+def count(value: Any, field: str) -> int | None:
+    number = amount(value, field)
+    return None if number is None else round(number)
+
+
+def error_message(value: Any) -> str | None:
+    """From a message, a boolean or an error object."""
+    if not value:
+        return None
+    message = as_text(value.get("message") or value if type(value) is dict else value)
+    word = message.strip().lower()
+    if word in _NO:
+        return None
+    return "failed" if word in _YES else message
+
+
+def objects(value: Any, field: str) -> list[dict[str, Any]]:
+    value = decoded(value)
+    items = [value] if type(value) is dict else [] if value in (None, "") else value
+    if type(items) is not list or any(type(item) is not dict for item in items):
+        raise InputError(f"{field} must be a list of JSON objects")
+    return items
+
+
+def documents(value: Any) -> list[str]:
+    if value is None:
+        return []
+    return [
+        _document(item) for item in (value if type(value) is list else [value]) if item is not None
+    ]
+
+
+def _document(item: Any) -> str:
+    if type(item) is dict:
+        for key in _DOCUMENT_TEXT_KEYS:
+            if type(item.get(key)) is str:
+                return str(item[key])
+    return as_text(item)
+
+
+def tool_calls(value: Any, field: str) -> list[ToolCall]:
+    calls = decoded(value)
+    if type(calls) is list:
+        calls = [{"name": call} if type(call) is str else call for call in calls]
+    return [tool_call(call, field) for call in objects(calls, field)]
+
+
+def tool_call(call: dict[str, Any], field: str) -> ToolCall:
+    """In the monitor's own form, OpenAI's or Anthropic's."""
+    function = call["function"] if type(call.get("function")) is dict else call
+    name = function.get("name")
+    if not name or type(name) is not str:
+        raise InputError(f"each of {field} needs a name")
+    args = function.get("args", function.get("arguments", function.get("input")))
+    return ToolCall(
+        name,
+        {} if args in (None, "") else decoded(args),
+        decoded(call.get("result", call.get("output"))),
+        error_message(call.get("error")),
+    )
