@@ -1,0 +1,189 @@
+"""Drops that stand or stood."""
+
+import time
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import msgspec
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    Connection,
+    Double,
+    Index,
+    Row,
+    Table,
+    Text,
+    delete,
+    select,
+    update,
+)
+
+from monitor.store import results
+from monitor.store.results import Stored
+from monitor.store.sql import Serial, as_json, lock, metadata
+
+Ending = Literal["recovered", "accepted", "redefined", "silent"]
+
+CANDIDATES = 500
+"""How many of a drop's latest failures, and of its latest results, `worst` looks through."""
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("agent", Text, nullable=False),
+    Column("dimension", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False),
+    Column("began", BigInteger, nullable=False),
+    Column("started", BigInteger, nullable=False),
+    Column("ended", BigInteger, index=True),
+    Column("ending", Text),
+    Column("baseline", Double, nullable=False),
+    Column("mean", Double, nullable=False),
+    Column("scored", BigInteger, nullable=False),
+    Column("version", Text),
+    Column("model", Text),
+    Column("baseline_sums", Text, nullable=False),  # JSON
+    Index(None, "agent", "dimension"),
+    sqlite_autoincrement=True,
+)
+
+
+class Series(NamedTuple):
+    """The scores that are comparable: those of one definition of a dimension."""
+
+    agent: str
+    dimension: str
+    fingerprint: str
+
+
+class Alert(msgspec.Struct, frozen=True, kw_only=True):
+    """Times are the starts of minutes, in unix seconds."""
+
+    id: int = 0
+    agent: str
+    dimension: str
+    fingerprint: str
+    began: int
+    """The estimated onset."""
+    started: int
+    """The minute in which the alert fired."""
+    ended: int | None = None
+    ending: Ending | None = None
+    baseline: float
+    mean: float
+    """Of the `scored` scores since the onset; in a long drop, of the latest six hours."""
+    scored: int
+    version: str | None = None
+    """The version that the drop is concentrated in, if there is one; `model` likewise."""
+    model: str | None = None
+    baseline_sums: tuple[float, ...] = ()
+    """For the detector, which goes on from these after a restart."""
+
+    @property
+    def series(self) -> Series:
+        return Series(self.agent, self.dimension, self.fingerprint)
+
+    def public(self) -> dict[str, Any]:
+        """The fields that commands and the API show."""
+        fields = msgspec.structs.asdict(self)
+        del fields["fingerprint"], fields["baseline_sums"]
+        return fields
+
+
+def standing(conn: Connection, agent: str | None = None) -> list[Alert]:
+    """Newest first."""
+    return _newest(conn, agent, alerts.c.ended.is_(None))
+
+
+def recent(conn: Connection, agent: str | None = None, limit: int = 50) -> list[Alert]:
+    """Those that have ended, newest first."""
+    return _newest(conn, agent, alerts.c.ended.is_not(None), limit=limit)
+
+
+def get(conn: Connection, alert_id: int) -> Alert | None:
+    found = _newest(conn, None, alerts.c.id == alert_id) if 0 < alert_id < 2**31 else []
+    return found[0] if found else None
+
+
+def latest(conn: Connection, series: Series) -> Alert | None:
+    same = (alerts.c.dimension == series.dimension) & (alerts.c.fingerprint == series.fingerprint)
+    return next(iter(_newest(conn, series.agent, same, limit=1)), None)
+
+
+def worst(conn: Connection, alert: Alert, limit: int = 10) -> list[Stored]:
+    """The drop's lowest scores on its dimension; among equals, the latest that kept their text."""
+    table, failures = results.results, results.failures
+    until = (alert.ended or time.time()) + 60
+    seqs: set[int] = set()
+    for source, condition in (
+        (failures, failures.c.dimension == alert.dimension),
+        (table, table.c.overall.is_not(None) | (alert.dimension != "overall")),
+    ):
+        query = select(source.c.seq).where(
+            condition, source.c.agent == alert.agent, source.c.time.between(alert.began, until)
+        )
+        seqs.update(conn.scalars(query.order_by(source.c.time.desc()).limit(CANDIDATES)))
+    rows = conn.execute(select(table.c.seq, table.c.overall, table.c.scores).where(_among(seqs)))
+    low = {
+        row.seq: score
+        for row in rows
+        if (score := _score_of(row, alert.dimension)) is not None and score < alert.baseline
+    }
+    texts = results.texts
+    kept = set(conn.scalars(select(texts.c.seq).where(texts.c.seq.in_(low))))
+    chosen = sorted(low, key=lambda seq: (low[seq], seq not in kept, -seq))[:limit]
+    found = map(results.stored, conn.execute(results.with_text.where(_among(chosen))))
+    return sorted(found, key=lambda entry: chosen.index(entry.seq))
+
+
+def accept(conn: Connection, alert_id: int) -> bool:
+    """Make a standing drop the new normal. False if no such drop stands."""
+    take_turn(conn)
+    alert = get(conn, alert_id)
+    if alert is None or alert.ended is not None:
+        return False
+    minute = max(int(time.time()) // 60 * 60, alert.started)
+    save(conn, msgspec.structs.replace(alert, ended=minute, ending="accepted"))
+    return True
+
+
+def take_turn(conn: Connection) -> None:
+    """Call before reading what `save` will change, so that replicas cannot both raise a drop."""
+    lock(conn, "alerts")
+
+
+def save(conn: Connection, alert: Alert) -> Alert:
+    """Insert an alert that has no id yet, or else update it."""
+    values = msgspec.structs.asdict(alert) | {"baseline_sums": as_json(alert.baseline_sums)}
+    if values.pop("id"):
+        conn.execute(update(alerts).where(alerts.c.id == alert.id).values(values))
+        return alert
+    new_id = conn.scalar(alerts.insert().values(values).returning(alerts.c.id))
+    return msgspec.structs.replace(alert, id=new_id)
+
+
+def expire(conn: Connection, before: float) -> None:
+    conn.execute(delete(alerts).where(alerts.c.ended < before))
+
+
+def _newest(
+    conn: Connection, agent: str | None, condition: Any, limit: int | None = None
+) -> list[Alert]:
+    query = select(alerts).where(condition).order_by(alerts.c.id.desc()).limit(limit)
+    rows = conn.execute(query if agent is None else query.where(alerts.c.agent == agent))
+    return [
+        Alert(**{**row, "baseline_sums": tuple(msgspec.json.decode(row["baseline_sums"]))})
+        for row in rows.mappings()
+    ]
+
+
+def _among(seqs: set[int] | Sequence[int]) -> Any:
+    return results.results.c.seq.in_(seqs)
+
+
+def _score_of(row: Row[Any], dimension: str) -> float | None:
+    if dimension == "overall":
+        return row.overall  # type: ignore[no-any-return]
+    return msgspec.json.decode(row.scores).get(dimension, [None])[0]  # type: ignore[no-any-return]
