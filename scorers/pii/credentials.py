@@ -1,0 +1,151 @@
+"""Finds credentials: by their issuer's prefix, or by what they are called."""
+
+import re
+from collections.abc import Iterator
+
+from scorers.pii.finding import SECRET, Finding
+
+_ISSUED = re.compile(
+    r"(?<![A-Za-z0-9])(?:"
+    r"(?:sk-|xai-|pplx-|glpat-|pypi-Ag|xox[a-z]-|xapp-|GOCSPX-|nvapi-|tvly-|ya29\.)[\w-]{16,}"
+    r"|(?:[sr]k_(?:live|test)|gh[pousr]|github_pat|whsec|shp(?:at|ss)|do[por]_v1|lsv2)_\w{16,}"
+    r"|(?:hf|npm|gsk|r8)_[A-Za-z0-9]{30,}"
+    r"|A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])"
+    r"|AIza[\w-]{30,}"
+    r"|SG\.[\w-]{16,64}\.[\w-]{16,}"
+    r"|(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"
+    r")",
+    re.ASCII,
+)
+_TOKEN_CHARACTERS = bytes(
+    ord("a") if re.fullmatch(rb"[\w.-]", bytes([byte])) else ord(" ") for byte in range(256)
+)
+_LONG_TOKEN = b"a" * 19
+_LONG_TOKENS = re.compile(_LONG_TOKEN + b"+")
+
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:\s*+(?:[A-Z][\w-]{1,20}: [^\n]{1,80}\n|[A-Za-z0-9+/=]{16,}+))+"
+    r"(?:[\sA-Za-z0-9+/=]{0,40}-----END [A-Z ]{1,40}-----)?"
+)
+_URL_PASSWORD = re.compile(r"://[^\s:/@]{0,128}:([^\s/]{1,256})@[\w\[]")
+_WEBHOOK = re.compile(r"://(?:hooks\.slack\.com/services|discord\.com/api/webhooks)/([\w/-]{20,})")
+
+# Searched in lower case. `re` is ten times faster on a pattern that starts with one fixed letter.
+_NAMES = [
+    re.compile(names)
+    for names in (
+        r"p(?:ass(?:w(?:or)?d|wort|code|phrase|e?(?![a-z]))|wd|in(?<![a-z]pin)(?:.?code|(?![a-z])))",
+        r"k(?:ey|en(?<=token)|ennwort|ie(?<=cookie))",
+        r"s(?:ecret|enha|ecurity.?code)",
+        r"c(?:v[vc]2?|ontrase.a|lave|redentials?)",
+        r"b(?:earer|asic) ",
+        r"z(?<=authoriz)ation",
+    )
+]
+_PASSWORD_NAME = (
+    r"pass(?:w(?:or)?d|wort|code|phrase)|(?<![a-z])pass(?=[\"']?=)|pwd|mot.de.passe|kennwort"
+    r"|senha|contrase.a|clave"
+)
+_KEY_NAME = (
+    r"(?:api|access|secret|private|auth|account|signing|encryption|licen[cs]e|subscription"
+    r"|master).?key|secret|credentials?|(?<!page.)(?<!page)(?<!next.)(?<!next)(?<!tion.)token"
+)
+_PIN_NAME = r"(?<![a-z])pin(?:.?code)?|cv[vc]2?|security.?code"
+_NAME = re.compile(
+    rf"(?:(?P<password>{_PASSWORD_NAME})|(?P<key>{_KEY_NAME})|(?P<pin>{_PIN_NAME})"
+    r"|(?P<scheme>bearer |basic ))\Z"
+)
+_FIELD_NAME = re.compile(
+    rf"(?:{_PASSWORD_NAME}|{_KEY_NAME}|{_PIN_NAME}|^pass|(?:db|smtp|user)_pass|authorization|cookie)"
+    r"(?:s|[_-]?(?:hash|value|confirm(?:ation)?))?(?<!tokens)(?<!pins)\Z"
+)
+_VALUE = re.compile(
+    r"""(?:\\?["'`]|\*\*)?(?P<link>"""
+    r"(?: (?:for|to|of|de|para) [\w@. -]{1,40}?)?"
+    r"(?: (?:is|was|es|est|ist|lautet|é|è)(?: now| still| ahora)?| (?:has been |was |is )?"
+    r"(?:(?:re)?set |changed |updated )?to| temporal(?: es)?)\b:?\s{1,3}"
+    r"| {0,3}(?:=>|:=|[:=：])(?:\*\*)?\s{0,3}| ?)(?:\*\*)?"
+    r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,200}?)\\?(?P=quote)|["'`]?(?P<bare>[!#-&(-_a-~¡-ɏ]+))""",
+    re.IGNORECASE,
+)
+_NEXT_PARAMETER = re.compile(r"[&;,]\w+=")
+_STAND_IN_WORD = re.compile(
+    r"(?:my|the|new|user|db)?.?(?:pass|password|secret|token|api.?key)"
+    r"|str|string|none|null|true|false|required|optional|hidden|unchanged|invalid|expired",
+    re.IGNORECASE,
+)
+_STAND_IN = re.compile(
+    r"your|example\b|placeholder|redacted|change.?me|_here|x{4}|\*{3}|•|\.\.\.|…|\x00"
+    r"|^(?:[<\[{%]|\$[({]|(?-i:\$[A-Z_]+$)|https?://|/)|^[a-z_][\w.]*[(\[]|^[a-z_]+\.[a-z_]+\.?\w*$"
+    rf"|^(?:{_STAND_IN_WORD.pattern})$",
+    re.IGNORECASE,
+)
+"""What documentation and code put where a credential would go."""
+_WORD_LIKE = re.compile(
+    r"[^\W\d_][a-zß-ÿ]*(?:[-/'][a-zß-ÿ]+)?|[A-Z_]+|[0-9]+(?:-[a-z]+|[-–+][0-9]*)"
+)
+_RANDOM = re.compile(r"[0-9][A-Za-z]|[A-Za-z][_-]?[0-9]|[a-z][A-Z]+[a-z]{1,2}[A-Z]|[0-9]{10}")
+_LONGEST_VALUE = 8192
+
+
+def may_hold_credential(text: str, ascii_text: bytes) -> bool:
+    if _LONG_TOKEN in ascii_text.translate(_TOKEN_CHARACTERS):
+        return True
+    lower = ascii_text.lower().decode()
+    for names in _NAMES:
+        if names.search(lower):
+            return True
+    return "/" in text and "://" in text
+
+
+def find_credentials(text: str, ascii_text: bytes) -> Iterator[Finding]:
+    for token in _LONG_TOKENS.finditer(ascii_text.translate(_TOKEN_CHARACTERS)):
+        for match in _ISSUED.finditer(text, *token.span()):
+            if _RANDOM.search(match[0], 3) and "xxxxxx" not in match[0].lower():
+                yield Finding(*match.span(), SECRET, match[0])
+    for match in _PRIVATE_KEY.finditer(text):
+        yield Finding(*match.span(), SECRET, match[0])
+    for match in (*_URL_PASSWORD.finditer(text), *_WEBHOOK.finditer(text)):
+        if not _STAND_IN.search(match[1]):
+            yield Finding(*match.span(1), SECRET, match[1])
+    lower = ascii_text.lower().decode()
+    searched = 0
+    for end in sorted(found.end() for names in _NAMES for found in names.finditer(lower)):
+        name = _NAME.search(lower, max(0, end - 18), end) if end > searched else None
+        if name and (value := _VALUE.match(text, end, end + _LONGEST_VALUE)):
+            if finding := _named_credential(str(name.lastgroup), value):
+                yield finding
+            if finding or len(value[0]) > 300:  # a long value is read once
+                searched = value.end() if finding is None else finding.end
+
+
+def names_a_credential(field: str) -> bool:
+    """Whether anything under this JSON key is a credential."""
+    return _FIELD_NAME.search(field[-40:].lower()) is not None
+
+
+def is_stand_in(value: str) -> bool:
+    """Whether this is a word such as "password" or "none", and not a credential."""
+    return _STAND_IN_WORD.fullmatch(value) is not None
+
+
+def _named_credential(name: str, match: re.Match[str]) -> Finding | None:
+    quoted, link = match["quoted"], match["link"]
+    value = quoted or _NEXT_PARAMETER.split(match["bare"], 1)[0].rstrip(".,;:)]}*\\")
+    if not (link or name == "scheme") or _STAND_IN.search(value):
+        return None
+    if name == "pin":
+        is_credential = re.fullmatch(r"[0-9]{3,8}", value) is not None
+    elif name == "password":
+        assigned = bool(link.strip() and quoted) or link == "="
+        is_credential = len(value) >= 4 and (assigned or not _WORD_LIKE.fullmatch(value))
+        # "password: swordfish" ends its line, and "password: choose a long one" does not.
+        ends_line = match.string[match.end() : match.end() + 1] in ("", "\n")
+        is_credential |= link.strip(" *") == ":" and ends_line and len(value) >= 6
+        is_credential &= bool(link.strip()) or _RANDOM.search(value) is not None
+    else:
+        shortest = 8 if link.strip() else 16
+        is_credential = len(value) >= shortest and " " not in value and bool(_RANDOM.search(value))
+    start = match.start("quoted" if quoted else "bare")
+    return Finding(start, start + len(value), SECRET, value) if is_credential else None

@@ -1,0 +1,119 @@
+"""Finds private values in a text. The `pii` scorer and the redactor both use it."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+
+from scorers.pii.credentials import find_credentials, may_hold_credential
+from scorers.pii.emails import find_emails, may_hold_email
+from scorers.pii.finding import KINDS, Finding, without_overlaps
+from scorers.pii.numbers import MIN_DIGITS, SEPARATORS, find_numbers
+
+DIGEST_PREFIX = "anon-"
+DIGEST_LENGTH = 20
+
+_MASK = "\x00"
+_UNMASKED = re.compile(f"[^{_MASK}]+")
+_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_SEPARATORS = SEPARATORS.encode()
+_ENOUGH_DIGITS = b"0" * MIN_DIGITS
+_ESCAPED_SPACE = re.compile(r"\\[nrt]")
+_LOOKALIKES = {
+    **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u200a\u200b\u202f\u2060\u3000", " "),
+    **dict.fromkeys("\u00ad\u2010\u2011\u2012\u2013\u2212", "-"),
+    **{wide: unicodedata.normalize("NFKC", wide) for wide in "＠＋－．（）"},
+    **{
+        chr(zero + digit): str(digit)
+        for zero in map(ord, "０٠۰०০๐")  # full-width, Arabic, Persian, Devanagari, Bengali, Thai
+        for digit in range(10)
+    },
+}
+_LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
+
+
+class Detector:
+    def __init__(self, patterns: Mapping[str, str] | None = None) -> None:
+        self.patterns = [
+            (_kind(name), _compiled(name, pattern)) for name, pattern in (patterns or {}).items()
+        ]
+        """The user's own, each with the kind that its placeholders are named for."""
+        kinds = "|".join([*KINDS, *(kind for kind, _ in self.patterns)])
+        self.placeholder = re.compile(rf"<({kinds})_([1-9][0-9]{{0,6}})>")
+        self._digest = re.compile(rf"{DIGEST_PREFIX}[0-9a-f]{{{DIGEST_LENGTH}}}")
+
+    def may_find(self, text: str) -> bool:
+        """A quick test. If false, it is also false of every part of the text."""
+        if self.patterns:
+            return True
+        text = plain(text)
+        ascii_text = _one_byte_each(text)
+        return (
+            may_hold_email(text) or _has_number(ascii_text) or may_hold_credential(text, ascii_text)
+        )
+
+    def find(self, text: str, field: str = "") -> list[Finding]:
+        """In order. `field` is the text's JSON key, which tells what a bare number is."""
+        if not self.may_find(text):
+            return []
+        masked = self.masked(text)
+        text = plain(masked)
+        ascii_text = _one_byte_each(text)
+        found = [*self._own_findings(masked), *find_credentials(text, ascii_text)]
+        if may_hold_email(text):
+            found += find_emails(text)
+        if _has_number(ascii_text):
+            lead = f"{self.masked(field[-60:])}: " if field else ""
+            found += [
+                Finding(start - len(lead), end - len(lead), kind, value)
+                for start, end, kind, value in find_numbers(lead + text)
+                if start >= len(lead)
+            ]
+        return without_overlaps(found)
+
+    def masked(self, text: str) -> str:
+        """With what an earlier redaction left blanked out, so that it is never found again."""
+        if "<" in text:
+            text = self.placeholder.sub(_blank, text)
+        return self._digest.sub(_blank, text)
+
+    def _own_findings(self, text: str) -> Iterator[Finding]:
+        for kind, pattern in self.patterns:
+            for match in pattern.finditer(text):
+                for part in _UNMASKED.finditer(text, *match.span()):
+                    yield Finding(*part.span(), kind, part[0])
+
+
+def plain(text: str) -> str:
+    """The same length, with ASCII for typographic spaces, dashes and digits, and for `\\n`."""
+    if not text.isascii():
+        text = _LOOKALIKE.sub(lambda match: _LOOKALIKES[match[0]], text)
+    return _ESCAPED_SPACE.sub("\n\n", text) if "\\" in text else text
+
+
+def _one_byte_each(text: str) -> bytes:
+    return text.encode("ascii", "replace")
+
+
+def _has_number(ascii_text: bytes) -> bool:
+    return ascii_text.translate(_DIGITS_AS_ZEROS, _SEPARATORS).find(_ENOUGH_DIGITS) >= 0
+
+
+def _blank(match: re.Match[str]) -> str:
+    return _MASK * len(match[0])
+
+
+def _kind(name: str) -> str:
+    kind = "_".join(re.findall(r"[^\W_]+", name)).upper()
+    if not kind:
+        raise ValueError(f"the name of the pattern {name!r} needs a letter or digit")
+    return kind
+
+
+def _compiled(name: str, pattern: str) -> re.Pattern[str]:
+    try:
+        compiled = re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"the pattern {name!r} is not a regular expression: {error}") from None
+    if compiled.fullmatch(""):
+        raise ValueError(f"the pattern {name!r} matches empty text")
+    return compiled
