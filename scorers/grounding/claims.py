@@ -1,0 +1,85 @@
+"""Splits an answer into claims, and finds the part of each that asserts something."""
+
+import re
+
+_ABBREVIATIONS = (
+    "Mr Mrs Ms Dr Prof St Mt Jr Sr Sra Gen Sen Rep Gov Lt Col Sgt Capt Inc Corp Ltd Co No Nr vs "
+    "approx ca Jan Feb Aug Sep Sept Oct Nov Dec"
+)
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS.split())
+# The last character of a sentence. A full stop after an initial or a list's number is not one.
+_SENTENCE_END = re.compile(
+    r"[.!?\n。！？؟।](?:(?<=[\n。！？])|(?=[\"'”’)*]{0,3}\s++[^a-z])"
+    rf"(?<!\b[^\W\d]\.)(?<!^\d\.)(?<!^\d\d\.)(?<!^[ *#]{{2}}\d\.){_NOT_ABBREVIATED}[\"'”’)*]*)",
+    re.MULTILINE,
+)
+# Programs state no facts, and a line cut from a private key would slip past redaction.
+_BLOCK = re.compile(
+    r"```(?!json|text|markdown)[a-z]++\n.*?(?:```|\Z)|-----BEGIN .*?(?:-----END [^\n]*|\Z)",
+    re.DOTALL,
+)
+_LIST_MARKER = re.compile(r"[\s>#*•+_]*+(?:- +)?\**+(?:\(?\d{1,3}(?:[.)]\**\s+|、))?")
+_REFERENCE = re.compile(
+    r"\[\^?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|【[^】]{0,40}】|\(\d\)|\b24/7\b|\b\d{1,3} words\b"
+    r"|\b(?i:passages?|doc(?:ument)?s?|sources?|steps?|options?|tips?|methods?|paso|opción|étape)"
+    r" #?\d\d?\b(?![.,]\d)(?:(?:, | and |, and | & |-)\d\b){0,9}"
+    r"|^[A-Z][a-z]+(?: [A-Za-z]+)? \d(?=\**(?::|$))"
+)
+_QUESTION_MARKS = ("?", "？", "؟")
+_STATEMENT_THEN_QUESTION = re.compile(
+    r"(?!(?:if|when|do|does|did|is|are|can|could|would|will|shall|should|which|what|how)\b)"
+    r"(.{12,400}?)(?:[,;:] | [–-] |—)(?:so |and |but )?(?:¿|(?:do|does|is|can|could|would|shall"
+    r"|should|may|want|okay|ok|right|correct)\b)",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[,;!—] ?| but | and (?=your|the|it)")
+# Courtesy, offers, requests, and talk about the answer itself.
+_CHATTER = re.compile(
+    r"\b(?:thank|you(?:'re| are) (?:very |most )?welcome|sorry|apolog|feel free|hesitate"
+    r"|let (?:me|us) know|hope|(?:glad|happy|here|pleasure) (?:to|i|we|that|you)\b|my pleasure"
+    r"|have an? \w+ (?:day|trip|flight|week|evening|time|stay|journey|one|\w+day)|take care|enjoy"
+    r"|good (?:luck|morning|afternoon|evening|question)|great question|safe travels|regards"
+    r"|i (?:\w+ )?(?:understand|appreciate|recommend|suggest|know)|bon voyage|please"
+    r"|(?:happy|merry) (?:new|holi|birth|christ|travel)|if (?:you|there)|(?:any|some)thing else"
+    r"|i(?:'ll|'d| will| can| could| would| am unable|'m unable| cannot| do not| don't)"
+    r"|unable to answer|here(?:'s| is| are)|(?:based on|according to) the|as an ai"
+    r"|(?:passages?|documents?|sources?|context|text) (?:\w+ )?(?:do|does|did)(?: not|n't)"
+    r"|gracias|lo siento|de nada|por favor|no dude|merci|désolé|n'hésitez|danke|obrigad|grazie)"
+)
+
+
+def sentences(text: str) -> list[str]:
+    """Sentences and lines, each an exact part of the text."""
+    found, start = [], 0
+    for end in _SENTENCE_END.finditer(text):
+        found.append(text[start : end.end()].strip())
+        start = end.end()
+    found.append(text[start:].strip())
+    return [sentence for sentence in found if sentence]
+
+
+def claims_of(answer: str) -> list[str]:
+    """The answer's distinct sentences, in order."""
+    if "```" in answer or "-----" in answer:
+        answer = _BLOCK.sub("\n", answer)
+    return list(dict.fromkeys(sentences(answer)))
+
+
+def assertion_of(claim: str) -> str:
+    """The claim without numbering, citations and emphasis. Nothing is left of a question."""
+    marker = _LIST_MARKER.match(claim)
+    text = claim[marker.end() if marker else 0 :].replace("’", "'")
+    if text.rstrip("\"'”)*_ ").endswith(_QUESTION_MARKS):
+        statement = _STATEMENT_THEN_QUESTION.match(text)
+        text = statement[1] if statement else ""
+    if claim.startswith("#") or (claim.endswith("**") and text.count("**") == 1):
+        text += ":"  # a heading, like a label, is capitalised without being a name
+    return _REFERENCE.sub("", text).replace("*", "").replace("`", "").strip()
+
+
+def without_chatter(assertion: str) -> str:
+    """The clauses that are about the world, rather than about the conversation."""
+    if not _CHATTER.search(assertion.lower()):
+        return assertion
+    clauses = _CLAUSE_END.split(assertion)
+    return ", ".join(c for c in clauses if c and not _CHATTER.search(c.lower()))

@@ -1,0 +1,179 @@
+"""Dates and times of day, compared by meaning rather than by spelling."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
+from functools import cached_property
+from itertools import islice, product
+
+from scorers.grounding.sources import Sources
+
+Date = tuple[int, int, int]
+"""Year, month and day; 0 for a part that is not stated."""
+
+_MONTH_NAMES = (
+    "january jan enero janvier januar janeiro gennaio januari",
+    "february feb febrero fevrier februar fevereiro febbraio februari",
+    "march mar marzo mars marz marco maart",
+    "april apr abril avril aprile",
+    "may mayo mai maio maggio mei",
+    "june jun junio juin juni junho giugno",
+    "july jul julio juillet juli julho luglio",
+    "august aug agosto aout augustus",
+    "september sept sep septiembre septembre setembro settembre",
+    "october oct octubre octobre oktober outubro ottobre",
+    "november nov noviembre novembre novembro",
+    "december dec diciembre decembre dezember dezembro dicembre",
+)
+MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
+WEEKDAYS = {
+    spelling: day
+    for day, name in enumerate(_WEEKDAY_NAMES.split())
+    for spelling in (name, name + "s", name[:3])
+}
+
+_MONTH = rf"(?P<month>{'|'.join(MONTHS)})\b"
+_DAYS = (
+    r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th|er)?"
+    r"(?:(?: ?[-–] ?| to | and | al )(?P<last>[0-3]?[0-9])(?:st|nd|rd|th)?(?! ?[ap]\.?m\b))?"
+)
+_YEAR = r"(?P<year>[12][0-9]{3})\b"
+_END = r"(?![0-9]|[:.,][0-9])"
+_NUMERIC_HINT = re.compile(r"[0-9](?:[-/.][0-9]{1,2}[-/.][0-9]|[年月년월])")
+_NUMERIC_DATES = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?<![\w.])(?P<year>[12][0-9]{3})([-/.])(?P<month>[01]?[0-9])\2(?P<day>[0-3]?[0-9])"
+        r"(?![0-9])t?",
+        r"(?<![\w.-])(?P<either>[0-3]?[0-9])([-/]|\.(?=[0-9]+\.[0-9]{4}))(?P<other>[0-3]?[0-9])\2"
+        rf"(?P<year>[12][0-9]{{3}}|[0-9]{{2}}){_END}",
+        r"(?:(?P<year>[12][0-9]{3})[年년] ?)?(?P<month>[01]?[0-9])[月월] ?"
+        r"(?:(?P<day>[0-3]?[0-9])[日号일])?",
+    )
+]
+_NAMED_DATES = [
+    re.compile(pattern)
+    for pattern in (
+        rf"\b(?<![0-9][:.,]){_DAYS}\.?(?: of | de |[ -])?{_MONTH}(?! [0-3]?[0-9]\b(?!:))"
+        rf"(?:\.?(?:,? | de |-){_YEAR})?",
+        rf"\b{_MONTH}\.? (?:the )?{_DAYS}\b{_END}(?:,? {_YEAR})?",
+        rf"\b{_MONTH}\.?,? (?:of |de )?{_YEAR}",
+    )
+]
+_TIME = re.compile(
+    r"(?P<hour>[0-9](?<![0-9:.][0-9])[0-9]?)"
+    r"(?:(?::|h|時|\.(?=[0-9]{2} ?(?:[ap]\.?m\b|uhr)))(?P<minute>[0-5][0-9])(?![0-9])"
+    r"(?::[0-9]{2}(?:\.[0-9]+)?)?(?:z\b|\+[0-9](?:[0-9]:[0-9]{2})?)?|(?= ?[ap]\.?m\b))"
+    r"(?: ?(?P<half>[ap])\.?m\b)?"
+)
+_UNIX_TIME = re.compile(r"\b(1[3-9][0-9]{8}|2[01][0-9]{8})(?:[0-9]{3})?\b")
+_NAMED_TIMES = {"noon": 720, "midday": 720, "midnight": 0}
+_MAX_ANCHORS = 8
+
+
+def take_dates(folded: str, vocabulary: Iterable[str]) -> tuple[list[tuple[str, set[Date]]], str]:
+    """Each date's spelling and readings, and the text with the dates blanked out."""
+    found: list[tuple[str, set[Date]]] = []
+
+    def take(match: re.Match[str]) -> str:
+        readings = list(_readings(match.groupdict("")))
+        if not all(readings):
+            return match[0]
+        found.extend((match[0].removesuffix("t"), each) for each in readings)
+        return "|" * len(match[0])
+
+    patterns = _NUMERIC_DATES if _NUMERIC_HINT.search(folded) else []
+    if not MONTHS.keys().isdisjoint(vocabulary):
+        patterns = patterns + _NAMED_DATES
+    for pattern in patterns:
+        folded = pattern.sub(take, folded)
+    return found, folded
+
+
+def take_times(folded: str) -> tuple[list[tuple[str, set[int]]], str]:
+    """Each time's spelling and its readings in minutes, and the text without the times."""
+    found: list[tuple[str, set[int]]] = []
+
+    def take(match: re.Match[str]) -> str:
+        hour, minute = int(match["hour"]), int(match["minute"] or 0)
+        if hour > 24:
+            return match[0]
+        if match["half"] and hour <= 12:
+            hours = {hour % 12 + (12 if match["half"] == "p" else 0)}
+        elif hour <= 12 and len(match[0]) <= 5 and not match[0].startswith("0"):
+            hours = {hour % 12, hour % 12 + 12}
+        else:
+            hours = {hour % 24}
+        found.append((match[0], {each * 60 + minute for each in hours}))
+        return "|" * len(match[0])
+
+    return found, _TIME.sub(take, folded)
+
+
+def _readings(parts: dict[str, str]) -> Iterator[set[Date]]:
+    """The readings of a date, or of both ends of a range."""
+    year = int(parts["year"] or 0)
+    year += 2000 if len(parts["year"]) == 2 else 0
+    if "either" in parts:
+        a, b = int(parts["either"]), int(parts["other"])
+        yield {(year, m, d) for m, d in ((a, b), (b, a)) if 1 <= m <= 12 and 1 <= d <= 31}
+        return
+    month = MONTHS.get(parts["month"]) or int(parts["month"])
+    for day in [parts.get("day") or "0", *filter(None, [parts.get("last")])]:
+        yield {(year, month, int(day))} if 1 <= month <= 12 and int(day) <= 31 else set()
+
+
+class Calendar:
+    """The dates and times in the sources."""
+
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        dates, rest = take_dates(sources.folded, sources.vocabulary)
+        times, self.rest = take_times(rest)
+        self.dates = list(dict.fromkeys(d for _, readings in dates for d in sorted(readings)))
+        self.times = {time for _, readings in times for time in readings}
+        self.times |= {time for name, time in _NAMED_TIMES.items() if name in sources.vocabulary}
+        for seconds in _UNIX_TIME.findall(rest):
+            moment = datetime.fromtimestamp(int(seconds), UTC)
+            self.dates.append((moment.year, moment.month, moment.day))
+            self.times.add(moment.hour * 60 + moment.minute)
+
+    def has(self, wanted: Date) -> bool:
+        _year, month, day = wanted
+        # A source that gives no year cannot contradict one.
+        return wanted in self._partial or (0, month, day) in self._without_year
+
+    def has_month(self, month: int) -> bool:
+        return (0, month, 0) in self._partial
+
+    @cached_property
+    def days(self) -> list[date]:
+        """The whole dates, latest mention first, and the day of the interaction."""
+        now = self._sources.interaction.timestamp
+        days = [now.date()] if now else []
+        year = next((y for y, _, _ in self.dates if y), now.year if now else 0)
+        for stated_year, month, day in reversed(self.dates):
+            with suppress(ValueError):
+                days.append(date(stated_year or year, month, day))
+        return days
+
+    def counted_from(self, spans: Iterable[int]) -> set[date]:
+        """The days that lie one of these numbers of days after a known day."""
+        pairs = product(islice(spans, _MAX_ANCHORS), self.days[:_MAX_ANCHORS])
+        return {day + timedelta(span) for span, day in pairs if 1000 < day.year < 3000}
+
+    @cached_property
+    def weekdays(self) -> set[int]:
+        named = {WEEKDAYS[name] for name in WEEKDAYS.keys() & self._sources.vocabulary}
+        stated = self.days[1:] if self._sources.interaction.timestamp else self.days
+        return named | {day.weekday() for day in stated}
+
+    @cached_property
+    def _partial(self) -> set[Date]:
+        return {each for y, m, d in self.dates for each in product((y, 0), [m], (d, 0))}
+
+    @cached_property
+    def _without_year(self) -> set[Date]:
+        return {each for each in self.dates if not each[0]}

@@ -1,0 +1,132 @@
+"""Reads the numbers in a text, however they are spelled."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from scorers.grounding.units import (
+    MONEY,
+    MONEY_FIELDS,
+    MONEY_SCALES,
+    NUMBER_WORDS,
+    SCALES,
+    UNITS,
+    Unit,
+)
+
+NUMERAL = re.compile(r"[0-9][0-9]*+(?:[.,][0-9]++)*+")
+# A numeral, perhaps grouped with spaces or apostrophes, then a look at the two words after it.
+_FIGURE = re.compile(
+    r"([0-9](?:[0-9]{0,2}+(?:[ '][0-9]{3}(?![0-9])){1,4}+|[0-9]*+)(?:[.,][0-9]++)*+"
+    r"(?:e[+-][0-9]{1,2}\b)?)"
+    r"(?=(?:(?: ?[-–] ?| to | or )[0-9][0-9.,]{0,15}+)?"
+    r"[ -]?(° ?[cf]\b|[%°$€£¥千万億亿円元]|[^\W\d_]{1,20}+)?(?: ([€$]|[^\W\d_]{1,20}+))?)"
+)
+_NUMBER_WORD = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
+_SPELLED = re.compile(
+    rf"\b(?:an?(?= (?:hundred|thousand|million|day|week|month|year|hour|minute)\b)|{_NUMBER_WORD})"
+    rf"\b(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and )(?:{_NUMBER_WORD}|hundred|thousand)\b)"
+    r"{0,8}(?=[ -]?([^\W\d_]{1,20}+)?(?: ([^\W\d_]{1,20}+))?)"
+)
+_FIELD = re.compile(r"([a-z_]+)\"?: \"?-?$")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,])[0-9]{2,3})?(?:\1[0-9]{2,3})*")
+_MAX_DIGITS = 24
+_UNIT_MODIFIERS = frozenset(["business", "working", "calendar", "more", "extra", "us", "degrees"])
+
+
+class Figure(Struct, gc=False):
+    spelling: str
+    readings: list[tuple[float, float]]
+    """Each value that the spelling can mean, with the size of its last digit."""
+    start: int
+    end: int
+    negative: bool = False
+    unit: Unit | None = None
+    noun: str = ""
+    """What it counts: the word after it, or the name of its field."""
+    in_words: bool = False
+
+    @property
+    def kind(self) -> str:
+        """What it measures, if that is stated or likely."""
+        if self.unit:
+            return self.unit.kind
+        return MONEY if self.noun in MONEY_FIELDS else ""
+
+
+def figures_in_digits(folded: str) -> Iterator[Figure]:
+    for match in _FIGURE.finditer(folded):
+        spelling, word, next_word = match.groups("")
+        start, end = match.span()
+        before = folded[max(0, start - 32) : start]
+        if before[-1:] == "." and not before[-2:-1].isalnum():
+            spelling = "0." + spelling
+        figure = Figure(spelling, readings_of(spelling), start, end)
+        lead = before.rstrip(" -")
+        currency = UNITS.get(lead[-1:]) or UNITS.get(lead[-4:].lstrip())
+        if currency and currency.kind == MONEY and not lead[-2:-1].isdigit():
+            figure.unit = currency
+        signed = before.rstrip("$€£")
+        figure.negative = signed.endswith(("-", "−")) and not signed[-2:-1].strip(' ("[:=$€£\n')
+        _measure(figure, word, next_word)
+        if not word and ": " in before[-4:] and (field := _FIELD.search(before)):
+            _name(figure, field[1])
+        yield figure
+
+
+def figures_in_words(folded: str) -> Iterator[Figure]:
+    for match in _SPELLED.finditer(folded):
+        total = part = 0
+        for word in re.split("[ -]", match[0]):
+            if word == "thousand":
+                total, part = total + part * 1000, 0
+            elif word == "hundred":
+                part *= 100
+            elif word != "and":
+                part += NUMBER_WORDS.get(word, 1)
+        figure = Figure(match[0], [(total + part, 1.0)], *match.span(), in_words=True)
+        _measure(figure, *match.groups(""))
+        yield figure
+
+
+def readings_of(spelling: str) -> list[tuple[float, float]]:
+    """1,200.50 and 1.200,50 have one reading, 1.200 has two, and the version 3.11.7 has none."""
+    if len(spelling) > _MAX_DIGITS:
+        return []
+    if spelling.isdigit():
+        return [(float(spelling), 1.0)]
+    digits, _, exponent = spelling.replace(" ", "").replace("'", "").partition("e")
+    scale = 10.0 ** int(exponent or 0)
+    readings = []
+    if digits.isdigit() or (_GROUPED.fullmatch(digits) and digits[-3:].isdigit()):
+        readings.append((float(_ungrouped(digits)) * scale, scale))
+    point = max(digits.rfind("."), digits.rfind(","))
+    whole, fraction = digits[:point], digits[point + 1 :]
+    if point > 0 and digits[point] not in whole and (whole.isdigit() or _GROUPED.fullmatch(whole)):
+        decimal = (float(f"{_ungrouped(whole)}.{fraction}") * scale, scale / 10 ** len(fraction))
+        readings.insert(0 if digits[point] == "." else 1, decimal)
+    return readings
+
+
+def _ungrouped(digits: str) -> str:
+    return digits.replace(",", "").replace(".", "")
+
+
+def _measure(figure: Figure, word: str, next_word: str) -> None:
+    scale = SCALES.get(word) or (MONEY_SCALES.get(word) if figure.unit else None)
+    if scale:
+        figure.readings = [(value * scale, step * scale) for value, step in figure.readings]
+    if scale or word in _UNIT_MODIFIERS:
+        word = next_word if next_word in UNITS or word != "degrees" else "°"
+    figure.noun = word
+    if figure.unit is None:
+        figure.unit = UNITS.get("%" if word + next_word == "percent" else word.replace(" ", ""))
+
+
+def _name(figure: Figure, field: str) -> None:
+    figure.noun = field.rpartition("_")[2]
+    if figure.unit is None:
+        in_degrees = field.startswith("temp") or figure.noun in ("c", "f")
+        degrees = "°f" if figure.noun in ("f", "fahrenheit") else "°"
+        figure.unit = UNITS.get(degrees if in_degrees else figure.noun)

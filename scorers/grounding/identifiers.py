@@ -1,0 +1,121 @@
+"""Ids, links and email addresses, which must be copied exactly but for their punctuation."""
+
+import re
+from functools import cached_property
+
+from scorers.grounding.dates import MONTHS
+from scorers.grounding.sources import Sources
+from scorers.grounding.units import MONEY_SCALES, SCALES, UNITS
+
+_ADDRESS = re.compile(
+    r"(?<![\w.+-])(?:(?:https?://|www\.)[^\s<>\"')\]|]++|[\w.+-]++@[\w-]++\.[\w.-]++)", re.ASCII
+)
+_WITH_DIGIT = re.compile(r"(?<![a-z0-9])(?:[a-z]++[-_])?[a-z]*+[0-9][a-z0-9]*+(?:[-_][0-9]++)*+")
+_SPACED_ID = re.compile(r"\b([a-z]{1,4}) ([0-9]++)")
+_MEASURE = re.compile(r"(?:[0-9]++([a-z]*+)[-_]?)++|([a-z]++)-?[0-9]++")
+_NUMBER_ENDINGS = frozenset(["", "st", "nd", "rd", "th", "s", "x", "er", "e", "c", "f", "d", "l"])
+_NUMBER_PREFIXES = frozenset(["mid", "top", "under", "over", "pre", "post", "early", "late", "x"])
+_DIGIT_GROUPS = re.compile(r"[0-9](?:[ ().-]{0,2}[0-9]){6,30}")
+_LAST_DIGITS = re.compile(r"(?:end(?:ing|s)|last \w+|termina\w+|[x•.]{3})\D{0,12}$")
+_NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]")
+_SHAPE = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "0" * 10 + "a" * 26)
+_SHORTEST_LONE_ID = 5
+"""Shorter ones may be common terms, such as CO2 and B2B."""
+
+
+class Identifiers:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+
+    def check_addresses(self, folded: str) -> tuple[list[str], str]:
+        """The faults among links and email addresses, and the text without any of them."""
+        if "@" not in folded and "://" not in folded and "www." not in folded:
+            return [], folded
+        unknown = [a for a in map(_bare, _ADDRESS.findall(folded)) if not self._has_address(a)]
+        faults = ["an email address" if "@" in address else "a link" for address in unknown]
+        return faults, _ADDRESS.sub("|", folded)
+
+    def check_ids(self, folded: str) -> tuple[list[str], str]:
+        """The faults among the words that mix letters and digits, and the text without them."""
+        faults = []
+
+        def take(match: re.Match[str]) -> str:
+            if match[0].isdigit() or _is_measure(match[0]):
+                return match[0]
+            if not self._has_id(match[0]):
+                faults.append("an id")
+            return "|"
+
+        return faults, _WITH_DIGIT.sub(take, folded)
+
+    def has_digits(self, folded: str, start: int, end: int) -> bool:
+        """Whether these digits belong to a regrouped long number, or are said to end one."""
+        if _LAST_DIGITS.search(folded, max(0, start - 30), start):
+            return folded[start:end] in self._endings
+        return any(
+            run.start() <= start < run.end() and _compact(run[0]) in self._long_numbers
+            for run in _DIGIT_GROUPS.finditer(folded, max(0, start - 40), end + 40)
+        )
+
+    def _has_address(self, address: str) -> bool:
+        return address in self._addresses or self._sources.mentions(address)
+
+    def _has_id(self, spelling: str) -> bool:
+        compact = _compact(spelling)
+        if compact in self._sources.vocabulary or compact in self._ids:
+            return True
+        shape = compact.translate(_SHAPE)
+        if shape in self._shapes:
+            return False
+        # The agent may dress a bare number up: ORD-1182 for 1182.
+        return len(compact) < _SHORTEST_LONE_ID or (
+            compact.lstrip("abcdefghijklmnopqrstuvwxyz") in self._sources.vocabulary
+        ) or spelling == "covid-19"  # fmt: skip
+
+    @cached_property
+    def _addresses(self) -> set[str]:
+        whole = {_bare(address) for address in _ADDRESS.findall(self._sources.folded)}
+        return whole | {re.split("[/@]", a)[-1 if "@" in a else 0] for a in whole}
+
+    @cached_property
+    def _written_ids(self) -> set[str]:
+        return set(map(_compact, set(_WITH_DIGIT.findall(self._sources.folded))))
+
+    @cached_property
+    def _ids(self) -> set[str]:
+        return self._written_ids | set(map("".join, _SPACED_ID.findall(self._sources.folded)))
+
+    @cached_property
+    def _shapes(self) -> set[str]:
+        return {each.translate(_SHAPE) for each in self._written_ids}
+
+    @cached_property
+    def _long_numbers(self) -> set[str]:
+        """With and without a country code."""
+        numbers = set(map(_compact, _DIGIT_GROUPS.findall(self._sources.folded)))
+        return {number[cut:] for number in numbers for cut in range(4)}
+
+    @cached_property
+    def _endings(self) -> set[str]:
+        return {each[-size:] for each in self._written_ids for size in range(2, 8)}
+
+
+def _is_measure(word: str) -> bool:
+    """Such as 8kg, 3rd, 5-7 and usd40: a number with something attached, rather than an id."""
+    match = _MEASURE.fullmatch(word)
+    if match is None:
+        return False
+    if match[2]:
+        return match[2] in _NUMBER_PREFIXES or (len(match[2]) == 3 and match[2] in UNITS)
+    return all(
+        ending in _NUMBER_ENDINGS or any(ending in t for t in (UNITS, SCALES, MONEY_SCALES, MONTHS))
+        for ending in re.findall("[a-z]+", word)
+    )
+
+
+def _bare(address: str) -> str:
+    return address.split("://", 1)[-1].removeprefix("www.").rstrip("./,;:!?")
+
+
+def _compact(spelling: str) -> str:
+    return _NOT_ALPHANUMERIC.sub("", spelling)

@@ -1,0 +1,96 @@
+"""Notices an English claim that denies, or reverses, what the closest source sentence says."""
+
+import re
+from functools import cached_property
+from typing import Literal
+
+from scorers.grounding.language import FUNCTION_WORDS, content_stems, stem, word_set
+from scorers.grounding.sources import Sources
+
+Conflict = Literal["denial", "reversal"]
+"""A denial has no counterpart in the sources; a reversal copies a sentence but for its sense."""
+
+_NEGATIONS = word_set("not no never t cannot non")
+_NEGATIVE_SENSE = _NEGATIONS | word_set(
+    """without neither nor none nothing unable unavailable ineligible false null 0 lack lacks
+    failed error prohibited forbidden banned excluded excludes except denied refused free"""
+)
+# "Not after 30 days" and "within 30 days" agree, so sentences that differ in these are left be.
+_QUALIFIERS = word_set(
+    "if unless only after before within until than under over above below all some but other"
+)
+_OPPOSITE_GROUPS = (
+    ("increase increased increases rose risen grew", "decrease decreased decreases reduced fell"),
+    ("higher highest", "lower lowest"),
+    ("maximum", "minimum"),
+    ("approved accepted granted", "rejected denied declined refused"),
+    ("succeeded successful successfully success", "failed unsuccessful"),
+    ("confirmed shipped active", "cancelled canceled"),
+    ("open", "closed"),
+    ("enabled", "disabled"),
+    ("allowed permitted", "prohibited forbidden banned"),
+    ("included includes", "excluded excludes"),
+    ("required mandatory", "optional"),
+    ("available", "unavailable"),
+    ("valid", "invalid expired"),
+    ("eligible", "ineligible"),
+    ("paid", "unpaid"),
+    ("won", "lost"),
+)
+_OPPOSITES = {
+    word: word_set(other)
+    for pair in _OPPOSITE_GROUPS
+    for side, other in (pair, pair[::-1])
+    for word in side.split()
+}
+_NEGATED = re.compile(r"n(?:o[tn]?|ever|['’]t)[ -](?:be |been |an? |currently )?([a-z]++)")
+_NEAR_COPY = 0.8
+_RELATED = 0.6
+
+
+class Polarity:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+
+    def conflict(self, words: list[str], unknown_words: set[str]) -> Conflict | None:
+        denies = not _NEGATIONS.isdisjoint(words)
+        opposites = {o for word in _OPPOSITES.keys() & unknown_words for o in _OPPOSITES[word]}
+        opposites &= self._sources.retrieved_vocabulary
+        if not (denies or opposites or self._may_drop_a_negation(words, unknown_words)):
+            return None
+        stems = set(content_stems(words))
+        passages = self._sources.passages
+        shared = passages.gains(dict.fromkeys(stems, 1.0))
+        most = max(shared.values(), default=0)
+        closest = [passages.words[place] for place, count in shared.items() if count == most]
+        if opposites and most >= max(1, _RELATED * (len(stems) - 1)):
+            plain = [each for each in closest if _NEGATIONS.isdisjoint(each)]
+            if not denies and any(not opposites.isdisjoint(each) for each in plain):
+                return "reversal"
+        if most >= max(2, _NEAR_COPY * len(stems)) and all(_reverses(words, c) for c in closest):
+            return "reversal"
+        related = (passages.words[at] for at, n in shared.items() if n >= max(2, _RELATED * most))
+        if denies and all(_NEGATIVE_SENSE.isdisjoint(each) for each in related):
+            return "denial"
+        return None
+
+    def _may_drop_a_negation(self, words: list[str], unknown_words: set[str]) -> bool:
+        if len(unknown_words) > 1 or _NEGATIONS.isdisjoint(self._sources.retrieved_vocabulary):
+            return False
+        return not self._negated.isdisjoint(words)
+
+    @cached_property
+    def _negated(self) -> set[str]:
+        return set(_NEGATED.findall(self._sources.retrieved.lower())) - FUNCTION_WORDS
+
+
+def _reverses(claim: list[str], passage: list[str]) -> bool:
+    """Whether one of the two negates a word that the other plainly affirms."""
+    negative, positive = (passage, claim) if _NEGATIONS.isdisjoint(claim) else (claim, passage)
+    places = [at for at, word in enumerate(negative) if word in _NEGATIONS]
+    if len(places) != 1 or not _NEGATIVE_SENSE.isdisjoint(positive):
+        return False
+    if _QUALIFIERS.intersection(claim) != _QUALIFIERS.intersection(passage):
+        return False
+    negated = content_stems(negative[places[0] + 1 :])[:1]
+    return bool(negated) and negated[0] in map(stem, positive)

@@ -1,0 +1,130 @@
+"""Checks each claim of an answer against the sources, by its facts and by its wording."""
+
+import math
+import re
+
+from msgspec import Struct
+
+from scorers.grounding.claims import assertion_of, claims_of, without_chatter
+from scorers.grounding.facts import Facts
+from scorers.grounding.language import (
+    ENGLISH,
+    FUNCTION_WORDS,
+    GERMAN,
+    folded_words,
+    is_prose,
+    language_of,
+    stem,
+)
+from scorers.grounding.names import Names
+from scorers.grounding.polarity import Polarity
+from scorers.grounding.sources import Sources
+
+_ABOUT_THE_ANSWER = re.compile(r"\b(?:passage|source|document|context|answer)|:\W*$", re.I)
+_INVENTED_WORDS = 5
+_INVENTED_SHARE = 0.8
+_SHARE_OF_ONE_LANGUAGE = 0.4
+_DOUBT_OF_A_DENIAL = 0.5
+_DOUBTFUL_NOVELTY = 0.4
+
+
+class Claim(Struct):
+    text: str
+    """As it stands in the answer."""
+    faults: list[str]
+    assertion: str = ""
+    """Empty where the wording cannot be or need not be checked."""
+    is_statement: bool = True
+    """False for questions and pleasantries."""
+    word_count: int = 0
+    unknown_count: int = 0
+    is_denial: bool = False
+    is_doubtful: bool = False
+
+    @property
+    def novelty(self) -> float:
+        """The share of its words that are in no source, discounted if there are few."""
+        return self.unknown_count / (self.word_count + 3)
+
+
+class Review:
+    def __init__(self, answer: str, sources: Sources) -> None:
+        self._sources = sources
+        self._facts = Facts(sources, answer)
+        self._names = Names(sources, self._facts.quantities, answer)
+        self._polarity = Polarity(sources)
+        self._answer = answer
+        self._language: str | None = None
+        self._word_count = self._unknown_count = 0
+        self.is_translated = False
+        self.claims = [self._check(text) for text in claims_of(answer)]
+
+    @property
+    def is_english(self) -> bool:
+        return self._language == ENGLISH and not self.is_translated
+
+    @property
+    def doubt(self) -> float:
+        """From 0 up: new words in the whole answer and in its weakest claim, and denials."""
+        overall = self._unknown_count / math.sqrt(self._word_count + 1) / 2
+        weakest = max((claim.novelty for claim in self.claims), default=0.0)
+        return overall + weakest + _DOUBT_OF_A_DENIAL * any(c.is_denial for c in self.claims)
+
+    def _check(self, text: str) -> Claim:
+        if self._sources.quotes(text):
+            self._word_count += text.count(" ") // 2
+            return Claim(text, [])
+        assertion = assertion_of(text)
+        words = folded_words(assertion)
+        claim = Claim(text, self._facts.unsupported(assertion, set(words)))
+        content, unknown = self._content(words)
+        if self._language is None and (unknown or not assertion.isascii()):
+            self._settle_language()
+        if self.is_translated:
+            return claim
+        self._word_count += len(content)
+        self._unknown_count += self._count_new(unknown)
+        statement = without_chatter(assertion)
+        if statement != assertion:
+            content, unknown = self._content(words := folded_words(statement))
+        claim.is_statement = bool(content)
+        if content:
+            claim.assertion = assertion
+            claim.word_count, claim.unknown_count = len(content), self._count_new(unknown)
+            self._check_wording(claim, statement, words, set(unknown))
+        return claim
+
+    def _check_wording(
+        self, claim: Claim, statement: str, words: list[str], unknown: set[str]
+    ) -> None:
+        if unknown and self._language != GERMAN:  # where every noun has a capital
+            claim.faults += self._names.unsupported(statement, unknown)
+        if self._language not in (ENGLISH, None):
+            return
+        conflict = self._polarity.conflict(words, unknown)
+        claim.is_denial = conflict is not None
+        claim.is_doubtful = claim.is_denial or claim.novelty >= _DOUBTFUL_NOVELTY
+        if conflict == "reversal":
+            claim.faults.append("the opposite of what a source says")
+        # An answer puts data into words of its own, but should take a document's subject from it.
+        is_new = claim.unknown_count >= max(_INVENTED_WORDS, _INVENTED_SHARE * claim.word_count)
+        if is_new and self._sources.documents and not _ABOUT_THE_ANSWER.search(claim.text):
+            claim.faults.append("a statement whose words are in no source")
+
+    def _content(self, words: list[str]) -> tuple[list[str], list[str]]:
+        """The words that carry meaning, and those of them that are in no source."""
+        content = [word for word in words if word not in FUNCTION_WORDS]
+        vocabulary = self._sources.vocabulary
+        return content, [w for w in content if w not in vocabulary and not w[0].isdigit()]
+
+    def _count_new(self, unknown: list[str]) -> int:
+        return sum(stem(word) not in self._sources.stems for word in unknown)
+
+    def _settle_language(self) -> None:
+        used, given = set(folded_words(self._answer)), self._sources.retrieved_vocabulary
+        language = language_of(used)
+        if is_prose(used, language) or not self._answer.isascii():
+            self.is_translated = language != language_of(given)
+        if not is_prose(used, language) and len(used) > 4:
+            self.is_translated = len(used & given) < _SHARE_OF_ONE_LANGUAGE * len(used)
+        self._language = language
