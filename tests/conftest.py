@@ -4,6 +4,9 @@ import itertools
 
 import pytest
 
+from monitor.config import load_config
+from monitor.store import Store
+from tests.support.postgres import fresh_database
 from tests.support.service import Service
 
 
@@ -20,3 +23,16 @@ def serve(tmp_path):
     for service in started:
         service.kill()
         service.http.close()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store_config(request):
+    """The config of an empty store, on each database in turn."""
+    return {"store": {"url": fresh_database()}} if request.param == "postgresql" else {}
+
+
+@pytest.fixture
+def store(store_config, tmp_path):
+    opened = Store.open(load_config(None, store_config), tmp_path, create=True)
+    yield opened
+    opened.close()

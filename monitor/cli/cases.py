@@ -139,7 +139,7 @@ def export(
         hint = f"; {pending} are pending: accept some, or give --status pending"
         shown = hint if pending and status == "accepted" else ""
         raise InputError(f"there are no cases to export with --status {status}{shown}")
-    export_to(out, chosen, {d.name: d.description for d in settings.active_dimensions})
+    export_to(out, chosen, settings)
     typer.echo(f"exported {len(chosen) - lost} to {out}", err=True)
 
 

@@ -61,10 +61,15 @@ def _refuse_repeated_keys(node: yaml.Node | None, path: Path) -> None:
 def _variables() -> dict[Location, str]:
     """The names of the variables that set a key. Others, such as Kubernetes' own, have no `__`."""
     return {
-        tuple(name.removeprefix(PREFIX).lower().split("__")): name
+        tuple(_key(word) for word in name.removeprefix(PREFIX).split("__")): name
         for name in sorted(os.environ)
         if name.startswith(PREFIX) and "__" in name and os.environ[name]
     }
+
+
+def _key(word: str) -> str:
+    """A word with any small letter is kept as it is, since agents' names have a case."""
+    return word.lower() if word.isupper() else word
 
 
 def _environment() -> dict[str, Any]:

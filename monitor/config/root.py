@@ -21,7 +21,7 @@ from scorers.dimension import BuiltinScorer, JudgeScorer
 from scorers.redaction import Redactor
 from scorers.registry import DEFAULT_DIMENSIONS
 
-RESERVED_DIMENSIONS = ("overall", "feedback")
+RESERVED_DIMENSIONS = ("overall", "feedback", "human")
 SLOW_SCORER_RATE = 0.1
 
 
@@ -94,7 +94,7 @@ class Config(Section):
         where = ("dimensions", name)
         if name in RESERVED_DIMENSIONS or not re.fullmatch(r"\w[\w .-]{0,63}", name):
             rule = "up to 64 letters, digits, spaces and _.-"
-            raise SettingError(where, f"a name has {rule}, and is not overall or feedback")
+            raise SettingError(where, f"a name has {rule}, and is not overall, feedback or human")
         dimension = build_dimension(name, entry, self.folder, self.privacy.patterns)
         if not isinstance(dimension.scorer, JudgeScorer):
             return dimension

@@ -35,6 +35,7 @@ def eval_set(
     name: str,
     descriptions: Mapping[str, str],
     existing: bytes | None = None,
+    patterns: Mapping[str, str] = {},
 ) -> str:
     """The text of a `.test.json` file. `descriptions` says what each dimension checks.
 
@@ -43,7 +44,7 @@ def eval_set(
     """
     set_id = re.sub(r"[^A-Za-z0-9_]", "_", name)
     document = _read(existing) if existing else {"eval_set_id": set_id, "name": name}
-    fresh = {case.id: _eval_case(case, descriptions) for case in _in_stable_order(cases)}
+    fresh = {case.id: _eval_case(case, descriptions, patterns) for case in _in_stable_order(cases)}
     kept = []
     for old in document.get("eval_cases", []):
         new = fresh.pop(str(old.get("eval_id")), None)
@@ -52,7 +53,9 @@ def eval_set(
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
-def json_lines(cases: Iterable[Case], existing: bytes | None = None) -> str:
+def json_lines(
+    cases: Iterable[Case], existing: bytes | None = None, patterns: Mapping[str, str] = {}
+) -> str:
     """One interaction a line, as `score` reads them. Lines of the `existing` file stay."""
     try:
         lines = [line for line in (existing or b"").decode("utf-8-sig").split("\n") if line.strip()]
@@ -61,9 +64,9 @@ def json_lines(cases: Iterable[Case], existing: bytes | None = None) -> str:
         raise InputError(f"it is not JSON Lines, so it was left as it is: {error}") from None
     for case in _in_stable_order(cases):
         if case.id not in known:
-            record = msgspec.to_builtins(_runnable(case))
-            extra = {"id": case.id, "failed_dimensions": case.failed_dimensions}
-            lines.append(json.dumps(record | extra, ensure_ascii=False))
+            interaction, comment = _runnable(case, patterns)
+            extra = {"id": case.id, "failed_dimensions": case.failed_dimensions, "comment": comment}
+            lines.append(json.dumps(msgspec.to_builtins(interaction) | extra, ensure_ascii=False))
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -76,19 +79,22 @@ def _in_stable_order(cases: Iterable[Case]) -> list[Case]:
     return sorted(filter(can_be_replayed, cases), key=lambda case: (case.first_seen, case.id))
 
 
-def _runnable(case: Case) -> Interaction:
-    """With its correction, and with values of a valid form in place of the placeholders."""
+def _runnable(case: Case, patterns: Mapping[str, str]) -> tuple[Interaction, str | None]:
+    """The corrected interaction and any person's comment, with valid values for placeholders."""
     whole = msgspec.structs.replace(
         case.interaction,
         expected_output=case.expected_output,
         expected_tool_calls=case.expected_tool_calls,
     )
-    runnable: Interaction = made_up(whole)
-    return runnable
+    people = [case.failures[name] for name in ("human", "feedback") if name in case.failures]
+    comment = "\n".join(score.reasoning for score in people)
+    return made_up(whole, patterns), made_up(comment, patterns) or None
 
 
-def _eval_case(case: Case, descriptions: Mapping[str, str]) -> dict[str, Any]:
-    interaction = _runnable(case)
+def _eval_case(
+    case: Case, descriptions: Mapping[str, str], patterns: Mapping[str, str]
+) -> dict[str, Any]:
+    interaction, comment = _runnable(case, patterns)
     questions = [turn.content for turn in interaction.history if turn.role == "user"]
     turns: list[dict[str, Any]] = [
         {"invocation_id": f"{case.id}-{number}", "user_content": _content("user", question)}
@@ -104,6 +110,7 @@ def _eval_case(case: Case, descriptions: Mapping[str, str]) -> dict[str, Any]:
         uses = [_tool_use(call) for call in interaction.expected_tool_calls]
         turns[-1]["intermediate_data"] = {"tool_uses": uses}
     recorded = {
+        "comment": comment,
         "agent": interaction.agent,
         "version": interaction.version,
         "failed_dimensions": case.failed_dimensions,

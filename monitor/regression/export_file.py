@@ -1,21 +1,24 @@
 """Exports over a file that people may have edited, without ever leaving half of it."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
+from monitor.config import Config
 from monitor.errors import InputError
 from monitor.regression.export import eval_set, json_lines
 from monitor.store.cases import Case
 
 
-def export_to(path: Path, cases: Sequence[Case], descriptions: Mapping[str, str]) -> None:
+def export_to(path: Path, cases: Sequence[Case], config: Config) -> None:
+    descriptions = {each.name: each.description for each in config.active_dimensions}
+    name, patterns = path.name.partition(".")[0] or "cases", config.privacy.patterns
     try:
         existing = path.read_bytes().strip() if path.is_file() else None
         if path.suffix.lower() in (".jsonl", ".ndjson"):
-            text = json_lines(cases, existing)
+            text = json_lines(cases, existing, patterns)
         else:
-            text = eval_set(cases, path.name.partition(".")[0] or "cases", descriptions, existing)
+            text = eval_set(cases, name, descriptions, existing, patterns)
         path.parent.mkdir(parents=True, exist_ok=True)
         if existing is None:
             path.write_bytes(text.encode())

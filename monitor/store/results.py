@@ -24,6 +24,7 @@ from sqlalchemy import (
     update,
 )
 
+from monitor.store import browse_blocks
 from monitor.store.sql import Serial, as_json, chunks, metadata, upsert
 from scorers import Interaction, Result, Score
 
@@ -91,11 +92,12 @@ class Stored(NamedTuple):
 def insert(conn: Connection, entries: Sequence[Stored]) -> list[Stored]:
     """Store the results whose ids are new, and return those."""
     first = {entry.result.id: entry for entry in reversed(entries)}
-    rows = [_row(entry.result) for entry in reversed(first.values())]
+    rows = {entry.result.id: _row(first[entry.result.id].result) for entry in entries}
     statement = upsert(conn, results).on_conflict_do_nothing()
-    numbered = conn.execute(statement.returning(results.c.seq, results.c.id), rows)
-    new = [first[key]._replace(seq=seq) for seq, key in sorted(numbered.tuples())]
+    numbered = conn.execute(statement.returning(results.c.seq, results.c.id), [*rows.values()])
+    new = [first[key]._replace(seq=seq) for seq, key in sorted(numbered.all())]
     _insert_details(conn, new)
+    browse_blocks.add(conn, [(entry.seq, rows[entry.result.id]) for entry in new])
     return new
 
 
@@ -105,6 +107,7 @@ def replace_scores(conn: Connection, entry: Stored) -> None:
     conn.execute(update(results).where(results.c.seq == entry.seq).values(changed))
     conn.execute(delete(failures).where(failures.c.seq == entry.seq))
     _insert_details(conn, [entry])
+    browse_blocks.add(conn, [(entry.seq, row)])
 
 
 def get(conn: Connection, result_id: str, *, for_update: bool = False) -> Stored | None:

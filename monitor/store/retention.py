@@ -8,10 +8,9 @@ from itertools import takewhile
 from sqlalchemy import Connection, Select, Table, bindparam, delete, func, select, update
 
 from monitor.config.service import RetentionConfig
-from monitor.store import cases, unscored
+from monitor.store import alerts, browse_blocks, cases, rollups, unscored
 from monitor.store.database import Store
 from monitor.store.results import failures, results, texts, without_evidence
-from monitor.store.rollups import rollups
 from monitor.store.sql import lock
 
 DAY = 86_400
@@ -28,7 +27,8 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[bool]:
         lock(conn, "harvest")
         cases.expire(conn, now - config.pending_case_days * DAY)
     with store.write() as conn:
-        conn.execute(delete(rollups).where(rollups.c.minute < now - config.score_days * DAY - 60))
+        rollups.expire(conn, now - config.score_days * DAY)
+        alerts.expire(conn, now - config.score_days * DAY)
         unscored.expire(conn, now - DAY)
     while _expire_results(store, now - config.score_days * DAY):
         yield True
@@ -91,6 +91,7 @@ def _shrink(store: Store, limit: float) -> Iterator[bool]:
 def _remove_up_to(conn: Connection, seq: int) -> None:
     for table in (results, texts, failures):
         conn.execute(delete(table).where(table.c.seq <= seq))
+    browse_blocks.drop_below(conn, seq + 1)
 
 
 def _sqlite_bytes(conn: Connection) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, Integer, MetaData, Table, func, select
+from sqlalchemy import BigInteger, Connection, Dialect, Integer, MetaData, Table, func, select
 from sqlalchemy.dialects import sqlite
 
 T = TypeVar("T")
@@ -27,9 +27,10 @@ Serial = BigInteger().with_variant(Integer, "sqlite")
 _encode = msgspec.json.Encoder(enc_hook=str).encode
 
 
-def upsert(conn: Connection, table: Table) -> Any:
+def upsert(database: Connection | Dialect, table: Table) -> Any:
     """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    if conn.dialect.name == "sqlite":
+    dialect = database.dialect if isinstance(database, Connection) else database
+    if dialect.name == "sqlite":
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql
 

@@ -63,6 +63,11 @@ class Service:
         self.config_path.write_text(yaml.safe_dump({"assembly": {"grace_seconds": 0.3}} | config))
 
     def start(self, probe="/readyz"):
+        self.launch()
+        wait_for(lambda: self._answers(probe), what=lambda: f"{probe}:\n{self.log}")
+        return self
+
+    def launch(self):
         arguments = ["--config", self.config_path, "--data", self.data]
         arguments += ["--port", self.port, "--grpc-port", self.grpc_port]
         with (self.folder / "log").open("ab") as log:
@@ -72,8 +77,6 @@ class Service:
                 stderr=log,
                 env=os.environ | self.env,
             )
-        wait_for(lambda: self._answers(probe), what=lambda: f"{probe}:\n{self.log}")
-        return self
 
     def stop(self, number=signal.SIGTERM):
         """Returns the exit code."""
