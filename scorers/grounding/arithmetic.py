@@ -14,13 +14,23 @@ from scorers.grounding.units import MONEY, PERCENT, TEMPERATURE
 MAX_OPERANDS = 12
 _MAX_COUNT = 100
 
-WORKING_OUT = re.compile(
-    r"[=+×]|\b(?:(?:sub)?total|sum|altogether|combined|in all|together|overall|differen|remain"
-    r"|left|more|less|fewer|extra|additional|sav(?:e|ing)|cheaper|higher|lower|longer|shorter"
-    r"|warmer|colder|owe|due|comes? to|balance|average|each|per |both|pay|charged|refund|after"
-    r"|discount|increase|decrease|up |down |grew|rose|fell|would|including|plus|minus|gesamt"
-    r"|insgesamt|reste|quedan|about|around|approx|roughly)|合计|合計|总|共"
+_WORKING_OUT = re.compile(
+    r"[=+×]|\b(?:(?:sub)?total|sum\b|altogether|combined|in all|together|overall|differen|remain"
+    r"|left|(?:more|less|fewer)(?! than [0-9])|extra|additional|sav(?:e|ing)|higher|lower|longer"
+    r"|shorter|warmer|colder|comes? to|average|both|increase|decrease|grew|rose|fell|plus|minus"
+    r"|gesamt|insgesamt|reste|quedan)|合计|合計|总|共"
 )
+_WORKING_OUT_MONEY = re.compile(
+    r"\b(?:cheaper|owe|due|balance|each|per |pay|charged|refund|after|discount|would|including"
+    r"|about|around|approx|roughly|that(?: is|'s)|for (?:the )?(?:[0-9]|two|three|four))"
+)
+
+
+def is_announced(figure: Figure, folded_claim: str) -> bool:
+    """Whether the words around a figure suggest that it was worked out."""
+    around = folded_claim[max(0, figure.start - 200) : figure.end + 80]
+    cues = (_WORKING_OUT, _WORKING_OUT_MONEY) if figure.kind == MONEY else (_WORKING_OUT,)
+    return any(cue.search(around) for cue in cues)
 
 
 def results(target: Figure, operands: Sequence[Figure]) -> Iterator[float]:

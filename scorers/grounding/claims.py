@@ -13,10 +13,12 @@ _SENTENCE_END = re.compile(
     rf"(?<!\b[^\W\d]\.)(?<!^\d\.)(?<!^\d\d\.)(?<!^[ *#]{{2}}\d\.){_NOT_ABBREVIATED}[\"'”’)*]*)",
     re.MULTILINE,
 )
-# Programs state no facts, and a line cut from a private key would slip past redaction.
+# Programs and the heads of tables state no facts, and a line cut from a private key would slip
+# past redaction.
 _BLOCK = re.compile(
-    r"```(?!json|text|markdown)[a-z]++\n.*?(?:```|\Z)|-----BEGIN .*?(?:-----END [^\n]*|\Z)",
-    re.DOTALL,
+    r"```(?!json|text|markdown)[a-z]++\n.*?(?:```|\Z)|-----BEGIN .*?(?:-----END [^\n]*|\Z)"
+    r"|^\|[^\n]*+\n(?=\| ?:?--)",
+    re.DOTALL | re.MULTILINE,
 )
 _LIST_MARKER = re.compile(r"[\s>#*•+_]*+(?:- +)?\**+(?:\(?\d{1,3}(?:[.)]\**\s+|、))?")
 _REFERENCE = re.compile(
@@ -60,7 +62,7 @@ def sentences(text: str) -> list[str]:
 
 def claims_of(answer: str) -> list[str]:
     """The answer's distinct sentences, in order."""
-    if "```" in answer or "-----" in answer:
+    if "```" in answer or "--" in answer:
         answer = _BLOCK.sub("\n", answer)
     return list(dict.fromkeys(sentences(answer)))
 

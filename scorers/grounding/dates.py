@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
-from itertools import islice, product
+from itertools import product
 
 from scorers.grounding.sources import Sources
 
@@ -34,6 +34,8 @@ WEEKDAYS = {
     for spelling in (name, name + "s", name[:3])
 }
 
+_WEEKDAY = "|".join(WEEKDAYS)
+_WEEKDAY_RANGE = re.compile(rf"\b({_WEEKDAY})(?: ?[-–] ?| to | through | thru )({_WEEKDAY})\b")
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})\b"
 _DAYS = (
     r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th|er)?"
@@ -70,7 +72,7 @@ _TIME = re.compile(
 )
 _UNIX_TIME = re.compile(r"\b(1[3-9][0-9]{8}|2[01][0-9]{8})(?:[0-9]{3})?\b")
 _NAMED_TIMES = {"noon": 720, "midday": 720, "midnight": 0}
-_MAX_ANCHORS = 8
+_MAX_COUNTED_DAYS = 12
 
 
 def take_dates(folded: str, vocabulary: Iterable[str]) -> tuple[list[tuple[str, set[Date]]], str]:
@@ -141,38 +143,51 @@ class Calendar:
             self.times.add(moment.hour * 60 + moment.minute)
 
     def has(self, wanted: Date) -> bool:
-        _year, month, day = wanted
-        # A source that gives no year cannot contradict one.
-        return wanted in self._partial or (0, month, day) in self._without_year
+        year, month, day = wanted
+        if wanted in self._partial:
+            return True
+        # A source may leave the year out, or give it elsewhere.
+        return (0, month, day) in self._without_year and (not self._years or year in self._years)
 
     def has_month(self, month: int) -> bool:
         return (0, month, 0) in self._partial
 
     @cached_property
     def days(self) -> list[date]:
-        """The whole dates, latest mention first, and the day of the interaction."""
+        """The day of the interaction, then the whole dates."""
         now = self._sources.interaction.timestamp
         days = [now.date()] if now else []
         year = next((y for y, _, _ in self.dates if y), now.year if now else 0)
-        for stated_year, month, day in reversed(self.dates):
+        for stated_year, month, day in self.dates:
             with suppress(ValueError):
                 days.append(date(stated_year or year, month, day))
         return days
 
-    def counted_from(self, spans: Iterable[int]) -> set[date]:
-        """The days that lie one of these numbers of days after a known day."""
-        pairs = product(islice(spans, _MAX_ANCHORS), self.days[:_MAX_ANCHORS])
-        return {day + timedelta(span) for span, day in pairs if 1000 < day.year < 3000}
+    def counted_from(self, spans: set[int]) -> set[date]:
+        """The days that lie one of these spans after a known day, if they are few enough."""
+        days = {day for day in self.days if 1000 < day.year < 3000}
+        if len(days) * len(spans) > _MAX_COUNTED_DAYS:
+            spans = {0}
+        return {day + timedelta(span) for span in spans for day in days}
 
     @cached_property
     def weekdays(self) -> set[int]:
         named = {WEEKDAYS[name] for name in WEEKDAYS.keys() & self._sources.vocabulary}
+        for first, last in _WEEKDAY_RANGE.findall(self._sources.folded):
+            start = WEEKDAYS[first]
+            named.update((start + n) % 7 for n in range((WEEKDAYS[last] - start) % 7))
         stated = self.days[1:] if self._sources.interaction.timestamp else self.days
         return named | {day.weekday() for day in stated}
 
     @cached_property
     def _partial(self) -> set[Date]:
         return {each for y, m, d in self.dates for each in product((y, 0), [m], (d, 0))}
+
+    @cached_property
+    def _years(self) -> set[int]:
+        stated = {int(year) for year in re.findall(r"\b(?:19|20)[0-9]{2}\b", self._sources.folded)}
+        now = self._sources.interaction.timestamp
+        return stated | {now.year, now.year + 1} if now else stated
 
     @cached_property
     def _without_year(self) -> set[Date]:

@@ -15,11 +15,14 @@ from scorers.grounding.sources import Sources
 from scorers.grounding.units import DAY, DURATION, MONEY, NUMBER_WORDS, UNITS, Unit
 
 _DIGIT = re.compile("[0-9]")
+_BARE_HOURS = re.compile(
+    r"(?:\bat |\b(\d\d?)(?: ?[-–] ?| to | until ))(?:(\d\d?)\b|\|)"
+    r"|\b(\d\d?) ?(?:h\b|uhr|o'c|[点時])"
+)
 _MAX_COUNT = 10
 _MAX_WORKINGS = 200
 """Arithmetic is the costly check; an answer with more unknown figures is beyond saving."""
 _NEARBY_DAYS = {"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1}
-_WEEK = 7
 
 
 class Facts:
@@ -48,14 +51,14 @@ class Facts:
             figures += figures_in_digits(folded)
         if not NUMBER_WORDS.keys().isdisjoint(vocabulary):
             figures += filter(self._is_exact, figures_in_words(folded))
-        unknown = []
+        unknown, earlier = [], len(self._stated)
         for figure in figures:
             if self._is_given(figure, folded):
                 self._stated += [figure] if figure.readings else []
             else:
                 unknown.append(figure)
         for figure in unknown:
-            if self._is_worked_out(figure, folded):
+            if self._is_worked_out(figure, folded, earlier):
                 self._stated.append(figure)
             else:
                 faults.append(_described(figure, folded))
@@ -87,17 +90,13 @@ class Facts:
 
     def _is_copied(self, figure: Figure, folded: str) -> bool:
         """The common case, decided without reading every figure in the sources."""
-        if figure.negative:
+        if not figure.is_plain:
             return False
-        if figure.unit is None:
-            return figure.readings[:1] != [] and figure.readings[0][1] <= 1 and (
-                self._sources.mentions(figure.spelling)
-            )  # fmt: skip
         sign = folded[figure.start - 1 : figure.start]
         if sign in UNITS:
-            return figure.readings[:1] != [] and figure.readings[0][1] <= 1 and (
-                self._sources.mentions(sign + figure.spelling)
-            )  # fmt: skip
+            return self._sources.mentions(sign + figure.spelling)
+        if figure.unit is None:
+            return self._sources.mentions(figure.spelling)
         return self._sources.mentions(f"{figure.spelling} {figure.noun}")
 
     def _is_count(self, figure: Figure) -> bool:
@@ -112,7 +111,7 @@ class Facts:
     def _list_items(self) -> int | None:
         return len(re.findall(r"^(?:[-*•]|\d+[.)]) ", self._answer, re.MULTILINE)) or None
 
-    def _is_worked_out(self, figure: Figure, folded: str) -> bool:
+    def _is_worked_out(self, figure: Figure, folded: str, earlier: int) -> bool:
         self._workings += 1
         if not figure.readings or self._workings > _MAX_WORKINGS:
             return False
@@ -120,9 +119,12 @@ class Facts:
         stated = self._stated[-2 * arithmetic.MAX_OPERANDS :]
         if figure.kind == DURATION and figure.unit and _within(ranges, self._spans(figure.unit)):
             return True
-        if not arithmetic.WORKING_OUT.search(folded, max(0, figure.start - 200), figure.end + 80):
+        if not arithmetic.is_announced(figure, folded):
             alike = [each for each in stated if each.unit and each.unit == figure.unit]
-            return _within(ranges, arithmetic.results(figure, alike))
+            beside = self._stated[earlier:][-arithmetic.MAX_OPERANDS :] if figure.unit else []
+            return any(
+                _within(ranges, arithmetic.results(figure, each)) for each in (alike, beside)
+            )
         given = [each for each in self._given_operands if each.noun not in ("id", "number")]
         return any(
             _within(ranges, arithmetic.results(figure, operands))
@@ -135,7 +137,7 @@ class Facts:
         counts = sorted(n for n in self.quantities.list_lengths if 1 < n <= _MAX_COUNT)[:3]
         spelled = [f for f in self.quantities.spelled_figures if not f.unit][-3:]
         latest = self.quantities.figures[-4 * arithmetic.MAX_OPERANDS :]
-        return [*latest, *spelled, *(Figure(str(n), [(n, 1.0)], 0, 0) for n in counts)]
+        return [*latest, *spelled, *map(Figure.of, counts)]
 
     def _spans(self, unit: Unit) -> Iterator[float]:
         """The time between two dates, or two times of day, if there are few enough to tell."""
@@ -161,11 +163,11 @@ class Facts:
     def _counted_dates(self) -> set[Date]:
         """Such as the day of an order plus its days of delivery, or tomorrow."""
         spans = [n for word, n in _NEARBY_DAYS.items() if word in self._sources.vocabulary] + [0]
-        for figure in reversed(self.quantities.figures):
+        for figure in self.quantities.figures:
             if figure.unit and figure.unit.kind == DURATION:
                 days = figure.readings[0][0] * figure.unit.size / DAY
                 spans += [int(days)] if days % 1 == 0 and days < 10_000 else []
-        days_reached = self.quantities.calendar.counted_from(dict.fromkeys(spans))
+        days_reached = self.quantities.calendar.counted_from(set(spans))
         return {(year, d.month, d.day) for d in days_reached for year in (d.year, 0)}
 
     def _has_time(self, readings: set[int]) -> bool:
@@ -178,8 +180,7 @@ class Facts:
 
     @cached_property
     def _bare_hours(self) -> set[int]:
-        pattern = r"(?:\bat |\b(\d\d?)(?: ?[-–] ?| to | until ))(?:(\d\d?)\b|\|)|\b(\d\d?) ?(?:h\b|uhr|o'c|[点時])"
-        found = re.findall(pattern, self.quantities.calendar.rest)
+        found = _BARE_HOURS.findall(self.quantities.calendar.rest)
         return {int(hour) for hours in found for hour in hours if hour}
 
 

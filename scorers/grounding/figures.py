@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from scorers.grounding.units import (
+    CURRENCY_CODES,
+    DURATION,
     MONEY,
     MONEY_FIELDS,
     MONEY_SCALES,
     NUMBER_WORDS,
     SCALES,
+    TEMPERATURE,
     UNITS,
     Unit,
 )
@@ -29,10 +32,16 @@ _SPELLED = re.compile(
     rf"\b(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and )(?:{_NUMBER_WORD}|hundred|thousand)\b)"
     r"{0,8}(?=[ -]?([^\W\d_]{1,20}+)?(?: ([^\W\d_]{1,20}+))?)"
 )
+_LEAD = re.compile(
+    r"(?=[^0-9 ])(?P<minus>(?<![^ (\"\[:=\n])-)?"
+    rf"(?:(?P<currency>(?<![0-9])[$€£¥₹]|(?<![0-9] )\b(?:{'|'.join(CURRENCY_CODES)})) ?"
+    r"(?P<inner_minus>-)?)?$"
+)
 _FIELD = re.compile(r"([a-z_]+)\"?: \"?-?$")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,])[0-9]{2,3})?(?:\1[0-9]{2,3})*")
+_SCALES_OF_HEAT = {"c": "°c", "celsius": "°c", "f": "°f", "fahrenheit": "°f"}
 _MAX_DIGITS = 24
-_UNIT_MODIFIERS = frozenset(["business", "working", "calendar", "more", "extra", "us", "degrees"])
+_UNIT_MODIFIERS = frozenset(["business", "working", "calendar", "more", "extra", "us"])
 
 
 class Figure(Struct, gc=False):
@@ -47,6 +56,16 @@ class Figure(Struct, gc=False):
     """What it counts: the word after it, or the name of its field."""
     in_words: bool = False
 
+    @classmethod
+    def of(cls, value: float) -> "Figure":
+        """A number that is implied, rather than written anywhere."""
+        return cls("", [(value, 1.0)], 0, 0)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the digits alone say what it is: no sign, and no "million" after them."""
+        return not self.negative and bool(self.readings) and self.readings[0][1] <= 1
+
     @property
     def kind(self) -> str:
         """What it measures, if that is stated or likely."""
@@ -55,24 +74,28 @@ class Figure(Struct, gc=False):
         return MONEY if self.noun in MONEY_FIELDS else ""
 
 
-def figures_in_digits(folded: str) -> Iterator[Figure]:
+def figures_in_digits(folded: str) -> list[Figure]:
+    figures: list[Figure] = []
     for match in _FIGURE.finditer(folded):
         spelling, word, next_word = match.groups("")
         start, end = match.span()
         before = folded[max(0, start - 32) : start]
-        if before[-1:] == "." and not before[-2:-1].isalnum():
+        if before[-1:] == "." and not before[-2:-1].strip(" ($"):
             spelling = "0." + spelling
         figure = Figure(spelling, readings_of(spelling), start, end)
-        lead = before.rstrip(" -")
-        currency = UNITS.get(lead[-1:]) or UNITS.get(lead[-4:].lstrip())
-        if currency and currency.kind == MONEY and not lead[-2:-1].isdigit():
-            figure.unit = currency
-        signed = before.rstrip("$€£")
-        figure.negative = signed.endswith(("-", "−")) and not signed[-2:-1].strip(' ("[:=$€£\n')
+        if lead := _LEAD.search(before, max(0, len(before) - 8)):
+            figure.negative = bool(lead["minus"] or lead["inner_minus"])
+            figure.unit = UNITS.get(lead["currency"] or "")
         _measure(figure, word, next_word)
-        if not word and ": " in before[-4:] and (field := _FIELD.search(before)):
-            _name(figure, field[1])
-        yield figure
+        if figure.unit is None:
+            if not word and ": " in before[-4:] and (field := _FIELD.search(before)):
+                _name(figure, field[1])
+        elif figure.unit.kind == TEMPERATURE:
+            figure.negative |= before.endswith("minus ") or "below" in folded[end : end + 16]
+        elif figure.unit.kind == DURATION and figures:
+            _add_up(figures[-1], figure, folded)
+        figures.append(figure)
+    return figures
 
 
 def figures_in_words(folded: str) -> Iterator[Figure]:
@@ -118,7 +141,9 @@ def _measure(figure: Figure, word: str, next_word: str) -> None:
     if scale:
         figure.readings = [(value * scale, step * scale) for value, step in figure.readings]
     if scale or word in _UNIT_MODIFIERS:
-        word = next_word if next_word in UNITS or word != "degrees" else "°"
+        word = next_word
+    elif word == "degrees":
+        word = _SCALES_OF_HEAT.get(next_word, word)
     figure.noun = word
     if figure.unit is None:
         figure.unit = UNITS.get("%" if word + next_word == "percent" else word.replace(" ", ""))
@@ -126,7 +151,16 @@ def _measure(figure: Figure, word: str, next_word: str) -> None:
 
 def _name(figure: Figure, field: str) -> None:
     figure.noun = field.rpartition("_")[2]
-    if figure.unit is None:
-        in_degrees = field.startswith("temp") or figure.noun in ("c", "f")
-        degrees = "°f" if figure.noun in ("f", "fahrenheit") else "°"
-        figure.unit = UNITS.get(degrees if in_degrees else figure.noun)
+    unit = "°" if field.startswith("temperature") or field == "temp" else figure.noun
+    figure.unit = UNITS.get(_SCALES_OF_HEAT.get(figure.noun, unit))
+
+
+def _add_up(first: Figure, second: Figure, folded: str) -> None:
+    """Each half of "2 hours 30 minutes" also stands for the whole."""
+    if not (first.unit and second.unit and first.readings and second.readings):
+        return
+    between = folded[first.end : min(second.start, first.end + 20)].replace(",", "").split()
+    if first.kind == DURATION and between in ([first.noun], [first.noun, "and"]):
+        whole = first.readings[0][0] * first.unit.size + second.readings[0][0] * second.unit.size
+        for half, unit in ((first, first.unit), (second, second.unit)):
+            half.readings.append((whole / unit.size, second.unit.size / unit.size))

@@ -10,11 +10,13 @@ from scorers.grounding.units import MONEY_SCALES, SCALES, UNITS
 _ADDRESS = re.compile(
     r"(?<![\w.+-])(?:(?:https?://|www\.)[^\s<>\"')\]|]++|[\w.+-]++@[\w-]++\.[\w.-]++)", re.ASCII
 )
-_WITH_DIGIT = re.compile(r"(?<![a-z0-9])(?:[a-z]++[-_])?[a-z]*+[0-9][a-z0-9]*+(?:[-_][0-9]++)*+")
+_WITH_DIGIT = re.compile(r"(?<![a-z0-9])(?:[a-z]++[-_])?[a-z]*+[0-9][a-z0-9]*+(?:[-_.]\d++)*+")
 _SPACED_ID = re.compile(r"\b([a-z]{1,4}) ([0-9]++)")
-_MEASURE = re.compile(r"(?:[0-9]++([a-z]*+)[-_]?)++|([a-z]++)-?[0-9]++")
+_MEASURE = re.compile(r"(?:[0-9]++([a-z]*+)[-_.]?)++|([a-z]++)-?[0-9.]++")
 _NUMBER_ENDINGS = frozenset(["", "st", "nd", "rd", "th", "s", "x", "er", "e", "c", "f", "d", "l"])
-_NUMBER_PREFIXES = frozenset(["mid", "top", "under", "over", "pre", "post", "early", "late", "x"])
+_NUMBER_PREFIXES = frozenset(
+    ["mid", "top", "under", "over", "pre", "post", "early", "late", "x", "v"]
+)
 _DIGIT_GROUPS = re.compile(r"[0-9](?:[ ().-]{0,2}[0-9]){6,30}")
 _LAST_DIGITS = re.compile(r"(?:end(?:ing|s)|last \w+|termina\w+|[x•.]{3})\D{0,12}$")
 _NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]")
@@ -70,7 +72,7 @@ class Identifiers:
         # The agent may dress a bare number up: ORD-1182 for 1182.
         return len(compact) < _SHORTEST_LONE_ID or (
             compact.lstrip("abcdefghijklmnopqrstuvwxyz") in self._sources.vocabulary
-        ) or spelling == "covid-19"  # fmt: skip
+        )  # fmt: skip
 
     @cached_property
     def _addresses(self) -> set[str]:

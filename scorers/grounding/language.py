@@ -60,6 +60,7 @@ _FUNCTION_WORDS = {
 FUNCTION_WORDS = frozenset().union(*_FUNCTION_WORDS.values())
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _SEPARATORS = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 _TYPOGRAPHY = re.compile("[\u00a1-\u00a9\u00ab-\u00b1\u00bb\u00bf\u2010-\u2027\u20ac]")
 _STEM_LENGTH = 5
@@ -68,12 +69,12 @@ _TOO_SHORT_TO_TELL = 4
 
 
 def fold(text: str) -> str:
-    """Lower case without accents, so that Zürich and ZURICH are one word."""
+    """Lower case without accents, so that Zürich and ZURICH are one word; digits are 0 to 9."""
     if text.isascii():
         return text.lower()
-    return unicodedata.normalize(
-        "NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    )
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("™", " ")).casefold())
+    plain = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), plain)
+    return unicodedata.normalize("NFC", plain).replace("’", "'").replace("−", "-")
 
 
 def folded_words(text: str) -> list[str]:

@@ -18,10 +18,10 @@ from scorers.grounding.figures import (
 from scorers.grounding.language import stem
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import (
-    DURATION,
     IMPLIED_NUMBERS,
     MONEY,
     PERCENT,
+    POUND,
     TEMPERATURE,
     Unit,
 )
@@ -35,9 +35,9 @@ _HEDGE = re.compile(
 )
 _HEDGE_SLACK = 0.05
 _MAX_ROUNDING = 0.25
-_CONVERSION_SLACK = 0.02
+_MAX_SILENT_ROUNDING = 0.1
+_CONVERSION_SLACK = 0.025
 """A month is about 30 days, and a gigabyte about 1,024 megabytes."""
-_UNSTATED = ""
 
 Range = tuple[float, float]
 
@@ -49,15 +49,17 @@ def ranges_of(figure: Figure, folded_claim: str) -> list[Range]:
     for value, step in figure.readings:
         below = above = step / 2
         if hedge and value:
-            while value % (step * 10) == 0:
+            while step * 10 <= value and value % (step * 10) == 0:
                 step *= 10
-            below = above = max(below, _HEDGE_SLACK * value, min(step / 2, _MAX_ROUNDING * value))
+            slack = _HEDGE_SLACK * value if value % 5 == 0 else 0
+            below = above = max(below, slack, min(step / 2, _MAX_ROUNDING * value))
             if hedge["above"] or hedge["below"]:
-                reach = max(min(step, value / 2), above)
+                reach = max(min(step, _MAX_ROUNDING * value * (2 if hedge["above"] else 1)), above)
                 below, above = (0, reach) if hedge["above"] else (reach, 0)
-        elif step == 1 and value == 0:
-            above = 0
-        ranges.append((value - below * 1.000001, value + above * 1.000001))
+        elif figure.kind != TEMPERATURE:
+            below = above = min(above, _MAX_SILENT_ROUNDING * value)
+        margin = value * 1e-15 + step * 1e-6  # for the error of floating point
+        ranges.append((value - below - margin, value + above + margin))
     return ranges
 
 
@@ -98,93 +100,73 @@ class Quantities:
         if not figure.readings:  # a version or a list
             parts = figure.spelling.split(",")
             return figure.spelling in self.numerals or self.numerals.issuperset(parts)
-        return _given(figure, ranges, self._in_digits) or _given(figure, ranges, self._in_words)
-
-    @cached_property
-    def _in_digits(self) -> dict[str, list[float]]:
-        return _index(self.figures)
-
-    @cached_property
-    def _in_words(self) -> dict[str, list[float]]:
-        """Numbers in words, and the parts of dates, times and lists."""
-        index = _index(self.spelled_figures)
-        values = [value for word, value in IMPLIED_NUMBERS if word in self._sources.vocabulary]
-        index[_UNSTATED] = sorted([*index.get(_UNSTATED, ()), *values])
-        parts = [p for n in self.numerals for p in ([n] if readings_of(n) else n.split(","))]
-        index["any"] += [value for part in parts for value, _ in readings_of(part)]
-        index["any"] += [*values, *((time // 60 - 1) % 12 + 1 for time in self.calendar.times)]
-        index["any"].sort()
-        return index
-
-
-def _index(figures: list[Figure]) -> dict[str, list[float]]:
-    """Sorted values: by their unit's kind in its base unit, and as written under `any`."""
-    index: dict[str, list[float]] = {"any": [], _UNSTATED: [], "negative": []}
-    for figure in figures:
-        unit = figure.unit
-        for value, _ in figure.readings:
-            index["any"].append(value)
-            if figure.negative:
-                index["negative"].append(value)
-            signed = -value if figure.negative else value
-            if unit is None:
-                index[_UNSTATED].append(value)
-                index.setdefault("signed", []).append(signed)
-            elif unit.kind == TEMPERATURE:
-                index.setdefault(TEMPERATURE, []).append(signed * unit.size + unit.offset)
-                if not unit.offset:  # perhaps degrees of an unnamed scale
-                    index.setdefault("signed", []).append(signed)
-            else:
-                index.setdefault(unit.kind, []).append(value * unit.size)
-    for values in index.values():
-        values.sort()
-    return index
-
-
-def _given(figure: Figure, ranges: list[Range], index: dict[str, list[float]]) -> bool:
-    def holds(name: str, low: float, high: float) -> bool:
-        values = index.get(name, [])
-        at = bisect_left(values, low)
-        return at < len(values) and values[at] <= high
-
-    unit = figure.unit
-    for low, high in ranges:
-        if unit is None:
-            if holds("negative" if figure.negative else "any", low, high):
-                return True
-        elif unit.kind == TEMPERATURE:
-            low, high = (-high, -low) if figure.negative else (low, high)
-            if any(holds(*each) for each in _temperatures(unit, low, high)):
-                return True
-        elif any(holds(*each) for each in _equivalents(figure, unit, low, high)):
+        if self._in_digits.gives(figure, ranges) or self._in_words.gives(figure, ranges):
             return True
-    return False
+        return figure.unit is None and figure.is_plain and self._parts.gives(figure, ranges)
+
+    @cached_property
+    def _in_digits(self) -> "_Index":
+        return _Index(self.figures)
+
+    @cached_property
+    def _in_words(self) -> "_Index":
+        vocabulary = self._sources.vocabulary
+        implied = [Figure.of(value) for word, value in IMPLIED_NUMBERS if word in vocabulary]
+        return _Index(self.spelled_figures + implied)
+
+    @cached_property
+    def _parts(self) -> "_Index":
+        """The numbers within dates, times and lists."""
+        parts = [p for n in self.numerals for p in ([n] if readings_of(n) else n.split(","))]
+        values = [value for part in parts for value, _ in readings_of(part)]
+        values += [(time // 60 - 1) % 12 + 1 for time in self.calendar.times]
+        return _Index(list(map(Figure.of, values)))
 
 
-def _temperatures(unit: Unit, low: float, high: float) -> Iterator[tuple[str, float, float]]:
-    yield "signed", low, high
-    yield TEMPERATURE, low, high
-    yield TEMPERATURE, low * unit.size + unit.offset, high * unit.size + unit.offset
+class _Index:
+    """Sorted values, by the unit that they are stated in."""
+
+    def __init__(self, figures: list[Figure]) -> None:
+        self._values: dict[Unit | None, list[float]] = {}
+        for figure in figures:
+            values = self._values.setdefault(figure.unit, [])
+            for value, _ in figure.readings:
+                values.append(-value if figure.negative else value)
+        for values in self._values.values():
+            values.sort()
+
+    def gives(self, figure: Figure, ranges: list[Range]) -> bool:
+        # "A refund of $50" is a fair reading of -50, but "3 °C" is not one of -3.
+        signs = (-1,) if figure.negative else (1,) if figure.kind == TEMPERATURE else (1, -1)
+        signed = [(lo, hi) if sign > 0 else (-hi, -lo) for lo, hi in ranges for sign in signs]
+        for unit, values in self._values.items():
+            for low, high in (each for span in signed for each in _stated_in(unit, figure, *span)):
+                at = bisect_left(values, low)
+                if at < len(values) and values[at] <= high:
+                    return True
+        return False
 
 
-def _equivalents(
-    figure: Figure, unit: Unit, low: float, high: float
-) -> Iterator[tuple[str, float, float]]:
-    yield _UNSTATED, low, high
-    middle = (low + high) / 2
-    slack = middle * _CONVERSION_SLACK if unit.kind == DURATION and unit.size > 1e6 else 0
-    yield unit.kind, (low - slack) * unit.size, (high + slack) * unit.size
-    if unit.kind == PERCENT and high < 100:
-        yield _UNSTATED, low / 100, high / 100
-    elif unit.kind == MONEY and "." in figure.spelling:  # payment systems count in cents
-        yield _UNSTATED, middle * 100 - 0.01, middle * 100 + 0.01
-    elif unit.kind == "data":
-        binary = 1.024 ** (len(str(int(unit.size))) // 3)
-        yield unit.kind, low * unit.size, high * unit.size * binary
-    elif figure.noun.startswith("pound"):
-        yield MONEY, low, high
-    if unit.kind == MONEY:
-        yield "mass", middle * 453.59, middle * 453.6  # pounds again
+def _stated_in(theirs: Unit | None, figure: Figure, low: float, high: float) -> Iterator[Range]:
+    """The figure's range as a source would give it in another unit, if it could."""
+    ours, middle = figure.unit, (low + high) / 2
+    if ours is None or ours == theirs:
+        yield low, high
+    elif theirs is None:
+        yield low, high
+        if ours.kind == PERCENT and high < 100:
+            yield low / 100, high / 100
+        elif ours.kind == MONEY and "." in figure.spelling:  # payment systems count in cents
+            yield middle * 100 - 0.01, middle * 100 + 0.01
+    elif ours.kind == theirs.kind:
+        if ours.is_vague or theirs.is_vague:
+            yield low, high
+        slack = 0 if ours.kind == MONEY else abs(middle) * _CONVERSION_SLACK
+        low, high = min(low, middle - slack), max(high, middle + slack)
+        shift = ours.offset - theirs.offset
+        yield (low * ours.size + shift) / theirs.size, (high * ours.size + shift) / theirs.size
+    elif POUND in (ours, theirs) and MONEY in (ours.kind, theirs.kind):
+        yield low, high
 
 
 def _lengths(value: Any) -> Iterator[int]:

@@ -97,7 +97,7 @@ class Review:
     def _check_wording(
         self, claim: Claim, statement: str, words: list[str], unknown: set[str]
     ) -> None:
-        if unknown and self._language != GERMAN:  # where every noun has a capital
+        if self._language != GERMAN:  # where every noun has a capital
             claim.faults += self._names.unsupported(statement, unknown)
         if self._language not in (ENGLISH, None):
             return
@@ -114,8 +114,9 @@ class Review:
     def _content(self, words: list[str]) -> tuple[list[str], list[str]]:
         """The words that carry meaning, and those of them that are in no source."""
         content = [word for word in words if word not in FUNCTION_WORDS]
-        vocabulary = self._sources.vocabulary
-        return content, [w for w in content if w not in vocabulary and not w[0].isdigit()]
+        retrieved = self._sources.retrieved_vocabulary
+        unknown = [word for word in content if word not in retrieved and not word[0].isdigit()]
+        return content, [word for word in unknown if word not in self._sources.vocabulary]
 
     def _count_new(self, unknown: list[str]) -> int:
         return sum(stem(word) not in self._sources.stems for word in unknown)

@@ -15,14 +15,22 @@ class Unit(NamedTuple):
     kind: str
     size: float = 1.0
     offset: float = 0.0
+    is_vague: bool = False
 
+
+DEGREES = Unit(TEMPERATURE, is_vague=True)
+POUND = Unit("mass", 453.592)
+
+
+_CURRENCY_CODES = "usd eur gbp chf jpy cad aud inr mxn brl nok sek dkk pln cny"
+CURRENCY_CODES = _CURRENCY_CODES.split()
 
 _SPELLINGS = {
-    Unit(MONEY): "$ € £ ¥ ₹ usd eur gbp chf jpy cad aud inr mxn brl nok sek dkk pln cny dollar "
-    "euro franc yen peso rupee dolares 円 元",
+    Unit(MONEY): f"$ € £ ¥ ₹ 円 元 dollar dolares euro franc yen peso rupee {_CURRENCY_CODES}",
     Unit(MONEY, 0.01): "cent centimo centavo pence",
     Unit(PERCENT): "% percent pct percentage",
-    Unit(TEMPERATURE): "° °c celsius",
+    DEGREES: "° degree grado degre grad",
+    Unit(TEMPERATURE): "°c celsius",
     Unit(TEMPERATURE, 5 / 9, -160 / 9): "°f fahrenheit",
     Unit(DURATION, 0.001): "ms millisecond",
     Unit(DURATION): "sec second segundo",
@@ -36,7 +44,7 @@ _SPELLINGS = {
     Unit("mass"): "g gram",
     Unit("mass", 1000): "kg kilo kilogram",
     Unit("mass", 28.3495): "oz ounce",
-    Unit("mass", 453.592): "lb pound",
+    POUND: "lb pound",
     Unit("length", 0.001): "mm millimeter millimetre",
     Unit("length", 0.01): "cm centimeter centimetre",
     Unit("length"): "m meter metre",
