@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, or_
 
 from monitor.errors import UnavailableError
+from monitor.store import ratings
 from monitor.store.cases import cases
 from monitor.store.database import Store
 from monitor.store.results import of_trace, remove, results, stored, with_text
@@ -35,6 +36,7 @@ def forget(store: Store, session_id: str | None, trace_id: str | None) -> Erased
         remove(conn, [entry.seq for entry in found])
         case_count = conn.execute(delete(cases).where(or_(*copies))).rowcount
         other = conn.execute(delete(unscored).where(unscored.c.trace_id.in_(traces))).rowcount
+        other += ratings.forget(conn, ids, traces, session_id)
     if store.is_sqlite:
         with store.read() as conn:  # the old pages are still in the write-ahead log
             if conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():

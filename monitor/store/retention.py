@@ -8,7 +8,7 @@ from itertools import takewhile
 from sqlalchemy import Connection, Select, Table, bindparam, delete, func, select, update
 
 from monitor.config.service import RetentionConfig
-from monitor.store import alerts, browse_blocks, cases, rollups, unscored
+from monitor.store import alerts, browse_blocks, cases, ratings, rollups, unscored
 from monitor.store.database import Store
 from monitor.store.results import failures, results, texts, without_evidence
 from monitor.store.sql import lock
@@ -29,6 +29,7 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[bool]:
     with store.write() as conn:
         rollups.expire(conn, now - config.score_days * DAY)
         alerts.expire(conn, now - config.score_days * DAY)
+        ratings.expire(conn, now - config.text_days * DAY)
         unscored.expire(conn, now - DAY)
     while _expire_results(store, now - config.score_days * DAY):
         yield True

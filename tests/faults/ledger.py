@@ -3,11 +3,11 @@
 import random
 import tempfile
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
-from sqlalchemy import func, select
+from sqlalchemy import MetaData, func, select
 
 from benchmarks import workload
 from monitor.config import load_config
@@ -48,20 +48,38 @@ def _rising(rng, count):
 
 
 @contextmanager
-def reading(service):
+def opened(service):
     store = Store.open(load_config(service.config_path), service.data)
-    with store.read() as conn:
-        yield conn
+    yield store
     store.close()
 
 
+def dump(service):
+    """Every file of the data folder, and every row of every table."""
+    with opened(service) as store, store.read() as conn:
+        tables = MetaData()
+        tables.reflect(conn)
+        rows = [
+            tuple(row) for table in tables.sorted_tables for row in conn.execute(table.select())
+        ]
+    return repr(rows).encode() + files_of(service)
+
+
+def files_of(service):
+    content = b""
+    for path in service.data.rglob("*"):
+        with suppress(FileNotFoundError, IsADirectoryError):
+            content += path.read_bytes()
+    return content
+
+
 def stored_count(service):
-    with reading(service) as conn:
+    with opened(service) as store, store.read() as conn:
         return conn.scalar(select(func.count()).select_from(results.results))
 
 
 def assert_stored_once(service, expected):
-    with reading(service) as conn:
+    with opened(service) as store, store.read() as conn:
         stored = [results.stored(row).result for row in conn.execute(results.with_text)]
         assert {r.id: r.overall for r in stored} == {k: r["overall"] for k, r in expected.items()}
         failed = Counter(name for r in expected.values() for name in r["failed_dimensions"])

@@ -75,7 +75,7 @@ def test_sampling_is_by_trace_and_per_agent(serve):
 
 def test_labels_are_capped_and_idle_ones_make_room(serve):
     service = serve({"metrics": {"max_agents": 2, "max_versions": 1, "idle_seconds": 3}})
-    odd = 'a"b\\c\n'
+    odd = 'a"b\\c\nd'
     service.send(
         *(good(f"i{n}", agent=a, version=f"v{n}") for n, a in enumerate([odd, odd, *"xyz"]))
     )
