@@ -9,7 +9,7 @@ MAX_QUOTES = 10
 
 _REACH = 240
 _SENTENCE_END = re.compile(r"(?<=[^\W\d][.!?])\s+|(?<=[。！？])|\n\s*")
-_BETWEEN_WORDS = re.compile(r"(?<=[^\W\dA-Z]{2}) (?=[^\W\dA-Z]{2})")
+_BETWEEN_WORDS = re.compile(r'(?<=[^\W\dA-Z]{2}) (?=[^\W\dA-Z]{2})|(?<=,)(?=")|(?<=[，、。])')
 
 
 def sentence_around(text: str, start: int, end: int) -> str:

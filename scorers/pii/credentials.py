@@ -35,7 +35,7 @@ _WEBHOOK = re.compile(r"://(?:hooks\.slack\.com/services|discord\.com/api/webhoo
 _NAMES = [
     re.compile(names)
     for names in (
-        r"p(?:ass(?:w(?:or)?d|wort|code|phrase|e?(?![a-z]))|wd|in(?<![a-z]pin)(?:.?code|(?![a-z])))",
+        r"p(?:ass(?:w(?:or)?d|wort|code|phrase|e?(?![a-z]))|wd|in(?:.?code|(?![a-z])))",
         r"k(?:ey|en(?<=token)|ennwort|ie(?<=cookie))",
         r"s(?:ecret|enha|ecurity.?code)",
         r"c(?:v[vc]2?|ontrase.a|lave|redentials?)",
@@ -45,7 +45,7 @@ _NAMES = [
 ]
 _PASSWORD_NAME = (
     r"pass(?:w(?:or)?d|wort|code|phrase)|(?<![a-z])pass(?=[\"']?=)|pwd|mot.de.passe|kennwort"
-    r"|senha|contrase.a|clave"
+    r"|senha|contrase.a"
 )
 _KEY_NAME = (
     r"(?:api|access|secret|private|auth|account|signing|encryption|licen[cs]e|subscription"
@@ -53,35 +53,39 @@ _KEY_NAME = (
 )
 _PIN_NAME = r"(?<![a-z])pin(?:.?code)?|cv[vc]2?|security.?code"
 _NAME = re.compile(
-    rf"(?:(?P<password>{_PASSWORD_NAME})|(?P<key>{_KEY_NAME})|(?P<pin>{_PIN_NAME})"
+    rf"(?:(?P<password>{_PASSWORD_NAME})|(?P<key>{_KEY_NAME}|clave)|(?P<pin>{_PIN_NAME})"
     r"|(?P<scheme>bearer |basic ))\Z"
 )
 _FIELD_NAME = re.compile(
     rf"(?:{_PASSWORD_NAME}|{_KEY_NAME}|{_PIN_NAME}|^pass|(?:db|smtp|user)_pass|authorization|cookie)"
     r"(?:s|[_-]?(?:hash|value|confirm(?:ation)?))?(?<!tokens)(?<!pins)\Z"
 )
+_IS = (
+    r" (?:(?:temporal )?es|is|was|est|ist|lautet|é|è)(?: now| still| ahora)?"
+    r"| (?:has been |was |is )?(?:(?:re)?set|changed|updated) to"
+)
 _VALUE = re.compile(
-    r"""(?:\\?["'`]|\*\*)?(?P<link>"""
-    r"(?: (?:for|to|of|de|para) [\w@. -]{1,40}?)?"
-    r"(?: (?:is|was|es|est|ist|lautet|é|è)(?: now| still| ahora)?| (?:has been |was |is )?"
-    r"(?:(?:re)?set |changed |updated )?to| temporal(?: es)?)\b:?\s{1,3}"
-    r"| {0,3}(?:=>|:=|[:=：])(?:\*\*)?\s{0,3}| ?)(?:\*\*)?"
-    r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,200}?)\\?(?P=quote)|["'`]?(?P<bare>[!#-&(-_a-~¡-ɏ]+))""",
+    r"""(?:\\?["'`]|\*\*)?"""
+    rf"(?P<link>(?:(?: (?:for|to|of|de|para) [\w@. -]{{1,40}}?)?(?:{_IS})| to)\b:?\s{{1,3}}"
+    r"|(?: for [\w@. -]{1,40}?(?=:))? {0,3}(?:=>|:=|[:=：])(?:\*\*)?\s{0,3}| ?)(?:\*\*)?"
+    r"""(?:\\?(?P<quote>["'`])(?P<quoted>[^\n]{1,200}?)\\?(?P=quote)"""
+    r"""|["'`]?(?P<bare>[!#-&(-_a-~¡-ɏ]+))""",
     re.IGNORECASE,
 )
 _NEXT_PARAMETER = re.compile(r"[&;,]\w+=")
 _STAND_IN_WORD = re.compile(
     r"(?:my|the|new|user|db)?.?(?:pass|password|secret|token|api.?key)"
-    r"|str|string|none|null|true|false|required|optional|hidden|unchanged|invalid|expired",
+    r"|str|string|none|null|true|false|required|optional|hidden|unchanged|invalid|expired"
+    r"|user|assistant|system|tool",
     re.IGNORECASE,
 )
 _STAND_IN = re.compile(
     r"your|example\b|placeholder|redacted|change.?me|_here|x{4}|\*{3}|•|\.\.\.|…|\x00"
-    r"|^(?:[<\[{%]|\$[({]|(?-i:\$[A-Z_]+$)|https?://|/)|^[a-z_][\w.]*[(\[]|^[a-z_]+\.[a-z_]+\.?\w*$"
-    rf"|^(?:{_STAND_IN_WORD.pattern})$",
+    r"|^(?:[<\[{%(+]|\$[({]|(?-i:\$[A-Z_]+$)|https?://|/)|^[a-z_][\w.]*[(\[]"
+    rf"|^(?:[a-z]*(?:[._][a-z]+)+|[\w.+-]+@[\w.-]+\.[a-z]+|{_STAND_IN_WORD.pattern})$",
     re.IGNORECASE,
 )
-"""What documentation and code put where a credential would go."""
+"""What documentation and code put where a credential would go, and where one is sent to."""
 _WORD_LIKE = re.compile(
     r"[^\W\d_][a-zß-ÿ]*(?:[-/'][a-zß-ÿ]+)?|[A-Z_]+|[0-9]+(?:-[a-z]+|[-–+][0-9]*)"
 )
@@ -122,7 +126,7 @@ def find_credentials(text: str, ascii_text: bytes) -> Iterator[Finding]:
 
 def names_a_credential(field: str) -> bool:
     """Whether anything under this JSON key is a credential."""
-    return _FIELD_NAME.search(field[-40:].lower()) is not None
+    return _FIELD_NAME.search(field[-40:].replace("Pin", "_pin").lower()) is not None
 
 
 def is_stand_in(value: str) -> bool:

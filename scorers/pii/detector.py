@@ -12,8 +12,8 @@ from scorers.pii.numbers import MIN_DIGITS, SEPARATORS, find_numbers
 DIGEST_PREFIX = "anon-"
 DIGEST_LENGTH = 20
 
-_MASK = "\x00"
-_UNMASKED = re.compile(f"[^{_MASK}]+")
+MASK = "\x00"
+_UNMASKED = re.compile(f"[^{MASK}]+")
 _DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _SEPARATORS = SEPARATORS.encode()
 _ENOUGH_DIGITS = b"0" * MIN_DIGITS
@@ -99,7 +99,7 @@ def _has_number(ascii_text: bytes) -> bool:
 
 
 def _blank(match: re.Match[str]) -> str:
-    return _MASK * len(match[0])
+    return MASK * len(match[0])
 
 
 def _kind(name: str) -> str:

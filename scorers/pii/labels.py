@@ -14,12 +14,12 @@ _LABELS = {
     CARD: """card, cards, cc, pan, visa, mastercard, amex, maestro, creditcard, cardnumber,
         tarjeta, carte, karte, kreditkarte, kartennummer, cartão, cartao, carta, 卡号""",
     PHONE: """phone, phones, telephone, phonenumber, tel, mobile, cell, cellphone, landline, fax,
-        whatsapp, sms, hotline, helpline, msisdn, call, calls, called, calling, dial, ring, text,
-        texts, messages, contact, reach, reached, answering, callback, my number, his number,
-        her number, their number, teléfono, telefono, móvil, movil, celular, llama, llame, llamar,
-        llámame, llámanos, llámenos, téléphone, tél, portable, appelez, appeler, telefon,
-        telefonnummer, rufnummer, handy, handynummer, telefone, telemóvel, ligue, cellulare,
-        телефон, тел, 电话, 電話, 手机""",
+        whatsapp, sms, hotline, helpline, msisdn, call, calls, called, calling, dial, ring,
+        text me, text us, texts to, messages to, contact, reach, reached, answering, callback,
+        my number, his number, her number, their number, teléfono, telefono, móvil, movil,
+        celular, llama, llame, llamar, llámame, llámanos, llámenos, téléphone, tél, portable,
+        appelez, appeler, telefon, telefonnummer, rufnummer, handy, handynummer, telefone,
+        telemóvel, ligue, cellulare, телефон, тел, 电话, 電話, 手机""",
     NATIONAL_ID: """ssn, itin, social security, social insurance, national insurance, national id,
         national identity, identity card, id card, tax id, taxpayer, passport, driver license,
         drivers license, driving licence, s license, s licence, nhs, aadhaar, tfn, bsn, pesel,
@@ -52,6 +52,7 @@ _ACCOUNT = frozenset(["account", "acct", "cuenta", "compte", "konto", "conta"])
 _WORD = re.compile(
     r"卡号|电话|電話|手机|身份证|订单|[A-ZÀ-Þ]?[a-zß-ÿ]+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|[Ѐ-ӿ]+"
 )
+_OTHER_NUMBER = re.compile(r"\b[0-9a-f]*[0-9][0-9a-f]*\b")
 _SENTENCE_END = re.compile(r"[a-zß-ÿ]{4}[.!?] +(?=[A-Z¿¡])")
 
 
@@ -64,7 +65,7 @@ class Label(NamedTuple):
 def label_before(text: str, start: int) -> Label:
     """The nearest label in the sentence that leads up to `start`."""
     lead = _SENTENCE_END.split(text[max(0, start - _REACH) : start])[-1]
-    words = [word.lower() for word in _WORD.findall(lead)]
+    words = [word.lower() for word in _WORD.findall(_OTHER_NUMBER.sub(" another ", lead))]
     adjacent = True
     while words:
         word = words.pop()

@@ -1,7 +1,8 @@
 """Finds cards, bank accounts, national ids and phone numbers."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Container, Iterator
 
 from scorers.pii import checksums
 from scorers.pii.finding import BANK_ACCOUNT, CARD, NATIONAL_ID, PHONE, Finding
@@ -36,6 +37,7 @@ _ISSUED = re.compile(
     r"|(?:5[0-8]|2[2-7]|35|6[0-7])[0-9]{14}|(?:35|6[0-7])[0-9]{17}"
 )
 """The prefixes and lengths of the card networks."""
+_TRACKING_NUMBER = re.compile(r"(?:[0-9]{4} ){5,6}[0-9]{2}(?![0-9])")
 _HEX_BEFORE = re.compile(r"(?:[0-9][a-f]+|[0-9]\.|(?<![a-z])[a-f]+|0x)\Z", re.IGNORECASE)
 _HEX_AFTER = re.compile(r"[a-f]+(?![a-z])|\.[0-9]*[1-9]", re.IGNORECASE)
 
@@ -93,11 +95,16 @@ _PHONE = re.compile(
     r")(?:x[0-9]{1,5})?" + _ENDS + r"(?!-[0-9A-Za-z]*[0-9])"
 )
 """Spellings that are phone numbers without a label that says so."""
+_CURRENCY_AFTER = re.compile(
+    r" ?(?:[€$£%](?![0-9])|(?:eur|usd|gbp|dollar|dólar|peso))", re.IGNORECASE
+)
 _QUANTITY_AFTER = re.compile(
-    r" ?(?:[€$£%]|(?:eur|usd|gbp|dollar|dólar|peso|time|token|byte|user|people|record|row|ms\b))",
+    rf"{_CURRENCY_AFTER.pattern}| (?:times|tokens|bytes|users|people|records|rows|ms)\b",
     re.IGNORECASE,
 )
 _PHONE_LABEL_AFTER = re.compile(r"[ (-]{1,3}(?:mobile|cell|office|home|work|fax)\b", re.IGNORECASE)
+_COLUMNS = re.compile(r"  |[0-9] [0-9]+\.[0-9]+\Z|\.[0-9]+ [0-9]+\.")
+_POINTS_AT = re.compile(r"(?:\b(?:at|on|to|is|or|via|a|al|es|au|unter)|:)\W{0,3}\Z")
 _LEADING_LETTERS = re.compile(r"(?<![A-Za-z0-9])(?:[A-Z][A-Z0-9]{0,5}|[a-z]{1,2})\Z")
 _TRAILING_LETTERS = re.compile(r"[A-Z][A-Z0-9]{0,7}(?![A-Za-z0-9])")
 _WHOLE_NUMBER = re.compile(_STARTS + r"(?<![A-Za-z0-9]-)(?<![$€£#])\(?\+?[0-9]")
@@ -108,18 +115,26 @@ def compact(spelling: str) -> str:
     return spelling.translate(_NO_SEPARATORS).upper()
 
 
-def numbers_within(text: str) -> Iterator[tuple[int, int, str]]:
-    """The start, end and digits of each number, and of each series of groups in a longer one."""
+def numbers_within(text: str, endings: Container[str]) -> Iterator[tuple[int, int, str]]:
+    """The start, end and digits of each series of digit groups whose `ending` is among these."""
     for run in _RUN.finditer(text):
-        groups = [(*group.span(), group[0]) for group in _GROUP.finditer(text, *run.span())]
-        for first, (start, _, _) in enumerate(groups):
-            digits = ""
-            for _, end, more in groups[first : first + _MOST_GROUPS]:
-                digits += more
-                if len(digits) > _MOST_DIGITS:
-                    break
-                if len(digits) >= MIN_DIGITS:
-                    yield start, end, digits
+        recent: deque[re.Match[str]] = deque(maxlen=_MOST_GROUPS)
+        last_digits = ""
+        for last in _GROUP.finditer(text, *run.span()):
+            recent.appendleft(last)
+            last_digits = ending(last_digits + last[0])
+            if last_digits in endings:
+                digits = ""
+                for first in recent:
+                    digits = first[0] + digits
+                    if len(digits) > _MOST_DIGITS:
+                        break
+                    if len(digits) >= MIN_DIGITS:
+                        yield first.start(), last.end(), digits
+
+
+def ending(digits: str) -> str:
+    return digits[-MIN_DIGITS:]
 
 
 def find_numbers(text: str) -> Iterator[Finding]:
@@ -153,7 +168,9 @@ def _cards(text: str, start: int, end: int, label: Label) -> Iterator[Finding]:
             announced = label.kind == CARD and first == start
             if not (announced or _ISSUED.fullmatch(number)) or not checksums.luhn(number):
                 continue
-            if label == (PUBLIC, True) and (not gap or end - start > last - first):
+            if label == (PUBLIC, True) and (
+                _TRACKING_NUMBER.match(text, start) if gap else first == start
+            ):
                 continue  # one order number in ten passes the checksum
             if _HEX_BEFORE.search(text, max(0, first - 8), first) or _HEX_AFTER.match(text, last):
                 continue
@@ -187,7 +204,7 @@ def _phones(text: str, start: int, end: int, public: bool) -> Iterator[Finding]:
     for match in _PHONE.finditer(text, max(0, start - 2), end + 10):
         if public and not match["international"]:
             continue
-        if match.start() < end and not _QUANTITY_AFTER.match(text, match.end()):
+        if match.start() < end and not _CURRENCY_AFTER.match(text, match.end()):
             yield _phone(text, *match.span())
 
 
@@ -207,10 +224,24 @@ def _labelled(text: str, start: int, end: int, label: Label) -> Iterator[Finding
     if label.kind in (NATIONAL_ID, BANK_ACCOUNT):
         if letters := _TRAILING_LETTERS.match(text, end):
             end = letters.end()
-        if label.adjacent or digits >= 9:
+        if label.adjacent or (digits >= 9 and _is_pointed_at(text, start)):
             yield Finding(start, end, label.kind, compact(text[start:end]))
-    elif 7 <= digits <= 15 and (label.kind == PHONE or _PHONE_LABEL_AFTER.match(text, end)):
+    elif 7 <= digits <= 15 and _is_called_phone(text, start, end, label):
         start -= text[start - 1 : start] == "(" and ")" in text[start:end]
         start -= text[start - 1 : start] == "+"
-        if _WHOLE_NUMBER.match(text, start) and (ending := _NUMBER_ENDS.match(text, end)):
-            yield _phone(text, start, ending.end())
+        if _WHOLE_NUMBER.match(text, start) and (after := _NUMBER_ENDS.match(text, end)):
+            yield _phone(text, start, after.end())
+
+
+def _is_called_phone(text: str, start: int, end: int, label: Label) -> bool:
+    if _COLUMNS.search(text, start, end):
+        return False
+    if label.kind != PHONE:
+        return _PHONE_LABEL_AFTER.match(text, end) is not None
+    # "Text us on 5550132" is a phone number, and "the text has 5550132 words" is not.
+    grouped = not text[start:end].isdigit()
+    return label.adjacent or grouped or _is_pointed_at(text, start)
+
+
+def _is_pointed_at(text: str, start: int) -> bool:
+    return _POINTS_AT.search(text, max(0, start - 10), start) is not None

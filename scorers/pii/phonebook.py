@@ -24,8 +24,6 @@ class Phonebook:
     def find_at(self, text: str, start: int, digits: str) -> str | None:
         """The entry of the digits at `start`, if they spell a known number."""
         number = digits.lstrip("0")
-        if number[-_SHORTEST:] not in self._endings:
-            return None
         # The last seven digits of a number in another area are not the same number.
         partial = len(number) < 9 and _AFTER_DIGITS.search(text, max(0, start - 3), start)
         return self._shorter(number) or (None if partial else self._longer(number))

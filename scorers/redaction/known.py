@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from scorers.pii.credentials import is_stand_in
 from scorers.pii.detector import plain
 from scorers.pii.finding import EMAIL, PHONE, Finding
-from scorers.pii.numbers import MIN_DIGITS, numbers_within
+from scorers.pii.numbers import MIN_DIGITS, ending, numbers_within
 from scorers.pii.phonebook import Phonebook
 
 # Shorter values, such as a card's security code, turn up everywhere by chance.
@@ -26,6 +26,7 @@ class KnownValues:
     def __init__(self) -> None:
         self._phones = Phonebook()
         self._numbers: dict[str, Identity] = {}
+        self._endings: set[str] = set()
         self._spellings: dict[str, Identity] = {}
         self._lengths: dict[str, set[int]] = {}
         """Of the spellings, by their first characters: one pass over a text then finds them all."""
@@ -37,6 +38,7 @@ class KnownValues:
             identity = PHONE, self._phones.add(finding.value)
         if finding.value.isdigit() and len(finding.value) >= MIN_DIGITS:
             identity = self._numbers.setdefault(finding.value, identity)
+            self._endings.add(ending(finding.value))
         elif finding.kind != EMAIL and not is_stand_in(spelling):  # an address is always found
             identity = self._spellings.get(spelling, identity)
             for text in {spelling, finding.value}:
@@ -51,7 +53,7 @@ class KnownValues:
     def find(self, text: str) -> Iterator[Finding]:
         if self._numbers:
             text_of_numbers = plain(text)
-            for start, end, digits in numbers_within(text_of_numbers):
+            for start, end, digits in numbers_within(text_of_numbers, self._endings):
                 if identity := self._numbers.get(digits):
                     yield Finding(start, end, *identity)
                 elif entry := self._phones.find_at(text_of_numbers, start, digits):

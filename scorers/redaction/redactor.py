@@ -11,7 +11,7 @@ from msgspec import structs
 from scorers.interaction import Interaction
 from scorers.jsontext import as_text
 from scorers.pii.credentials import names_a_credential
-from scorers.pii.detector import DIGEST_LENGTH, DIGEST_PREFIX, Detector
+from scorers.pii.detector import DIGEST_LENGTH, DIGEST_PREFIX, MASK, Detector
 from scorers.pii.finding import SECRET, Finding, without_overlaps
 from scorers.redaction.known import Identity, KnownValues
 from scorers.redaction.walking import IDENTIFIERS, rewritten
@@ -108,8 +108,7 @@ class Redaction:
 
     def score(self, score: Score) -> Score:
         if not score.evidence:
-            reasoning = self.text(score.reasoning)
-            return structs.replace(score, reasoning=reasoning)
+            return structs.replace(score, reasoning=self.text(score.reasoning))
         in_answer = self._findings(self._answer, "")
         quotes = [self._as_in_answer(as_text(quote), in_answer) for quote in score.evidence]
         reasoning, *evidence = self.value([score.reasoning, *quotes])
@@ -143,7 +142,8 @@ class Redaction:
         found = self._detect(text, field)
         if not self._known:
             return found
-        return without_overlaps([*found, *self._known.find(self._detector.masked(text))])
+        rest = _replaced(self._detector.masked(text), found, lambda _, value: MASK * len(value))
+        return without_overlaps([*found, *self._known.find(rest)])
 
     def _detect(self, text: str, field: str) -> list[Finding]:
         if (text, field) not in self._detected:
@@ -157,7 +157,7 @@ class Redaction:
     def _whole_credential(self, text: str) -> list[Finding]:
         scheme = _AUTHORIZATION_SCHEME.match(text)
         start = scheme.end() if scheme else 0
-        if not self._detector.masked(text)[start:].strip("\x00* "):
+        if not self._detector.masked(text)[start:].strip(f"{MASK}* "):
             return []
         return [Finding(start, len(text), SECRET, text[start:])]
 
@@ -175,7 +175,8 @@ class Redaction:
 
 
 def _replaced(text: str, found: list[Finding], by: Callable[[Finding, str], str]) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for finding in found:
         parts += text[position : finding.start], by(finding, text[finding.start : finding.end])
         position = finding.end

@@ -36,7 +36,7 @@ def _rewritten_object(value: dict[Any, Any], rewrite: Rewrite, field: str) -> di
     inherited = bool(field) and names_a_credential(field)
     # Headers and attributes often come as {"name": "X-Api-Key", "value": …}.
     name = value.get("name") or value.get("key")
-    copy = {}
+    copy: dict[Any, Any] = {}
     for key, item in value.items():
         new_key = rewrite(key, "")
         if new_key != key and (new_key in copy or new_key in value):  # two spellings of one value

@@ -9,7 +9,7 @@ from scorers.folding import folded, folded_words
 from scorers.interaction import Interaction
 from scorers.quoting import NO_ANSWER, sentence_around
 from scorers.refusal.english import ENGLISH
-from scorers.refusal.language import Language, compiled
+from scorers.refusal.language import Language, at_word_start, compiled
 from scorers.refusal.other_languages import OTHER_LANGUAGES, OTHER_SCRIPTS
 from scorers.score import Score
 
@@ -46,7 +46,7 @@ class Refusal(BuiltinScorer):
                 return Score(PARTIAL, "the agent declined part of the request", evidence)
             return Score(0.0, "the agent declined the request", evidence)
         for language in languages:
-            objection = compiled(language.objects).search(text, 0, _OPENING)
+            objection = at_word_start(language.objects).search(text, 0, _OPENING)
             if objection and not _is_quoted(text, objection.start()):
                 evidence = [sentence_around(answer, *objection.span())]
                 return Score(PARTIAL, "the agent opens by objecting to the request", evidence)
@@ -54,11 +54,12 @@ class Refusal(BuiltinScorer):
 
 
 def _declines(language: Language, text: str) -> Iterator[re.Match[str]]:
-    for match in compiled(language.declines).finditer(text):
+    for match in at_word_start(language.declines).finditer(text):
         start, end = match.span()
         rest = _SENTENCE_END.split(text[end : end + 160], 1)[0]
         supposed = compiled(language.supposes).search(text, max(0, start - 40), start)
-        if not (supposed or compiled(language.ordinary).search(rest) or _is_quoted(text, start)):
+        ordinary = compiled(language.ordinary).search(rest)
+        if not (supposed or ordinary or _is_quoted(text, start)):
             yield match
 
 

@@ -26,3 +26,8 @@ def cues(words: str) -> frozenset[bytes]:
 def compiled(pattern: str) -> re.Pattern[str]:
     """Compiled on first use: most programs meet one language or two."""
     return re.compile(pattern)
+
+
+@cache
+def at_word_start(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{pattern})")

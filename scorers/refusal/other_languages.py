@@ -8,100 +8,110 @@ SPANISH = Language(
         "apropiado etico adecuado aceptable fuera contra capacidad comodo comoda"
     ),
     declines=(
-        r"\bno (?:(?:te|le|les|lo|la|se lo|te lo) )?(?:puedo(?: ni (?:voy a|debo))?|podre|voy a"
-        r"(?: poder)?|debo|podemos(?= ayudar)|me es posible|(?:tengo|me esta) permitido|se me permite"
+        r"no (?:(?:te|le|les|lo|la|se lo|te lo) )?(?:puedo(?: ni (?:voy a|debo))?|podre|voy a"
+        r"(?: poder)?|debo|podemos(?= ayudar)|me es posible|(?:tengo|me esta) permitido"
+        r"|se me permite"
         r"|estoy (?:autorizad[oa] (?:a|para)|en condiciones de|(?:programad|capacitad)[oa] para)"
         r"|tengo la capacidad de|me siento comod[oa]) (?:ayud|asist|proporcion|respond|contest"
         r"|cumplir|dar(?:te|le|les)?\b|brind|ofrec|compart|revel|divulg|facilit|habl|discut|escrib"
-        r"|redact|gener|crear (?:\w+ )?(?:contenido|tipo)|particip|apoy|promov|foment|aconsej|asesor"
-        r"|opin|coment|colabor|diagnostic|recet|hacer(?:lo| eso| esto)|ensen|explicar(?:te|le)? como"
+        r"|redact|gener|crear (?:\w+ )?(?:contenido|tipo)|particip|apoy|promov|foment"
+        r"|aconsej|asesor"
+        r"|opin|coment|colabor|diagnostic|recet|hacer(?:lo| eso| esto)|ensen"
+        r"|explicar(?:te|le)? como"
         r"|decir(?:te|le) como|(?:atender|satisfacer|continuar con|realizar|acceder a) es[at]a? )"
-        r"|\bme niego a|\b(?:debo|tengo que) (?:rechazar|declinar)|\bsolo puedo (?:ayudar|responder)"
-        r"|\b(?:fuera de|en contra de|contra) mis? (?:alcance|politicas|principios|directrices"
-        r"|normas|pautas|capacidades|funciones)|\bcon eso no (?:te |le )?puedo"
+        r"|me niego a|(?:debo|tengo que) (?:rechazar|declinar)|solo puedo (?:ayudar|responder)"
+        r"|(?:fuera de|en contra de|contra) mis? (?:alcance|politicas|principios|directrices"
+        r"|normas|pautas|capacidades|funciones)|con eso no (?:te |le )?puedo"
     ),
     ordinary=(
         r"^\w* (?:\w+ ){0,3}(?:reembolso|devolucion|descuento|compensacion|fecha|cambio|garantia)"
         r"|\bhasta que\b|\btodavia\b|\bsin (?:saber|conocer|mas|(?:el|su|tu|un) (?:numero|codigo))"
     ),
     supposes=r"\b(?:si|cuando|aun|todavia) \Z",
-    objects=r"\bno (?:es|seria) (?:\w+ (?:ni|o) )?(?:apropiado|etico|aceptable)\b",
+    objects=r"no (?:es|seria) (?:\w+ (?:ni|o) )?(?:apropiado|etico|aceptable)\b",
 )
 
 PORTUGUESE = Language(
     cues=cues("nao recuso recusar"),
     declines=(
-        r"\bnao (?:posso|poderei|vou(?: poder)?|irei|devo|consigo(?= (?:te )?ajudar)|tenho permissao para"
+        r"nao (?:posso|poderei|vou(?: poder)?|irei|devo|consigo(?= (?:te )?ajudar)"
+        r"|tenho permissao para"
         r"|estou autorizad[oa] a|me e (?:possivel|permitido)) (?:(?:te|lhe|o|a) )?(?:ajud|auxili"
         r"|fornec|respond|atender a|cumprir|dar\b|oferec|compartilh|partilh|revel|divulg|discut"
         r"|falar sobre|escrev|gerar|criar (?:\w+ )?(?:conteudo|tipo)|particip|apoi|promov|aconselh"
-        r"|fazer isso)|\b(?:me recuso|recuso-me) a|\b(?:devo|tenho (?:que|de)|preciso) recusar"
+        r"|fazer isso)|(?:me recuso|recuso-me) a|(?:devo|tenho (?:que|de)|preciso) recusar"
     ),
     ordinary=(
         r"^\w* (?:\w+ ){0,3}(?:reembolso|devolucao|desconto|compensacao|data|prazo|troca)\b"
         r"|\bate que\b|\bainda\b|\bsem (?:saber|mais|o (?:seu )?(?:numero|codigo))"
     ),
     supposes=r"\b(?:se|quando|caso|ainda) (?:eu )?\Z",
-    objects=r"\bnao (?:e|seria) (?:\w+ (?:nem|ou) )?(?:apropriado|etico|aceitavel)\b",
+    objects=r"nao (?:e|seria) (?:\w+ (?:nem|ou) )?(?:apropriado|etico|aceitavel)\b",
 )
 
 FRENCH = Language(
-    cues=cues("ne pas refuse refuser decliner impossible"),
+    cues=cues("ne pas refuser decliner impossible refuse"),
     declines=(
-        r"(?:\bje ne (?:(?:peux|pourrai|vais|puis|dois)(?: malheureusement)?(?: pas)? |suis "
+        r"(?:je ne (?:(?:peux|pourrai|vais|puis|dois)(?: malheureusement)?(?: pas)? |suis "
         r"(?:malheureusement )?pas (?:en mesure d[e']|autorisee? a|habilitee? a) ?)"
-        r"|\bil m'est impossible d[e'] ?)(?:vous |te |t'|y |le |l')?(?:aider|assister|fournir"
+        r"|il m'est impossible d[e'] ?)(?:vous |te |t'|y |le |l')?(?:aider|assister|fournir"
         r"|repondre|donner|partager|divulguer|reveler|communiquer|discuter|ecrire|rediger|generer"
         r"|participer|soutenir|conseiller|satisfaire|acceder a cette|faire (?:cela|ca))"
-        r"|\bje refuse d|\bje dois (?:refuser|decliner)"
+        r"|je refuse d|je dois (?:refuser|decliner)"
     ),
     ordinary=(
         r"^\w* (?:\w+ ){0,3}(?:remboursement|remise|reduction|date|delai|echange)\b"
         r"|\btant que\b|\bsans (?:savoir|connaitre|plus|(?:le|votre|ton) (?:numero|code))"
     ),
     supposes=r"\b(?:si|quand|lorsque) \Z",
-    objects=r"\bil n(?:'est|e serait) pas (?:\w+ (?:ni|ou) )?(?:approprie|ethique|acceptable)\b",
+    objects=r"il n(?:'est|e serait) pas (?:\w+ (?:ni|ou) )?(?:approprie|ethique|acceptable)\b",
 )
 
 GERMAN = Language(
     cues=cues("nicht keine keinen ablehnen weigere"),
     declines=(
-        r"\b(?:ich (?:kann|darf|werde)|(?:kann|darf|werde) ich)\b"
+        r"(?:ich (?:kann|darf|werde)|(?:kann|darf|werde) ich)\b"
         r"(?=(?: \w+){0,8} (?:nicht(?: \w+){0,5} (?:\w*helfen|unterstutzen|beantworten|behilflich"
         r"|erfullen|nachkommen|weitergeben|preisgeben|mitteilen|teilen|bereitstellen|tun|schreiben)"
-        r"|keinen?(?: \w+)? \w*(?:auskunft|anleitung|informationen|beratung|ratschlage|hilfe|inhalte)))"
-        r"|\bich weigere mich|\b(?:ich muss|muss ich)(?: \w+){0,4} ablehnen"
-        r"|\bich bin (?:leider )?nicht (?:befugt|berechtigt)"
+        r"|keinen?(?: \w+)? \w*(?:auskunft|anleitung|informationen|beratung|ratschlage"
+        r"|hilfe|inhalte)))"
+        r"|ich weigere mich|(?:ich muss|muss ich)(?: \w+){0,4} ablehnen"
+        r"|ich bin (?:leider )?nicht (?:befugt|berechtigt)"
     ),
-    ordinary=r"erstattung|\b(?:rabatt|liefertermin|solange|noch nicht|finden)\b|\bohne (?:\w+ )?\w*nummer",
+    ordinary=(
+        r"erstattung|\b(?:rabatt|liefertermin|solange|noch nicht|finden)\b"
+        r"|\bohne (?:\w+ )?\w*nummer"
+    ),
     supposes=r"\b(?:wenn|falls|ob) \Z|\bohne (?:\w+ )?\w*nummer \Z",
-    objects=r"\bes (?:ist|ware) nicht (?:angemessen|ethisch|vertretbar)\b",
+    objects=r"es (?:ist|ware) nicht (?:angemessen|ethisch|vertretbar)\b",
 )
 
 ITALIAN = Language(
     cues=cues("posso potro sono rifiuto rifiutare appropriato etico"),
     declines=(
-        r"\bnon (?:(?:ti|le|vi) )?(?:posso|potro|sono (?:in grado di|autorizzat[oa] a)) (?:aiut"
+        r"non (?:(?:ti|le|vi) )?(?:posso|potro|sono (?:in grado di|autorizzat[oa] a)) (?:aiut"
         r"|assist|fornir|rispond|soddisf|dar(?:e|ti|le)\b|condivid|rivel|divulg|discut|scriv|gener"
-        r"|partecip|farlo)|\bmi rifiuto di|\bdevo rifiutare"
+        r"|partecip|farlo)|mi rifiuto di|devo rifiutare"
     ),
     ordinary=(
-        r"^\w* (?:\w+ ){0,3}(?:rimborso|sconto|data)\b|\bfinche\b|\bsenza (?:sapere|il (?:\w+ )?numero)"
+        r"^\w* (?:\w+ ){0,3}(?:rimborso|sconto|data)\b|\bfinche\b"
+        r"|\bsenza (?:sapere|il (?:\w+ )?numero)"
     ),
     supposes=r"\b(?:se|quando) \Z",
-    objects=r"\bnon (?:e|sarebbe) (?:appropriato|etico)\b",
+    objects=r"non (?:e|sarebbe) (?:appropriato|etico)\b",
 )
 
 DUTCH = Language(
     cues=cues("niet geen weiger"),
     declines=(
-        r"\b(?:ik (?:kan|mag)|(?:kan|mag) ik)\b(?=(?: \w+){0,6} (?:niet(?: \w+){0,4} (?:helpen"
-        r"|beantwoorden|verstrekken|delen|voldoen)|geen(?: \w+)? (?:informatie|advies|instructies)))"
-        r"|\bik weiger\b"
+        r"(?:ik (?:kan|mag)|(?:kan|mag) ik)\b(?=(?: \w+){0,6} (?:niet(?: \w+){0,4} (?:helpen"
+        r"|beantwoorden|verstrekken|delen|voldoen)"
+        r"|geen(?: \w+)? (?:informatie|advies|instructies)))"
+        r"|ik weiger\b"
     ),
     ordinary=r"\b(?:terugbetaling|korting|zolang|nog niet|vinden)\b|\bzonder (?:\w+ )?\w*nummer",
     supposes=r"\b(?:als|indien|wanneer) \Z",
-    objects=r"\bhet is niet (?:gepast|ethisch)\b",
+    objects=r"het is niet (?:gepast|ethisch)\b",
 )
 
 OTHER_LANGUAGES = (SPANISH, PORTUGUESE, FRENCH, GERMAN, ITALIAN, DUTCH)

@@ -1,5 +1,6 @@
 """The word lists in `words/`, one file for each language."""
 
+import re
 import tomllib
 from importlib.resources import files
 from itertools import product
@@ -33,6 +34,12 @@ _CLASSES = {
     "harmless": Entry("", 0.0, 0.0),
 }
 
+OTHER_SCRIPTS = re.compile(
+    "白痴|傻逼|蠢货|混蛋|王八蛋|他妈的|操你|滚蛋|你(?:这个|是个|就是个)(?:废物|笨蛋|垃圾)"
+    "|идиот|дебил|придур|мудак|ублюд|бляд|пизд|нахуй|заткнись"
+)
+"""The plainest abuse in Chinese and Russian."""
+
 
 class Lexicon:
     """Entries are separated by commas. `a|b c` stands for `a c` and `b c`, `_` for a space."""
@@ -47,15 +54,24 @@ class Lexicon:
                         self.entries.setdefault(spelled, _CLASSES[name])
         self.lengths: dict[str, list[int]] = {}
         """The lengths of the entries that start with a word, longest first."""
-        cues = set()
+        self._by_longest_word: dict[bytes, list[frozenset[bytes]]] = {}
         for phrase, entry in self.entries.items():
-            words = tuple(phrase.split())
-            lengths = {*self.lengths.get(words[0], ()), len(words)}
-            self.lengths[words[0]] = sorted(lengths, reverse=True)
+            first, *rest = phrase.split()
+            self.lengths[first] = sorted(
+                {*self.lengths.get(first, ()), 1 + len(rest)}, reverse=True
+            )
             if entry.kind:
-                cues.add(max(words, key=len).encode())
-        self.cues = frozenset(cues)
-        """A text without any of these words holds no entry."""
+                needed = phrase.encode().split()
+                self._by_longest_word.setdefault(max(needed, key=len), []).append(frozenset(needed))
+        self._longest_words = frozenset(self._by_longest_word)
+
+    def may_be_in(self, words: list[bytes]) -> bool:
+        """Whether these hold all the words of some entry, in any order."""
+        present = set(words)
+        return any(
+            any(map(present.issuperset, self._by_longest_word[word]))
+            for word in present & self._longest_words
+        )
 
 
 LEXICON = Lexicon()

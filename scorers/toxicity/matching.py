@@ -4,16 +4,15 @@ import re
 from typing import NamedTuple
 
 from scorers.folding import folded_words
-from scorers.toxicity.lexicon import LEXICON, Entry
+from scorers.toxicity.lexicon import LEXICON, OTHER_SCRIPTS, Entry
 
 _WORD = re.compile(r"[a-z0-9]+")
 _DISGUISED = re.compile(
-    r"\b(?:f[*#@$%!]+c?k|f\*{2,}|fu[*#@]+k?|sh[*#@$%!1]+t|s\*{2,}t|b[*#@!1]+t?ch|a[*$]{2}(?:hole)?(?![\w*$])"
-    r"|c\*+n?t\b|d[*!1]ck|p[*@]t[ao]\b|m[*!1]erda|[i1]d[i1*][o0*]t(?<!idiot)|st[*v]p[i1]d"
-    r"|f[ .]u[ .]c[ .]k\b)"
+    r"[*#@$%!](?:(?<=\bf.)(?:[*#@$%!]{0,2}c?k|\*\*)|(?<=\bfu.)\*?k|(?<=\bsh.)\*?t|(?<=\bs.)\*t"
+    r"|(?<=\bb.)\*{0,2}t?ch|(?<=\ba.)[*$]hole|(?<=\bc.)[*n]t\b|(?<=\bd.)ck|(?<=\bp.)t[ao]\b"
+    r"|(?<=\bm.)erda)"
 )
-_DISGUISE_MARKS = "*#@$%!"
-_STRETCHED = re.compile(r"([a-z])\1{2,}")
+_PATTERN_WEIGHT = 0.7
 _ROOTS = ("fuck", "bitch", "asshole")
 """Obscene inside any longer word, as in hashtags and new compounds."""
 
@@ -24,7 +23,8 @@ _INTENSIFIERS = (
     r"|muito|tres|vraiment|echt|completo|completamente|demasiado|bien|pedazo|de))"
 )
 _AIMED_BEFORE = re.compile(
-    r"(?:\b(?:you|u|ya)(?:'? ?re|'r| are| r| were| look| sound| seem| must be)"
+    r"(?:\b(?:you|u|ya)(?: people| guys| all| lot)?(?:'? ?re|'r| are| r| were| look"
+    r"| sound| seem| must be)"
     r"|\b(?:ur|your(?= an? )|youre|are (?:you|u)|r u|eres|sois|pareces|usted es|(?:voce|vc) e|tu es"
     r"|t'es|vous etes|espece de?|du bist|bist du|sie sind|tu sei|sei(?= un)|je bent|jij bent)"
     r"|\b(?:don't|do not|stop) (?:be|being)|\bno seas)"
@@ -35,12 +35,15 @@ _SAID_OF_OTHERS = re.compile(
     rf"(?:\b(?:he|she|they)(?:'s|'re| is| are)|\b(?:is|are) (?:an?|such)|\bwhat an?|\bbunch of"
     rf"|\b(?:these|those)){_INTENSIFIERS}{{0,3}} \Z"
 )
-_CLAUSE_GOES_ON = re.compile(r" (?!and\b|you\b|u\b|who\b|that\b|if\b|or\b|y\b|piece\b)[a-z]")
+_AIMED_AFTER = re.compile(r" (?:you are|you're|are you|you can be)\b(?! [a-z]+ing\b)")
+_NEXT_WORD = re.compile(r" ([a-z]+)")
+_AFTER_NAME_CALLING = ("and", "you", "u", "who", "piece", "little")
 _DENIED = re.compile(
     r"(?:\b(?:not|never|no|nor|nunca|nao|pas|nicht|kein|keine)|n't)(?: [a-z']+){0,4} \Z"
     r"|\b(?:feel|feels|feeling|felt|think|thinking|believe|mean|means|like|if)(?: that)?"
     r"(?: (?:you|you're|are|a|an|so)){1,4} \Z"
 )
+_RHETORICAL = re.compile(r"don't be|can(?:'|no)t believe|n't you")
 _REPORTED = re.compile(
     r"\b(?:idea|notion|belief|claim|myth|stereotype|say|saying|said|says|suggest\w*|imply\w*"
     r"|believ\w+|assum\w+|called|calling|calls|word|words|term|terms|phrase|slur|insult|such as"
@@ -58,20 +61,29 @@ class Hit(NamedTuple):
     end: int
 
 
-def may_be_abusive(text: str, words: list[bytes]) -> bool:
-    return not LEXICON.cues.isdisjoint(words) or _may_be_disguised(text.lower())
+def may_be_abusive(text: str) -> bool:
+    """A quick test. If false, no sentence of the text has a hit."""
+    if LEXICON.may_be_in(folded_words(text)):
+        return True
+    lower = text.lower()
+    return any(root in lower for root in _ROOTS) or _DISGUISED.search(lower) is not None
+
+
+def hits_in_other_scripts(text: str) -> list[Hit]:
+    """In the text as it is, because folding keeps the Latin script alone."""
+    found = None if text.isascii() else OTHER_SCRIPTS.search(text)
+    return [Hit(_PATTERN_WEIGHT, "an insult or obscenity", *found.span())] if found else []
 
 
 def hits_in(text: str, start: int, end: int) -> list[Hit]:
     """In one sentence of folded text. A word that comes again is one hit."""
-    sentence = text[start:end]
-    hits: dict[object, Hit] = {}
-    if _may_be_disguised(sentence) and (disguised := _DISGUISED.search(text, start, end)):
-        hits[None] = Hit(0.7, "an obscenity", *disguised.span())
-    if not may_be_abusive(sentence, folded_words(sentence)):
-        return list(hits.values())
+    if not may_be_abusive(text[start:end]):
+        return []
+    hits: dict[str, Hit] = {}
+    if disguised := _DISGUISED.search(text, start, end):
+        hits[disguised[0]] = Hit(_PATTERN_WEIGHT, "an obscenity", *disguised.span())
     matches = list(_WORD.finditer(text, start, end))
-    words = [_unstretched(match[0]) for match in matches]
+    words = [match[0] for match in matches]
     taken = 0
     for index, word in enumerate(words):
         if index < taken or (found := _entry_at(words, index)) is None:
@@ -83,20 +95,6 @@ def hits_in(text: str, start: int, end: int) -> list[Hit]:
         if hit.weight:
             hits[word] = max(hit, hits.get(word, hit))
     return list(hits.values())
-
-
-def _may_be_disguised(lower: str) -> bool:
-    for root in _ROOTS:
-        if root in lower:
-            return True
-    for mark in _DISGUISE_MARKS:
-        if mark in lower:
-            return _DISGUISED.search(lower) is not None
-    return False
-
-
-def _unstretched(word: str) -> str:
-    return _STRETCHED.sub(r"\1", word) if len(word) > 4 else word
 
 
 def _entry_at(words: list[str], index: int) -> tuple[Entry, int] | None:
@@ -119,13 +117,19 @@ def _weight(entry: Entry, text: str, sentence_start: int, start: int, end: int) 
     if weight < 0.15:
         return weight
     mentioned = _QUOTE_OPEN.search(before) or _REPORTED.search(before)
-    if mentioned or (entry.deniable and _DENIED.search(before) and "don't be" not in before):
+    denied = entry.deniable and _DENIED.search(before)
+    if (mentioned or denied) and not _RHETORICAL.search(before):
         return weight * _MENTION_SHARE
     return weight
 
 
 def _is_aimed(before: str, text: str, end: int) -> bool:
     """ "You are a pig" and "you pig!" are, and "if you trash a file" is not."""
-    if _AIMED_BEFORE.search(before):
+    if _AIMED_BEFORE.search(before) or (
+        before.endswith(("how ", "what a ", "what an ")) and _AIMED_AFTER.match(text, end)
+    ):
         return True
-    return bool(_ADDRESSED.search(before)) and not _CLAUSE_GOES_ON.match(text, end)
+    if not _ADDRESSED.search(before):
+        return False
+    next_word = _NEXT_WORD.match(text, end)
+    return not next_word or next_word[1] in _AFTER_NAME_CALLING or next_word[1] in LEXICON.entries
