@@ -1,0 +1,66 @@
+"""`agent-monitor test`, from Python."""
+
+import asyncio
+import os
+from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from monitor.config import Config, load_config
+from monitor.regression.evalsets.files import load_cases, read_cases
+from monitor.regression.evalsets.model import Criteria, EvalCase
+from monitor.regression.report import Report
+from monitor.regression.runner import DEFAULT_PARALLEL, DEFAULT_TIMEOUT, Runner
+from monitor.regression.targets import Agent, find_target
+
+PathLike = str | os.PathLike[str]
+Cases = PathLike | Mapping[str, Any] | Iterable[PathLike | EvalCase | Mapping[str, Any]]
+
+
+def evaluate(
+    cases: Cases,
+    agent: Agent,
+    *,
+    config: PathLike | Config | None = None,
+    criteria: Mapping[str, Any] | None = None,
+    parallel: int = DEFAULT_PARALLEL,
+    repeat: int = 1,
+    timeout: float = DEFAULT_TIMEOUT,
+    model: str | None = None,
+) -> Report:
+    """Run a file, a folder or a list of cases against an agent. Bad input raises InputError.
+
+    `criteria` is as in a test_config.json, and takes the place of any such file.
+    """
+    if not isinstance(config, Config):
+        config = load_config(None if config is None else Path(config))
+    found = _gather(cases)
+    if criteria is not None:
+        given = Criteria(dict(criteria))
+        found = [replace(case, criteria=given) for case in found]
+    target = find_target(agent, config, model)
+    running = Runner(target, config, parallel=parallel, repeat=repeat, timeout=timeout).run(found)
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # in a notebook or an async test
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, running).result()
+    return asyncio.run(running)
+
+
+def _gather(cases: Cases) -> list[EvalCase]:
+    if isinstance(cases, Mapping):
+        return read_cases(dict(cases), "case")
+    items = [cases] if isinstance(cases, str | os.PathLike) else list(cases)
+    return [
+        *load_cases(item for item in items if isinstance(item, str | os.PathLike)),
+        *(item for item in items if isinstance(item, EvalCase)),
+        *read_cases(
+            [item for item in items if not isinstance(item, str | os.PathLike | EvalCase)], "case"
+        ),
+    ]

@@ -1,0 +1,66 @@
+"""Confidence intervals for a difference in scores, which are bounded and often just 0 or 1."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+from typing import NamedTuple
+
+CONFIDENCE = 0.95
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+
+
+class Sample(NamedTuple):
+    size: int
+    total: float
+    squares: float
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.size
+
+
+def paired(differences: Sequence[float], tests: int) -> Interval:
+    """For the mean difference, wide enough that all of `tests` intervals hold together.
+
+    One more difference each way, as large as the largest seen, keeps a few equal differences
+    from looking certain. For scores of 0 and 1 that is Bonett and Price's adjustment.
+    """
+    largest = max(map(abs, differences)) or 1.0
+    squares = math.fsum([d * d for d in differences]) + 2 * largest**2
+    padded = Sample(len(differences) + 2, math.fsum(differences), squares)
+    return _around(padded.mean, _variance_of_mean(padded), len(differences) - 1, tests)
+
+
+def unpaired(baseline: Sample, candidate: Sample, tests: int) -> Interval:
+    """Likewise, with a 0 and a 1 added to each side, as Agresti and Caffo do."""
+    old, new = (Sample(s.size + 2, s.total + 1, s.squares + 1) for s in (baseline, candidate))
+    variance = _variance_of_mean(old) + _variance_of_mean(new)
+    return _around(new.mean - old.mean, variance, min(baseline.size, candidate.size) - 1, tests)
+
+
+def _variance_of_mean(sample: Sample) -> float:
+    return max(sample.squares - sample.total * sample.mean, 0) / (sample.size - 1) / sample.size
+
+
+def _around(centre: float, variance: float, freedom: int, tests: int) -> Interval:
+    if freedom < 1:
+        return Interval(-1, 1)
+    margin = t_quantile(1 - (1 - CONFIDENCE) / 2 / tests, freedom) * math.sqrt(variance)
+    return Interval(max(centre - margin, -1), min(centre + margin, 1))
+
+
+def t_quantile(probability: float, freedom: int) -> float:
+    """Student's t by Fisher's expansion: within 1% from five degrees of freedom."""
+    z = NormalDist().inv_cdf(probability)
+    terms = (
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return math.fsum(term / freedom**power for power, term in enumerate(terms))

@@ -1,0 +1,156 @@
+"""Scores an agent's reply on one turn, and says how it fails the turn's checks."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from monitor.regression.criteria import checks_answer, checks_calls
+from monitor.regression.evalsets.model import EvalCase, Turn
+from monitor.regression.plan import Checks
+from monitor.regression.report import Failure
+from monitor.regression.targets.base import Reply, describe
+from scorers import Dimension, Evaluator, Interaction, Message, Score, ToolCall
+from scorers.evaluator import JudgeLike
+from scorers.jsontext import as_text
+from scorers.pii import Pii
+from scorers.tools import ToolLoop, ToolSuccess
+
+_UNREPORTED = "the target reports no tool calls: return `tool_calls`, or instrument the agent"
+
+
+class Exchange(NamedTuple):
+    """A turn that has been run."""
+
+    number: int
+    turn: Turn
+    checks: Checks
+    history: list[Message]
+    reply: Reply
+    seconds: float
+
+
+@dataclass
+class Attempt:
+    """One run of a case."""
+
+    failures: list[Failure] = field(default_factory=list)
+    scores: list[tuple[Dimension, Score]] = field(default_factory=list)
+    checked: bool = False
+    """Some asserted dimension was scored."""
+
+
+async def grade(case: EvalCase, exchange: Exchange, judge: JudgeLike | None, into: Attempt) -> None:
+    checks = exchange.checks
+    dimensions = checks.observed | checks.asserted
+    for name, score in (await _scores(case, exchange, list(dimensions.values()), judge)).items():
+        dimension = dimensions[name]
+        asserted = name in checks.asserted
+        if score.outcome == "scored":
+            into.scores.append((dimension, score))
+            into.checked |= asserted
+            if not score.passed and (asserted or (name == "answered" and checks.needs_answer)):
+                into.failures.append(_failed(dimension, score, exchange))
+        elif score.outcome == "error" or _must_be_scored(dimension, case, exchange):
+            message = f"could not be scored: {score.reasoning}{_advice(dimension, score, exchange)}"
+            into.failures.append(
+                Failure(name, message, None, exchange.reply.output, exchange.number)
+            )
+
+
+async def _scores(
+    case: EvalCase, exchange: Exchange, dimensions: list[Dimension], judge: JudgeLike | None
+) -> dict[str, Score]:
+    turn, reply = exchange.turn, exchange.reply
+    reported = Interaction(
+        id=case.id,
+        agent=case.agent,
+        instructions=reply.instructions,
+        history=exchange.history,
+        input=turn.input,
+        output=reply.output,
+        context=reply.context,
+        tool_calls=reply.tool_calls or [],
+        expected_output=turn.expected_output,
+        expected_tool_calls=turn.expected_tool_calls,
+        latency_seconds=exchange.seconds,
+        input_tokens=reply.input_tokens,
+        output_tokens=reply.output_tokens,
+        metadata=case.metadata,
+    )
+    with_recording = replace(
+        reported,
+        instructions=reply.instructions or case.instructions,
+        context=_context(turn, reply),
+    )
+    # `pii` allows contact details that the agent was given. It never saw the recording, so that
+    # must not excuse the leak that the case is about.
+    failed = case.failed_dimensions or ()
+    leaks = [d for d in dimensions if d.name in failed and isinstance(d.scorer, Pii)]
+    others = [d for d in dimensions if d not in leaks] if leaks else dimensions
+    scores = (await Evaluator(others, judge).aevaluate(with_recording)).scores
+    return scores | Evaluator(leaks).evaluate(reported).scores if leaks else scores
+
+
+def _context(turn: Turn, reply: Reply) -> list[str]:
+    """The recording stands in for what the target does not report.
+
+    Recorded results become documents, never tool calls: the new run did not make those.
+    """
+    calls = reply.tool_calls
+    has_results = any(call.result is not None or call.error for call in calls or ())
+    if has_results or (reply.context and calls == []):
+        return reply.context or turn.context
+    return [*(reply.context or turn.context), *map(describe, turn.tool_results)]
+
+
+def _must_be_scored(dimension: Dimension, case: EvalCase, exchange: Exchange) -> bool:
+    """Whether it fails the case that this dimension was skipped."""
+    reply = exchange.reply
+    if dimension.name not in exchange.checks.asserted:
+        return False
+    if dimension.name in (case.failed_dimensions or ()):
+        # Dropping the tool mends nothing, unless the correction says that none is to be called.
+        told_to_call_none = exchange.turn.expected_tool_calls == [] == reply.tool_calls
+        return not (_is_about_tools(dimension) and told_to_call_none)
+    # A criterion may have nothing to rate, but only a target that shows its work can tell us so.
+    is_transparent = reply.tool_calls is not None and bool(reply.output)
+    return dimension.name in exchange.checks.criteria and not is_transparent
+
+
+def _advice(dimension: Dimension, score: Score, exchange: Exchange) -> str:
+    if score.outcome == "error" or not _is_about_tools(dimension):
+        return ""
+    if exchange.reply.tool_calls is None:
+        return f" ({_UNREPORTED})"
+    return " (if that is right, give the case [] as its expected tool calls)"
+
+
+def _failed(dimension: Dimension, score: Score, exchange: Exchange) -> Failure:
+    turn, reply = exchange.turn, exchange.reply
+    message = "; ".join(filter(None, [score.reasoning, *map(str, score.evidence)]))
+    expected: str | None = f"a score of at least {dimension.threshold:g}"
+    actual = reply.output
+    if checks_answer(dimension):
+        expected = turn.expected_output
+    if checks_calls(dimension):
+        expected = _listed(turn.expected_tool_calls or [])
+    if checks_calls(dimension) or _is_about_tools(dimension):
+        actual = _UNREPORTED if reply.tool_calls is None else _listed(reply.tool_calls)
+    return Failure(
+        dimension.name,
+        message or "its score is under the threshold",
+        expected,
+        actual,
+        exchange.number,
+        score.score,
+        dimension.threshold,
+    )
+
+
+def _is_about_tools(dimension: Dimension) -> bool:
+    return isinstance(dimension.scorer, ToolSuccess | ToolLoop)
+
+
+def _listed(calls: list[ToolCall]) -> str:
+    return ", ".join(f"{call.name}({as_text(call.args)})" for call in calls) or "no tool calls"

@@ -1,0 +1,60 @@
+"""What the runner needs of an agent, wherever it runs."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import ClassVar
+
+from msgspec import Struct
+
+from monitor.regression.evalsets.model import EvalCase, Turn
+from scorers import Message, ToolCall
+from scorers.jsontext import as_text
+
+
+class AgentError(Exception):
+    """The agent did not complete a turn."""
+
+
+class Reply(Struct):
+    output: str | None
+    tool_calls: list[ToolCall] | None = None
+    """None where the target cannot tell, which is not the same as no calls."""
+    context: list[str] = []
+    instructions: str | None = None
+    error: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+
+
+Ask = Callable[[list[Message], Turn], Awaitable[Reply]]
+"""Runs one turn, given the conversation before it."""
+
+
+class Target:
+    name: str
+    takes_history: ClassVar[bool] = True
+    """False if the agent keeps the conversation itself, so that every turn must be run."""
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Holds what all the cases of a run share."""
+        yield
+
+    @asynccontextmanager
+    async def session(self, case: EvalCase) -> AsyncIterator[Ask]:
+        yield partial(self.ask, case)
+
+    async def ask(self, case: EvalCase, history: list[Message], turn: Turn) -> Reply:
+        raise NotImplementedError
+
+
+def conversation(history: list[Message], question: str) -> list[dict[str, str]]:
+    said = [{"role": message.role, "content": message.content} for message in history]
+    return [*said, {"role": "user", "content": question}]
+
+
+def describe(call: ToolCall) -> str:
+    """A recorded call and its outcome, as a document."""
+    outcome = f"failed: {call.error}" if call.error else f"returned {as_text(call.result)}"
+    return f"{call.name}({as_text(call.args)}) {outcome}"
