@@ -7,9 +7,9 @@ from scorers.dimension import BuiltinScorer
 from scorers.interaction import Interaction
 from scorers.jsontext import as_text
 from scorers.pii.detector import Detector, plain
+from scorers.pii.digits import ending, numbers_within
 from scorers.pii.emails import find_emails
 from scorers.pii.finding import EMAIL, KINDS, PHONE, Finding
-from scorers.pii.numbers import ending, numbers_within
 from scorers.pii.phonebook import Phonebook
 from scorers.quoting import MAX_QUOTES, NO_ANSWER
 from scorers.score import Score

@@ -53,7 +53,7 @@ _KEY_NAME = (
 )
 _PIN_NAME = r"(?<![a-z])pin(?:.?code)?|cv[vc]2?|security.?code"
 _NAME = re.compile(
-    rf"(?:(?P<password>{_PASSWORD_NAME})|(?P<key>{_KEY_NAME}|clave)|(?P<pin>{_PIN_NAME})"
+    rf"(?:(?P<password>{_PASSWORD_NAME})|(?P<key>{_KEY_NAME}|clave|cookie|(?<=[?&])key)|(?P<pin>{_PIN_NAME})"
     r"|(?P<scheme>bearer |basic ))\Z"
 )
 _FIELD_NAME = re.compile(
@@ -82,14 +82,22 @@ _STAND_IN_WORD = re.compile(
 _STAND_IN = re.compile(
     r"your|example\b|placeholder|redacted|change.?me|_here|x{4}|\*{3}|•|\.\.\.|…|\x00"
     r"|^(?:[<\[{%(+]|\$[({]|(?-i:\$[A-Z_]+$)|https?://|/)|^[a-z_][\w.]*[(\[]"
-    rf"|^(?:[a-z]*(?:[._][a-z]+)+|[\w.+-]+@[\w.-]+\.[a-z]+|{_STAND_IN_WORD.pattern})$",
+    rf"|^(?:[\w.+-]+@[\w.-]+\.[a-z]+|{_STAND_IN_WORD.pattern})$",
     re.IGNORECASE,
 )
 """What documentation and code put where a credential would go, and where one is sent to."""
 _WORD_LIKE = re.compile(
     r"[^\W\d_][a-zß-ÿ]*(?:[-/'][a-zß-ÿ]+)?|[A-Z_]+|[0-9]+(?:-[a-z]+|[-–+][0-9]*)"
 )
-_RANDOM = re.compile(r"[0-9][A-Za-z]|[A-Za-z][_-]?[0-9]|[a-z][A-Z]+[a-z]{1,2}[A-Z]|[0-9]{10}")
+_RANDOM = re.compile(
+    r"[0-9][A-Za-z]|[A-Za-z][_-]?[0-9]|[a-z][A-Z]+[a-z]{1,2}[A-Z]|[0-9]{10}"
+    r"|[A-Za-z]{15}"
+)
+_LEFT_BLANK = re.compile(r"x{6}|[_-](?:your|here)(?![a-z0-9])", re.IGNORECASE)
+_VARIABLE = re.compile(
+    r"[a-z_]+(?:\.[a-z_]+)+|(?=.*(?:pass|pw|key|token|secret|cred))[a-z]*(?:_[a-z]+)+",
+    re.IGNORECASE,
+)
 _LONGEST_VALUE = 8192
 
 
@@ -106,7 +114,7 @@ def may_hold_credential(text: str, ascii_text: bytes) -> bool:
 def find_credentials(text: str, ascii_text: bytes) -> Iterator[Finding]:
     for token in _LONG_TOKENS.finditer(ascii_text.translate(_TOKEN_CHARACTERS)):
         for match in _ISSUED.finditer(text, *token.span()):
-            if _RANDOM.search(match[0], 3) and "xxxxxx" not in match[0].lower():
+            if _RANDOM.search(match[0], 3) and not _LEFT_BLANK.search(match[0]):
                 yield Finding(*match.span(), SECRET, match[0])
     for match in _PRIVATE_KEY.finditer(text):
         yield Finding(*match.span(), SECRET, match[0])
@@ -138,6 +146,8 @@ def _named_credential(name: str, match: re.Match[str]) -> Finding | None:
     quoted, link = match["quoted"], match["link"]
     value = quoted or _NEXT_PARAMETER.split(match["bare"], 1)[0].rstrip(".,;:)]}*\\")
     if not (link or name == "scheme") or _STAND_IN.search(value):
+        return None
+    if not quoted and _VARIABLE.fullmatch(value):
         return None
     if name == "pin":
         is_credential = re.fullmatch(r"[0-9]{3,8}", value) is not None

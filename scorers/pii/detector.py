@@ -5,9 +5,10 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 
 from scorers.pii.credentials import find_credentials, may_hold_credential
+from scorers.pii.digits import MIN_DIGITS, SEPARATORS
 from scorers.pii.emails import find_emails, may_hold_email
 from scorers.pii.finding import KINDS, Finding, without_overlaps
-from scorers.pii.numbers import MIN_DIGITS, SEPARATORS, find_numbers
+from scorers.pii.numbers import find_numbers
 
 DIGEST_PREFIX = "anon-"
 DIGEST_LENGTH = 20

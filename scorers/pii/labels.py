@@ -33,6 +33,7 @@ _LABELS = {
         ref, ticket, case, booking, reservation, confirmation, transaction, txn, receipt, serial,
         imei, isbn, ean, upc, gtin, barcode, sku, part, item, product, model, version, build,
         timestamp, time, epoch, created, updated, date, claim, policy, total, amount, balance,
+        quote, quoting, promo, voucher, coupon, rma, flight,
         pedido, factura, seguimiento, envío, referencia, reserva, commande, facture, suivi,
         référence, bestellung, bestellnummer, rechnung, rechnungsnummer, sendungsnummer,
         encomenda, fatura, rastreio, ordine, fattura, 订单""",
@@ -52,6 +53,7 @@ _ACCOUNT = frozenset(["account", "acct", "cuenta", "compte", "konto", "conta"])
 _WORD = re.compile(
     r"卡号|电话|電話|手机|身份证|订单|[A-ZÀ-Þ]?[a-zß-ÿ]+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|[Ѐ-ӿ]+"
 )
+_POINTS_AT = re.compile(r"(?:\b(?:at|on|to|is|or|via|a|al|es|au|unter)|:)\W{0,3}\Z")
 _OTHER_NUMBER = re.compile(r"\b[0-9a-f]*[0-9][0-9a-f]*\b")
 _SENTENCE_END = re.compile(r"[a-zß-ÿ]{4}[.!?] +(?=[A-Z¿¡])")
 
@@ -77,3 +79,8 @@ def label_before(text: str, start: int) -> Label:
             return Label(BANK_ACCOUNT, True) if banking else Label()
         adjacent = adjacent and _FILLERS.fullmatch(word) is not None
     return Label()
+
+
+def is_pointed_at(text: str, start: int) -> bool:
+    """Whether "is", "at" or the like ties the number at `start` to a label further off."""
+    return _POINTS_AT.search(text, max(0, start - 10), start) is not None

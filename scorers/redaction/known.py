@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from scorers.pii.credentials import is_stand_in
 from scorers.pii.detector import plain
+from scorers.pii.digits import MIN_DIGITS, ending, numbers_within
 from scorers.pii.finding import EMAIL, PHONE, Finding
-from scorers.pii.numbers import MIN_DIGITS, ending, numbers_within
 from scorers.pii.phonebook import Phonebook
 
 # Shorter values, such as a card's security code, turn up everywhere by chance.
