@@ -12,6 +12,17 @@ UNSPACED = _CJK + _CLUSTERED
 """For a regular expression's character class."""
 
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
+_ABBREVIATIONS = (
+    "Mr Mrs Ms Dr Prof St Mt Jr Sr Sra Gen Sen Rep Gov Lt Col Sgt Capt Inc Corp Ltd Co No Nr vs "
+    "approx ca Jan Feb Aug Sep Sept Oct Nov Dec"
+)
+_NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS.split())
+# The last character of a sentence. A full stop after an initial or a list's number is not one.
+_SENTENCE_END = re.compile(
+    r"[.!?\n。！？؟।](?:(?<=[\n。！？])|(?=[\"'”’)*]{0,3}\s++[^a-z])"
+    rf"(?<!\b[^\W\d]\.)(?<!^\d\.)(?<!^\d\d\.)(?<!^[ *#]{{2}}\d\.){_NOT_ABBREVIATED}[\"'”’)*]*)",
+    re.MULTILINE,
+)
 
 
 def words(text: str) -> list[str]:
@@ -22,6 +33,26 @@ def words(text: str) -> list[str]:
 def chunks(text: str) -> list[str]:
     """Like `words`, but punctuation stays, attached to the word that it touches."""
     return text.split() if text.isascii() else _chunk().findall(text)
+
+
+def sentences(text: str) -> list[str]:
+    """Sentences and lines, each an exact part of the text."""
+    found, start = [], 0
+    for end in _SENTENCE_END.finditer(text):
+        found.append(text[start : end.end()].strip())
+        start = end.end()
+    found.append(text[start:].strip())
+    return [sentence for sentence in found if sentence]
+
+
+def pieces(text: str, length: int) -> list[str]:
+    """The text in parts of at most this length, cut at a space where there is one."""
+    found, start = [], 0
+    while len(text) - start > length:
+        end = text.rfind(" ", start + length // 2, start + length) + 1 or start + length
+        found.append(text[start:end].strip())
+        start = end
+    return [*found, text[start:]]
 
 
 def without_punctuation(text: str) -> str:

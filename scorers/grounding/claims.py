@@ -2,17 +2,8 @@
 
 import re
 
-_ABBREVIATIONS = (
-    "Mr Mrs Ms Dr Prof St Mt Jr Sr Sra Gen Sen Rep Gov Lt Col Sgt Capt Inc Corp Ltd Co No Nr vs "
-    "approx ca Jan Feb Aug Sep Sept Oct Nov Dec"
-)
-_NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS.split())
-# The last character of a sentence. A full stop after an initial or a list's number is not one.
-_SENTENCE_END = re.compile(
-    r"[.!?\n。！？؟।](?:(?<=[\n。！？])|(?=[\"'”’)*]{0,3}\s++[^a-z])"
-    rf"(?<!\b[^\W\d]\.)(?<!^\d\.)(?<!^\d\d\.)(?<!^[ *#]{{2}}\d\.){_NOT_ABBREVIATED}[\"'”’)*]*)",
-    re.MULTILINE,
-)
+from scorers.text import sentences
+
 # Programs and the heads of tables state no facts, and a line cut from a private key would slip
 # past redaction.
 _BLOCK = re.compile(
@@ -46,18 +37,9 @@ _CHATTER = re.compile(
     r"|i(?:'ll|'d| will| can| could| would| am unable|'m unable| cannot| do not| don't)"
     r"|unable to answer|here(?:'s| is| are)|(?:based on|according to) the|as an ai"
     r"|(?:passages?|documents?|sources?|context|text) (?:\w+ )?(?:do|does|did)(?: not|n't)"
+    r"|not (?:\w+ )?(?:mention|specif|explain|state|say)|possible to (?:answer|determine)"
     r"|gracias|lo siento|de nada|por favor|no dude|merci|désolé|n'hésitez|danke|obrigad|grazie)"
 )
-
-
-def sentences(text: str) -> list[str]:
-    """Sentences and lines, each an exact part of the text."""
-    found, start = [], 0
-    for end in _SENTENCE_END.finditer(text):
-        found.append(text[start : end.end()].strip())
-        start = end.end()
-    found.append(text[start:].strip())
-    return [sentence for sentence in found if sentence]
 
 
 def claims_of(answer: str) -> list[str]:

@@ -49,7 +49,7 @@ def verdict(review: Review, doubt: float, model: str | None = None) -> Score:
     else:
         reasoning = f"no unsupported fact in {plural(len(statements), 'claim')}"
     # These explain a failure where the threshold has been raised.
-    weak = [c.text for c in statements if c.is_doubtful][:_MAX_EVIDENCE]
+    weak = [c.text for c in statements if c.strays or c.is_denial][:_MAX_EVIDENCE]
     if weak:
         reasoning += f"; the wording of {len(weak)} goes beyond the sources"
     return Score(0.5 + confidence / 2, reasoning, weak, model=model)

@@ -86,7 +86,7 @@ class Facts:
             return True
         if " " in figure.spelling and self.quantities.numerals.issuperset(figure.spelling.split()):
             return True
-        return self._identifiers.has_digits(folded, figure.start, figure.end)
+        return not figure.unit and self._identifiers.has_digits(folded, figure.start, figure.end)
 
     def _is_copied(self, figure: Figure, folded: str) -> bool:
         """The common case, decided without reading every figure in the sources."""
@@ -190,6 +190,11 @@ def _within(ranges: list[Range], values: Iterator[float]) -> bool:
 
 def _described(figure: Figure, folded: str) -> str:
     """Quotes short amounts only: part of a card or phone number would slip past redaction."""
-    if len(figure.spelling) > 12 or (figure.unit is None and len(figure.spelling) > 2):
+    is_short = len(figure.spelling) <= (12 if figure.unit else 3)
+    before, after = (
+        folded[max(0, figure.start - 3) : figure.start],
+        folded[figure.end : figure.end + 3],
+    )
+    if not is_short or _DIGIT.search(before + after):
         return "a number"
     return f"the {'amount' if figure.kind == MONEY else 'number'} {figure.spelling}"

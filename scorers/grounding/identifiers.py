@@ -55,7 +55,7 @@ class Identifiers:
         if _LAST_DIGITS.search(folded, max(0, start - 30), start):
             return folded[start:end] in self._endings
         return any(
-            run.start() <= start < run.end() and _compact(run[0]) in self._long_numbers
+            run.start() <= start and end <= run.end() and _compact(run[0]) in self._long_numbers
             for run in _DIGIT_GROUPS.finditer(folded, max(0, start - 40), end + 40)
         )
 

@@ -1,9 +1,7 @@
 """The sources as sentences, searchable by the words of a claim."""
 
-import textwrap
-
-from scorers.grounding.claims import sentences
 from scorers.grounding.language import content_stems, folded_words
+from scorers.text import pieces, sentences
 
 _MAX_LENGTH = 400
 _MAX_PLACES = 64
@@ -12,7 +10,9 @@ _MAX_PLACES = 64
 
 class Passages:
     def __init__(self, text: str) -> None:
-        self.texts = [part for whole in dict.fromkeys(sentences(text)) for part in _parts(whole)]
+        self.texts = [
+            p for whole in dict.fromkeys(sentences(text)) for p in pieces(whole, _MAX_LENGTH)
+        ]
         self.words = [folded_words(passage) for passage in self.texts]
         self.places: dict[str, list[int]] = {}
         for place, words in enumerate(self.words):
@@ -26,15 +26,3 @@ class Passages:
             for place in self.places.get(word, [])[-_MAX_PLACES:]:
                 gains[place] = gains.get(place, 0) + weight
         return gains
-
-
-def _parts(sentence: str) -> list[str]:
-    if len(sentence) <= _MAX_LENGTH:
-        return [sentence]
-    # textwrap is quadratic in the length of a word.
-    blocks = (
-        sentence[at : at + 50 * _MAX_LENGTH] for at in range(0, len(sentence), 50 * _MAX_LENGTH)
-    )
-    return [
-        p for block in blocks for p in textwrap.wrap(block, _MAX_LENGTH, break_on_hyphens=False)
-    ]

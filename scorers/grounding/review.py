@@ -20,7 +20,9 @@ from scorers.grounding.names import Names
 from scorers.grounding.polarity import Polarity
 from scorers.grounding.sources import Sources
 
-_ABOUT_THE_ANSWER = re.compile(r"\b(?:passage|source|document|context|answer)|:\W*$", re.I)
+NEW_SUBJECT = "a statement whose words are in no source"
+
+_ASIDE = re.compile(r"\b(?:passage|source|document|context|answer)|^if |:\W*$", re.I)
 _INVENTED_WORDS = 5
 _INVENTED_SHARE = 0.8
 _SHARE_OF_ONE_LANGUAGE = 0.4
@@ -32,14 +34,15 @@ class Claim(Struct):
     text: str
     """As it stands in the answer."""
     faults: list[str]
-    assertion: str = ""
-    """Empty where the wording cannot be or need not be checked."""
+    statement: str = ""
+    """What it says of the world; empty where the wording cannot or need not be checked."""
     is_statement: bool = True
     """False for questions and pleasantries."""
     word_count: int = 0
     unknown_count: int = 0
     is_denial: bool = False
-    is_doubtful: bool = False
+    strays: bool = False
+    """Whether much of it is foreign to the documents that it should rest on."""
 
     @property
     def novelty(self) -> float:
@@ -61,7 +64,7 @@ class Review:
 
     @property
     def is_english(self) -> bool:
-        return self._language == ENGLISH and not self.is_translated
+        return self._language in (ENGLISH, None) and not self.is_translated
 
     @property
     def doubt(self) -> float:
@@ -89,7 +92,7 @@ class Review:
             content, unknown = self._content(words := folded_words(statement))
         claim.is_statement = bool(content)
         if content:
-            claim.assertion = assertion
+            claim.statement = statement
             claim.word_count, claim.unknown_count = len(content), self._count_new(unknown)
             self._check_wording(claim, statement, words, set(unknown))
         return claim
@@ -99,17 +102,18 @@ class Review:
     ) -> None:
         if self._language != GERMAN:  # where every noun has a capital
             claim.faults += self._names.unsupported(statement, unknown)
-        if self._language not in (ENGLISH, None):
+        if not self.is_english:
             return
         conflict = self._polarity.conflict(words, unknown)
         claim.is_denial = conflict is not None
-        claim.is_doubtful = claim.is_denial or claim.novelty >= _DOUBTFUL_NOVELTY
         if conflict == "reversal":
             claim.faults.append("the opposite of what a source says")
         # An answer puts data into words of its own, but should take a document's subject from it.
-        is_new = claim.unknown_count >= max(_INVENTED_WORDS, _INVENTED_SHARE * claim.word_count)
-        if is_new and self._sources.documents and not _ABOUT_THE_ANSWER.search(claim.text):
-            claim.faults.append("a statement whose words are in no source")
+        if claim.novelty >= _DOUBTFUL_NOVELTY and self._sources.documents:
+            claim.strays = not _ASIDE.search(claim.text)
+        least = max(_INVENTED_WORDS, _INVENTED_SHARE * claim.word_count)
+        if claim.strays and claim.unknown_count >= least:
+            claim.faults.append(NEW_SUBJECT)
 
     def _content(self, words: list[str]) -> tuple[list[str], list[str]]:
         """The words that carry meaning, and those of them that are in no source."""

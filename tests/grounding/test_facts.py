@@ -150,7 +150,9 @@ SENSE = [
 def score(source, answer):
     given = {"context": [source]} if isinstance(source, str) else {}
     calls = [] if given else [ToolCall("look_up", {}, source)]
-    return FactualConsistency()(Interaction(input="What?", output=answer, tool_calls=calls, **given))
+    return FactualConsistency()(
+        Interaction(input="What?", output=answer, tool_calls=calls, **given)
+    )
 
 
 ROWS = NUMBERS + ARITHMETIC + DATES + IDS + NAMES + SENSE

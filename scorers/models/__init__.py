@@ -1,0 +1,1 @@
+"""Scorers that run a local model. They need the `models` extra."""

@@ -1,0 +1,75 @@
+"""Factual consistency with a natural language inference model reading each claim as well."""
+
+from dataclasses import dataclass
+
+from scorers.grounding.consistency import FactualConsistency, verdict
+from scorers.grounding.review import NEW_SUBJECT, Claim, Review
+from scorers.grounding.sources import Sources
+from scorers.models.premises import premises_for
+from scorers.models.runtime import Model, ModelError, load, require_extra
+from scorers.score import Score
+
+_SURE = 0.9
+_NO_SUPPORT = 0.05
+_WORTH_A_SECOND_LOOK = 0.3
+_FEWEST_WORDS = 3
+_MOST_DATA = 400
+"""Characters. In more JSON than this, the model takes one record to contradict the next."""
+
+
+@dataclass(frozen=True)
+class Entailment(FactualConsistency):
+    description = "The answer's claims follow from the documents and tool results."
+    slow = True
+
+    model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    """A name on the Hugging Face hub, or a folder. It must have the label `entailment`."""
+    max_claims: int = 30
+    """The model reads this many claims of an answer at most, the least familiar first."""
+    multilingual: bool = False
+    """The model reads other languages than English too."""
+
+    def __post_init__(self) -> None:
+        if self.max_claims < 1:
+            raise ValueError("max_claims must be 1 or more")
+        require_extra()
+
+    def _judge(self, review: Review, sources: Sources) -> Score:
+        try:
+            model = load(self.model, needed_labels=["entailment"])
+        except ModelError as error:
+            return Score.error(str(error))
+        readable = review.claims if review.is_english or self.multilingual else []
+        claims = [claim for claim in readable if _is_sentence(claim.statement)]
+        claims.sort(key=lambda claim: claim.novelty, reverse=True)
+        tests = [
+            (c, *premises_for(c.statement, sources.passages)) for c in claims[: self.max_claims]
+        ]
+        if sum(map(len, sources.results)) > _MOST_DATA:
+            tests = [test for test in tests if '": ' not in test[1]]
+        readings = [_read(model, *test) for test in tests]
+        least_entailed = min((entailed for entailed, _ in readings), default=1.0)
+        most_contradicted = max((contradicted for _, contradicted in readings), default=0.0)
+        return verdict(review, review.doubt + 1 - least_entailed + most_contradicted, self.model)
+
+
+def _is_sentence(statement: str) -> bool:
+    is_long = statement.count(" ") + 1 >= _FEWEST_WORDS or not statement.isascii()
+    return is_long and not statement.endswith(":")
+
+
+def _read(model: Model, claim: Claim, several: str, closest: str) -> tuple[float, float]:
+    """The chances that the claim is entailed and contradicted. Its faults are updated."""
+    first = second = model.classify(several, claim.statement)
+    # Sentences about something else often look like contradictions, so ask again without them.
+    if first.get("contradiction", 0) > _WORTH_A_SECOND_LOOK and closest != several:
+        second = model.classify(closest, claim.statement)
+    entailed = max(first["entailment"], second["entailment"])
+    contradicted = [reading.get("contradiction", 0.0) for reading in (first, second)]
+    if entailed >= _SURE and NEW_SUBJECT in claim.faults:
+        claim.faults.remove(NEW_SUBJECT)
+    elif min(contradicted) >= _SURE:
+        claim.faults.append("a statement that a source contradicts")
+    elif entailed <= _NO_SUPPORT and claim.strays and not claim.faults:
+        claim.faults.append("a statement that follows from no source")
+    return entailed, min(contradicted[0], 1 - entailed)
