@@ -89,10 +89,8 @@ _STAND_IN = re.compile(
 _WORD_LIKE = re.compile(
     r"[^\W\d_][a-zß-ÿ]*(?:[-/'][a-zß-ÿ]+)?|[A-Z_]+|[0-9]+(?:-[a-z]+|[-–+][0-9]*)"
 )
-_RANDOM = re.compile(
-    r"[0-9][A-Za-z]|[A-Za-z][_-]?[0-9]|[a-z][A-Z]+[a-z]{1,2}[A-Z]|[0-9]{10}"
-    r"|[A-Za-z]{15}"
-)
+_RANDOM = re.compile(r"[0-9][A-Za-z]|[A-Za-z][_-]?[0-9]|[a-z][A-Z]+[a-z]{1,2}[A-Z]|[0-9]{10}")
+_UNBROKEN = re.compile(r"[A-Za-z]{15}")
 _LEFT_BLANK = re.compile(r"x{6}|[_-](?:your|here)(?![a-z0-9])", re.IGNORECASE)
 _VARIABLE = re.compile(
     r"[a-z_]+(?:\.[a-z_]+)+|(?=.*(?:pass|pw|key|token|secret|cred))[a-z]*(?:_[a-z]+)+",
@@ -114,7 +112,8 @@ def may_hold_credential(text: str, ascii_text: bytes) -> bool:
 def find_credentials(text: str, ascii_text: bytes) -> Iterator[Finding]:
     for token in _LONG_TOKENS.finditer(ascii_text.translate(_TOKEN_CHARACTERS)):
         for match in _ISSUED.finditer(text, *token.span()):
-            if _RANDOM.search(match[0], 3) and not _LEFT_BLANK.search(match[0]):
+            is_opaque = _RANDOM.search(match[0], 3) or _UNBROKEN.search(match[0])
+            if is_opaque and not _LEFT_BLANK.search(match[0]):
                 yield Finding(*match.span(), SECRET, match[0])
     for match in _PRIVATE_KEY.finditer(text):
         yield Finding(*match.span(), SECRET, match[0])
@@ -149,17 +148,19 @@ def _named_credential(name: str, match: re.Match[str]) -> Finding | None:
         return None
     if not quoted and _VARIABLE.fullmatch(value):
         return None
+    assigned = bool(link.strip() and quoted) or link == "="
+    is_random = _RANDOM.search(value) is not None
     if name == "pin":
         is_credential = re.fullmatch(r"[0-9]{3,8}", value) is not None
-    elif name == "password":
-        assigned = bool(link.strip() and quoted) or link == "="
-        is_credential = len(value) >= 4 and (assigned or not _WORD_LIKE.fullmatch(value))
+    elif name != "password":
+        is_opaque = is_random or (assigned and _UNBROKEN.search(value) is not None)
+        is_credential = is_opaque and " " not in value and len(value) >= (8 if link.strip() else 16)
+    elif link.strip():
         # "password: swordfish" ends its line, and "password: choose a long one" does not.
         ends_line = match.string[match.end() : match.end() + 1] in ("", "\n")
-        is_credential |= link.strip(" *") == ":" and ends_line and len(value) >= 6
-        is_credential &= bool(link.strip()) or _RANDOM.search(value) is not None
+        listed = link.strip(" *") == ":" and ends_line and len(value) >= 6
+        is_credential = len(value) >= 4 and (assigned or listed or not _WORD_LIKE.fullmatch(value))
     else:
-        shortest = 8 if link.strip() else 16
-        is_credential = len(value) >= shortest and " " not in value and bool(_RANDOM.search(value))
+        is_credential = len(value) >= 6 and is_random
     start = match.start("quoted" if quoted else "bare")
     return Finding(start, start + len(value), SECRET, value) if is_credential else None
