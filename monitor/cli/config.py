@@ -43,4 +43,14 @@ def schema() -> None:
 
 
 def _call_judge(settings: "Config") -> str:
-    raise InputError("no judge is configured: set judge.base_url and judge.model")
+    import asyncio
+
+    from scorers.judge.errors import JudgeError
+
+    judge = settings.judge.build(settings.redactor)
+    if judge is None:
+        raise InputError("no judge is configured: set judge.base_url and judge.model")
+    try:
+        return asyncio.run(judge.check())
+    except JudgeError as error:
+        raise InputError(str(error)) from None

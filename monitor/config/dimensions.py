@@ -62,6 +62,8 @@ def build_dimension(
     kind, settings = entry.scorer or name, dict(entry.model_extra or {})
     if kind == "pii":
         settings.setdefault("patterns", patterns)
+    if isinstance(model := settings.get("model"), str) and (folder / model).is_dir():
+        settings["model"] = str(folder / model)
     if kind in SCORERS:
         scorer = _bundled(kind, settings, where)
         description, threshold = scorer.description, scorer.default_threshold

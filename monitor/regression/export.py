@@ -9,13 +9,11 @@ from typing import Any
 import msgspec
 
 from monitor.errors import InputError
+from monitor.regression.evalsets.recorded import PROVENANCE
 from monitor.store.cases import Case
 from scorers import Interaction, ToolCall
 from scorers.jsontext import loads
 from scorers.redaction import made_up
-
-PROVENANCE = "agent_monitor"
-"""The key, in a case's metadata, of what `test` needs beyond ADK's own fields."""
 
 _MUST_HOLD = {
     "answered": "The agent answers the user's last message, with no error and no empty reply.",
@@ -87,7 +85,7 @@ def _runnable(case: Case, patterns: Mapping[str, str]) -> tuple[Interaction, str
         expected_tool_calls=case.expected_tool_calls,
     )
     people = [case.failures[name] for name in ("human", "feedback") if name in case.failures]
-    comment = "\n".join(score.reasoning for score in people)
+    comment = "\n".join(words for score in people for words in score.evidence)
     return made_up(whole, patterns), made_up(comment, patterns) or None
 
 
