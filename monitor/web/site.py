@@ -1,24 +1,82 @@
 """The JSON API and the review pages."""
 
-import msgspec
-from fastapi import FastAPI, Response
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from monitor.store import results
+from monitor.errors import InputError, UnavailableError
+from monitor.review.errors import ConflictError, NotFoundError
+from monitor.web import api, pages
 from monitor.web.context import Services
+from monitor.web.ingest import status_of
+from monitor.web.pages.render import render
+
+SECURITY_HEADERS = [
+    (
+        b"content-security-policy",
+        b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        b"form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"cross-origin-opener-policy", b"same-origin"),
+]
 
 
-def create_site(services: Services) -> FastAPI:
-    site = FastAPI(title="agent-monitor", docs_url=None, redoc_url=None)
+def create_site(services: Services) -> ASGIApp:
+    site = FastAPI(
+        title="agent-monitor",
+        version=version("agent-monitor"),
+        openapi_url=None,
+        redirect_slashes=False,
+        # Addresses hold users' ids, and a monitor must not end up scoring its own requests.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    site.state.services = services
+    for router in (*api.ROUTERS, *pages.ROUTERS):
+        site.include_router(router)
+    site.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for kind in _REFUSALS:
+        site.add_exception_handler(kind, _refusal)
 
-    @site.get("/api/interactions/{key:path}")
-    def interaction(key: str) -> Response:
-        with services.store.read() as conn:
-            found = results.find(conn, services.recorder.privacy.key(key))
-        if not found:
-            reason, detail = services.pipeline.why_not_scored(key) or (None, "no such interaction")
-            return JSONResponse({"error": detail, "reason": reason}, 404)
-        body = msgspec.to_builtins(found[0].result) | {"text_kept": found[0].text_kept}
-        return JSONResponse(body)
+    async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:
+        caching = b"no-cache" if scope["path"].startswith("/static/") else b"no-store"
 
-    return site
+        async def send_more(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                more = [*SECURITY_HEADERS, (b"cache-control", caching)]
+                message["headers"] = [*message.get("headers", ()), *more]
+            await send(message)
+
+        await site(scope, receive, send_more)
+
+    return with_headers
+
+
+_REFUSALS = (InputError, UnavailableError, RequestValidationError, HTTPException, ClientDisconnect)
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    status, headers = status_of(error)
+    message = str(error)
+    if isinstance(error, HTTPException):
+        status, headers, message = error.status_code, dict(error.headers or {}), error.detail
+    elif isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        message = f"{fault['loc'][-1]}: {fault['msg']}"
+    elif isinstance(error, NotFoundError | ConflictError):
+        status = 404 if isinstance(error, NotFoundError) else 409
+    if request.scope["path"].startswith(("/api/", "/v1/")):
+        reason = {"reason": getattr(error, "reason", None)} if status == 404 else {}
+        return JSONResponse({"error": message} | reason, status, headers)
+    response = render(request, "error.html", status, message=message, error=error)
+    response.headers.update(headers)
+    return response

@@ -1,0 +1,98 @@
+"""`calibrate`: how far each automated dimension agrees with people's ratings."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from monitor.cli.common import (
+    DEFAULT_DATA,
+    ConfigOption,
+    DataOption,
+    console,
+    open_store,
+    plain,
+    print_json_lines,
+)
+from monitor.errors import InputError
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+    from monitor.review.calibration import Calibration, DimensionAgreement
+
+
+def calibrate(
+    agent: Annotated[str | None, typer.Option(help="Only this agent's ratings.")] = None,
+    sample: Annotated[
+        Literal["all", "uniform"], typer.Option(help="Which batches' ratings to use.")
+    ] = "all",
+    output: Annotated[Literal["table", "json"], typer.Option("--format")] = "table",
+    config: ConfigOption = None,
+    data: DataOption = DEFAULT_DATA,
+) -> None:
+    """Show how far each automated dimension agrees with people's ratings."""
+    from monitor.review.calibration import calibration
+
+    with open_store(config, data) as (settings, store), store.read() as conn:
+        report = calibration(conn, settings, agent, sample)
+    if not report.ratings:
+        which = "ratings" if agent is None and sample == "all" else "such ratings"
+        raise InputError(f"there are no {which} yet: rate a batch on the service's /ratings page")
+    if output == "json":
+        print_json_lines([report])
+    else:
+        _print(report)
+
+
+def _print(report: "Calibration") -> None:
+    out = console()
+    out.print(
+        f"Ratings: {report.ratings}. Interactions: {report.interactions}. Raters: {report.raters}. "
+        "In brackets: 95% intervals."
+    )
+    for note in report.notes:
+        out.print(plain(note, style="yellow"))
+
+    scorers = _table("dimension", "n", "kappa", "precision", "recall", "threshold")
+    for one in report.dimensions:
+        figures = [str(figure or "-") for figure in (one.kappa, one.precision, one.recall)]
+        scorers.add_row(plain(one.dimension), str(one.interactions), *figures, _advice(one))
+    out.print("\nScorers against people; precision and recall are of failures", scorers, sep="\n")
+
+    raters = _table("scale", "n", "alpha", "same verdict", "")
+    for scale in report.between_raters:
+        if scale.same_verdict is not None:
+            figures = [
+                str(scale.interactions),
+                str(scale.alpha or "-"),
+                f"{scale.same_verdict:.0%}",
+            ]
+            raters.add_row(plain(scale.scale), *figures, "" if scale.enough else "too few ratings")
+    if raters.row_count:
+        out.print("\nBetween raters", raters, sep="\n")
+
+    for one in report.dimensions:
+        if one.notes or one.disagreements:
+            out.print(plain(f"\n{one.dimension}, against {' and '.join(one.scales)}", style="bold"))
+        for note in one.notes:
+            out.print(plain(note, style="yellow"))
+        worst = _table("interaction", "scorer", "people", "question")
+        for case in one.disagreements:
+            verdict = f"{case.score:.2f} {'passed' if case.scorer_passed else 'failed'}"
+            points = ", ".join(f"{name} {point:.3g}" for name, point in case.ratings.items())
+            worst.add_row(plain(case.interaction_id), verdict, plain(points), plain(case.input, 50))
+        if worst.row_count:
+            out.print(worst)
+
+
+def _table(*headings: str) -> "Table":
+    from rich.table import Column, Table
+
+    return Table(*(Column(text, overflow="fold") for text in headings), box=None, pad_edge=False)
+
+
+def _advice(one: "DimensionAgreement") -> str:
+    now = "unknown" if one.threshold is None else f"{one.threshold:g}"
+    if better := one.suggested_threshold:
+        return f"{now}; try {better.value:g} (kappa {better.kappa:.2f})"
+    return f"{now}; {'keep' if one.enough else 'too few ratings'}"

@@ -1,0 +1,50 @@
+"""Ratings as JSON Lines, and as CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+import msgspec
+
+from monitor.store.ratings import Rating
+
+MAX_CELL = 32_000
+"""Excel breaks a row at a cell of more than 32,767 UTF-16 units."""
+
+_LABELS = ("task_id", "batch_id", "uniform", "interaction_id", "agent", "version", "rater")
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
+
+
+def as_json_lines(ratings: Iterable[Rating]) -> bytes:
+    return msgspec.json.Encoder().encode_lines(ratings)
+
+
+def as_csv(ratings: Iterable[Rating]) -> bytes:
+    """With a byte order mark, without which Excel does not read it as UTF-8."""
+    rows = [_row(rating) for rating in ratings]
+    scales = dict.fromkeys(name for row in rows for name in row if name.startswith("score_"))
+    rest = ["feedback", "completed_at", "seconds_spent", "case_id", "input", "output"]
+    out = io.StringIO()
+    writer = csv.DictWriter(out, [*_LABELS, *scales, *rest], quoting=csv.QUOTE_NONNUMERIC)
+    writer.writeheader()
+    writer.writerows(rows)
+    return out.getvalue().encode("utf-8-sig")
+
+
+def _row(rating: Rating) -> dict[str, object]:
+    assert rating.interaction is not None
+    row = {
+        name: getattr(rating, name) for name in (*_LABELS, "feedback", "seconds_spent", "case_id")
+    }
+    row |= {f"score_{name}": point for name, point in rating.scores.items()}
+    row |= {"input": rating.interaction.input, "output": rating.interaction.output}
+    row["completed_at"] = rating.completed_at.isoformat(timespec="seconds")
+    return {name: _inert(value) if isinstance(value, str) else value for name, value in row.items()}
+
+
+def _inert(text: str) -> str:
+    units = _CONTROL.sub("\ufffd", text[: MAX_CELL + 1]).encode("utf-16-le")
+    text = units[: 2 * MAX_CELL].decode("utf-16-le", "ignore") + "…" * (len(units) > 2 * MAX_CELL)
+    return f"'{text}" if _FORMULA.match(text) else text

@@ -1,0 +1,187 @@
+"""Batches, their items, and one task per item and rater.
+
+An item has its own copy of the interaction and its scores, so ratings outlive the results.
+"""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Double,
+    Row,
+    Table,
+    Text,
+    delete,
+    select,
+)
+
+from monitor.store.sql import Serial, chunks, metadata
+from scorers import Interaction, Score
+
+batches = Table(
+    "rating_batches",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("strategy", Text, nullable=False),
+    Column("uniform", Boolean, nullable=False),  # whether it stands for the traffic
+    Column("agent", Text),
+    Column("created_at", Double, nullable=False),
+    Column("scales", Text, nullable=False),  # JSON: as they were configured then
+    sqlite_autoincrement=True,
+)
+
+items = Table(
+    "rating_items",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("batch_id", BigInteger, nullable=False, index=True),
+    Column("result_id", Text, nullable=False),
+    Column("trace_id", Text),
+    Column("session_id", Text),
+    Column("agent", Text, nullable=False),
+    Column("version", Text),
+    Column("chosen_for", Text, nullable=False),
+    Column("scores", Text, nullable=False),  # JSON
+    Column("interaction", Text, nullable=False),  # JSON
+    sqlite_autoincrement=True,
+)
+
+tasks = Table(
+    "rating_tasks",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("batch_id", BigInteger, nullable=False, index=True),
+    Column("item_id", BigInteger, nullable=False, index=True),
+    Column("rater", Text),  # for whom it is reserved, or who started it
+    Column("started_at", Double),
+    Column("completed_at", Double),
+    Column("rating", Text),  # JSON: Answer
+    sqlite_autoincrement=True,
+)
+
+
+class Answer(Struct):
+    scores: dict[str, int]
+    low: list[str]
+    """The scales on which it is a failure."""
+    feedback: str
+    case_id: str | None
+
+
+class Rating(Struct, kw_only=True):
+    """A completed task."""
+
+    task_id: int
+    batch_id: int
+    uniform: bool
+    interaction_id: str
+    agent: str
+    version: str | None
+    rater: str
+    scores: dict[str, int]
+    low: list[str]
+    feedback: str
+    completed_at: datetime
+    seconds_spent: float
+    case_id: str | None
+    automated: dict[str, Score]
+    interaction: Interaction | None = None
+
+
+read_answer = msgspec.json.Decoder(Answer).decode
+read_scores = msgspec.json.Decoder(dict[str, Score]).decode
+read_interaction = msgspec.json.Decoder(Interaction).decode
+
+is_completed = tasks.c.completed_at.is_not(None)
+
+
+def listing(
+    conn: Connection,
+    *,
+    batch_id: int | None = None,
+    agent: str | None = None,
+    after: int = 0,
+    limit: int | None = None,
+    with_text: bool = False,
+) -> Iterator[Rating]:
+    """In the order of their tasks' ids."""
+    copied = [items.c[name] for name in ("result_id", "agent", "version", "scores")]
+    query = (
+        select(tasks, batches.c.uniform, *copied, *([items.c.interaction] if with_text else []))
+        .join_from(tasks, items, items.c.id == tasks.c.item_id)
+        .join(batches, batches.c.id == tasks.c.batch_id)
+        .where(is_completed, tasks.c.id > after)
+    )
+    if batch_id is not None:
+        query = query.where(tasks.c.batch_id == batch_id)
+    if agent is not None:
+        query = query.where(items.c.agent == agent)
+    for row in conn.execute(query.order_by(tasks.c.id).limit(limit)):
+        yield _rating(row, read_interaction(row.interaction) if with_text else None)
+
+
+def interactions(conn: Connection, task_ids: Sequence[int]) -> dict[int, Interaction]:
+    query = select(tasks.c.id, items.c.interaction).join(items, items.c.id == tasks.c.item_id)
+    rows = conn.execute(query.where(tasks.c.id.in_(task_ids)))
+    return {task_id: read_interaction(text) for task_id, text in rows}
+
+
+def forget(
+    conn: Connection, result_ids: Sequence[str], trace_ids: Sequence[str], session_id: str | None
+) -> int:
+    """Erase the tasks and ratings of these interactions; returns the number of rows."""
+    chosen: list[ColumnElement[bool]] = [items.c.result_id.in_(ids) for ids in chunks(result_ids)]
+    chosen += [items.c.trace_id.in_(ids) for ids in chunks(trace_ids)]
+    if session_id is not None:
+        chosen.append(items.c.session_id == session_id)
+    return sum(_remove_items(conn, each) for each in chosen)
+
+
+def expire(conn: Connection, before: float) -> None:
+    """Remove what nobody rated from the batches made before then, and the batches left empty."""
+    is_old = batches.c.created_at < before
+    rated = select(tasks.c.id).where(tasks.c.item_id == items.c.id, is_completed).exists()
+    _remove_items(conn, items.c.batch_id.in_(select(batches.c.id).where(is_old)) & ~rated)
+    conn.execute(delete(batches).where(is_old, batches.c.id.not_in(select(items.c.batch_id))))
+
+
+def moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def _remove_items(conn: Connection, chosen: ColumnElement[bool]) -> int:
+    return sum(
+        conn.execute(delete(table).where(column.in_(some))).rowcount
+        for some in chunks(conn.scalars(select(items.c.id).where(chosen)).all())
+        for table, column in ((tasks, tasks.c.item_id), (items, items.c.id))
+    )
+
+
+def _rating(row: Row[Any], interaction: Interaction | None) -> Rating:
+    answer = read_answer(row.rating)
+    return Rating(
+        task_id=row.id,
+        batch_id=row.batch_id,
+        uniform=row.uniform,
+        interaction_id=row.result_id,
+        agent=row.agent,
+        version=row.version,
+        rater=row.rater,
+        scores=answer.scores,
+        low=answer.low,
+        feedback=answer.feedback,
+        completed_at=moment(row.completed_at),
+        seconds_spent=round(row.completed_at - row.started_at, 1),
+        case_id=answer.case_id,
+        automated=read_scores(row.scores),
+        interaction=interaction,
+    )

@@ -1,0 +1,73 @@
+"""Draws results at random for people to rate."""
+
+from collections.abc import Iterator, Set
+
+from sqlalchemy import ColumnElement, Connection, Table, func, select
+
+from monitor.store.ratings import batches, items
+from monitor.store.results import failures, results, texts
+
+
+def uniform(
+    conn: Connection, size: int, agent: str | None, since: float | None, *, reuse: bool
+) -> tuple[list[int], int]:
+    """The `seq` of results that have text, and how many more were drawn that nothing stands for.
+
+    Text is kept for every failure but only for some passes, so a plain draw of texts would hold
+    too many failures. A drawn result without text gives its place to the nearest one that has text
+    and the same agent and verdict. With `reuse`, only earlier uniform batches are avoided: leaving
+    out what was picked for being odd would bias this one.
+    """
+    used = _in_batches(conn, only_uniform=reuse)
+    population = select(results.c.seq).where(*_among(results, agent, since))
+    draw = population.order_by(func.random()).limit(size + len(used)).subquery()
+    rows = conn.execute(
+        select(results.c.seq, results.c.agent, results.c.passed, texts.c.seq.is_not(None))
+        .join(draw, draw.c.seq == results.c.seq)
+        .outerjoin(texts, texts.c.seq == results.c.seq)
+        .order_by(func.random())
+    )
+    drawn = [row for row in rows if row.seq not in used][:size]
+    chosen = {seq for seq, _, _, has_text in drawn if has_text}
+    exhausted = set()
+    for seq, its_agent, passed, has_text in drawn:
+        if not has_text and (its_agent, passed) not in exhausted:
+            other = _stand_in(conn, seq, its_agent, passed, since, used | chosen)
+            if other is None:
+                exhausted.add((its_agent, passed))
+            else:
+                chosen.add(other)
+    return list(chosen), len(drawn) - len(chosen)
+
+
+def failing(conn: Connection, size: int, agent: str | None, since: float | None) -> set[int]:
+    query = select(failures.c.seq).where(*_among(failures, agent, since))
+    drawn = conn.scalars(query.order_by(func.random()).limit(size))
+    return set(drawn) - _in_batches(conn, only_uniform=False)
+
+
+def _among(table: Table, agent: str | None, since: float | None) -> Iterator[ColumnElement[bool]]:
+    yield table.c.seq >= select(func.min(texts.c.seq)).scalar_subquery()  # older text has expired
+    if agent is not None:
+        yield table.c.agent == agent
+    if since is not None:
+        yield table.c.time >= since
+
+
+def _in_batches(conn: Connection, *, only_uniform: bool) -> set[int]:
+    query = select(results.c.seq).join(items, items.c.result_id == results.c.id)
+    if only_uniform:
+        query = query.join(batches, batches.c.id == items.c.batch_id).where(batches.c.uniform)
+    return set(conn.scalars(query))
+
+
+def _stand_in(
+    conn: Connection, seq: int, agent: str, passed: bool, since: float | None, taken: Set[int]
+) -> int | None:
+    alike = select(results.c.seq).where(results.c.seq == texts.c.seq, results.c.passed == passed)
+    query = select(texts.c.seq).where(alike.where(*_among(results, agent, since)).exists())
+    for side, order in ((texts.c.seq > seq, texts.c.seq), (texts.c.seq < seq, texts.c.seq.desc())):
+        with conn.scalars(query.where(side).order_by(order).limit(len(taken) + 1)) as nearby:
+            if (other := next((one for one in nearby if one not in taken), None)) is not None:
+                return int(other)
+    return None

@@ -1,0 +1,63 @@
+"""Trends, drops and the pipeline's health."""
+
+from typing import Annotated
+
+import msgspec
+from fastapi import Query, Response
+
+from monitor.store import alerts
+from monitor.web import lookup, triage
+from monitor.web.api.interactions import StoredResult, public
+from monitor.web.api.schema import Page, gives, new_router, page_of, reply
+from monitor.web.inputs import Id, Paged, Running
+from monitor.web.overview import Overview, OverviewQuery, overview
+from monitor.web.pipeline_health import PipelineHealth, pipeline_health
+
+router = new_router("overview")
+
+_SHOWN = alerts.Alert(
+    agent="", dimension="", fingerprint="", began=0, started=0, baseline=0, mean=0, scored=0
+).public()
+_FIELDS = [(f.name, f.type) for f in msgspec.structs.fields(alerts.Alert) if f.name in _SHOWN]
+Drop = msgspec.defstruct("Drop", _FIELDS)
+DropWithWorst = msgspec.defstruct("DropWithWorst", [*_FIELDS, ("worst", list[StoredResult])])
+
+
+class AlertSearch(Paged):
+    agent: str | None = None
+
+
+@router.get("/overview", **gives(Overview))
+def get_overview(services: Running, query: OverviewQuery) -> Response:
+    """Each agent's dimensions, with their trends."""
+    with services.store.read() as conn:
+        return reply(overview(services, conn, query))
+
+
+@router.get("/pipeline", **gives(PipelineHealth))
+def get_pipeline(services: Running) -> Response:
+    """What stops the service, how far behind it is, and what it did not score."""
+    return reply(pipeline_health(services.health))
+
+
+@router.get("/alerts", **gives(Page[Drop]))  # type: ignore[valid-type]
+def list_alerts(services: Running, query: Annotated[AlertSearch, Query()]) -> Response:
+    """Standing drops, and then those that have ended; each newest first."""
+    agent, end = lookup.label(services, query.agent), query.cursor + query.limit + 1
+    with services.store.read() as conn:
+        found = [*alerts.standing(conn, agent), *alerts.recent(conn, agent, end)]
+    return page_of([alert.public() for alert in found[query.cursor : end]], query)
+
+
+@router.get("/alerts/{id}", **gives(DropWithWorst))
+def get_alert(services: Running, id: Id) -> Response:
+    """A drop, with its lowest-scoring interactions."""
+    with services.store.read() as conn:
+        alert = triage.alert(conn, id)
+        return reply(alert.public() | {"worst": list(map(public, alerts.worst(conn, alert)))})
+
+
+@router.post("/alerts/{id}/accept", **gives(Drop))
+def accept_alert(services: Running, id: Id) -> Response:
+    """End a standing drop by making its level the new normal."""
+    return reply(triage.accept_drop(services, id).public())

@@ -1,0 +1,124 @@
+"""What requests bring: the running service, query parameters, and bodies of limited size."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Annotated, Any, TypeVar
+from urllib.parse import parse_qsl
+
+import msgspec
+from fastapi import Depends, Path, Query, Request
+from pydantic import AfterValidator, BaseModel, Field, model_validator
+from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.datastructures import ImmutableMultiDict
+
+from monitor.errors import InputError, TooLargeError
+from monitor.review.desk import Desk
+from monitor.store.browse import Outcome
+from monitor.web.access import SIGN_IN
+from monitor.web.context import Services
+from scorers.jsontext import loads
+
+T = TypeVar("T")
+
+MAX_BODY = 16 * 2**20
+MAX_SIGN_IN_BODY = 16 * 2**10
+MAX_FORM_FIELDS = 1000
+MAX_ID = 2**31 - 1
+PAGE_SIZE = 50
+
+
+class _AnyText(PathConvertor):
+    regex = "(?s:.+)"  # users' ids may hold slashes and line breaks
+
+
+register_url_convertor("text", _AnyText())
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+async def _desk(request: Request) -> Desk:
+    services = await _services(request)
+    return Desk(services.config, services.store, services.recorder.privacy.redactor)
+
+
+async def _body(request: Request) -> bytes:
+    limit = MAX_SIGN_IN_BODY if request.scope["path"] == SIGN_IN else MAX_BODY
+    body = bytearray()
+    async for piece in request.stream():
+        body += piece
+        if len(body) > limit:
+            raise TooLargeError(f"the request is larger than {limit:,} bytes")
+    return bytes(body)
+
+
+def _json(body: Annotated[bytes, Depends(_body)]) -> Any:
+    try:
+        return loads(body)
+    except ValueError as error:
+        raise InputError(f"the body is not valid JSON: {error}") from None
+
+
+def _form(body: Annotated[bytes, Depends(_body)]) -> ImmutableMultiDict[str, str]:
+    """Empty fields are left out, and line breaks are as they were before the browser sent them."""
+    try:
+        fields = parse_qsl(body.decode(), max_num_fields=MAX_FORM_FIELDS)
+    except ValueError:
+        raise InputError("the body is not a form of these pages") from None
+    return ImmutableMultiDict([(name, value.replace("\r\n", "\n")) for name, value in fields])
+
+
+Running = Annotated[Services, Depends(_services)]
+AtDesk = Annotated[Desk, Depends(_desk)]
+Json = Annotated[Any, Depends(_json)]
+Form = Annotated[ImmutableMultiDict[str, str], Depends(_form)]
+Id = Annotated[int, Path(ge=1, le=MAX_ID)]
+
+
+def shaped(value: Any, kind: type[T], *, from_form: bool = False) -> T:
+    try:
+        return msgspec.convert(value, kind, strict=not from_form)
+    except msgspec.ValidationError as error:
+        raise InputError(str(error).replace("`$.", "`")) from None
+
+
+class Parameters(BaseModel):
+    """An empty parameter is as good as none: forms and dashboards send them."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_empty(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in given.items() if value != ""}
+
+
+class Paged(Parameters):
+    limit: Annotated[int, Field(ge=1, le=200)] = PAGE_SIZE
+    cursor: Annotated[int, Field(ge=0, le=MAX_ID, description="`next` of the page before.")] = 0
+
+
+Moment = Annotated[
+    datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))
+]
+
+
+class Search(Parameters):
+    agent: str | None = None
+    version: str | None = None
+    dimension: str | None = None
+    outcome: Outcome | None = None
+    since: Moment | None = None
+    until: Moment | None = None
+    limit: Annotated[int, Field(ge=1, le=200)] = PAGE_SIZE
+    cursor: Annotated[
+        str | None,
+        Field(
+            pattern=r"^-?[0-9]{1,12}(\.[0-9]{1,30})?_[0-9]{1,18}$",
+            description="`next` of the page before.",
+        ),
+    ] = None
+
+
+PageQuery = Annotated[Paged, Query()]
+SearchQuery = Annotated[Search, Query()]

@@ -1,0 +1,147 @@
+"""Each agent's dimensions over a span of time."""
+
+import time
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Annotated, Literal, NamedTuple
+
+from fastapi import Query
+from msgspec import Struct
+from pydantic import Field
+
+from monitor.store import Connection, alerts, browse_trends
+from monitor.store.browse_trends import HOUR, Bucket
+from monitor.web import lookup
+from monitor.web.context import Services
+from monitor.web.inputs import MAX_ID, Parameters
+
+Range = Literal["1h", "6h", "24h", "7d", "30d"]
+
+RANGES: dict[Range, tuple[int, int]] = {
+    "1h": (HOUR, 60),
+    "6h": (6 * HOUR, 300),
+    "24h": (24 * HOUR, HOUR),
+    "7d": (7 * 24 * HOUR, 3 * HOUR),
+    "30d": (30 * 24 * HOUR, 12 * HOUR),
+}
+"""Each range's length and the length of its steps, in seconds."""
+
+AGENTS_PER_PAGE = 6
+VERSIONS_SHOWN = 5
+
+
+class OverviewSearch(Parameters):
+    range: Annotated[Range | None, Field(description="From 6h up, the first with traffic.")] = None
+    agent: str | None = None
+    cursor: Annotated[int, Field(ge=0, le=MAX_ID)] = 0
+
+
+OverviewQuery = Annotated[OverviewSearch, Query()]
+
+
+class Span(NamedTuple):
+    since: int
+    until: int
+    step: int
+
+    @classmethod
+    def ending(cls, end: float, length: float, step: int) -> "Span":
+        until = int(end) // step * step + step
+        return cls(until - int(length) // step * step, until, step)
+
+
+class Point(Struct):
+    start: int
+    mean: float
+    scored: int
+    failed: int
+
+
+class Trend(Struct):
+    dimension: str
+    mean: float | None
+    scored: int
+    failed: int
+    skipped: int
+    errors: int
+    points: list[Point]
+
+
+class VersionSeen(Struct):
+    version: str
+    first_seen: int
+    interactions: int
+
+
+class AgentOverview(Struct):
+    agent: str
+    last_hour_seen: int
+    interactions: int
+    versions: list[VersionSeen]
+    dimensions: list[Trend]
+
+
+class Overview(Struct):
+    """Times are in unix seconds. Agents with a standing drop come first."""
+
+    range: Range
+    since: int
+    until: int
+    step: int
+    agents: list[AgentOverview]
+    total: int
+    next: int | None
+
+
+def overview(services: Services, conn: Connection, query: OverviewSearch) -> Overview:
+    now = time.time()
+    last_hours = browse_trends.agents(conn)
+    if (only := lookup.label(services, query.agent)) is not None:
+        last_hours = {name: hour for name, hour in last_hours.items() if name == only}
+    quiet_for = now - max(last_hours.values(), default=now)
+    fitting = (
+        name for name, (length, _) in RANGES.items() if length >= max(quiet_for + HOUR, 6 * HOUR)
+    )
+    chosen: Range = query.range or next(fitting, "30d")
+    span = Span.ending(now, *RANGES[chosen])
+    dropping = {alert.agent for alert in alerts.standing(conn)}
+    names = sorted(
+        last_hours, key=lambda n: (n not in dropping, last_hours[n] + HOUR <= span.since, n)
+    )
+    end = query.cursor + AGENTS_PER_PAGE
+    order = ["overall", *(dimension.name for dimension in services.config.active_dimensions)]
+    agents = []
+    for name in names[query.cursor : end]:
+        present = browse_trends.dimensions(conn, name)
+        shown = [each for each in dict.fromkeys([*order, *present]) if each in present]
+        found = trends(conn, name, shown, span)
+        count = sum(one.scored + one.skipped for one in found if one.dimension == "overall")
+        agents.append(
+            AgentOverview(name, last_hours[name], count, versions(conn, name, span), found)
+        )
+    return Overview(chosen, *span, agents, len(names), end if end < len(names) else None)
+
+
+def trends(conn: Connection, agent: str, dimensions: Sequence[str], span: Span) -> list[Trend]:
+    """In the given order, without those that have nothing in this span."""
+    buckets = browse_trends.buckets(conn, agent, dimensions, *span)
+    found = {name: _trend(name, list(own)) for name, own in groupby(buckets, lambda b: b.dimension)}
+    return [found[name] for name in dimensions if name in found]
+
+
+def versions(conn: Connection, agent: str, span: Span) -> list[VersionSeen]:
+    newest = browse_trends.versions(conn, [agent], span.since, span.until, span.step)
+    return [VersionSeen(*version) for version in reversed(newest[:VERSIONS_SHOWN])]
+
+
+def _trend(dimension: str, buckets: Sequence[Bucket]) -> Trend:
+    scored = sum(bucket.scored for bucket in buckets)
+    return Trend(
+        dimension,
+        sum(bucket.total for bucket in buckets) / scored if scored else None,
+        scored,
+        sum(bucket.failed for bucket in buckets),
+        sum(bucket.skipped for bucket in buckets),
+        sum(bucket.errors for bucket in buckets),
+        [Point(b.start, b.total / b.scored, b.scored, b.failed) for b in buckets if b.scored],
+    )

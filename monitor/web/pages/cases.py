@@ -1,0 +1,120 @@
+"""The regression queue, and one case."""
+
+from collections.abc import Sequence
+from typing import Annotated, get_args
+
+from fastapi import Query, Request, Response
+from msgspec import Struct
+
+from monitor.errors import InputError
+from monitor.regression.cases import needs_own_look, parse_tool_calls
+from monitor.regression.export import can_be_replayed
+from monitor.store import browse_trends, cases
+from monitor.store.cases import Case, Status
+from monitor.web import lookup, triage
+from monitor.web.context import Services
+from monitor.web.inputs import Form, Running, shaped
+from monitor.web.pages.render import new_router, pretty, render, see
+from scorers import ToolCall
+
+router = new_router()
+
+
+class CaseList(triage.CaseSearch):
+    """The last three report on the bulk action that led here."""
+
+    now: Status | None = None
+    changed: int = 0
+    held: int = 0
+
+
+class Review(Struct):
+    status: Status
+    answer: str = ""
+    tool_calls: str = ""
+
+
+@router.get("/cases")
+def cases_page(
+    request: Request, services: Running, query: Annotated[CaseList, Query()]
+) -> Response:
+    found, total = triage.search(services, query)
+    agent = lookup.label(services, query.agent)
+    with services.store.read() as conn:
+        counts = {status: cases.total(conn, status, agent) for status in get_args(Status)}
+        agents = list(browse_trends.agents(conn))
+    return render(
+        request, "cases.html", query=query, found=found, total=total, counts=counts, agents=agents
+    )
+
+
+@router.post("/cases")
+def make_case(services: Running, form: Form) -> Response:
+    return see(f"/cases/{triage.make(services, form.get('interaction_id', '')).id}")
+
+
+@router.post("/cases/chosen")
+def act_on_chosen(services: Running, form: Form) -> Response:
+    ids = form.getlist("id")[: triage.MAX_CHOSEN]
+    if not ids:
+        raise InputError("select some cases first")
+    if form.get("action") == "download":
+        return triage.download(services, triage.CaseExport(id=ids))
+    status = shaped({"status": form.get("action")}, Review).status
+    changed, held = triage.decide(services, ids, status)
+    back = {name: form.get(name) for name in ("status", "agent")}
+    return see("/cases", **back, now=status, changed=len(changed), held=len(held) or None)
+
+
+@router.get("/cases/{id}")
+def case_page(request: Request, services: Running, id: str, saved: bool = False) -> Response:
+    with services.store.read() as conn:
+        case = triage.get(conn, id)
+    draft = Review(case.status, case.expected_output or "", _as_typed(case.expected_tool_calls))
+    return _case_page(request, services, case, draft, saved=saved)
+
+
+@router.post("/cases/{id}")
+def review_case(request: Request, services: Running, id: str, form: Form) -> Response:
+    draft = shaped(dict(form), Review)
+    try:
+        calls = parse_tool_calls(draft.tool_calls) if draft.tool_calls.strip() else None
+    except InputError as error:
+        with services.store.read() as conn:
+            case = triage.get(conn, id)
+        return _case_page(request, services, case, draft, fault=str(error))
+    with services.store.write() as conn:
+        case = triage.review(
+            services, conn, triage.get(conn, id), draft.status, (draft.answer, calls)
+        )
+    return see(f"/cases/{case.id}", saved=1)
+
+
+def _case_page(
+    request: Request,
+    services: Services,
+    case: Case,
+    draft: Review,
+    *,
+    saved: bool = False,
+    fault: str | None = None,
+) -> Response:
+    with services.store.read() as conn:
+        waiting = [other.id for other in cases.listing(conn, "pending", case.agent, limit=2)]
+    return render(
+        request,
+        "case.html",
+        400 if fault else 200,
+        case=case,
+        draft=draft,
+        saved=saved,
+        fault=fault,
+        recorded_calls=_as_typed(case.interaction.tool_calls),
+        replayable=can_be_replayed(case),
+        doubtful=needs_own_look(case),
+        following=next((other for other in waiting if other != case.id), None),
+    )
+
+
+def _as_typed(calls: Sequence[ToolCall] | None) -> str:
+    return "" if calls is None else pretty([{"name": c.name, "args": c.args} for c in calls])

@@ -1,0 +1,93 @@
+"""The overview, and the page of one alert."""
+
+import time
+
+from fastapi import Request, Response
+
+from monitor.store import alerts, browse_trends, cases
+from monitor.store.browse_trends import HOUR
+from monitor.web import triage
+from monitor.web.inputs import Id, Running
+from monitor.web.overview import RANGES, OverviewQuery, Span, overview, trends, versions
+from monitor.web.pages.plots import Plot
+from monitor.web.pages.render import new_router, render, see
+from monitor.web.pipeline_health import pipeline_health
+
+router = new_router()
+
+ENDED_SHOWN = 5
+
+
+@router.get("/")
+def overview_page(request: Request, services: Running, query: OverviewQuery) -> Response:
+    with services.store.read() as conn:
+        view = overview(services, conn, query)
+        standing, ended = alerts.standing(conn), alerts.recent(conn)
+        pending = cases.total(conn, "pending")
+    ended = [drop for drop in ended if (drop.ended or 0) >= view.since]
+    plots = {
+        (agent.agent, trend.dimension): Plot(
+            trend.points,
+            Span(view.since, view.until, view.step),
+            [
+                d
+                for d in standing + ended
+                if (d.agent, d.dimension) == (agent.agent, trend.dimension)
+            ],
+            agent.versions,
+        )
+        for agent in view.agents
+        for trend in agent.dimensions
+    }
+    return render(
+        request,
+        "overview.html" if view.total or query.agent else "connect.html",
+        view=view,
+        query=query,
+        ranges=RANGES,
+        plots=plots,
+        standing=standing,
+        dropping={(drop.agent, drop.dimension): drop for drop in standing},
+        ended=ended[:ENDED_SHOWN],
+        pending=pending,
+        health=pipeline_health(services.health),
+        address=(services.config.server.public_url or str(request.base_url)).rstrip("/"),
+    )
+
+
+@router.get("/alerts/{id}")
+def alert_page(request: Request, services: Running, id: Id) -> Response:
+    with services.store.read() as conn:
+        alert = triage.alert(conn, id)
+        span = _around(alert)
+        found = trends(conn, alert.agent, [alert.dimension], span)
+        seen = versions(conn, alert.agent, span)
+        by_version = browse_trends.by_version(conn, alert.agent, alert.dimension, *span)
+        worst = alerts.worst(conn, alert)
+    plot = Plot(found[0].points if found else [], span, [alert], seen, alert.baseline)
+    described = {each.name: each.description for each in services.config.active_dimensions}
+    return render(
+        request,
+        "alert.html",
+        alert=alert,
+        plot=plot,
+        by_version=by_version,
+        worst=worst,
+        description=described.get(alert.dimension),
+    )
+
+
+@router.post("/alerts/{id}/accept")
+def accept_alert(services: Running, id: Id) -> Response:
+    triage.accept_drop(services, id)
+    return see(f"/alerts/{id}")
+
+
+def _around(alert: alerts.Alert) -> Span:
+    """The drop, twice as long before it, and a little after."""
+    now = time.time()
+    length = max((alert.ended or now) - alert.began, HOUR / 3)
+    end = min(now, (alert.ended or now) + length / 2)
+    whole = end - alert.began + 2 * length
+    steps = (60, 120, 300, 600, HOUR, 3 * HOUR, 12 * HOUR)
+    return Span.ending(end, whole, next((s for s in steps if whole / s <= 100), 24 * HOUR))

@@ -1,0 +1,148 @@
+"""Rating batches, the rating form, and calibration."""
+
+from urllib.parse import quote, unquote
+
+from fastapi import Request, Response
+
+from monitor.errors import InputError
+from monitor.review.desk import MAX_FEEDBACK, BatchPlan, Desk, Submission
+from monitor.review.errors import ConflictError, NotFoundError
+from monitor.review.selection import STRATEGIES
+from monitor.store import browse_trends, ratings_tasks
+from monitor.web.api.ratings import ByRater, CalibrationQuery, calibrated
+from monitor.web.context import Services
+from monitor.web.inputs import AtDesk, Form, Id, PageQuery, Running, shaped
+from monitor.web.pages.render import new_router, render, see
+
+router = new_router()
+
+RATER_COOKIE = "agent_monitor_rater"
+YEAR = 365 * 24 * 3600
+SCORE_FIELD = "score:"
+
+
+@router.get("/ratings")
+def batches_page(request: Request, services: Running, desk: AtDesk, query: PageQuery) -> Response:
+    return render(
+        request,
+        "batches.html",
+        batches=desk.batches(query.limit + 1, query.cursor),
+        query=query,
+        agents=_agents(services),
+        strategies=STRATEGIES,
+    )
+
+
+@router.post("/ratings")
+def create_batch(desk: AtDesk, form: Form) -> Response:
+    raters = [name for name in form.get("raters", "").split(",") if name.strip()]
+    plan = shaped({**form, "raters": raters}, BatchPlan, from_form=True)
+    return see(f"/ratings/{desk.create_batch(plan).id}")
+
+
+@router.get("/ratings/{id}")
+def batch_page(
+    request: Request, services: Running, desk: AtDesk, id: Id, query: PageQuery
+) -> Response:
+    batch = desk.batch(id)
+    with services.store.read() as conn:
+        unfinished = ratings_tasks.unfinished_items(conn, id)
+    return render(
+        request,
+        "batch.html",
+        batch=batch,
+        tasks=desk.tasks(id, query.limit, query.cursor),
+        unfinished=unfinished,
+        query=query,
+        rater=_rater(request),
+        strategies=STRATEGIES,
+        none_left="none_left" in request.query_params,
+    )
+
+
+@router.post("/ratings/{id}/claim")
+def claim_task(desk: AtDesk, id: Id, form: Form) -> Response:
+    return _next_task(desk, id, shaped(dict(form), ByRater).rater)
+
+
+@router.get("/tasks/{id}")
+def task_page(request: Request, services: Running, desk: AtDesk, id: Id) -> Response:
+    return _task_page(request, services, desk, id)
+
+
+@router.post("/tasks/{id}")
+def submit_rating(
+    request: Request, services: Running, desk: AtDesk, id: Id, form: Form
+) -> Response:
+    scores = {n.removeprefix(SCORE_FIELD): v for n, v in form.items() if n.startswith(SCORE_FIELD)}
+    draft = {"rater": form.get("rater"), "scores": scores, "feedback": form.get("feedback", "")}
+    try:
+        desk.submit(id, shaped(draft, Submission, from_form=True))
+    except NotFoundError:
+        raise
+    except InputError as error:
+        return _task_page(request, services, desk, id, draft, error)
+    return see(f"/tasks/{id}")
+
+
+@router.post("/tasks/{id}/skip")
+def skip_task(desk: AtDesk, id: Id, form: Form) -> Response:
+    rater = shaped({"rater": form.get("rater")}, ByRater).rater
+    task = desk.release(id, rater)
+    return _next_task(desk, task.batch_id, rater, task.item_id)
+
+
+@router.post("/tasks/{id}/unassign")
+def unassign_task(desk: AtDesk, id: Id) -> Response:
+    return see(f"/ratings/{desk.assign(id, None).batch_id}")
+
+
+@router.get("/calibration")
+def calibration_page(request: Request, services: Running, query: CalibrationQuery) -> Response:
+    report = calibrated(services, query)
+    return render(request, "calibration.html", report=report, query=query, agents=_agents(services))
+
+
+def _next_task(desk: Desk, batch_id: int, rater: str, after_item: int = 0) -> Response:
+    task = desk.claim(batch_id, rater, after_item)
+    response = see(f"/tasks/{task.id}") if task else see(f"/ratings/{batch_id}", none_left=1)
+    response.set_cookie(RATER_COOKIE, quote(rater, safe=""), YEAR, httponly=True, samesite="lax")
+    return response
+
+
+def _task_page(
+    request: Request,
+    services: Services,
+    desk: Desk,
+    task_id: int,
+    draft: object = None,
+    fault: InputError | None = None,
+) -> Response:
+    task, rater = desk.task(task_id), _rater(request)
+    with services.store.read() as conn:
+        all_rated = task.item_id not in ratings_tasks.unfinished_items(conn, task.batch_id)
+    is_own = (task.rater or "").casefold() == " ".join(rater.split()).casefold()
+    return render(
+        request,
+        "task.html",
+        409 if isinstance(fault, ConflictError) else 400 if fault else 200,
+        task=task,
+        batch=desk.batch(task.batch_id),
+        # Someone who may yet rate this interaction must see neither scores nor another's rating.
+        result=task.result if is_own or all_rated else None,
+        held=desk.is_held_by(task_id, rater),
+        rater=rater,
+        draft=draft or {"scores": {}, "feedback": ""},
+        fault=fault,
+        strategies=STRATEGIES,
+        max_feedback=MAX_FEEDBACK,
+    )
+
+
+def _rater(request: Request) -> str:
+    return unquote(request.cookies.get(RATER_COOKIE, ""))
+
+
+def _agents(services: Services) -> list[str]:
+    with services.store.read() as conn:
+        return list(browse_trends.agents(conn))

@@ -1,0 +1,117 @@
+"""What the API and the pages do with cases and drops."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from fastapi import Query, Response
+from pydantic import Field
+
+from monitor.regression import cases as decisions
+from monitor.regression.export import can_be_replayed, eval_set
+from monitor.regression.harvest import Failure, make_case
+from monitor.review.errors import ConflictError, NotFoundError
+from monitor.store import Connection, alerts, cases
+from monitor.store.cases import Case, Status
+from monitor.store.sql import as_key
+from monitor.web import lookup
+from monitor.web.context import Services
+from monitor.web.inputs import Paged, Parameters
+from scorers import ToolCall
+
+MAX_CHOSEN = 500
+
+
+class CaseSearch(Paged):
+    status: Literal[Status, "all"] = "pending"
+    agent: str | None = None
+
+
+class CaseExport(Parameters):
+    status: Literal["accepted", "pending", "all"] = "accepted"
+    agent: str | None = None
+    id: list[str] = Field([], max_length=MAX_CHOSEN, description="These, whatever their status.")
+
+
+CaseQuery = Annotated[CaseSearch, Query()]
+
+
+def search(services: Services, query: CaseSearch) -> tuple[list[Case], int]:
+    """A page of cases, most frequent first, and how many match."""
+    status = None if query.status == "all" else query.status
+    agent = lookup.label(services, query.agent)
+    with services.store.read() as conn:
+        found = list(cases.listing(conn, status, agent, query.limit, query.cursor))
+        return found, cases.total(conn, status, agent)
+
+
+def get(conn: Connection, case_id: str) -> Case:
+    if (case := cases.get(conn, as_key(case_id))) is None:
+        raise NotFoundError("no such case; pending ones expire when they stop recurring")
+    return case
+
+
+def make(services: Services, key: str) -> Case:
+    result, text_kept, _ = lookup.runs(services, key)[0]
+    if not text_kept:
+        raise ConflictError("the text of this interaction was not kept, so it cannot be a case")
+    failure = Failure(result.interaction, {n: result.scores[n] for n in result.failed_dimensions})
+    with services.store.write() as conn:
+        return get(conn, make_case(conn, failure, services.config.cases.max_pending))
+
+
+def decide(services: Services, ids: Sequence[str], status: Status) -> tuple[list[str], list[str]]:
+    """In bulk. Returns the ids that changed, and those held back for a look of their own."""
+    with services.store.write() as conn:
+        chosen = [get(conn, case_id) for case_id in dict.fromkeys(ids)]
+        held = [case.id for case in decisions.decide(conn, chosen, status, bulk=True)]
+    return [case.id for case in chosen if case.id not in held], held
+
+
+def review(
+    services: Services,
+    conn: Connection,
+    case: Case,
+    status: Status,
+    correction: tuple[str | None, list[ToolCall] | None],
+) -> Case:
+    corrected = decisions.corrected(case, services.recorder.privacy.redactor, *correction)
+    decisions.decide(conn, [corrected], status, bulk=False)
+    return get(conn, case.id)
+
+
+def download(services: Services, query: CaseExport) -> Response:
+    with services.store.read() as conn:
+        if query.id:
+            chosen = [get(conn, case_id) for case_id in query.id]
+        else:
+            status = None if query.status == "all" else query.status
+            found = cases.listing(conn, status, lookup.label(services, query.agent))
+            chosen = [case for case in found if case.status != "rejected"]
+    if not any(map(can_be_replayed, chosen)):
+        cause = "the question was not recorded" if chosen else "no case matches"
+        raise NotFoundError(f"there is nothing to download: {cause}")
+    name = f"case-{chosen[0].id}" if len(query.id) == 1 else "cases"
+    config = services.config
+    descriptions = {each.name: each.description for each in config.active_dimensions}
+    text = eval_set(chosen, name, descriptions, patterns=config.privacy.patterns)
+    return attachment(text.encode(), f"{name}.test.json", "application/json")
+
+
+def attachment(content: bytes, name: str, media_type: str) -> Response:
+    return Response(
+        content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, media_type
+    )
+
+
+def alert(conn: Connection, alert_id: int) -> alerts.Alert:
+    if (found := alerts.get(conn, alert_id)) is None:
+        raise NotFoundError("no such alert")
+    return found
+
+
+def accept_drop(services: Services, alert_id: int) -> alerts.Alert:
+    with services.store.write() as conn:
+        alert(conn, alert_id)
+        if not alerts.accept(conn, alert_id):
+            raise ConflictError("this drop has already ended")
+        return alert(conn, alert_id)
