@@ -49,4 +49,8 @@ class Tree:
 
 def folder_mb(folder, *, bytecode=True):
     files = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
-    return sum(path.stat().st_size for path in files if bytecode or path.suffix != ".pyc") / MB
+    size = 0
+    for path in files:
+        with contextlib.suppress(FileNotFoundError):  # the inbox deletes as we count
+            size += path.stat().st_size if bytecode or path.suffix != ".pyc" else 0
+    return size / MB

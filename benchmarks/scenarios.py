@@ -21,7 +21,6 @@ import yaml
 from benchmarks import shapes, workload
 from benchmarks.processes import Tree
 from tests.support.kafka import shared_broker
-from tests.support.needs import ROOT
 from tests.support.postgres import fresh_database
 from tests.support.service import COMMAND, Service
 
@@ -30,7 +29,7 @@ from tests.support.service import COMMAND, Service
 def running(config=None):
     """A service on default settings but for `config`, and its process tree."""
     with TemporaryDirectory() as folder:
-        service = Service(Path(folder), grpc=(ROOT / "monitor/sources/grpc.py").exists())
+        service = Service(Path(folder), grpc=True)
         service.config_path.write_text(yaml.safe_dump(config or {}))
         service.start()
         try:

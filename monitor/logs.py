@@ -13,7 +13,7 @@ _last_said: dict[str, float] = {}
 class _Formatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
         # An exception's message may quote the text that caused it.
-        return "".join(traceback.format_tb(ei[2])) + ei[0].__name__
+        return "".join([*traceback.format_tb(ei[2]), ei[0].__name__])
 
 
 def start_logging() -> None:

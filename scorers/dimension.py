@@ -5,10 +5,11 @@ import hashlib
 import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, SupportsFloat, get_args
 
 from scorers.interaction import Interaction
-from scorers.score import Score
+from scorers.jsontext import whole_characters
+from scorers.score import Outcome, Score
 
 Verdict = Score | float | bool | None
 """What a scorer may return. None means that it does not apply."""
@@ -58,21 +59,42 @@ class Dimension:
 
     def grade(self, verdict: Verdict) -> Score:
         """Turn whatever the scorer returned into a Score that knows whether it passed."""
-        if not isinstance(verdict, Score):
-            verdict = Score.skipped("does not apply") if verdict is None else Score(verdict)
+        if type(verdict) is not Score or not isinstance(self.scorer, BuiltinScorer):
+            verdict = _well_formed(verdict)
         value, outcome, model = verdict.score, verdict.outcome, verdict.model
         if outcome != "scored":
             return Score(
                 None, verdict.reasoning, verdict.evidence, outcome, None, model, self.fingerprint
             )
-        if not isinstance(value, float | int) or not 0 <= value <= 1:
-            shown = value if isinstance(value, float | int) else f"a {type(value).__name__}"
-            return self.grade(Score.error(f"the scorer returned {shown}, not a score from 0 to 1"))
-        passed = bool(value >= self.threshold)
+        if value is None or not 0 <= value <= 1:
+            return self.grade(Score.error(f"the scorer returned {value}, not a score from 0 to 1"))
+        passed = value >= self.threshold
         return Score(
             float(value), verdict.reasoning, verdict.evidence, outcome, passed, model,
             self.fingerprint,
         )  # fmt: skip
+
+
+def _well_formed(verdict: Verdict) -> Score:
+    """A user's scorer may put anything in a Score; all that comes after relies on its types."""
+    if verdict is None:
+        return Score.skipped("does not apply")
+    score = verdict if isinstance(verdict, Score) else Score(verdict)
+    value: object = score.score
+    if not isinstance(value, SupportsFloat | None):
+        return Score.error(f"the scorer returned a {type(value).__name__}, not a score from 0 to 1")
+    quotes: object = score.evidence or ()
+    return Score(
+        None if value is None else float(value),
+        _text(score.reasoning),
+        tuple(map(_text, quotes if isinstance(quotes, list | tuple | set) else [quotes])),
+        score.outcome if score.outcome in get_args(Outcome) else "error",
+        model=score.model and _text(score.model),
+    )
+
+
+def _text(value: object) -> str:
+    return whole_characters("" if value is None else str(value))
 
 
 def fingerprint_of(definition: str) -> str:

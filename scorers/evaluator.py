@@ -60,12 +60,12 @@ class Evaluator:
                 continue
             try:
                 verdict = scorer(interaction)
-            except Exception as error:
-                verdict = raised(error)
-            if type(verdict) is not Score and inspect.isawaitable(verdict):
-                waiting.append((dimension, verdict))
-            else:
-                scores[dimension.name] = dimension.grade(verdict)
+                if type(verdict) is not Score and inspect.isawaitable(verdict):
+                    waiting.append((dimension, verdict))
+                else:
+                    scores[dimension.name] = dimension.grade(verdict)
+            except (Exception, SystemExit) as error:
+                scores[dimension.name] = dimension.grade(raised(error))
         return scores, waiting
 
     async def _finish(
@@ -76,10 +76,9 @@ class Evaluator:
     ) -> None:
         for dimension, pending in waiting:
             try:
-                verdict = await pending
-            except Exception as error:
-                verdict = raised(error)
-            scores[dimension.name] = dimension.grade(verdict)
+                scores[dimension.name] = dimension.grade(await pending)
+            except (Exception, SystemExit) as error:
+                scores[dimension.name] = dimension.grade(raised(error))
         judged = [d for d in self._judged if d.applies_to(interaction.agent)]
         if judged and self.judge is not None:
             verdicts = await self.judge.rate(interaction, judged)

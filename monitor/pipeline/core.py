@@ -16,9 +16,9 @@ from monitor.pipeline.scoring import Scoring
 from monitor.pipeline.stream import Stream
 from monitor.pipeline.unscored import Unscored
 from monitor.store import results
-from monitor.store.results import Stored
 from monitor.traces.assembly import Assembler
 from monitor.traces.outcome import NotScored, Outcome, Run
+from scorers import Interaction, Result
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
@@ -55,9 +55,9 @@ class Pipeline:
     async def process(self, produce: Callable[[], list[Outcome]]) -> None:
         outcomes = await self.on_thread(produce)
         if outcomes:
-            runs, left = await self._until_stored(lambda: self._without_replays(outcomes))
-            entries = await self.on_thread(lambda: self._scored(runs))
-            left += await self._until_stored(lambda: self._record(entries))
+            interactions, left = await self._until_stored(lambda: self._without_replays(outcomes))
+            scored = await self.on_thread(lambda: self._scoring.score(interactions))
+            left += await self._until_stored(lambda: self._record(scored))
             await self._until_stored(lambda: self.unscored.record(left))
 
     def close(self) -> None:
@@ -65,17 +65,22 @@ class Pipeline:
         self._thread.shutdown(cancel_futures=True)
 
     async def _until_stored(self, work: Callable[[], T]) -> T:
+        has_failed = False
         while True:
             try:
                 done = await self.on_thread(work)
             except UnavailableError as error:
+                has_failed = True
                 self._health.failing("store", str(error))
                 await asyncio.sleep(STORE_RETRY_SECONDS)
             else:
-                self._health.working("store")
+                if has_failed:
+                    self._health.working("store")
                 return done
 
-    def _without_replays(self, outcomes: list[Outcome]) -> tuple[list[Run], list[NotScored]]:
+    def _without_replays(
+        self, outcomes: list[Outcome]
+    ) -> tuple[list[Interaction], list[NotScored]]:
         """A replay can begin in the middle of a trace that is stored. That half is no new run."""
         doubtful = {trace_id for outcome in outcomes if (trace_id := _partial_trace(outcome))}
         if doubtful:
@@ -85,25 +90,22 @@ class Pipeline:
                 NotScored(None, "duplicate") if _partial_trace(outcome) in known else outcome
                 for outcome in outcomes
             ]
-        runs = [outcome for outcome in outcomes if isinstance(outcome, Run)]
+        runs = [outcome.interaction for outcome in outcomes if isinstance(outcome, Run)]
         return runs, [outcome for outcome in outcomes if isinstance(outcome, NotScored)]
 
-    def _scored(self, runs: list[Run]) -> list[Stored]:
-        return self._recorder.prepare(self._scoring.score([run.interaction for run in runs]))
-
-    def _record(self, entries: list[Stored]) -> list[NotScored]:
+    def _record(self, scored: list[Result]) -> list[NotScored]:
         try:
-            return [NotScored(None, "duplicate")] * (len(entries) - self._recorder.record(entries))
+            return [NotScored(None, "duplicate")] * (len(scored) - self._recorder.record(scored))
         except UnavailableError:
             raise
         except Exception as error:
-            # Something in one result that the store refuses must not block all the others.
-            if len(entries) > 1:
-                half = len(entries) // 2
-                return self._record(entries[:half]) + self._record(entries[half:])
-            log.exception("could not store %s", entries[0].result.id)
+            # One result that cannot be redacted or stored must not block all the others.
+            if len(scored) > 1:
+                half = len(scored) // 2
+                return self._record(scored[:half]) + self._record(scored[half:])
+            log.exception("could not store a result")
             detail = f"storing it raised {type(error).__name__}"
-            return [NotScored(entries[0].result.interaction.trace_id, "malformed", detail)]
+            return [NotScored(scored[0].interaction.trace_id, "malformed", detail)]
 
 
 def _partial_trace(outcome: Outcome) -> str | None:

@@ -87,18 +87,14 @@ class Recorder:
         prompt = [(d.name, d.fingerprint, d.weight) for d in config.prompt_dimensions]
         self._overall_fingerprint = fingerprint_of(str(sorted(prompt)))
 
-    def prepare(self, scored: Sequence[Result]) -> list[Stored]:
-        """What is to be kept of these raw results."""
-        return [
-            # A list, so that every follower is asked.
-            self.privacy.kept(result, any([each.needs_text(result) for each in self.followers]))  # noqa: C419
-            for result in scored
-        ]
-
-    def record(self, entries: Sequence[Stored]) -> int:
-        """Store the results that are new, and return their number."""
-        if not entries:
+    def record(self, scored: Sequence[Result]) -> int:
+        """Store what is to be kept of the raw results that are new, and return their number."""
+        if not scored:
             return 0
+        entries = []
+        for result in scored:
+            needs = [follower.needs_text(result) for follower in self.followers]
+            entries.append(self.privacy.kept(result, any(needs)))
         with self.transaction() as transaction:
             new = results.insert(transaction.conn, entries)
             for entry in new:

@@ -75,8 +75,6 @@ class SideProcess:
         return None
 
     def _pipe(self) -> Connection:
-        if self._closed:
-            raise EOFError
         if self._running is None:
             context = multiprocessing.get_context("spawn")
             ours, theirs = context.Pipe()
@@ -84,6 +82,8 @@ class SideProcess:
             process.start()
             theirs.close()
             self._running = process, ours
+            if self._closed:
+                raise EOFError
             if not ours.poll(LOAD_SECONDS):
                 raise TimeoutError
             self._is_async = ours.recv()

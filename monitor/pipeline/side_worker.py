@@ -1,6 +1,7 @@
 """The inside of a side process: scores the interactions that it is sent, on one dimension."""
 
 import asyncio
+import contextlib
 import inspect
 import multiprocessing
 import os
@@ -25,9 +26,10 @@ def serve(pipe: Connection, scorer: Any, folder: Path, timeout: float) -> None:
         scorer = load_object(scorer, folder)
     evaluator = Evaluator([Dimension("side", scorer, fingerprint="-")])
     pipe.send(inspect.iscoroutinefunction(scorer))
-    with asyncio.Runner() as runner:
+    with asyncio.Runner() as runner, contextlib.suppress(EOFError, BrokenPipeError):
         while True:
-            runner.run(_score_all(pipe, evaluator, *pipe.recv(), timeout))
+            interactions, together = pipe.recv()
+            runner.run(_score_all(pipe, evaluator, interactions, together, timeout))
 
 
 async def _score_all(

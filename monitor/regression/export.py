@@ -41,7 +41,9 @@ def eval_set(
     if nobody has edited it. New cases follow, oldest first.
     """
     set_id = re.sub(r"[^A-Za-z0-9_]", "_", name)
-    document = _read(existing) if existing else {"eval_set_id": set_id, "name": name}
+    document: dict[str, Any] = (
+        _read(existing) if existing else {"eval_set_id": set_id, "name": name}
+    )
     fresh = {case.id: _eval_case(case, descriptions, patterns) for case in _in_stable_order(cases)}
     kept = []
     for old in document.get("eval_cases", []):

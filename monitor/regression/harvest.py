@@ -53,7 +53,7 @@ def _fold(
     for failure, (own_id, likeness) in zip(failures, identities, strict=True):
         if own_id not in homes:
             near = [*unsaved[likeness.head_key], *unsaved[likeness.tail_key]]
-            near += map(tuple, cases.candidates(conn, likeness))
+            near += [(key, gist) for key, gist in cases.candidates(conn, likeness)]
             alike = (key for key, gist in near if are_alike(gist, likeness.gist))
             homes[own_id] = next(alike, own_id)
             if homes[own_id] == own_id:

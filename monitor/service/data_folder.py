@@ -1,6 +1,7 @@
 """The data folder: private to its user, and used by one `serve` at a time."""
 
 import fcntl
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,8 @@ DEMO_MARK = "demo"
 def claim(data: Path) -> Iterator[None]:
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if data.stat().st_uid == os.geteuid() and not any(data.iterdir()):
+            data.chmod(0o700)  # one that holds other things is left alone; our files are private
         (data / "lock").touch(mode=0o600)
         lock = (data / "lock").open("rb+")
     except OSError as error:

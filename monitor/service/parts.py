@@ -49,7 +49,7 @@ class Parts:
                 lane = SlowLane(config, dimension, recorder)
                 recorder.followers.append(lane)
                 self.background.append(lane.run)
-        self.background.append(partial(keep_within_limits, store, config.retention))
+        self.background.append(partial(keep_within_limits, store, config.retention, health))
         self._wire_optional(config, store, recorder, pipeline, health)
 
     def _wire_optional(self, config, store, recorder, pipeline, health):  # type: ignore

@@ -43,7 +43,10 @@ class Store:
             store = cls(_sqlite(data))
         else:
             raise InputError(f"there is no store in {data}: give --data the folder of `serve`")
-        migrate(store)
+        try:
+            migrate(store)
+        except exc.DatabaseError as error:
+            raise InputError(f"cannot open the store: {error.orig}".partition("\n")[0]) from None
         return store
 
     @contextmanager

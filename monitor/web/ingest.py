@@ -1,5 +1,6 @@
 """OTLP/HTTP and /v1/interactions."""
 
+import asyncio
 from functools import partial
 
 from google.protobuf.message import Message
@@ -18,6 +19,7 @@ from monitor.traces.outcome import NotScored
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 ERRORS_SHOWN = 20
+BODY_SECONDS = 60
 
 _ENCODING_OF: dict[str, Encoding] = {
     PROTOBUF: "protobuf",
@@ -42,7 +44,9 @@ def status_of(error: Exception) -> tuple[int, dict[str, str]]:
     """The HTTP status and headers for an InputError or an UnavailableError."""
     if isinstance(error, UnavailableError):
         return 503, {"Retry-After": str(RETRY_AFTER_SECONDS)}
-    return {TooLargeError: 413, UnsupportedError: 415}.get(type(error), 400), {}
+    if isinstance(error, TooLargeError):
+        return 413, {}
+    return 415 if isinstance(error, UnsupportedError) else 400, {}
 
 
 async def _otlp(ingest: Ingest, signal: Signal, request: Request) -> Response:
@@ -100,12 +104,13 @@ async def _receive(ingest: Ingest, kind: Kind, request: Request) -> Payload:
         refuse_if_too_large(int(request.headers.get("content-length", 0)))
         pieces = []
         try:
-            async for piece in request.stream():
-                refuse_if_too_large(admission.size + len(piece))
-                admission.claim(len(piece))
-                pieces.append(piece)
-        except ClientDisconnect:
-            raise UnavailableError("the sender hung up") from None
+            async with asyncio.timeout(BODY_SECONDS):
+                async for piece in request.stream():
+                    refuse_if_too_large(admission.size + len(piece))
+                    admission.claim(len(piece))
+                    pieces.append(piece)
+        except (ClientDisconnect, TimeoutError):
+            raise UnavailableError(f"the body did not arrive within {BODY_SECONDS} s") from None
         body = b"".join(pieces)
         pieces.clear()
         return await admission.submit(kind, body, encoding)
