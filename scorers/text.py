@@ -14,13 +14,14 @@ UNSPACED = _CJK + _CLUSTERED
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _ABBREVIATIONS = (
     "Mr Mrs Ms Dr Prof St Mt Jr Sr Sra Gen Sen Rep Gov Lt Col Sgt Capt Inc Corp Ltd Co No Nr vs "
-    "approx ca Jan Feb Aug Sep Sept Oct Nov Dec"
+    "ca Jan Feb Aug Sep Sept Oct Nov Dec"
 )
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS.split())
 # The last character of a sentence. A full stop after an initial or a list's number is not one.
 _SENTENCE_END = re.compile(
     r"[.!?\n。！？؟।](?:(?<=[\n。！？])|(?=[\"'”’)*]{0,3}\s++[^a-z])"
-    rf"(?<!\b[^\W\d]\.)(?<!^\d\.)(?<!^\d\d\.)(?<!^[ *#]{{2}}\d\.){_NOT_ABBREVIATED}[\"'”’)*]*)",
+    r"(?:(?<=[a-z]{4}.)(?<!approx.)|(?<!\b[^\W\d]\.)(?<!^\d\.)(?<!^\d\d\.)(?<!^[ *#]{2}\d\.)"
+    rf"{_NOT_ABBREVIATED})[\"'”’)*]*)",
     re.MULTILINE,
 )
 

@@ -62,6 +62,9 @@ def _scaled(amounts: list[float], others: list[Figure], kind: str) -> Iterator[f
 
 
 def _percentages(figures: list[Figure]) -> Iterator[float]:
+    for noun in {figure.noun for figure in figures}:
+        parts = [_value(figure) for figure in figures if figure.noun == noun]
+        yield from (100 * part / sum(parts) for part in parts if 0 < part < sum(parts))
     for first, second in combinations(figures, 2):
         a, b = _value(first), _value(second)
         if a and b and first.kind == second.kind:
@@ -71,6 +74,8 @@ def _percentages(figures: list[Figure]) -> Iterator[float]:
 def _is_alike(operand: Figure, target: Figure) -> bool:
     if operand.unit and target.unit:
         return operand.unit == target.unit
+    if target.kind == MONEY and not operand.kind:  # a bare cell in a table may be money
+        return bool(operand.spelling) and not operand.noun
     return operand.kind == target.kind or (not target.kind and operand.kind == MONEY)
 
 

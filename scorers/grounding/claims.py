@@ -16,6 +16,7 @@ _REFERENCE = re.compile(
     r"\[\^?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|【[^】]{0,40}】|\(\d\)|\b24/7\b|\b\d{1,3} words\b"
     r"|\b(?i:passages?|doc(?:ument)?s?|sources?|steps?|options?|tips?|methods?|paso|opción|étape)"
     r" #?\d\d?\b(?![.,]\d)(?:(?:, | and |, and | & |-)\d\b){0,9}"
+    r"|\b\d\d?(?:st|nd|rd|th)[ -]century|\b100% (?:sure|certain|right|correct)"
     r"|^[A-Z][a-z]+(?: [A-Za-z]+)? \d(?=\**(?::|$))"
 )
 _QUESTION_MARKS = ("?", "？", "؟")
@@ -26,20 +27,24 @@ _STATEMENT_THEN_QUESTION = re.compile(
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[,;!—] ?| but | and (?=your|the|it)")
-# Courtesy, offers, requests, and talk about the answer itself.
-_CHATTER = re.compile(
-    r"\b(?:thank|you(?:'re| are) (?:very |most )?welcome|sorry|apolog|feel free|hesitate"
-    r"|let (?:me|us) know|hope|(?:glad|happy|here|pleasure) (?:to|i|we|that|you)\b|my pleasure"
-    r"|have an? \w+ (?:day|trip|flight|week|evening|time|stay|journey|one|\w+day)|take care|enjoy"
-    r"|good (?:luck|morning|afternoon|evening|question)|great question|safe travels|regards"
-    r"|i (?:\w+ )?(?:understand|appreciate|recommend|suggest|know)|bon voyage|please"
-    r"|(?:happy|merry) (?:new|holi|birth|christ|travel)|if (?:you|there)|(?:any|some)thing else"
+_COURTESIES = (
+    r"thank|you(?:'re| are) (?:very |most )?welcome|sorry|apolog|feel free|hesitate|hope|enjoy"
+    r"|let (?:me|us) know|(?:glad|happy|here|pleasure) (?:to|i|we|that|you)\b|my pleasure|regards"
+    r"|have an? \w+ (?:day|trip|flight|week|evening|time|stay|journey|one|\w+day)|take care"
+    r"|good (?:luck|morning|afternoon|evening|question)|great question|safe travels|bon voyage"
+    r"|(?:happy|merry) (?:new|holi|birth|christ|travel)|(?:any|some)thing else|as an ai"
+    r"|gracias|lo siento|de nada|no dude|merci|désolé|n'hésitez|danke|obrigad|grazie"
+)
+# Offers, requests, and talk about the answer itself.
+_ASIDES = (
+    r"i (?:\w+ )?(?:understand|appreciate|recommend|suggest|know)|please|por favor|if (?:you|there)"
     r"|i(?:'ll|'d| will| can| could| would| am unable|'m unable| cannot| do not| don't)"
-    r"|unable to answer|here(?:'s| is| are)|(?:based on|according to) the|as an ai"
+    r"|here(?:'s| is| are)|(?:based on|according to) the|unable to answer"
     r"|(?:passages?|documents?|sources?|context|text) (?:\w+ )?(?:do|does|did)(?: not|n't)"
     r"|not (?:\w+ )?(?:mention|specif|explain|state|say)|possible to (?:answer|determine)"
-    r"|gracias|lo siento|de nada|por favor|no dude|merci|désolé|n'hésitez|danke|obrigad|grazie)"
 )
+COURTESY = re.compile(rf"\b(?:{_COURTESIES})")
+CHATTER = re.compile(rf"\b(?:{_COURTESIES}|{_ASIDES})")
 
 
 def claims_of(answer: str) -> list[str]:
@@ -61,9 +66,8 @@ def assertion_of(claim: str) -> str:
     return _REFERENCE.sub("", text).replace("*", "").replace("`", "").strip()
 
 
-def without_chatter(assertion: str) -> str:
-    """The clauses that are about the world, rather than about the conversation."""
-    if not _CHATTER.search(assertion.lower()):
+def without_clauses(unwanted: re.Pattern[str], assertion: str) -> str:
+    if not unwanted.search(assertion.lower()):
         return assertion
     clauses = _CLAUSE_END.split(assertion)
-    return ", ".join(c for c in clauses if c and not _CHATTER.search(c.lower()))
+    return ", ".join(c for c in clauses if c and not unwanted.search(c.lower()))

@@ -42,6 +42,7 @@ _DAYS = (
     r"(?:(?: ?[-–] ?| to | and | al )(?P<last>[0-3]?[0-9])(?:st|nd|rd|th)?(?! ?[ap]\.?m\b))?"
 )
 _YEAR = r"(?P<year>[12][0-9]{3})\b"
+_BEFORE_DIGITS = r"\b(?=[a-z]{3,10}+[.,]* (?:the |of |de )?[0-9])"  # spares trying every month
 _END = r"(?![0-9]|[:.,][0-9])"
 _NUMERIC_HINT = re.compile(r"[0-9](?:[-/.][0-9]{1,2}[-/.][0-9]|[年月년월])")
 _NUMERIC_DATES = [
@@ -58,10 +59,10 @@ _NUMERIC_DATES = [
 _NAMED_DATES = [
     re.compile(pattern)
     for pattern in (
-        rf"\b(?<![0-9][:.,]){_DAYS}\.?(?: of | de |[ -])?{_MONTH}(?! [0-3]?[0-9]\b(?!:))"
+        rf"(?=[0-9])\b(?<![0-9][:.,]){_DAYS}\.?(?: of | de |[ -])?{_MONTH}(?! [0-3]?[0-9]\b(?!:))"
         rf"(?:\.?(?:,? | de |-){_YEAR})?",
-        rf"\b{_MONTH}\.? (?:the )?{_DAYS}\b{_END}(?:,? {_YEAR})?",
-        rf"\b{_MONTH}\.?,? (?:of |de )?{_YEAR}",
+        rf"{_BEFORE_DIGITS}{_MONTH}\.? (?:the )?{_DAYS}\b{_END}(?:,? {_YEAR})?",
+        rf"{_BEFORE_DIGITS}{_MONTH}\.?,? (?:of |de )?{_YEAR}",
     )
 ]
 _TIME = re.compile(

@@ -88,7 +88,11 @@ def figures_in_digits(folded: str) -> list[Figure]:
             figure.unit = UNITS.get(lead["currency"] or "")
         _measure(figure, word, next_word)
         if figure.unit is None:
-            if not word and ": " in before[-4:] and (field := _FIELD.search(before)):
+            if before.endswith("/") and figures and figures[-1].end == start - 1:
+                _divide(figures[-1], figure)
+            elif word == "s" and spelling.endswith("0"):  # the 1940s
+                figure.readings = [(value + 4.5, 10.0) for value, _ in figure.readings]
+            elif not word and ": " in before[-4:] and (field := _FIELD.search(before)):
                 _name(figure, field[1])
         elif figure.unit.kind == TEMPERATURE:
             figure.negative |= before.endswith("minus ") or "below" in folded[end : end + 16]
@@ -153,6 +157,13 @@ def _name(figure: Figure, field: str) -> None:
     figure.noun = field.rpartition("_")[2]
     unit = "°" if field.startswith("temperature") or field == "temp" else figure.noun
     figure.unit = UNITS.get(_SCALES_OF_HEAT.get(figure.noun, unit))
+
+
+def _divide(top: Figure, bottom: Figure) -> None:
+    """Each half of 3/4 also stands for 0.75."""
+    if len(top.spelling) == len(bottom.spelling) == 1 and top.spelling < bottom.spelling:
+        for half in (top, bottom):
+            half.readings.append((int(top.spelling) / int(bottom.spelling), 0.01))
 
 
 def _add_up(first: Figure, second: Figure, folded: str) -> None:

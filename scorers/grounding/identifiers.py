@@ -10,6 +10,10 @@ from scorers.grounding.units import MONEY_SCALES, SCALES, UNITS
 _ADDRESS = re.compile(
     r"(?<![\w.+-])(?:(?:https?://|www\.)[^\s<>\"')\]|]++|[\w.+-]++@[\w-]++\.[\w.-]++)", re.ASCII
 )
+_SOURCE_ADDRESS = re.compile(
+    rf"{_ADDRESS.pattern}|(?<![\w.+-])[\w-]++\.[a-z]{{2}}[^\s<>\"')\]|]*+", re.ASCII
+)
+"""A source may give a link without its scheme."""
 _WITH_DIGIT = re.compile(r"(?<![a-z0-9])(?:[a-z]++[-_])?[a-z]*+[0-9][a-z0-9]*+(?:[-_.]\d++)*+")
 _SPACED_ID = re.compile(r"\b([a-z]{1,4}) ([0-9]++)")
 _MEASURE = re.compile(r"(?:[0-9]++([a-z]*+)[-_.]?)++|([a-z]++)-?[0-9.]++")
@@ -60,7 +64,7 @@ class Identifiers:
         )
 
     def _has_address(self, address: str) -> bool:
-        return address in self._addresses or self._sources.mentions(address)
+        return address in self._addresses
 
     def _has_id(self, spelling: str) -> bool:
         compact = _compact(spelling)
@@ -76,7 +80,7 @@ class Identifiers:
 
     @cached_property
     def _addresses(self) -> set[str]:
-        whole = {_bare(address) for address in _ADDRESS.findall(self._sources.folded)}
+        whole = set(map(_bare, _SOURCE_ADDRESS.findall(self._sources.folded)))
         return whole | {re.split("[/@]", a)[-1 if "@" in a else 0] for a in whole}
 
     @cached_property

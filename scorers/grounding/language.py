@@ -60,19 +60,20 @@ _FUNCTION_WORDS = {
 FUNCTION_WORDS = frozenset().union(*_FUNCTION_WORDS.values())
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_JOINS_ON = re.compile("[™¼½¾⅓⅔]")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _SEPARATORS = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 _TYPOGRAPHY = re.compile("[\u00a1-\u00a9\u00ab-\u00b1\u00bb\u00bf\u2010-\u2027\u20ac]")
-_STEM_LENGTH = 5
+STEM_LENGTH = 5
 _LEAST_FUNCTION_SHARE = 0.12
-_TOO_SHORT_TO_TELL = 4
 
 
 def fold(text: str) -> str:
     """Lower case without accents, so that Zürich and ZURICH are one word; digits are 0 to 9."""
     if text.isascii():
         return text.lower()
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("™", " ")).casefold())
+    spaced = _JOINS_ON.sub(r" \g<0>", text)
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", spaced).casefold()).replace("⁄", "/")
     plain = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), plain)
     return unicodedata.normalize("NFC", plain).replace("’", "'").replace("−", "-")
 
@@ -88,11 +89,11 @@ def folded_words(text: str) -> list[str]:
 
 def stem(word: str) -> str:
     """Words that begin alike count as one: crude, but much the same in every language."""
-    if len(word) > _STEM_LENGTH + 2:
-        return word[:_STEM_LENGTH]
+    if len(word) > STEM_LENGTH + 2:
+        return word[:STEM_LENGTH]
     if len(word) > 4 and word.endswith(("ed", "ing")):
         word = word.removesuffix("ed").removesuffix("ing")
-    return word.removesuffix("s").removesuffix("e")[:_STEM_LENGTH]
+    return word.removesuffix("s").removesuffix("e")[:STEM_LENGTH]
 
 
 def content_stems(words: list[str]) -> list[str]:
@@ -103,6 +104,8 @@ def language_of(vocabulary: Set[str]) -> str:
     """The language whose function words a text uses most. Data without any counts as English."""
     used = FUNCTION_WORDS & vocabulary
     language = max(_FUNCTION_WORDS, key=lambda code: len(used & _FUNCTION_WORDS[code]))
+    if not is_prose(vocabulary, language):  # a stray DE or LA is a code
+        language = ENGLISH
     if "".join(vocabulary).isascii():
         return language
     foreign = sum(not word.isascii() for word in vocabulary)
@@ -112,6 +115,4 @@ def language_of(vocabulary: Set[str]) -> str:
 def is_prose(vocabulary: Set[str], language: str) -> bool:
     """False for lists and data, and for languages whose function words are not known."""
     count = len(_FUNCTION_WORDS.get(language, frozenset()) & vocabulary)
-    if len(vocabulary) <= _TOO_SHORT_TO_TELL:
-        return count > 0
     return count >= min(max(2, _LEAST_FUNCTION_SHARE * len(vocabulary)), 10)

@@ -3,11 +3,11 @@
 import re
 from functools import cached_property
 
+from scorers.grounding.common_words import is_common, looks_common
 from scorers.grounding.dates import MONTHS, WEEKDAYS
-from scorers.grounding.language import FUNCTION_WORDS, fold, stem, word_set
+from scorers.grounding.language import FUNCTION_WORDS, fold, word_set
 from scorers.grounding.quantities import Quantities
 from scorers.grounding.sources import Sources
-from scorers.grounding.units import NUMBER_WORDS, UNITS
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
 _CAPITALISED = re.compile(rf"[{_CAPITAL}](?<![\w/@].)[^\W\d_]++(?![\w@]|-[0-9])")
@@ -19,33 +19,14 @@ _LABEL = re.compile(r"[^:.,]{1,60}(?::(?!\d)| [-–] )")
 _VERB_FOLLOWS = re.compile(
     r"'s\b| (?:is|was|will|has|had|can|said|from|[a-z]{3,}(?:ed|s) (?:the|a|an|your|to|that|on))\b"
 )
-_COMMON_ENDINGS = (
-    "ss", "ing", "ed", "ly", "tion", "sion", "ment", "ness", "ity", "ance", "ence", "age", "ure",
-    "ery", "ship", "ism", "ive", "ous", "ful", "able", "ical", "ogy", "thing", "one", "body", "th",
-)  # fmt: skip
-_NOT_NAMES = word_set(
-    """mr mrs ms dr prof sir madam rep sen gov gen lt sgt st jr sr inc ltd co id ok okay am pm utc
-    gmt est edt cst cdt mst pst pdt cet cest bst eta faq pdf url api ai sms pin vat atm tv ceo dob
-    asap usa uk eu us fyi gps usb wi fi wifi internet english note important na tbd qr app html json
-    csv dna hr diy
-    president minister senator governor mayor judge doctor professor officer captain agent customer
-    passenger member user manager director author"""
-)
-_COMMON_SUBJECTS = word_set(
-    """access account advice air alcohol attention bad breakfast business care cash change check
-    checkout climate coffee content cost cover credit currency customer damage data date deadline
-    demand diet dinner discount download education email energy entry equipment evidence exchange
-    exercise expiry food fruit fuel good health heat help here income interest inventory job law
-    life light login lunch mail meat medicine milk money music nobody none oil order pain paper
-    part people pickup police policy power price priority privacy profit proof rain receipt refund
-    rent repair research response rest return revenue review room salt security service setup sleep
-    snow software space speed staff stock storage sugar sun sunshine supply support tax tea therapy
-    time today tomorrow tonight total traffic transfer transport travel trust upgrade use value
-    warranty water weather weight wind work yesterday"""
-)
-_NAME_ENDINGS = word_set(
-    "a e y o n i u an ian ans ns ians ianity ese ish ern ed ing ain ом ой а е у ы и"
-)
+_NAME_ENDINGS = {
+    "",
+    *word_set("s a e y o n i u an ian ans ns ians ianity ese ish ern ed ing ain ом ой а е у ы и"),
+}
+_PLACE_BEFORE = re.compile(r"(?:^|\b(?:in|to|for|from) )(?:[A-Z]\w+ )?([A-Z]\w+), $")
+_LIST_GOES_ON = re.compile(r",? (?:and|or)\b|, [A-Z]")
+_REGION_CODE = re.compile(r'(?:country|state|province)(?:_code)?": "([a-z]{2})"')
+_ENGLISH_INITIALS = {"de": "g", "es": "s", "ch": "s", "gb": "ukb", "us": "us", "hr": "c"}
 _SHORTEST_ROOT = 4
 
 
@@ -79,13 +60,13 @@ class Names:
             beside = text[max(0, match.start() - 8) : match.end() + 6]
             is_date = any(map(str.isdigit, beside))  # and so checked already
             return not is_date and not self._quantities.calendar.has_month(MONTHS[word])
-        if not name[0].isupper() or any(word in t for t in (_NOT_NAMES, UNITS, NUMBER_WORDS)):
+        if not name[0].isupper() or is_common(word):
             return False
         if word in self._lower_case_words:
             return False
         if name.rstrip("s").isupper():
             return self._is_unknown_code(name.rstrip("s"))
-        if self._is_inflected(word) or self._expands_a_code(match):
+        if self._is_inflected(word) or self._expands_a_code(match) or self._locates(match):
             return False
         if _is_opening(match):
             return self._opens_with_a_name(word, match)
@@ -93,13 +74,13 @@ class Names:
 
     def _opens_with_a_name(self, word: str, match: re.Match[str]) -> bool:
         """Any word has a capital here, so it must stand where the sources have another name."""
-        if word in _COMMON_SUBJECTS or stem(word) in self._sources.stems:
+        if self._sources.has_stem_of(word):
             return False
         text, end = match.string, match.end()
         following = _FOLLOWING.match(text, end)
         if following and following[0] in self._after_unused_names:
             return not word.endswith(("ally", "ely", "tly"))
-        if word.endswith(_COMMON_ENDINGS):
+        if looks_common(word):
             return False
         if field := _FIELD_BEFORE.search(text, max(0, match.start() - 30), match.start()):
             return field[1].lower() in self._fields_of_unused_names
@@ -110,10 +91,11 @@ class Names:
 
     def _is_inflected(self, word: str) -> bool:
         """Such as Syrian for Syria, or Refunds for refund."""
-        vocabulary = self._sources.vocabulary
-        if not vocabulary.isdisjoint((word + "s", word.removesuffix("s"))):
-            return True
-        return any(root in self._roots for root in _roots(word))
+        roots = {
+            root for root in map(word.removesuffix, _NAME_ENDINGS) if len(root) >= _SHORTEST_ROOT
+        }
+        forms = (root + ending for root in roots for ending in _NAME_ENDINGS)
+        return not self._sources.vocabulary.isdisjoint([word.removesuffix("s"), *forms])
 
     def _is_unknown_code(self, code: str) -> bool:
         """An abbreviation is often the agent's own. It is wrong where a source has its like."""
@@ -133,6 +115,14 @@ class Names:
                 return True
         return False
 
+    def _locates(self, match: re.Match[str]) -> bool:
+        """Such as Norway in "Oslo, Norway", or Canada for the country CA."""
+        if match[0][0].lower() in self._region_initials:
+            return True
+        place = _PLACE_BEFORE.search(match.string, max(0, match.start() - 40), match.start())
+        is_listed = _LIST_GOES_ON.match(match.string, match.end())
+        return bool(place and not is_listed and fold(place[1]) in self._sources.vocabulary)
+
     def _has_weekday(self, day: int) -> bool:
         known, vocabulary = self._quantities.calendar.weekdays, self._sources.vocabulary
         part_of_week = {"weekday", "weekdays"} if day < 5 else {"weekend", "weekends"}
@@ -143,24 +133,24 @@ class Names:
         return set(re.findall(r"(?<![\w./@])[a-z]++", self._answer))
 
     @cached_property
-    def _roots(self) -> set[str]:
-        return {root for word in self._sources.vocabulary for root in _roots(word)}
-
-    @cached_property
     def _capitalised(self) -> list[str]:
         return _CAPITALISED.findall(self._sources.text)
 
     @cached_property
     def _codes(self) -> set[str]:
-        plain = _NOT_NAMES - {"us", "usa", "uk", "eu"}
-        codes = {w for w in self._capitalised if w.isupper() and w.lower() not in plain}
-        return codes | {
-            c.replace(".", "") for c in re.findall(r"(?:[A-Z]\.){2,4}", self._sources.text)
-        }
+        dotted = re.findall(r"(?:[A-Z]\.){2,4}", self._sources.text)
+        return {code.replace(".", "") for code in dotted}.union(
+            filter(str.isupper, self._capitalised)
+        )
 
     @cached_property
     def _code_lengths(self) -> set[int]:
-        return {len(code) for code in self._codes if code.lower() not in UNITS}
+        return {len(code) for code in self._codes if not is_common(code.lower())}
+
+    @cached_property
+    def _region_initials(self) -> set[str]:
+        codes = _REGION_CODE.findall(self._sources.folded)
+        return {letter for code in codes for letter in _ENGLISH_INITIALS.get(code, code[0])}
 
     @cached_property
     def _initials(self) -> set[str]:
@@ -175,7 +165,7 @@ class Names:
         return [
             match
             for match in _CAPITALISED.finditer(self._sources.text)
-            if match[0] not in used and _may_be_a_name(fold(match[0]))
+            if match[0] not in used and not looks_common(fold(match[0]))
         ]
 
     @cached_property
@@ -200,15 +190,3 @@ class Names:
 
 def _is_opening(match: re.Match[str]) -> bool:
     return _OPENING.search(match.string, max(0, match.start() - 3), match.start()) is not None
-
-
-def _may_be_a_name(word: str) -> bool:
-    is_common = word in FUNCTION_WORDS or word in _COMMON_SUBJECTS or word in _NOT_NAMES
-    return not is_common and not word.removesuffix("s").endswith(_COMMON_ENDINGS) and (
-        word.removesuffix("s") not in _COMMON_SUBJECTS
-    )  # fmt: skip
-
-
-def _roots(word: str) -> list[str]:
-    roots = map(word.removesuffix, _NAME_ENDINGS)
-    return [word, *(root for root in roots if len(root) >= _SHORTEST_ROOT)]

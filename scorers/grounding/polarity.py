@@ -1,6 +1,6 @@
 """Notices an English claim that denies, or reverses, what the closest source sentence says."""
 
-import re
+from contextlib import suppress
 from functools import cached_property
 from typing import Literal
 
@@ -43,7 +43,6 @@ _OPPOSITES = {
     for side, other in (pair, pair[::-1])
     for word in side.split()
 }
-_NEGATED = re.compile(r"n(?:o[tn]?|ever|['’]t)[ -](?:be |been |an? |currently )?([a-z]++)")
 _NEAR_COPY = 0.8
 _RELATED = 0.6
 
@@ -81,7 +80,14 @@ class Polarity:
 
     @cached_property
     def _negated(self) -> set[str]:
-        return set(_NEGATED.findall(self._sources.retrieved.lower())) - FUNCTION_WORDS
+        words = self._sources.retrieved_words
+        negated: set[str] = set()
+        for negation in _NEGATIONS & self._sources.retrieved_vocabulary:
+            at = 0
+            with suppress(ValueError):
+                while at := words.index(negation, at) + 1:
+                    negated.update([w for w in words[at : at + 3] if w not in FUNCTION_WORDS][:1])
+        return negated
 
 
 def _reverses(claim: list[str], passage: list[str]) -> bool:

@@ -5,7 +5,7 @@ import re
 
 from msgspec import Struct
 
-from scorers.grounding.claims import assertion_of, claims_of, without_chatter
+from scorers.grounding.claims import CHATTER, COURTESY, assertion_of, claims_of, without_clauses
 from scorers.grounding.facts import Facts
 from scorers.grounding.language import (
     ENGLISH,
@@ -14,7 +14,6 @@ from scorers.grounding.language import (
     folded_words,
     is_prose,
     language_of,
-    stem,
 )
 from scorers.grounding.names import Names
 from scorers.grounding.polarity import Polarity
@@ -22,7 +21,10 @@ from scorers.grounding.sources import Sources
 
 NEW_SUBJECT = "a statement whose words are in no source"
 
-_ASIDE = re.compile(r"\b(?:passage|source|document|context|answer)|^if |:\W*$", re.I)
+_NO_NEWS = re.compile(
+    r"\b(?:passage|source|document|context|answer)|^(?:if|in short|in summary|overall)\b|:\W*$",
+    re.I,
+)
 _INVENTED_WORDS = 5
 _INVENTED_SHARE = 0.8
 _SHARE_OF_ONE_LANGUAGE = 0.4
@@ -87,21 +89,21 @@ class Review:
             return claim
         self._word_count += len(content)
         self._unknown_count += self._count_new(unknown)
-        statement = without_chatter(assertion)
+        if (unknown or " May" in assertion) and self._language != GERMAN:  # its nouns have capitals
+            claim.faults += self._names.unsupported(
+                without_clauses(COURTESY, assertion), set(unknown)
+            )
+        statement = without_clauses(CHATTER, assertion)
         if statement != assertion:
             content, unknown = self._content(words := folded_words(statement))
         claim.is_statement = bool(content)
         if content:
             claim.statement = statement
             claim.word_count, claim.unknown_count = len(content), self._count_new(unknown)
-            self._check_wording(claim, statement, words, set(unknown))
+            self._check_wording(claim, words, set(unknown))
         return claim
 
-    def _check_wording(
-        self, claim: Claim, statement: str, words: list[str], unknown: set[str]
-    ) -> None:
-        if self._language != GERMAN:  # where every noun has a capital
-            claim.faults += self._names.unsupported(statement, unknown)
+    def _check_wording(self, claim: Claim, words: list[str], unknown: set[str]) -> None:
         if not self.is_english:
             return
         conflict = self._polarity.conflict(words, unknown)
@@ -110,7 +112,7 @@ class Review:
             claim.faults.append("the opposite of what a source says")
         # An answer puts data into words of its own, but should take a document's subject from it.
         if claim.novelty >= _DOUBTFUL_NOVELTY and self._sources.documents:
-            claim.strays = not _ASIDE.search(claim.text)
+            claim.strays = not _NO_NEWS.search(claim.text)
         least = max(_INVENTED_WORDS, _INVENTED_SHARE * claim.word_count)
         if claim.strays and claim.unknown_count >= least:
             claim.faults.append(NEW_SUBJECT)
@@ -123,13 +125,14 @@ class Review:
         return content, [word for word in unknown if word not in self._sources.vocabulary]
 
     def _count_new(self, unknown: list[str]) -> int:
-        return sum(stem(word) not in self._sources.stems for word in unknown)
+        return len(unknown) - sum(map(self._sources.has_stem_of, unknown))
 
     def _settle_language(self) -> None:
         used, given = set(folded_words(self._answer)), self._sources.retrieved_vocabulary
-        language = language_of(used)
-        if is_prose(used, language) or not self._answer.isascii():
+        self._language = language = language_of(used)
+        if is_prose(used, language) or language != ENGLISH:
             self.is_translated = language != language_of(given)
-        if not is_prose(used, language) and len(used) > 4:
-            self.is_translated = len(used & given) < _SHARE_OF_ONE_LANGUAGE * len(used)
-        self._language = language
+        elif len(used & given) < _SHARE_OF_ONE_LANGUAGE * len(used):
+            # Terse English, or a language that is not known here: the user's words tell which.
+            asked = set(folded_words(self._sources.interaction.input or ""))
+            self.is_translated = len(used) > 4 and not is_prose(used | asked, ENGLISH)

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from scorers.grounding.language import fold, folded_words, stem
+from scorers.grounding.language import STEM_LENGTH, fold, folded_words, stem
 from scorers.grounding.passages import Passages
 from scorers.interaction import Interaction
 from scorers.jsontext import as_text, decoded
@@ -14,7 +14,9 @@ from scorers.jsontext import as_text, decoded
 _MAX_SEARCHES = 200
 """Each search reads all the sources, so their number is bounded to keep the cost linear."""
 
-_GOES_ON = re.compile(r"\w|[.,][0-9]| (?:[0-9]|thousand|[mb]illion)")
+_ENDINGS = ("", "s", "e", "es", "ed", "ing")
+_HUMP_IN_KEY = re.compile(r'[A-Z](?<=[a-z].)(?=\w{0,40}+":)')
+_GOES_ON = re.compile(r"\w|[.,][0-9]| (?:[0-9]|thousand|[mb]illion)", re.IGNORECASE)
 
 
 class Sources:
@@ -23,14 +25,9 @@ class Sources:
         calls = interaction.tool_calls
         self.documents = [text for text in map(_readable, interaction.context) if text.strip()]
         self.results = [text for call in calls if (text := _readable(call.result)).strip()]
-        self.conversation = [
-            interaction.instructions or "",
-            *(message.content for message in interaction.history),
-            interaction.input or "",
-            *(f"{call.name} {_readable(call.args)} {call.error or ''}" for call in calls),
-        ]
         self.retrieved = "\n".join(self.documents + self.results)
-        self.text = "\n".join([*self.conversation, self.retrieved])
+        self.retrieved_words = folded_words(self.retrieved)
+        self.retrieved_vocabulary = set(self.retrieved_words)
         self._searches = 0
 
     def quotes(self, claim: str) -> bool:
@@ -43,37 +40,52 @@ class Sources:
         return not (self.retrieved[start - 1 : start] + self.retrieved[end : end + 1]).strip(' \n"')
 
     def mentions(self, phrase: str) -> bool:
-        """Whether a folded phrase stands on its own somewhere. A shortcut, which may miss it."""
-        start = -1
+        """Whether a phrase stands on its own in what was retrieved. A shortcut, which may miss."""
+        text, start = self.retrieved, -1
         while self._searches < _MAX_SEARCHES:
             self._searches += 1
-            start = self.folded.find(phrase, start + 1)
+            start = text.find(phrase, start + 1)
             if start < 0:
                 break
-            before = self.folded[start - 1 : start]
-            if not before.strip(' \n"(#') and not _GOES_ON.match(self.folded, start + len(phrase)):
+            is_start = not text[start - 1 : start].strip(' \n"(#')
+            if is_start and not _GOES_ON.match(text, start + len(phrase)):
                 return True
         return False
+
+    def has_stem_of(self, word: str) -> bool:
+        root = stem(word)
+        if len(root) == STEM_LENGTH:
+            return root in self._beginnings
+        return any(root + ending in self.vocabulary for ending in _ENDINGS)
+
+    @cached_property
+    def conversation(self) -> str:
+        run = self.interaction
+        calls = (
+            f"{call.name} {_readable(call.args)} {call.error or ''}" for call in run.tool_calls
+        )
+        turns = (message.content for message in run.history)
+        return "\n".join([run.instructions or "", *turns, run.input or "", *calls])
+
+    @cached_property
+    def text(self) -> str:
+        return f"{self.conversation}\n{self.retrieved}"
 
     @cached_property
     def folded(self) -> str:
         return fold(self.text)
 
     @cached_property
-    def retrieved_vocabulary(self) -> set[str]:
-        return set(folded_words(self.retrieved))
-
-    @cached_property
     def vocabulary(self) -> set[str]:
-        return self.retrieved_vocabulary.union(folded_words("\n".join(self.conversation)))
+        return self.retrieved_vocabulary.union(folded_words(self.conversation))
 
     @cached_property
     def passages(self) -> Passages:
         return Passages(self.text)
 
     @cached_property
-    def stems(self) -> set[str]:
-        return {stem(word) for word in self.vocabulary}
+    def _beginnings(self) -> set[str]:
+        return {word[:STEM_LENGTH] for word in self.vocabulary}
 
 
 def _readable(value: Any) -> str:
@@ -82,4 +94,6 @@ def _readable(value: Any) -> str:
         return value or ""
     # Spaces keep [1,200] from reading as one number, and escapes from joining on to words.
     spaced = msgspec.json.format(as_text(value), indent=0)
-    return spaced.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
+    if "\\" in spaced:
+        spaced = spaced.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
+    return spaced if spaced.islower() else _HUMP_IN_KEY.sub(r"_\g<0>", spaced)
