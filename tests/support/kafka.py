@@ -13,6 +13,11 @@ from contextlib import contextmanager
 
 from aiokafka import AIOKafkaProducer
 from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka.errors import (
+    GroupCoordinatorNotAvailableError,
+    GroupLoadInProgressError,
+    NotCoordinatorError,
+)
 
 from tests.support.needs import TOOLS, missing, program
 from tests.support.service import free_port, wait_for
@@ -126,7 +131,10 @@ class Broker:
 
     def committed(self, group):
         """The group's offsets, by topic and partition."""
-        offsets = self._admin(lambda admin: admin.list_consumer_group_offsets(group))
+        try:
+            offsets = self._admin(lambda admin: admin.list_consumer_group_offsets(group))
+        except (GroupCoordinatorNotAvailableError, GroupLoadInProgressError, NotCoordinatorError):
+            return {}  # the broker is still setting up its offsets topic
         return {tuple(partition): at.offset for partition, at in offsets.items()}
 
     def config(self, *topics, **settings):

@@ -61,11 +61,16 @@ class FieldMap:
 
     def field_of(self, column: str) -> str | None:
         """The field that a table's column gives, if any."""
+        return next(iter(self._fields_of(column)), None)
+
+    def finds_input_and_output(self, columns: list[str]) -> bool:
+        found = {field for column in columns for field in self._fields_of(column)}
+        return "messages" in found or found >= {"input", "output"}
+
+    def _fields_of(self, column: str) -> list[str]:
         name = folded(column[:LONGEST_NAME])
-        for field, path in self._paths.items():
-            if name == folded(path) or folded(path).startswith(name + "."):
-                return field
-        return _FIELD_OF.get(name) or _ALIAS_OF.get(name)
+        mapped = [f for f, path in self._paths.items() if f"{folded(path)}.".startswith(f"{name}.")]
+        return mapped or list(filter(None, [_FIELD_OF.get(name) or _ALIAS_OF.get(name)]))
 
 
 def _follow(value: Any, path: str) -> Any:

@@ -7,7 +7,7 @@ so that the values after a bad one are still read.
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from io import BufferedIOBase
 from typing import Any
 
@@ -26,9 +26,11 @@ _BARE_OPENER = re.compile(rb"\{[ \t\r]*+\n")
 _INDENT = re.compile(rb"[ \t]*+")
 
 
-def json_values(stream: BufferedIOBase) -> Iterator[tuple[str, Any]]:
+def json_values(
+    stream: BufferedIOBase, parse: Callable[[bytes], Any] = loads
+) -> Iterator[tuple[str, Any]]:
     """Where each value is, with the value, or with the InputError that is in its place."""
-    cursor = _Cursor(stream)
+    cursor = _Cursor(stream, parse)
     item: int | None = None
     is_first = True
     while first := cursor.next_token():
@@ -48,23 +50,13 @@ def json_values(stream: BufferedIOBase) -> Iterator[tuple[str, Any]]:
         yield f"line {cursor.line}", InputError("the JSON array is not closed: it may be cut short")
 
 
-def _parsed(document: bytes) -> Any:
-    try:
-        return loads(document)
-    except UnicodeError:
-        return InputError("the text is not UTF-8")
-    except json.JSONDecodeError as error:
-        place = f"character {error.pos + 1} of the record"
-        return InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}")
-    except ValueError as error:
-        return InputError(str(error))
-
-
 class _Cursor:
-    def __init__(self, stream: BufferedIOBase) -> None:
+    def __init__(self, stream: BufferedIOBase, parse: Callable[[bytes], Any]) -> None:
         self.line = 1
-        self._stream = stream
+        self._stream, self._parse = stream, parse
         self._buffer, self._at, self._indent = b"", 0, 0
+        self._tried_line = 0
+        """The last that was tried as one whole value, which most lines are."""
 
     def next_token(self) -> bytes:
         """Moves to the next thing that is not a space or a comma, and gives its first byte."""
@@ -84,9 +76,11 @@ class _Cursor:
         self._at += length
 
     def take_value(self, in_array: bool) -> Any:
-        if not in_array:
-            line = self._rest_of_line()
-            if line.rstrip().endswith(b"}") and type(value := _parsed(line)) is dict:
+        if not in_array and self.line != self._tried_line:
+            self._tried_line, line = self.line, self._rest_of_line()
+            if line.rstrip().endswith(b"}") and not isinstance(
+                value := self._parsed(line), InputError
+            ):
                 self._at += len(line)
                 return value
         while (length := self._value_length(in_array)) is None:
@@ -96,15 +90,26 @@ class _Cursor:
             if not self._read_more():
                 break
         if length:
-            value = _parsed(self._buffer[self._at : self._at + length])
+            value = self._parsed(self._buffer[self._at : self._at + length])
             self.skip(length)
             return value
         is_pretty = self.sees(_BARE_OPENER)
         value = InputError("not valid JSON: a bracket or a quotation mark is missing")
         if not is_pretty and not in_array:
-            value = _parsed(self._rest_of_line())
+            value = self._parsed(self._rest_of_line())
         self._skip_broken_value()
         return value
+
+    def _parsed(self, document: bytes) -> Any:
+        try:
+            return self._parse(document)
+        except UnicodeError:
+            return InputError("the text is not UTF-8")
+        except json.JSONDecodeError as error:
+            place = f"character {error.pos + 1} of the record"
+            return InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}")
+        except (ValueError, InputError) as error:
+            return InputError(str(error))
 
     def _value_length(self, in_array: bool) -> int | None:
         """0 for a value whose end cannot be found; None if it may end past the buffer."""
