@@ -11,7 +11,6 @@ from sqlalchemy import (
     Connection,
     Double,
     Index,
-    Row,
     Table,
     Text,
     delete,
@@ -126,11 +125,12 @@ def worst(conn: Connection, alert: Alert, limit: int = 10) -> list[Stored]:
         )
         seqs.update(conn.scalars(query.order_by(source.c.time.desc()).limit(CANDIDATES)))
     rows = conn.execute(select(table.c.seq, table.c.overall, table.c.scores).where(_among(seqs)))
-    low = {
-        row.seq: score
-        for row in rows
-        if (score := _score_of(row, alert.dimension)) is not None and score < alert.baseline
-    }
+    low: dict[int, float] = {}
+    for seq, overall, scores in rows:
+        values = {name: score.score for name, score in results.read_scores(scores).items()}
+        value = overall if alert.dimension == "overall" else values.get(alert.dimension)
+        if value is not None and value < alert.baseline:
+            low[seq] = value
     texts = results.texts
     kept = set(conn.scalars(select(texts.c.seq).where(texts.c.seq.in_(low))))
     chosen = sorted(low, key=lambda seq: (low[seq], seq not in kept, -seq))[:limit]
@@ -181,9 +181,3 @@ def _newest(
 
 def _among(seqs: set[int] | Sequence[int]) -> Any:
     return results.results.c.seq.in_(seqs)
-
-
-def _score_of(row: Row[Any], dimension: str) -> float | None:
-    if dimension == "overall":
-        return row.overall  # type: ignore[no-any-return]
-    return msgspec.json.decode(row.scores).get(dimension, [None])[0]  # type: ignore[no-any-return]
