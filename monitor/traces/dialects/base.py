@@ -1,0 +1,137 @@
+"""What a dialect tells about a span, and the helpers that dialects share."""
+
+from typing import Any, ClassVar, Literal
+
+from monitor.traces.messages import (
+    PLACEHOLDERS,
+    Call,
+    Turn,
+    first,
+    read_content,
+    read_prompt,
+    read_reply,
+    read_result,
+)
+from monitor.traces.payloads import find_documents, is_cut
+from monitor.traces.spans import Attributes, Span
+from scorers.jsontext import decoded, loads
+
+Kind = Literal["agent", "chain", "model", "tool", "retriever", "other"]
+"""An agent is a run or a sub-agent; a chain wraps steps and may be a run; `other` (embeddings,
+guardrails, bookkeeping) is never read."""
+
+
+class Dialect:
+    """Says where one family of emitters puts things. Most need only the class attributes."""
+
+    keys: ClassVar[tuple[str, ...]]
+    """Attributes of which any one marks a span as this dialect's."""
+    scopes: ClassVar[tuple[str, ...]] = ()
+    """Instrumentation scopes whose spans are this dialect's even without those attributes."""
+    kinds: ClassVar[dict[str, Kind]] = {}
+    """Kinds by the lower-case value of the first of `keys`; the rest are chains."""
+    switch: ClassVar[str]
+    """How to turn message content on."""
+    quotes_text: ClassVar[bool] = False
+    """Whether plain texts are recorded as JSON strings."""
+    inputs: ClassVar[tuple[str, ...]] = ()
+    outputs: ClassVar[tuple[str, ...]] = ()
+    models: ClassVar[tuple[str, ...]] = ()
+    tool_names: ClassVar[tuple[str, ...]] = ()
+    call_ids: ClassVar[tuple[str, ...]] = ()
+    sessions: ClassVar[tuple[str, ...]] = ()
+    input_tokens: ClassVar[tuple[str, ...]] = ()
+    output_tokens: ClassVar[tuple[str, ...]] = ()
+
+    def kind(self, span: Span) -> Kind:
+        return self.kinds.get(str(span.attributes.get(self.keys[0])).lower(), "chain")
+
+    def content_switch(self, span: Span) -> str:
+        return self.switch
+
+    def awaits_logs(self, span: Span) -> bool:
+        """Whether a model call without content may yet get it from log events."""
+        return False
+
+    def error(self, span: Span) -> str | None:
+        return span.error
+
+    def input(self, span: Span) -> Any:
+        return self.payload(first(span.attributes, self.inputs))
+
+    def output(self, span: Span) -> Any:
+        return self.payload(first(span.attributes, self.outputs))
+
+    def payload(self, value: Any) -> Any:
+        if type(value) is not str:
+            return value
+        if value in PLACEHOLDERS:
+            return None
+        return decoded(unquoted(value) if self.quotes_text else value)
+
+    def prompt(self, span: Span) -> list[Turn]:
+        value = self.input(span)
+        if type(value) is str:
+            return [] if is_cut(value) else [Turn("user", value)]
+        return read_prompt(value)
+
+    def reply(self, span: Span) -> Turn | None:
+        value = self.output(span)
+        if type(value) is str:
+            return None if is_cut(value) else Turn("assistant", value)
+        reply = read_reply(value)
+        if reply is None and value and type(text := first(span.attributes, self.outputs)) is str:
+            blocks = read_content("assistant", value if type(value) is list else None)
+            return blocks if blocks.calls else Turn("assistant", text)  # an answer in JSON
+        return reply
+
+    def tool(self, span: Span) -> Call:
+        call = read_result(self.output(span))
+        call.id = first(span.attributes, self.call_ids) or call.id
+        call.name = first(span.attributes, self.tool_names) or span.name
+        call.args = self.input(span)
+        return call
+
+    def documents(self, span: Span) -> list[str]:
+        value = self.output(span)
+        return [] if is_cut(value) else find_documents(value)
+
+    def model(self, span: Span) -> Any:
+        return first(span.attributes, self.models)
+
+    def tokens(self, span: Span) -> tuple[Any, Any]:
+        attributes = span.attributes
+        return first(attributes, self.input_tokens), first(attributes, self.output_tokens)
+
+
+def unquoted(value: Any) -> Any:
+    if type(value) is str and (value[:1] == '"' or value == "null"):
+        try:
+            return loads(value)
+        except ValueError:
+            pass
+    return value
+
+
+def usage(value: Any) -> tuple[Any, Any]:
+    """Input and output tokens from a JSON usage object."""
+    if type(counts := decoded(value)) is not dict:
+        return None, None
+    return (
+        first(counts, ("input_tokens", "prompt_tokens", "input")),
+        first(counts, ("output_tokens", "completion_tokens", "output")),
+    )
+
+
+def indexed(attributes: Attributes, prefix: str) -> list[Attributes]:
+    """Attributes named `<prefix><number>.<field>`, as one dict of fields per number."""
+    items: dict[str, Attributes] = {}
+    size = len(prefix)
+    for key in attributes:
+        if key[:size] == prefix:
+            number, _, field = key[size:].partition(".")
+            if number in items:
+                items[number][field] = attributes[key]
+            elif number.isdecimal():
+                items[number] = {field: attributes[key]}
+    return [items[number] for number in sorted(items, key=int)]

@@ -1,0 +1,218 @@
+"""OpenTelemetry's GenAI conventions in all three generations: messages in attributes, one event
+per message, and numbered `gen_ai.prompt.N` attributes. Pydantic AI, Strands and others use them.
+"""
+
+from typing import Any, ClassVar
+
+from monitor.traces.dialects.base import Dialect, Kind, indexed, unquoted
+from monitor.traces.messages import Call, Turn, first, read_content, read_message, read_result
+from monitor.traces.payloads import find_documents, is_cut
+from monitor.traces.spans import Attributes, Event, Span
+from scorers.jsontext import as_text, decoded
+
+CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
+_MESSAGE_EVENTS = {
+    f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")
+}
+_ARGUMENTS = (
+    "gen_ai.tool.call.arguments",
+    "tool_arguments",
+    "gen_ai.tool.input",
+    "gen_ai.tool.args",
+)
+_RESULTS = ("gen_ai.tool.call.result", "tool_response", "gen_ai.tool.output")
+_SWITCHES = {
+    "pydantic-ai": "set include_content=True in Pydantic AI's InstrumentationSettings",
+    "gen_ai": "leave recordInputs and recordOutputs on in the AI SDK's telemetry settings",
+    "opentelemetry.instrumentation.openai_v2": f"set {CAPTURE}=true",
+}
+
+
+class GenAI(Dialect):
+    keys: ClassVar[tuple[str, ...]] = (
+        "gen_ai.operation.name",
+        "gen_ai.request.model",
+        "gen_ai.system",
+        "gen_ai.tool.name",
+        "gen_ai.agent.name",
+        "gen_ai.input.messages",
+        "gen_ai.output.messages",
+        "gen_ai.prompt.0.content",
+        "gen_ai.prompt",
+    )
+    kinds: ClassVar[dict[str, Kind]] = {
+        "chat": "model",
+        "text_completion": "model",
+        "generate_content": "model",
+        "completion": "model",
+        "responses": "model",
+        "execute_tool": "tool",
+        "retrieval": "retriever",
+        "retrieve": "retriever",
+        "invoke_agent": "agent",
+        "invoke_workflow": "agent",
+        "embeddings": "other",
+        "embedding": "other",
+        "create_agent": "other",
+    }
+    switch = f"set {CAPTURE}=SPAN_ONLY and OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental"
+    inputs: ClassVar[tuple[str, ...]] = ("gen_ai.input.messages", "gen_ai.prompt")
+    outputs: ClassVar[tuple[str, ...]] = (
+        "gen_ai.output.messages",
+        "final_result",
+        "gen_ai.completion",
+    )
+    models: ClassVar[tuple[str, ...]] = ("gen_ai.request.model", "gen_ai.response.model")
+    sessions: ClassVar[tuple[str, ...]] = ("session.id", "gen_ai.conversation.id")
+    input_tokens: ClassVar[tuple[str, ...]] = (
+        "gen_ai.usage.input_tokens",
+        "gen_ai.usage.prompt_tokens",
+    )
+    output_tokens: ClassVar[tuple[str, ...]] = (
+        "gen_ai.usage.output_tokens",
+        "gen_ai.usage.completion_tokens",
+    )
+
+    def kind(self, span: Span) -> Kind:
+        attributes = span.attributes
+        if operation := first(attributes, ("gen_ai.operation.name", "llm.request.type")):
+            return GenAI.kinds.get(str(operation).lower(), "chain")
+        if "gen_ai.tool.name" in attributes:
+            return "tool"
+        if "gen_ai.request.model" in attributes or "gen_ai.prompt.0.content" in attributes:
+            return "other" if "embed" in span.name.lower() else "model"
+        return "agent" if "gen_ai.agent.name" in attributes else "chain"
+
+    def content_switch(self, span: Span) -> str:
+        switch = _SWITCHES.get(span.origin.scope, self.switch)
+        return f"{switch}, and export logs too" if "true" in switch else switch
+
+    def awaits_logs(self, span: Span) -> bool:
+        ends = ("gen_ai.choice", "gen_ai.client.inference.operation.details")
+        return not any(event.name in ends for event in span.events)
+
+    def input(self, span: Span) -> Any:
+        value = _find(span, self.inputs)
+        if value is None:
+            value = _message_events(span) or _numbered(span.attributes, "gen_ai.prompt.") or None
+        return self.payload(value)
+
+    def output(self, span: Span) -> Any:
+        value = _find(span, self.outputs)
+        if value is None:
+            choices = [_choice(e) for e in _events(span) if e.name == "gen_ai.choice"]
+            choices = [choice for choice in choices if not choice.get("index")]
+            value = choices[-1:] or _numbered(span.attributes, "gen_ai.completion.")[:1] or None
+        return self.payload(value)
+
+    def prompt(self, span: Span) -> list[Turn]:
+        turns = super().prompt(span)
+        if turns and turns[0].role == "system":
+            return turns
+        system = _find(span, ("gen_ai.system_instructions",))
+        if system and not is_cut(system):
+            turn = read_content("system", decoded(system))
+            turns.insert(0, turn if turn.text is not None else read_content("system", system))
+        return turns
+
+    def tool(self, span: Span) -> Call:
+        attributes = span.attributes
+        args, result = first(attributes, _ARGUMENTS), first(attributes, _RESULTS)
+        if args is None or result is None:
+            given, returned = self._tool_payloads(span)
+            args, result = given if args is None else args, returned if result is None else result
+        call = read_result(unquoted(result))
+        call.id = attributes.get("gen_ai.tool.call.id") or call.id
+        call.name = attributes.get("gen_ai.tool.name") or span.name.removeprefix("execute_tool ")
+        call.args = args
+        if attributes.get("gen_ai.tool.status") == "error":
+            call.error = as_text(call.result) or "error"
+        return call
+
+    def _tool_payloads(self, span: Span) -> tuple[Any, Any]:
+        """A tool's arguments and result where they are recorded as the span's input and output."""
+        args, result = self.input(span), self.output(span)
+        if type(args) is list and args and (turn := read_message(args[0])):
+            args = turn.calls[0].args if turn.calls else args[0].get("content")
+        if type(result) is list and result and (turn := read_message(result[0])):
+            result = turn.results[0].result if turn.results else result[0].get("content", turn.text)
+        return args, result
+
+    def documents(self, span: Span) -> list[str]:
+        value = decoded(span.attributes.get("gen_ai.retrieval.documents"))
+        return find_documents(value) if type(value) is list else super().documents(span)
+
+
+def _find(span: Span, keys: tuple[str, ...]) -> Any:
+    """An attribute of the span, or else of one of its events."""
+    value = first(span.attributes, keys)
+    if value is None:
+        for event in span.events:
+            fields = event.body if type(event.body) is dict else {}
+            if value := first(event.attributes, keys) or first(fields, keys):
+                break
+    return value
+
+
+def _events(span: Span) -> list[Event]:
+    """Older Pydantic AI keeps its events in one attribute."""
+    if type(packed := decoded(span.attributes.get("events"))) is list:
+        return [Event(as_text(e.get("event.name")), e) for e in packed if type(e) is dict]
+    return span.events
+
+
+def _fields(event: Event) -> Attributes:
+    body = decoded(event.body or event.attributes.get("gen_ai.event.content"))
+    if type(body) is dict:
+        return body
+    return {"content": body} if body else event.attributes
+
+
+def _content(value: Any) -> Any:
+    """Content blocks that were recorded as JSON, decoded; any other text as it is."""
+    blocks = decoded(value)
+    if type(blocks) is list and type(value) is str:
+        turn = read_content("", blocks)
+        if all(type(b) is dict for b in blocks) and (
+            turn.text or turn.calls or turn.results or turn.media
+        ):
+            return blocks
+    return None if is_cut(value) and value[0] == "[" else value
+
+
+def _message_events(span: Span) -> list[Attributes]:
+    messages = []
+    for event in _events(span):
+        if role := _MESSAGE_EVENTS.get(event.name):
+            fields = _fields(event)
+            messages.append({"role": role, **fields, "content": _content(fields.get("content"))})
+    return messages
+
+
+def _choice(event: Event) -> Attributes:
+    fields = _fields(event)
+    message = fields.get("message", fields)
+    if type(message) is not dict:
+        message = {"content": _content(message)}
+    return {
+        "tool_calls": fields.get("tool_calls"),
+        **message,
+        "role": "assistant",
+        "index": fields.get("index"),
+    }
+
+
+def _numbered(attributes: Attributes, prefix: str) -> list[Attributes]:
+    messages = indexed(attributes, prefix)
+    for fields in messages:
+        fields.setdefault("role", "user" if prefix == "gen_ai.prompt." else "assistant")
+        fields["content"] = _content(fields.get("content", fields.get("user")))
+        calls = indexed(fields, "tool_calls.")
+        if "function_call.name" in fields:
+            calls.append({key.removeprefix("function_call."): v for key, v in fields.items()})
+        if calls:
+            fields["tool_calls"] = [
+                {key.removeprefix("function."): value for key, value in call.items()}
+                for call in calls
+            ]
+    return messages

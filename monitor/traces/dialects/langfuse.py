@@ -1,0 +1,40 @@
+"""The Langfuse SDKs, from version 3."""
+
+from typing import Any, ClassVar
+
+from monitor.traces.dialects.base import Dialect, Kind, usage
+from monitor.traces.spans import Span
+from scorers.jsontext import as_text
+
+_PREFIX = "langfuse.observation"
+
+
+class Langfuse(Dialect):
+    keys = (f"{_PREFIX}.type", f"{_PREFIX}.input", f"{_PREFIX}.output")
+    kinds: ClassVar[dict[str, Kind]] = {
+        "generation": "model",
+        "tool": "tool",
+        "retriever": "retriever",
+        "agent": "agent",
+        "embedding": "other",
+        "evaluator": "other",
+        "guardrail": "other",
+        "event": "other",
+    }
+    switch = (
+        "leave capture_input, capture_output and LANGFUSE_OBSERVE_DECORATOR_IO_CAPTURE_ENABLED on"
+    )
+    inputs = (f"{_PREFIX}.input", "langfuse.trace.input")
+    outputs = (f"{_PREFIX}.output", "langfuse.trace.output")
+    models = (f"{_PREFIX}.model.name",)
+    sessions = ("langfuse.session.id",)
+
+    def error(self, span: Span) -> str | None:
+        if span.attributes.get(f"{_PREFIX}.level") == "ERROR":
+            return (
+                as_text(span.attributes.get(f"{_PREFIX}.status_message")) or span.error or "error"
+            )
+        return span.error
+
+    def tokens(self, span: Span) -> tuple[Any, Any]:
+        return usage(span.attributes.get(f"{_PREFIX}.usage_details"))

@@ -1,0 +1,111 @@
+"""OpenInference: Arize's instrumentations of OpenAI, LangChain, LlamaIndex and many more."""
+
+from typing import Any, ClassVar
+
+from monitor.traces.dialects.base import Dialect, Kind, indexed
+from monitor.traces.messages import PLACEHOLDERS, Call, Turn, read_content, read_message
+from monitor.traces.spans import Attributes, Span
+from scorers.jsontext import as_text, decoded
+
+
+class OpenInference(Dialect):
+    keys = ("openinference.span.kind", "llm.input_messages.0.message.role")
+    kinds: ClassVar[dict[str, Kind]] = {
+        "llm": "model",
+        "tool": "tool",
+        "retriever": "retriever",
+        "agent": "agent",
+        "embedding": "other",
+        "reranker": "other",
+        "guardrail": "other",
+        "evaluator": "other",
+        "prompt": "other",
+    }
+    switch = "unset OPENINFERENCE_HIDE_INPUTS, OPENINFERENCE_HIDE_OUTPUTS and their like"
+    inputs = ("input.value", "tool_call.function.arguments")
+    outputs = ("output.value",)
+    models = ("llm.model_name", "gen_ai.request.model")
+    tool_names = ("tool.name",)
+    call_ids = ("tool.id", "tool_call.id", "gen_ai.tool.call.id")
+    sessions = ("session.id",)
+    input_tokens = ("llm.token_count.prompt",)
+    output_tokens = ("llm.token_count.completion",)
+
+    def kind(self, span: Span) -> Kind:
+        attributes = span.attributes
+        if "tool.name" in attributes:  # LangChain calls any tool named "…agent…" an agent
+            return "tool"
+        kind = self.kinds.get(str(attributes.get(self.keys[0], "llm")).lower(), "chain")
+        return (
+            "other"
+            if kind == "tool" and span.name.startswith(("handoff", "execute_tool (merged"))
+            else kind
+        )
+
+    def prompt(self, span: Span) -> list[Turn]:
+        if span.lost_attributes:  # the numbered messages may stop before the latest one
+            return super().prompt(span)
+        turns = [
+            _turn(fields, "user") for fields in indexed(span.attributes, "llm.input_messages.")
+        ]
+        if turns and (turns[-1].text is not None or turns[-1].results or turns[-1].media):
+            return turns
+        return super().prompt(span) or turns
+
+    def reply(self, span: Span) -> Turn | None:
+        turns = [
+            _turn(fields, "assistant")
+            for fields in indexed(span.attributes, "llm.output_messages.")
+        ]
+        if not turns or span.lost_attributes:
+            return super().reply(span) or (turns[0] if turns else None)
+        reply = turns[0]
+        for turn in turns[1:]:  # the Responses API's items
+            reply.text = reply.text or turn.text
+            reply.calls += turn.calls
+        return reply if reply.text or reply.calls else super().reply(span) or reply
+
+    def documents(self, span: Span) -> list[str]:
+        documents = indexed(span.attributes, "retrieval.documents.")
+        texts = [as_text(document.get("document.content")) for document in documents]
+        return [t for t in texts if t and t not in PLACEHOLDERS] or super().documents(span)
+
+    def model(self, span: Span) -> Any:
+        if name := super().model(span):
+            return name
+        parameters = decoded(span.attributes.get("llm.invocation_parameters"))
+        return parameters.get("model") if type(parameters) is dict else None
+
+
+def _turn(fields: Attributes, default_role: str) -> Turn:
+    role, content = fields.get("message.role", default_role), fields.get("message.content")
+    if len(fields) == 2 and content and role in ("system", "user", "assistant"):
+        return read_content(role, content)
+    if parts := indexed(fields, "message.contents."):
+        content = [
+            {
+                "type": part.get("message_content.type", "text"),
+                "text": part.get("message_content.text"),
+            }
+            for part in parts
+        ]
+    message = {"role": role, "content": content}
+    if role == "tool" or "message.tool_call_id" in fields:
+        message = {
+            "role": "tool",
+            "content": content,
+            "tool_call_id": fields.get("message.tool_call_id"),
+            "name": fields.get("message.name"),
+        }
+    turn = read_message(message, default_role) or Turn(default_role)
+    turn.calls = tuple(
+        Call(
+            call.get("tool_call.id"),
+            call.get("tool_call.function.name"),
+            call.get("tool_call.function.arguments"),
+        )
+        for call in indexed(fields, "message.tool_calls.")
+    )
+    if name := fields.get("message.function_call_name"):
+        turn.calls += (Call(None, name, fields.get("message.function_call_arguments_json")),)
+    return turn

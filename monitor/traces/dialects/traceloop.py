@@ -1,0 +1,32 @@
+"""OpenLLMetry's workflow, task, agent and tool spans. Its model spans are plain GenAI."""
+
+from typing import ClassVar
+
+from monitor.traces.dialects.base import Kind
+from monitor.traces.dialects.genai import GenAI
+from monitor.traces.messages import Call
+from monitor.traces.spans import Span
+
+_PROPERTIES = "traceloop.association.properties"
+
+
+class Traceloop(GenAI):
+    keys = ("traceloop.span.kind", "traceloop.workflow.name", "llm.request.type")
+    scopes = ("opentelemetry.instrumentation.openai.v1",)
+    kinds: ClassVar[dict[str, Kind]] = {"workflow": "agent", "agent": "agent", "tool": "tool"}
+    switch = "set TRACELOOP_TRACE_CONTENT=true"
+    quotes_text = True
+    inputs = ("traceloop.entity.input", *GenAI.inputs)
+    outputs = ("traceloop.entity.output", *GenAI.outputs)
+    sessions = tuple(
+        f"{_PROPERTIES}.{name}"
+        for name in ("session_id", "sessionId", "conversation_id", "thread_id", "chat_id")
+    )
+
+    def kind(self, span: Span) -> Kind:
+        return self.kinds.get(str(span.attributes.get(self.keys[0]))) or super().kind(span)
+
+    def tool(self, span: Span) -> Call:
+        call = super().tool(span)
+        call.name = span.attributes.get("traceloop.entity.name") or call.name
+        return call

@@ -1,0 +1,101 @@
+"""What is held of a trace while it is open, and remembered once it has closed."""
+
+from collections.abc import Hashable
+
+import msgspec
+from msgspec import Struct
+
+from monitor.errors import InputError
+from monitor.traces.spans import Origin
+
+_SNAPSHOT_VERSION = 1
+
+
+class Delivery(Struct, gc=False):
+    """How a batch of items came."""
+
+    origin: Origin
+    time: float
+    receipt: Hashable
+
+
+class Past(Struct, gc=False, array_like=True):
+    """The ids, joined together, of a trace's spans that are done with."""
+
+    inside: bytes = b""
+    """Spans of closed runs. Their children are late."""
+    outside: bytes = b""
+    """Ordinary spans. A run may yet start beneath one."""
+    missed: bytes = b""
+    """Parents that had not come when their run was scored."""
+
+
+class OpenTrace(Struct, gc=False, eq=False):
+    id: bytes
+    past: Past | None
+    items: list[tuple[bytes, Delivery]] = []
+    receipts: set[Hashable] = set()
+    size: int = 0
+    scattered: bool = False
+    latest: float = 0
+    """When its latest item came."""
+    deadline: float = float("inf")
+    """When to look at it next."""
+    stuck: bool = False
+    """Nothing in it is complete, and nothing has come since that was found."""
+
+
+class Recent:
+    """A bounded memory of closed traces: two generations, of which the older is dropped whole."""
+
+    def __init__(self, limit: int) -> None:
+        self._half = limit / 2
+        self._weight = 0
+        self._young: dict[bytes, Past | None] = {}
+        self._old: dict[bytes, Past | None] = {}
+
+    def __contains__(self, trace_id: bytes) -> bool:
+        return trace_id in self._young or trace_id in self._old
+
+    def __getitem__(self, trace_id: bytes) -> Past | None:
+        """None for a trace that is dropped whatever else comes of it."""
+        return (self._young if trace_id in self._young else self._old)[trace_id]
+
+    def __setitem__(self, trace_id: bytes, past: Past | None) -> None:
+        if self._weight >= self._half:
+            self._old, self._young, self._weight = self._young, {}, 0
+        self._young[trace_id] = past
+        self._weight += 1 + (len(past.inside) + len(past.outside)) // 256 if past else 1
+
+
+def split_ids(joined: bytes) -> set[bytes]:
+    return {joined[start : start + 8] for start in range(0, len(joined), 8)}
+
+
+class SavedTrace(Struct, array_like=True):
+    id: bytes
+    scattered: bool
+    past: Past | None
+    batches: list[tuple[Origin, list[bytes]]]
+
+
+def save(traces: list[OpenTrace]) -> bytes:
+    """A version byte, then MessagePack that holds each span and log as it was received."""
+    saved = []
+    for trace in traces:
+        batches: list[tuple[Origin, list[bytes]]] = []
+        for item, delivery in trace.items:
+            if not batches or batches[-1][0] != delivery.origin:
+                batches.append((delivery.origin, []))
+            batches[-1][1].append(item)
+        saved.append(SavedTrace(trace.id, trace.scattered, trace.past, batches))
+    return bytes([_SNAPSHOT_VERSION]) + msgspec.msgpack.encode(saved)
+
+
+def load(data: bytes) -> list[SavedTrace]:
+    if data[:1] != bytes([_SNAPSHOT_VERSION]):
+        raise InputError("open traces were saved in a format that this release does not know")
+    try:
+        return msgspec.msgpack.decode(data[1:], type=list[SavedTrace])
+    except msgspec.DecodeError as error:
+        raise InputError(f"saved open traces are damaged: {error}") from None

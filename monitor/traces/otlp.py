@@ -1,0 +1,177 @@
+"""Splits an OTLP request into its spans or log records, reading only their ids."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from google.protobuf.message import DecodeError
+from msgspec import Raw, Struct
+
+from monitor.errors import InputError
+from monitor.traces import wire
+from monitor.traces.spans import Encoding, Origin, Signal, id_from_json
+from scorers.jsontext import loads
+
+__all__ = ["Batch", "Encoding", "Export", "Signal", "decode", "from_document"]
+
+_TRACE_ID_SIZE, _SPAN_ID_SIZE = 16, 8
+_NO_TRACE = bytes(_TRACE_ID_SIZE)
+
+
+class Batch(Struct, gc=False):
+    """Encoded spans or log records of one resource and scope, and the trace id of each."""
+
+    origin: Origin
+    trace_ids: list[bytes]
+    items: list[bytes]
+
+
+class Export(Struct):
+    batches: list[Batch] = []
+    rejected: int = 0
+    """Items left out for their ids, to be reported as a partial success."""
+
+    @property
+    def rejection(self) -> str:
+        if not self.rejected:
+            return ""
+        return "a trace id must be 16 bytes, not all zero, and a span id 8 bytes (hex in JSON)"
+
+
+def decode(body: bytes, signal: Signal, encoding: Encoding) -> Export:
+    """Read one export request, or raise InputError."""
+    if encoding == "protobuf":
+        try:
+            return _from_protobuf(body, signal)
+        except DecodeError:
+            raise InputError(f"the body is not an OTLP {signal} request in protobuf") from None
+    try:
+        request = _read_request(body)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        try:
+            request = _convert(loads(body))
+        except ValueError as error:
+            raise InputError(f"the body is not valid JSON: {error}") from None
+    other = request.resource_logs if signal == "traces" else request.resource_spans
+    if other:
+        raise InputError(f"expected OTLP {signal}, but the body holds the other signal")
+    return _from_json(request)
+
+
+def from_document(document: dict[str, Any]) -> Export:
+    """Read an OTLP/JSON request of either signal that is already parsed."""
+    return _from_json(_convert(document))
+
+
+def _from_protobuf(body: bytes, signal: Signal) -> Export:
+    export = Export()
+    for resource in wire.Request.FromString(body).resources[:]:
+        for encoded in resource.scopes[:]:
+            scope = wire.Scope.FromString(encoded)
+            origin = Origin(signal, "protobuf", resource.resource, scope.scope)
+            items = scope.items[:]
+            if signal == "traces" and (trace_ids := _valid_trace_ids(encoded, len(items))):
+                export.batches.append(Batch(origin, trace_ids, items))
+            else:
+                view = wire.SpanIds if signal == "traces" else wire.LogIds
+                ids = (
+                    (b"".join(i.trace_ids), b"".join(i.span_ids))
+                    for i in map(view.FromString, items)
+                )
+                _add_checked(export, origin, ids, items)
+    return export
+
+
+def _valid_trace_ids(scope: bytes, count: int) -> list[bytes] | None:
+    """The trace ids of a scope's spans, if every span has proper ids."""
+    columns = wire.ScopeSpanIds.FromString(scope).items
+    trace_ids: list[bytes] = columns.trace_ids[:]
+    span_ids = columns.span_ids[:]
+    valid = (
+        len(trace_ids) == len(span_ids) == count
+        and set(map(len, trace_ids)) == {_TRACE_ID_SIZE}
+        and set(map(len, span_ids)) == {_SPAN_ID_SIZE}
+        and _NO_TRACE not in trace_ids
+    )
+    return trace_ids if valid else None
+
+
+def _add_checked(
+    export: Export, origin: Origin, ids: Iterable[tuple[bytes, bytes]], items: list[bytes]
+) -> None:
+    batch = Batch(origin, [], [])
+    is_log = origin.signal == "logs"
+    for (trace_id, span_id), item in zip(ids, items, strict=True):
+        if is_log and trace_id in (b"", _NO_TRACE):
+            continue  # a log from outside any trace is valid, and of no use here
+        has_span = len(span_id) == _SPAN_ID_SIZE or (is_log and not span_id)
+        if has_span and len(trace_id) == _TRACE_ID_SIZE and trace_id != _NO_TRACE:
+            batch.trace_ids.append(trace_id)
+            batch.items.append(item)
+        else:
+            export.rejected += 1
+    export.batches.append(batch)
+
+
+class _Ids(Struct, rename="camel", gc=False):
+    trace_id: Any = None
+    span_id: Any = None
+
+
+class _Scope(Struct, rename="camel"):
+    scope: Raw = Raw(b"null")
+    spans: list[Raw] | None = None
+    log_records: list[Raw] | None = None
+
+
+class _Resource(Struct, rename="camel"):
+    resource: Raw = Raw(b"null")
+    scope_spans: list[_Scope] | None = None
+    scope_logs: list[_Scope] | None = None
+
+
+class _Request(Struct, rename="camel"):
+    resource_spans: list[_Resource] | None = None
+    resource_logs: list[_Resource] | None = None
+    snake_spans: Raw = msgspec.field(default=Raw(), name="resource_spans")
+    snake_logs: Raw = msgspec.field(default=Raw(), name="resource_logs")
+
+
+_read_request = msgspec.json.Decoder(_Request).decode
+_read_ids = msgspec.json.Decoder(_Ids).decode
+
+
+def _convert(document: Any) -> _Request:
+    try:
+        return _read_request(msgspec.json.encode(document))
+    except msgspec.ValidationError as error:
+        raise InputError(f"the JSON is not an OTLP request: {error}") from None
+
+
+def _from_json(request: _Request) -> Export:
+    if len(request.snake_spans) or len(request.snake_logs):
+        raise InputError("OTLP/JSON keys are lowerCamelCase: write resourceSpans or resourceLogs")
+    export = Export()
+    for resource in request.resource_spans or ():
+        for scope in resource.scope_spans or ():
+            _add_json(export, "traces", resource, scope, scope.spans or [])
+    for resource in request.resource_logs or ():
+        for scope in resource.scope_logs or ():
+            _add_json(export, "logs", resource, scope, scope.log_records or [])
+    return export
+
+
+def _add_json(
+    export: Export, signal: Signal, resource: _Resource, scope: _Scope, raw: list[Raw]
+) -> None:
+    origin = Origin(signal, "json", bytes(resource.resource), bytes(scope.scope))
+    items = list(map(bytes, raw))
+    _add_checked(export, origin, map(_json_ids, items), items)
+
+
+def _json_ids(item: bytes) -> tuple[bytes, bytes]:
+    try:
+        ids = _read_ids(item)
+        return id_from_json(ids.trace_id), id_from_json(ids.span_id)
+    except (ValueError, TypeError, RecursionError):
+        return b"invalid", b""

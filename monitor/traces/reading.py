@@ -1,0 +1,271 @@
+"""Reads one run into an interaction, or says why there is none."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from msgspec import Struct
+
+from monitor.config.assembly import AssemblyConfig
+from monitor.traces.dialects import SESSION_KEYS
+from monitor.traces.messages import Turn, first, read_prompt, shown
+from monitor.traces.outcome import NotScored
+from monitor.traces.payloads import (
+    find_answer,
+    find_question,
+    is_cut,
+    is_data,
+    is_from_user,
+    question_in,
+    question_index,
+)
+from monitor.traces.runs import Candidate
+from monitor.traces.spans import Span
+from monitor.traces.steps import ModelCall
+from monitor.traces.tool_calls import read_tool_calls
+from scorers import Interaction, Message
+from scorers.jsontext import as_text
+from scorers.judge.marker import MARKER
+
+NO_AGENT_SPANS = "it has no agent span or model call in a known dialect"
+_NO_ANSWER = "its last model call asks for a tool, and no answer follows in this trace"
+_CUT = "its answer was cut short; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT"
+_SESSION_KEYS = frozenset(SESSION_KEYS)
+
+
+class Reading(Struct, gc=False):
+    result: Interaction | NotScored
+    missing: bool = False
+    """Something that should be there is not, and may still come."""
+
+
+def name_agent(run: Candidate, config: AssemblyConfig) -> str:
+    return (
+        _attribute(run, config.agent_attributes) or _attribute(run, ("service.name",)) or "default"
+    )
+
+
+def read_run(run: Candidate, trace_id: str, agent: str, config: AssemblyConfig) -> Reading:
+    root = run.root
+    calls = [call for call in run.calls if not call.nested]
+    if not calls and root is None:
+        return Reading(NotScored(trace_id, "not_an_agent", NO_AGENT_SPANS))
+    last = calls[-1] if calls else None
+    instructions = last.instructions if last else None
+    if _is_judge(run, instructions):
+        return Reading(NotScored(trace_id, "not_an_agent", "it is the monitor's own judge call"))
+
+    given = root.dialect.input(root.span) if root else None
+    question = _question(given, calls)
+    answer = _answer(run, last)
+    error = _error(run, last, answer)
+    tool_calls, missing = read_tool_calls(run.steps, run.calls, last)
+    if missing and answer is not None and last and not last.is_final and tool_calls:
+        # Structured output comes as a last call that no tool answers.
+        missing = False
+        if as_text(tool_calls[-1].name) == "final_result":
+            tool_calls.pop()
+    missing = missing or any(map(_lacks_content, run.calls))
+    if error is None and (answer is None or (question is None and not calls)):
+        return _unscored(run, trace_id, last, question, missing)
+
+    prompt = last.prompt if last else []
+    history, media = _history(prompt, question)
+    if history is None:
+        prompt = (calls[0].prompt if calls else None) or read_prompt(given)
+        history = _history(prompt, None)[0]
+        instructions = instructions or next((t.text for t in prompt if t.role == "system"), None)
+    media += last.reply.media if last and last.reply else ()
+    interaction = Interaction(
+        id=f"{trace_id}-{run.id.hex()}",
+        trace_id=trace_id,
+        agent=agent,
+        version=_attribute(run, config.version_attributes),
+        session_id=_session(run),
+        instructions=instructions,
+        history=history or [],
+        input="" if question is None and error is None else question,
+        output=answer,
+        context=_context(run),
+        tool_calls=tool_calls,
+        error=error,
+    )
+    if media:
+        interaction.metadata["attachments"] = list(media)
+    if question is None:
+        interaction.metadata["input_missing"] = True
+    _add_usage(interaction, run, calls)
+    return Reading(interaction, missing)
+
+
+def _is_judge(run: Candidate, instructions: str | None) -> bool:
+    if instructions and instructions.startswith(MARKER):
+        return True
+    # Anyone can send this header to an agent, so it excuses only a lone model call.
+    if run.root or len(run.calls) > 1 or instructions:
+        return False
+    spans = (*run.around, *(step.span for step in run.steps))
+    agents = (first(span.attributes, ("user_agent.original", "http.user_agent")) for span in spans)
+    return any(as_text(agent).startswith("agent-monitor") for agent in agents)
+
+
+def _question(given: Any, calls: list[ModelCall]) -> str | None:
+    """What the agent was given, else what its first model call was asked."""
+    if type(given) is not dict and (question := find_question(given, None)):
+        if type(given) is str or type(given[0]) is dict:
+            return question
+    prompted = None
+    if calls:
+        prompted, latest = question_in(calls[0].prompt), question_in(calls[-1].prompt)
+        if prompted is None or (latest and latest in prompted):  # a classifier may quote it
+            prompted = latest
+    question = find_question(given, prompted) or prompted
+    if question is None and not calls and is_data(given):
+        return as_text(given)
+    return given if question is None and given == "" else question
+
+
+def _answer(run: Candidate, last: ModelCall | None) -> str | None:
+    """What the agent returned, else its last model call's text."""
+    replied = shown(last.reply) if last and last.reply and last.is_final else None
+    if (root := run.root) is None:
+        return replied
+    returned = root.dialect.output(root.span)
+    answer = find_answer(returned, replied)
+    if answer and replied and answer != replied and replied.startswith(answer):
+        return replied  # a length limit cut the copy
+    if answer or (answer is not None and not replied and not (last and last.error)):
+        return answer
+    if replied is None and not root.error and is_data(returned) and not (last and last.error):
+        if last is not None or root.kind == "agent":
+            return as_text(returned)
+    return replied
+
+
+def _error(run: Candidate, last: ModelCall | None, answer: str | None) -> str | None:
+    """Why the run failed. A failure that it recovered from does not count."""
+    if run.root and run.root.error and run.root.kind == "agent":
+        return run.root.error
+    if answer:
+        return run.root.error if run.root else None
+    if last and last.error:
+        return last.error
+    if last is None and not any(step.kind == "agent" for step in run.steps):
+        return None
+    since = last.span.end if last else 0
+    outer = [
+        s.error
+        for s in run.steps
+        if s.kind in ("agent", "chain") and not s.nested and s.span.end >= since
+    ]
+    return next(filter(None, (*outer, *(span.error for span in run.around[:1]))), None)
+
+
+def _lacks_content(call: ModelCall) -> bool:
+    if call.reply is not None and call.steps[0].span.attributes and not call.steps[-1].span.events:
+        return False
+    if call.reply is not None or call.error:
+        return question_index(call.prompt) < 0 and any(
+            s.dialect.awaits_logs(s.span) or s.span.events for s in call.steps
+        )
+    return any(step.dialect.awaits_logs(step.span) for step in call.steps)
+
+
+def _unscored(
+    run: Candidate, trace_id: str, last: ModelCall | None, question: str | None, missing: bool
+) -> Reading:
+    step = last.steps[-1] if last else run.steps[0]
+    if last is None and step.kind != "agent":
+        return Reading(NotScored(trace_id, "not_an_agent", NO_AGENT_SPANS), missing=True)
+    if is_cut(step.dialect.output(step.span)):
+        return Reading(NotScored(trace_id, "incomplete", _CUT))
+    if question and last and last.reply and last.reply.calls:
+        return Reading(NotScored(trace_id, "incomplete", _NO_ANSWER), missing=True)
+    what = "its answer was not recorded" if question else "it has no message content"
+    detail = f"{what}: {step.dialect.content_switch(step.span)}"
+    return Reading(NotScored(trace_id, "no_content", detail), missing or last is None)
+
+
+def _history(
+    prompt: list[Turn], question: str | None
+) -> tuple[list[Message] | None, tuple[str, ...]]:
+    """What was said before the question, and the question's media. None if it is not there."""
+    index = question_index(prompt)
+    while index >= 0 and question and question not in (shown(prompt[index]) or ""):
+        index = question_index(prompt[:index]) if len(prompt) - index < 50 else -1
+    if index < 0:
+        return None, ()
+    history = [
+        Message(turn.role, text)
+        for turn in prompt[:index]
+        if (turn.role == "assistant" or is_from_user(turn)) and (text := shown(turn))
+    ]
+    return history, prompt[index].media
+
+
+def _context(run: Candidate) -> list[str]:
+    texts: list[str] = []
+    for step in run.steps:
+        if step.kind == "retriever":
+            texts += step.dialect.documents(step.span)
+    return list(dict.fromkeys(texts))
+
+
+def _spans(run: Candidate) -> list[Span]:
+    """Outermost first: a sub-agent may have a session or a name of its own."""
+    spans = [step.span for step in run.steps]
+    return [run.root.span, *run.around, *spans] if run.root else run.around + spans
+
+
+def _session(run: Candidate) -> str | None:
+    # Frameworks make up conversation ids, so one that the application set comes first.
+    for span in (*run.around, *_spans(run)):
+        if not span.attributes.keys().isdisjoint(_SESSION_KEYS):
+            if session := as_text(first(span.attributes, SESSION_KEYS)):
+                return session
+    return None
+
+
+def _attribute(run: Candidate, keys: tuple[str, ...]) -> str | None:
+    top = (run.root or run.steps[0]).span
+    resource = top.origin.resource
+    for key in keys:
+        value = top.attributes.get(key) or resource.get(key)
+        if not value and not key.startswith("service."):
+            for step in run.steps:
+                if not step.nested and (value := step.span.attributes.get(key)):
+                    break
+        if value:
+            return as_text(value)
+    return None
+
+
+def _add_usage(interaction: Interaction, run: Candidate, calls: list[ModelCall]) -> None:
+    """Tokens are summed over model calls alone, since outer spans repeat the totals."""
+    root = run.root
+    counts = [call.tokens for call in run.calls]
+    if root and not counts:
+        counts = [root.dialect.tokens(root.span)]
+    for prompt_tokens, reply_tokens in counts:
+        if (count := _count(prompt_tokens)) is not None:
+            interaction.input_tokens = (interaction.input_tokens or 0) + count
+        if (count := _count(reply_tokens)) is not None:
+            interaction.output_tokens = (interaction.output_tokens or 0) + count
+    model = next(filter(None, (call.model for call in reversed(calls))), None)
+    interaction.model = as_text(model or (root and root.dialect.model(root.span)) or None) or None
+
+    if root:
+        start, end = root.span.start, root.span.end
+    else:
+        spans = [span for span in run.around[:1] if span.id == run.id] or [
+            s.span for s in run.steps
+        ]
+        start, end = min(span.start for span in spans), max(span.end for span in spans)
+    if 0 < start < 2**63:
+        interaction.timestamp = datetime.fromtimestamp(start / 1e9, UTC)
+        interaction.latency_seconds = (end - start) / 1e9 if start <= end < 2**63 else None
+
+
+def _count(value: Any) -> int | None:
+    if type(value) is str and value.isascii() and value.isdigit() and len(value) < 10:
+        return int(value)
+    return int(value) if type(value) in (int, float) and 0 <= value < 1e9 else None

@@ -1,0 +1,184 @@
+"""Spans and log events as plain Python values, from either OTLP encoding."""
+
+from base64 import b64decode
+from functools import cached_property
+from typing import Any, Literal
+
+from msgspec import Struct
+from opentelemetry.proto.common.v1.common_pb2 import InstrumentationScope
+from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
+from opentelemetry.proto.resource.v1.resource_pb2 import Resource
+from opentelemetry.proto.trace.v1 import trace_pb2
+
+from scorers.jsontext import as_text, loads
+
+Signal = Literal["traces", "logs"]
+Encoding = Literal["protobuf", "json"]
+Attributes = dict[str, Any]
+
+_REMOTE_KNOWN, _REMOTE = 0x100, 0x200
+_SERVER = (2, 5, "SPAN_KIND_SERVER", "SPAN_KIND_CONSUMER")
+_ERROR = (2, "STATUS_CODE_ERROR")
+_NO_SPAN = bytes(8)
+_parse_span = trace_pb2.Span.FromString
+
+
+class Origin(Struct, dict=True, array_like=True):
+    """Where a batch came from. Its resource and scope are decoded when first needed."""
+
+    signal: Signal
+    encoding: Encoding
+    encoded_resource: bytes
+    encoded_scope: bytes
+
+    @cached_property
+    def resource(self) -> Attributes:
+        if self.encoding == "json":
+            return _json_attributes((loads(self.encoded_resource) or {}).get("attributes"))
+        return _attributes(Resource.FromString(self.encoded_resource).attributes)
+
+    @cached_property
+    def scope(self) -> str:
+        if self.encoding == "json":
+            return as_text((loads(self.encoded_scope) or {}).get("name"))
+        return InstrumentationScope.FromString(self.encoded_scope).name
+
+
+class Event(Struct, gc=False):
+    """A span event or a log record."""
+
+    name: str
+    attributes: Attributes
+    body: Any = None
+    time: int = 0
+
+
+class Span(Struct, gc=False, eq=False):
+    """Only its place in the trace is read at first; `load` fills in the rest."""
+
+    id: bytes
+    parent: bytes
+    start: int
+    end: int
+    origin: Origin
+    arrived: float
+    source: Any
+    name: str = ""
+    attributes: Attributes = {}
+    events: list[Event] = []
+    error: str | None = None
+
+    def _field(self, protobuf: str, json: str) -> Any:
+        source = self.source
+        return source.get(json) or 0 if type(source) is dict else getattr(source, protobuf)
+
+    @property
+    def is_server(self) -> bool:
+        return self._field("kind", "kind") in _SERVER
+
+    @property
+    def parent_is_remote(self) -> bool | None:
+        """None if the SDK does not say."""
+        flags = int(self._field("flags", "flags"))
+        if flags & _REMOTE:
+            return True
+        if flags & _REMOTE_KNOWN:
+            return False
+        return self.is_server or None
+
+    @property
+    def lost_attributes(self) -> bool:
+        return bool(int(self._field("dropped_attributes_count", "droppedAttributesCount")))
+
+    def load(self) -> None:
+        source = self.source
+        if type(source) is dict:
+            self.name = as_text(source.get("name"))
+            self.attributes = _json_attributes(source.get("attributes"))
+            for event in source.get("events") or ():
+                attributes = _json_attributes(event.get("attributes"))
+                self.events.append(Event(as_text(event.get("name")), attributes))
+            status = source.get("status") or {}
+            if status.get("code") in _ERROR:
+                self._fail(as_text(status.get("message")))
+            return
+        self.name = source.name
+        self.attributes = _attributes(source.attributes)
+        if events := source.events:
+            self.events = [Event(event.name, _attributes(event.attributes)) for event in events[:]]
+        if source.status.code == 2:
+            self._fail(source.status.message)
+
+    def _fail(self, message: str) -> None:
+        raised = [e.attributes.get("exception.message") for e in self.events]
+        causes = (message, *reversed(raised), self.attributes.get("error.type"), "error")
+        self.error = as_text(next(filter(None, causes)))
+
+
+def read_span(item: bytes, origin: Origin, arrived: float) -> Span:
+    if origin.encoding == "json":
+        fields = loads(item)
+        span_id, parent = id_from_json(fields["spanId"]), id_from_json(fields.get("parentSpanId"))
+        start = int(fields.get("startTimeUnixNano") or 0)
+        end = int(fields.get("endTimeUnixNano") or 0)
+    else:
+        fields = _parse_span(item)
+        span_id, parent = fields.span_id, fields.parent_span_id
+        start, end = fields.start_time_unix_nano, fields.end_time_unix_nano
+    return Span(span_id, b"" if parent == _NO_SPAN else parent, start, end, origin, arrived, fields)
+
+
+def read_log(item: bytes, origin: Origin) -> tuple[bytes, Event]:
+    """A log record's span id, and the record as an event."""
+    if origin.encoding == "json":
+        fields = loads(item)
+        span_id, name = id_from_json(fields.get("spanId")), fields.get("eventName")
+        attributes, body = (
+            _json_attributes(fields.get("attributes")),
+            _json_value(fields.get("body")),
+        )
+        time = int(fields.get("timeUnixNano") or 0) or int(fields.get("observedTimeUnixNano") or 0)
+    else:
+        record = LogRecord.FromString(item)
+        span_id, name = record.span_id, record.event_name
+        attributes, body = _attributes(record.attributes), _value(record.body)
+        time = record.time_unix_nano or record.observed_time_unix_nano
+    return span_id, Event(as_text(name or attributes.get("event.name")), attributes, body, time)
+
+
+def id_from_json(text: Any) -> bytes:
+    """Hex as OTLP asks, or the padded base64 that protobuf's own JSON printers write."""
+    if not text:
+        return b""
+    return b64decode(text) if text[-1:] == "=" else bytes.fromhex(text)
+
+
+def _attributes(pairs: Any) -> Attributes:
+    return {p.key: p.value.string_value or _value(p.value) for p in pairs[:]}
+
+
+def _value(value: Any) -> Any:
+    kind = value.WhichOneof("value")
+    if kind == "array_value":
+        return [_value(item) for item in value.array_value.values[:]]
+    if kind == "kvlist_value":
+        return _attributes(value.kvlist_value.values)
+    return None if kind is None or kind == "bytes_value" else getattr(value, kind)
+
+
+def _json_attributes(pairs: Any) -> Attributes:
+    return {as_text(p.get("key")): _json_value(p.get("value")) for p in pairs or ()}
+
+
+def _json_value(value: Any) -> Any:
+    if not value:
+        return None
+    if "stringValue" in value:
+        return value["stringValue"]
+    if "intValue" in value:
+        return int(value["intValue"] or 0)
+    if "arrayValue" in value:
+        return [_json_value(item) for item in (value["arrayValue"] or {}).get("values") or ()]
+    if "kvlistValue" in value:
+        return _json_attributes((value["kvlistValue"] or {}).get("values"))
+    return value.get("boolValue", value.get("doubleValue"))
