@@ -73,7 +73,7 @@ def _marks() -> str:
 
 @functools.cache
 def _word() -> re.Pattern[str]:
-    spaced = rf"(?:[^\W_{UNSPACED}]++|[{_marks()}])++"
+    spaced = rf"(?:[^\W_{UNSPACED}]++|[{_marks()}])+"
     return re.compile(rf"{spaced}|[^\W_{_CJK}][{_marks()}]*|[^\W_]")
 
 

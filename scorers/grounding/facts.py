@@ -191,10 +191,7 @@ def _within(ranges: list[Range], values: Iterator[float]) -> bool:
 def _described(figure: Figure, folded: str) -> str:
     """Quotes short amounts only: part of a card or phone number would slip past redaction."""
     is_short = len(figure.spelling) <= (12 if figure.unit else 3)
-    before, after = (
-        folded[max(0, figure.start - 3) : figure.start],
-        folded[figure.end : figure.end + 3],
-    )
-    if not is_short or _DIGIT.search(before + after):
+    beside = folded[max(0, figure.start - 3) : figure.start] + folded[figure.end : figure.end + 3]
+    if not is_short or _DIGIT.search(beside):
         return "a number"
     return f"the {'amount' if figure.kind == MONEY else 'number'} {figure.spelling}"

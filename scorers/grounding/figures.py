@@ -18,10 +18,10 @@ from scorers.grounding.units import (
     Unit,
 )
 
-NUMERAL = re.compile(r"[0-9][0-9]*+(?:[.,][0-9]++)*+")
+NUMERAL = re.compile(r"[0-9][0-9]*+(?:[.,][0-9]++)*")
 # A numeral, perhaps grouped with spaces or apostrophes, then a look at the two words after it.
 _FIGURE = re.compile(
-    r"([0-9](?:[0-9]{0,2}+(?:[ '][0-9]{3}(?![0-9])){1,4}+|[0-9]*+)(?:[.,][0-9]++)*+"
+    r"([0-9](?:[0-9]{0,2}+(?:[ '][0-9]{3}(?![0-9])){1,4}|[0-9]*+)(?:[.,][0-9]++)*"
     r"(?:e[+-][0-9]{1,2}\b)?)"
     r"(?=(?:(?: ?[-–] ?| to | or )[0-9][0-9.,]{0,15}+)?"
     r"[ -]?(° ?[cf]\b|[%°$€£¥千万億亿円元]|[^\W\d_]{1,20}+)?(?: ([€$]|[^\W\d_]{1,20}+))?)"

@@ -14,9 +14,9 @@ _SOURCE_ADDRESS = re.compile(
     rf"{_ADDRESS.pattern}|(?<![\w.+-])[\w-]++\.[a-z]{{2}}[^\s<>\"')\]|]*+", re.ASCII
 )
 """A source may give a link without its scheme."""
-_WITH_DIGIT = re.compile(r"(?<![a-z0-9])(?:[a-z]++[-_])?[a-z]*+[0-9][a-z0-9]*+(?:[-_.]\d++)*+")
+_WITH_DIGIT = re.compile(r"(?<![a-z0-9])(?:[a-z]++[-_])?[a-z]*+[0-9][a-z0-9]*+(?:[-_.]\d++)*")
 _SPACED_ID = re.compile(r"\b([a-z]{1,4}) ([0-9]++)")
-_MEASURE = re.compile(r"(?:[0-9]++([a-z]*+)[-_.]?)++|([a-z]++)-?[0-9.]++")
+_MEASURE = re.compile(r"(?:[0-9]++([a-z]*+)[-_.]?)+|([a-z]++)-?[0-9.]++")
 _NUMBER_ENDINGS = frozenset(["", "st", "nd", "rd", "th", "s", "x", "er", "e", "c", "f", "d", "l"])
 _NUMBER_PREFIXES = frozenset(
     ["mid", "top", "under", "over", "pre", "post", "early", "late", "x", "v"]

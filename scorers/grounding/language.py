@@ -1,7 +1,6 @@
 """Function words, and enough knowledge of languages to tell that two texts differ in theirs."""
 
 import re
-import string
 import unicodedata
 from collections.abc import Set
 
@@ -62,7 +61,7 @@ FUNCTION_WORDS = frozenset().union(*_FUNCTION_WORDS.values())
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _JOINS_ON = re.compile("[™¼½¾⅓⅔]")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
-_SEPARATORS = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+_SEPARATORS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
 _TYPOGRAPHY = re.compile("[\u00a1-\u00a9\u00ab-\u00b1\u00bb\u00bf\u2010-\u2027\u20ac]")
 STEM_LENGTH = 5
 _LEAST_FUNCTION_SHARE = 0.12
@@ -78,13 +77,18 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", plain).replace("’", "'").replace("−", "-")
 
 
-def folded_words(text: str) -> list[str]:
+def spaced_words(text: str) -> str:
+    """The folded words with nothing but spaces between and around them."""
     folded = fold(text)
     if not folded.isascii():
         folded = _TYPOGRAPHY.sub(" ", folded)
     if folded.isascii():  # several times faster than a regular expression
-        return folded.encode().translate(_SEPARATORS).decode().split()
-    return words(folded)
+        return f" {folded.encode().translate(_SEPARATORS).decode()} "
+    return f" {' '.join(words(folded))} "
+
+
+def folded_words(text: str) -> list[str]:
+    return spaced_words(text).split()
 
 
 def stem(word: str) -> str:

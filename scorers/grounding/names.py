@@ -15,7 +15,10 @@ _OPENING = re.compile(r"(?:^|[\n:!?|\"“(\[¡¿–—]|\s[-']|(?<![A-Z][a-z])(?
 _FOLLOWING = re.compile(r" (?:[A-Z][a-z]++|[a-z]++ \w++)")
 _FIELD_BEFORE = re.compile(r"([A-Za-z]++)\"?: \"?$")
 _ASKS_FOR_A_NAME = re.compile(r"\b(?:who|where|which|what)\b", re.IGNORECASE)
-_LABEL = re.compile(r"[^:.,]{1,60}(?::(?!\d)| [-–] )")
+_LABEL = re.compile(
+    r"(?:(?:[^\s:.,]++ ){0,2}|(?:(?:[^\sa-z:][^\s:]*+|of|and|for|the|to|in) ){1,8})[^\s:.,]++"
+    r"(?::(?!\d)| [-–] )"
+)
 _VERB_FOLLOWS = re.compile(
     r"'s\b| (?:is|was|will|has|had|can|said|from|[a-z]{3,}(?:ed|s) (?:the|a|an|your|to|that|on))\b"
 )
@@ -111,7 +114,7 @@ class Names:
             return True
         for run in re.findall(r"[A-Z][a-z]+(?: [A-Z][a-z]+)+", around):
             initials = "".join(part[0] for part in run.split() if part != "The")
-            if match[0] in run and any(c.startswith(initials) for c in self._codes):
+            if match[0] in run and initials in self._code_beginnings:
                 return True
         return False
 
@@ -142,6 +145,10 @@ class Names:
         return {code.replace(".", "") for code in dotted}.union(
             filter(str.isupper, self._capitalised)
         )
+
+    @cached_property
+    def _code_beginnings(self) -> set[str]:
+        return {code[:length] for code in self._codes for length in (2, 3, 4)}
 
     @cached_property
     def _code_lengths(self) -> set[int]:

@@ -1,6 +1,6 @@
 """Notices an English claim that denies, or reverses, what the closest source sentence says."""
 
-from contextlib import suppress
+import re
 from functools import cached_property
 from typing import Literal
 
@@ -43,6 +43,7 @@ _OPPOSITES = {
     for side, other in (pair, pair[::-1])
     for word in side.split()
 }
+_NEGATED = re.compile(r"n(?:(?<= n)(?:o[tn]?|ever)|not| t) (?:be |been |an? )?([a-z]++)")
 _NEAR_COPY = 0.8
 _RELATED = 0.6
 
@@ -54,7 +55,7 @@ class Polarity:
     def conflict(self, words: list[str], unknown_words: set[str]) -> Conflict | None:
         denies = not _NEGATIONS.isdisjoint(words)
         opposites = {o for word in _OPPOSITES.keys() & unknown_words for o in _OPPOSITES[word]}
-        opposites &= self._sources.retrieved_vocabulary
+        opposites = {word for word in opposites if word in self._sources.retrieved_vocabulary}
         if not (denies or opposites or self._may_drop_a_negation(words, unknown_words)):
             return None
         stems = set(content_stems(words))
@@ -74,20 +75,11 @@ class Polarity:
         return None
 
     def _may_drop_a_negation(self, words: list[str], unknown_words: set[str]) -> bool:
-        if len(unknown_words) > 1 or _NEGATIONS.isdisjoint(self._sources.retrieved_vocabulary):
-            return False
-        return not self._negated.isdisjoint(words)
+        return len(unknown_words) <= 1 and not self._negated.isdisjoint(words)
 
     @cached_property
     def _negated(self) -> set[str]:
-        words = self._sources.retrieved_words
-        negated: set[str] = set()
-        for negation in _NEGATIONS & self._sources.retrieved_vocabulary:
-            at = 0
-            with suppress(ValueError):
-                while at := words.index(negation, at) + 1:
-                    negated.update([w for w in words[at : at + 3] if w not in FUNCTION_WORDS][:1])
-        return negated
+        return set(_NEGATED.findall(self._sources.retrieved_words)) - FUNCTION_WORDS
 
 
 def _reverses(claim: list[str], passage: list[str]) -> bool:

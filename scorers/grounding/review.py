@@ -87,13 +87,14 @@ class Review:
             self._settle_language()
         if self.is_translated:
             return claim
+        statement = without_clauses(CHATTER, assertion)
+        if statement != assertion:
+            assertion = without_clauses(COURTESY, assertion)
+            content, unknown = self._content(words := folded_words(assertion))
         self._word_count += len(content)
         self._unknown_count += self._count_new(unknown)
-        if (unknown or " May" in assertion) and self._language != GERMAN:  # its nouns have capitals
-            claim.faults += self._names.unsupported(
-                without_clauses(COURTESY, assertion), set(unknown)
-            )
-        statement = without_clauses(CHATTER, assertion)
+        if self._language != GERMAN:  # where every noun has a capital
+            claim.faults += self._names.unsupported(assertion, set(unknown))
         if statement != assertion:
             content, unknown = self._content(words := folded_words(statement))
         claim.is_statement = bool(content)
@@ -120,9 +121,7 @@ class Review:
     def _content(self, words: list[str]) -> tuple[list[str], list[str]]:
         """The words that carry meaning, and those of them that are in no source."""
         content = [word for word in words if word not in FUNCTION_WORDS]
-        retrieved = self._sources.retrieved_vocabulary
-        unknown = [word for word in content if word not in retrieved and not word[0].isdigit()]
-        return content, [word for word in unknown if word not in self._sources.vocabulary]
+        return content, self._sources.lacks([word for word in content if not word[0].isdigit()])
 
     def _count_new(self, unknown: list[str]) -> int:
         return len(unknown) - sum(map(self._sources.has_stem_of, unknown))

@@ -6,13 +6,16 @@ from typing import Any
 
 import msgspec
 
-from scorers.grounding.language import STEM_LENGTH, fold, folded_words, stem
+from scorers.grounding.language import STEM_LENGTH, fold, folded_words, spaced_words, stem
 from scorers.grounding.passages import Passages
 from scorers.interaction import Interaction
 from scorers.jsontext import as_text, decoded
 
 _MAX_SEARCHES = 200
 """Each search reads all the sources, so their number is bounded to keep the cost linear."""
+
+_FEW_WORDS = 6
+"""Searching for this many is quicker than indexing the sources."""
 
 _ENDINGS = ("", "s", "e", "es", "ed", "ing")
 _HUMP_IN_KEY = re.compile(r'[A-Z](?<=[a-z].)(?=\w{0,40}+":)')
@@ -26,8 +29,7 @@ class Sources:
         self.documents = [text for text in map(_readable, interaction.context) if text.strip()]
         self.results = [text for call in calls if (text := _readable(call.result)).strip()]
         self.retrieved = "\n".join(self.documents + self.results)
-        self.retrieved_words = folded_words(self.retrieved)
-        self.retrieved_vocabulary = set(self.retrieved_words)
+        self.retrieved_words = spaced_words(self.retrieved)
         self._searches = 0
 
     def quotes(self, claim: str) -> bool:
@@ -52,6 +54,13 @@ class Sources:
                 return True
         return False
 
+    def lacks(self, words: list[str]) -> list[str]:
+        """Those of these folded words that are in no source."""
+        if len(words) <= _FEW_WORDS and self._searches < _MAX_SEARCHES:
+            self._searches += len(words)
+            words = [word for word in words if f" {word} " not in self.retrieved_words]
+        return [word for word in words if word not in self.vocabulary]
+
     def has_stem_of(self, word: str) -> bool:
         root = stem(word)
         if len(root) == STEM_LENGTH:
@@ -74,6 +83,10 @@ class Sources:
     @cached_property
     def folded(self) -> str:
         return fold(self.text)
+
+    @cached_property
+    def retrieved_vocabulary(self) -> set[str]:
+        return set(self.retrieved_words.split())
 
     @cached_property
     def vocabulary(self) -> set[str]:

@@ -117,6 +117,10 @@ def test_private_values_stay_whole_in_evidence_and_out_of_reasoning(secret):
     assert secret[:3] not in result.reasoning
 
 
+def test_courtesy_costs_nothing():
+    assert score(answering("Thanks for asking! The fee is 40 euros. Have a lovely day.")).score == 1
+
+
 def test_closer_wording_scores_higher():
     answers = [
         "Returns are accepted within 30 days at our shop in Lisbon.",

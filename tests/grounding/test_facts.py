@@ -123,6 +123,7 @@ NAMES = [
     ({"city": "Zürich", "sky": "rain"}, "Zurich will have rain.", "Berlin will have rain."),
     ({"city": "zurich", "sky": "rain"}, "Expect rain in Zürich.", "Expect rain in Geneva."),
     ({"city": "Oslo"}, "It is mild in Oslo, Norway.", "It is mild in Oslo, Bergen and Molde."),
+    (ORDER, "Parcel Whereabouts: with DHL", "It is with FedEx - it has shipped."),
     ({"country": "DE"}, "It is going to Germany.", "It is going to France."),
     (ORDER, "See My Orders in your Account Settings.", "I can confirm that it went with FedEx."),
     ("Maria Lopez runs the shop.", "It is run by Ms. Lopez.", "It is run by Maria Santos."),
