@@ -149,5 +149,7 @@ def _print_report(report: "Report") -> None:
         table.add_row(plain(name, 60), *map(str, figures), str(summary.under_threshold))
     if report.dimensions:
         out.print(table, "")
+    for remark in report.remarks():
+        out.print(plain(remark, style="yellow"), soft_wrap=True)
     style = "bold green" if report.ok else "bold red"
     out.print(plain(f"{report.totals()}, in {report.seconds:.1f} s", style=style))

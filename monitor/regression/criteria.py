@@ -6,6 +6,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import ValidationError
+
 from monitor.config import Config
 from monitor.config.dimensions import DimensionConfig, SettingError, build_dimension
 from monitor.errors import InputError
@@ -138,9 +140,12 @@ def _criterion(name: str, fields: Fields, config: Config) -> Criterion:
         raise fields.error(f"is not a criterion that agent-monitor can score; {hint}")
     if "match_type" in settings:
         settings |= _match_settings(settings.pop("match_type"), fields)
-    entry = DimensionConfig.model_validate(
-        _FOREIGN_NAMES.get(name, {}) | settings | {"threshold": threshold}
-    )
+    try:
+        entry = DimensionConfig.model_validate(
+            _FOREIGN_NAMES.get(name, {}) | settings | {"threshold": threshold}
+        )
+    except ValidationError as error:
+        raise SettingError.first_of(error, ("criteria", name)) from None
     return ScorerCriterion(build_dimension(name, entry, config.folder, config.privacy.patterns))
 
 

@@ -10,12 +10,14 @@ from msgspec import Meta, Struct
 
 from monitor.errors import InputError
 from scorers.jsontext import loads
+from scorers.text import plural
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Status = Literal["passed", "failed", "flaky", "error"]
 
 FORMAT = 1
 _SHOWN_LENGTH = 500
+_IDS_SHOWN = 10
 
 
 class Failure(Struct, gc=False):
@@ -91,12 +93,23 @@ class Report(Struct, kw_only=True):
         for case in self.cases:
             if not case.passed:
                 lines += [self.heading(case), *(f"  {line}" for line in case.explanation())]
-        return "\n".join([*lines, self.totals()])
+        return "\n".join([*lines, *self.remarks(), self.totals()])
 
     @staticmethod
     def heading(case: CaseResult) -> str:
         place = f" in {case.file}" if case.file else ""
         return _one_line(f"{case.status.upper()} {case.id}{place}")
+
+    def remarks(self) -> Iterator[str]:
+        """Low scores that failed no case, since it is not held to that dimension."""
+        for name, summary in self.dimensions.items():
+            passing = (case for case in self.cases if case.passed and summary.under_threshold)
+            low = [case.id for case in passing if case.scores.get(name, 1) < summary.threshold]
+            if low:
+                yield _one_line(
+                    f"note: {name} is under its threshold in {plural(len(low), 'passing case')} "
+                    f"not held to it: {', '.join(low[:_IDS_SHOWN])}"
+                )
 
     def totals(self) -> str:
         among = [f"{self.flaky} flaky"] * bool(self.flaky)

@@ -112,11 +112,14 @@ def _decode(path: Path) -> Any:
         raise InputError(f"it is larger than {MAX_FILE_BYTES // 10**6} MB; split it")
     if path.suffix.lower() != ".jsonl":
         return _json(content, "it")
-    lines = enumerate(content.removeprefix(b"\xef\xbb\xbf").splitlines(), 1)
+    try:
+        lines = enumerate(content.decode("utf-8-sig").split("\n"), 1)
+    except UnicodeDecodeError:
+        raise InputError("it is not UTF-8 text") from None
     return [_json(line, f"line {number}") for number, line in lines if line.strip()]
 
 
-def _json(content: bytes, what: str) -> Any:
+def _json(content: bytes | str, what: str) -> Any:
     try:
         return loads(content)
     except ValueError as error:

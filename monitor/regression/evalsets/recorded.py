@@ -15,6 +15,9 @@ def is_record(fields: Fields) -> bool:
 
 def read_record(fields: Fields, default_id: str) -> EvalCase:
     """An interaction as `score` reads it. Its `output` is not the expected one."""
+    for key in fields.values:
+        if key.startswith("expected") and key not in ("expected_output", "expected_tool_calls"):
+            raise fields.error(f"has `{key[:60]}`: write expected_output or expected_tool_calls")
     question = fields.require("prompt" if "prompt" in fields else "input", str)
     expected = as_text(fields.values.get("expected_output"))
     turn = Turn(question, expected if expected.strip() else None)

@@ -72,7 +72,18 @@ def _install() -> None:
     if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
         trace.set_tracer_provider(trace_sdk.TracerProvider(trace_sdk.sampling.ALWAYS_ON))
     if type(logs_api.get_logger_provider()).__name__ == "ProxyLoggerProvider":
-        logs_api.set_logger_provider(logs_sdk.LoggerProvider())
+        provider = logs_sdk.LoggerProvider()
+        provider.add_log_record_processor(_Listener())
+        logs_api.set_logger_provider(provider)
+
+
+class _Listener:
+    """A provider with no processor makes no log records at all."""
+
+    def enabled(self, *_: Any, **__: Any) -> bool:
+        return True
+
+    on_emit = shutdown = force_flush = enabled
 
 
 def _divert(processor_type: type, method: str, take: Callable[[Any], bool]) -> None:
