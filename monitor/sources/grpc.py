@@ -40,6 +40,7 @@ async def start_grpc(config: Config, ingest: Ingest) -> Server:
     receiver = _Receiver(config, ingest)
     for signal, service in SERVICES.items():
         # Declared as a stream, which is the same on the wire, to read the token before the body.
+        method: grpc.RpcMethodHandler[bytes, bytes]
         method = grpc.stream_unary_rpc_method_handler(partial(receiver.export, signal))
         server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(service, {"Export": method})]
@@ -64,7 +65,7 @@ def _free_address(host: str, port: int) -> str:
 class _Receiver:
     def __init__(self, config: Config, ingest: Ingest) -> None:
         token = config.auth.ingest_token
-        self._credentials = token and f"Bearer {token.get_secret_value()}".encode()
+        self._credentials = f"Bearer {token.get_secret_value()}".encode() if token else None
         self._ingest = ingest
         self._reading = asyncio.Semaphore(READ_AT_ONCE)
 

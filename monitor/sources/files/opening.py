@@ -52,6 +52,7 @@ def open_file(path: Path, on_read: Callable[[int], None]) -> Iterator[io.Buffere
     try:
         is_input = path == STANDARD_INPUT
         with io.FileIO(0 if is_input else path, closefd=not is_input) as file:
+            stream: io.BufferedReader
             stream = io.BufferedReader(_Pieces(file.read, on_read), BUFFER_BYTES)
             head = stream.peek()
             if head.startswith((GZIP_MAGIC, ZSTD_MAGIC)):

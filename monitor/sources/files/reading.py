@@ -9,7 +9,7 @@ from monitor.config import Config
 from monitor.errors import InputError
 from monitor.sources.files.formats import entries
 from monitor.sources.files.opening import STANDARD_INPUT, files_in, kind_of, open_file
-from monitor.sources.files.spool import IN_MEMORY_BYTES, TraceSpool
+from monitor.sources.files.spool import TraceSpool
 from monitor.sources.records.reader import RecordReader, unreadable
 from monitor.traces.otlp import Export
 from monitor.traces.outcome import Outcome
@@ -34,8 +34,7 @@ class FileReader:
             except (InputError, OSError) as error:
                 yield unreadable(str(path), InputError(str(error)))
         self.total = sum(map(_size, files)) or None
-        with tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES) as temporary:
-            spool = TraceSpool(temporary)
+        with contextlib.closing(TraceSpool()) as spool:
             for file in files.values():
                 yield from self._read(file, spool)
             if spool.size:

@@ -23,9 +23,9 @@ _decode = msgspec.msgpack.Decoder(tuple[int, list[bytes]]).decode
 
 
 class TraceSpool:
-    def __init__(self, file: "SpooledTemporaryFile[bytes]") -> None:
+    def __init__(self) -> None:
         self.size = 0
-        self._file = file
+        self._file = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115
         self._origins: dict[tuple[Signal, Encoding, bytes, bytes], int] = {}
         self._places: dict[bytes, list[int]] = {}
         """Per trace, in order of first sight: start, length, start, length and so on."""
@@ -61,3 +61,6 @@ class TraceSpool:
                 assembler, size = Assembler(config), 0
         yield from assembler.flush()
         on_read(size)
+
+    def close(self) -> None:
+        self._file.close()

@@ -37,12 +37,13 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
         self._committed: dict[TopicPartition, int] = {}
         self._absent: list[str] = []
         self._leaving = False
+        self._joining_since: float | None = time.monotonic()
 
     async def run(self) -> None:
         """Until it is cancelled, or raises KafkaError because this consumer is of no more use."""
         loops: list[asyncio.Task[None]] = []
         try:
-            await self._consumer.start()
+            await self._connect()
             self._consumer.subscribe(self._topics, listener=self)
             loops += map(
                 asyncio.create_task, (self._poll(), self._keep_committing(), self._probe())
@@ -60,6 +61,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
             await asyncio.wait([stopping], timeout=PARTING_SECONDS)
 
     def on_partitions_assigned(self, assigned: set[TopicPartition]) -> None:
+        self._joining_since = None
         if assigned and not self._leaving:
             stream = self._pipeline.open_stream()
             self._assignment = Assignment(self._config, self._consumer, assigned, stream)
@@ -71,6 +73,7 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
     async def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
         assignment, reading = self._assignment, self._reading
         self._assignment = self._reading = None
+        self._joining_since = time.monotonic()
         if assignment is not None and reading is not None:
             assignment.stop()
             await asyncio.wait([reading], timeout=PARTING_SECONDS)
@@ -78,6 +81,14 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
             assignment.close()
             with contextlib.suppress(KafkaError):
                 await self._commit(assignment, PARTING_SECONDS)
+
+    async def _connect(self) -> None:
+        """An address that drops packets takes half a minute to fail, and is reported sooner."""
+        silence = asyncio.get_running_loop().call_later(ANSWER_SECONDS, self._report_silence)
+        try:
+            await self._consumer.start()
+        finally:
+            silence.cancel()
 
     async def _read(self, assignment: Assignment) -> None:
         with contextlib.suppress(KafkaError, TimeoutError):
@@ -135,23 +146,31 @@ class Member(ConsumerRebalanceListener):  # type: ignore[misc]
             try:
                 async with asyncio.timeout(ANSWER_SECONDS):
                     if assignment is None:
-                        self._report_topics(await self._consumer.topics())
+                        self._report(await self._consumer.topics())
                     else:
                         ends = await self._consumer.end_offsets(list(assignment.partitions))
                         assignment.note_ends(ends)
                         known = filter(self._consumer.partitions_for_topic, self._topics)
-                        self._report_topics(set(known))
+                        self._report(set(known))
                 answered = time.monotonic()
             except (KafkaError, TimeoutError):
-                brokers = self._config.kafka.brokers
-                self._health.failing("kafka", f"kafka: a broker of {brokers} does not answer")
+                self._report_silence()
                 is_reading = assignment is not None and assignment.merge.answering(time.time())
                 if time.monotonic() - answered > STALLED_SECONDS and not is_reading:
                     # Only a new consumer goes back to the bootstrap servers for new addresses.
                     raise KafkaConnectionError("no broker answers") from None
             await asyncio.sleep(PROBE_SECONDS)
 
-    def _report_topics(self, existing: set[str]) -> None:
+    def _report_silence(self) -> None:
+        brokers = self._config.kafka.brokers
+        self._health.failing("kafka", f"kafka: a broker of {brokers} does not answer")
+
+    def _report(self, existing: set[str]) -> None:
+        kafka = self._config.kafka
+        if self._joining_since is not None:
+            if time.monotonic() - self._joining_since > 2 * kafka.session_timeout_seconds:
+                self._health.failing("kafka", f"kafka: cannot join the group {kafka.group}")
+            return
         absent = [topic for topic in self._topics if topic not in existing]
         problem = f"kafka: waiting for {', '.join(absent)}: no such topic, or no right to read it"
         if absent == self._topics:

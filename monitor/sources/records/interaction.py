@@ -61,7 +61,11 @@ def build_interaction(fields: dict[str, Any]) -> Interaction:
 def _last_turn(fields: dict[str, Any]) -> dict[str, Any]:
     if messages.is_conversation(fields.get("input")):
         conversation = fields["input"]
-    elif not (conversation := values.objects(fields.get("messages"), "messages")):
+    elif fields.get("input") is None or messages.is_conversation(fields.get("messages")):
+        conversation = values.objects(fields.get("messages"), "messages")
+    else:
+        return {}
+    if not conversation:
         return {}
     reply = fields.get("choices") or fields.get("response")
     turn = messages.conversation_fields(conversation + messages.replies(reply))
@@ -84,8 +88,8 @@ def _require_question_and_answer(fields: dict[str, Any]) -> None:
 
 
 def _answer(output: Any) -> str | None:
-    if type(output) is dict and (reply := messages.replies(output)):
-        return messages.history(reply)[0].content
+    if type(output) in (dict, list) and (reply := messages.replies(output)):
+        return messages.history(reply)[-1].content
     return values.text(output)
 
 

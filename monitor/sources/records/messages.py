@@ -8,6 +8,7 @@ from scorers import Message, ToolCall
 from scorers.jsontext import as_text, decoded
 
 _ROLES = {"developer": "system", "human": "user", "ai": "assistant", "model": "assistant"}
+_BODY_KEYS = {"content", "tool_calls", "function_call", "refusal"}
 _TOOL_PARTS = ("tool_use", "tool_result")
 _UNSPOKEN_PARTS = (*_TOOL_PARTS, "thinking", "redacted_thinking", "reasoning")
 
@@ -17,9 +18,7 @@ def is_conversation(value: Any) -> bool:
 
 
 def is_message(value: Any) -> bool:
-    return (
-        type(value) is dict and "role" in value and bool(value.keys() & {"content", "tool_calls"})
-    )
+    return type(value) is dict and "role" in value and bool(value.keys() & _BODY_KEYS)
 
 
 def history(value: Any, field: str = "history") -> list[Message]:
@@ -27,8 +26,10 @@ def history(value: Any, field: str = "history") -> list[Message]:
 
 
 def replies(response: Any) -> list[dict[str, Any]]:
-    """The message in a logged chat completion, or in its `choices`."""
+    """The messages given, or the one in a logged chat completion or in its `choices`."""
     response = decoded(response)
+    if is_conversation(response):
+        return list(response)
     if type(response) is dict and "choices" in response:
         response = response["choices"]
     if response and type(response) is list and type(response[0]) is dict:
@@ -63,8 +64,8 @@ def conversation_fields(messages: list[dict[str, Any]]) -> dict[str, Any]:
 
 def _role(message: dict[str, Any], field: str) -> str:
     role = message.get("role")
-    if type(role) is not str:
-        raise InputError(f"each message in {field} needs a role")
+    if type(role) is not str or not is_message(message):
+        raise InputError(f"each message in {field} needs a role and content")
     return _ROLES.get(role.lower(), role.lower())
 
 
