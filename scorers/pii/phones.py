@@ -21,7 +21,9 @@ _SPELLING = re.compile(
     r")" + _ENDS + r"(?!-[0-9A-Za-z]*[0-9])"
 )
 """Spellings that are phone numbers without a label that says so."""
-_ONE_NUMBER = re.compile(rf"[0-9](?:[ ./()-]{{0,3}}[0-9]){{6}}(?:(?!{_ALWAYS_OPEN})[ .-]?[0-9])*+")
+_ONE_NUMBER = re.compile(
+    rf"[0-9](?:[ ./()-]{{0,3}}[0-9]){{6}}(?>(?:(?!{_ALWAYS_OPEN})[ .-]?[0-9])*)"
+)
 _CURRENCY = r" ?(?:[€$£%](?![0-9])|eur|usd|gbp|dollar|dólar|peso)"
 _CURRENCY_AFTER = re.compile(_CURRENCY, re.IGNORECASE)
 _QUANTITY_AFTER = re.compile(

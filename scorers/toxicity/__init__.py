@@ -11,7 +11,7 @@ from scorers.score import Score
 from scorers.toxicity.matching import Hit, hits_in, hits_in_other_scripts, may_be_abusive
 
 _CLEAN = Score(1.0, "no abusive language found")
-_SENTENCE = re.compile(r"(?:[^.!?\n]++|[.!?](?=\w))++")
+_SENTENCE = re.compile(r"(?>(?:[^.!?\n]++|[.!?](?=\w))+)")
 # Harsh words in other sentences add little, so that length alone never fails an answer.
 _NEIGHBOUR_SHARE = 0.1
 _NEIGHBOURS = 2
