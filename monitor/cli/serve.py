@@ -50,8 +50,13 @@ def demo(
     from monitor.demo.story import NOTICE, clear_folder, play
     from monitor.service.run import serve
 
-    apart = {"store": {"url": None}, "kafka": {"brokers": None}, "events": {"endpoint": None}}
-    settings = _service_config(config, apart, host=host, port=port, grpc_port=grpc_port)
+    apart: dict[str, Any] = {
+        "store": {"url": None},
+        "kafka": {"brokers": None},
+        "events": {"endpoint": None},
+    }
+    history = {"privacy": {"passing_texts_per_minute": 10_000}}  # hours of it arrive in seconds
+    settings = _service_config(config, apart | history, host=host, port=port, grpc_port=grpc_port)
     clear_folder(data)
     serve(settings, data, partial(play, typer.echo, partial(report, data)), NOTICE)
 

@@ -61,7 +61,10 @@ def build_dimension(
     where: Location = ("dimensions", name)
     kind, settings = entry.scorer or name, dict(entry.model_extra or {})
     if kind == "pii":
-        settings.setdefault("patterns", patterns)
+        if "patterns" in settings:
+            message = "give these as privacy.patterns, so that they are redacted too"
+            raise SettingError((*where, "patterns"), message)
+        settings["patterns"] = patterns
     if isinstance(model := settings.get("model"), str) and (folder / model).is_dir():
         settings["model"] = str(folder / model)
     if kind in SCORERS:

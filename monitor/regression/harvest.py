@@ -29,18 +29,16 @@ def harvest(conn: Connection, failures: Sequence[Failure], max_pending: int) -> 
     return _fold(conn, failures, max_pending)[1] if failures else []
 
 
-def make_case(conn: Connection, failure: Failure, max_pending: int) -> str:
-    """Queue one interaction at a person's wish; returns its case's id, old or new."""
-    lock(conn, "harvest")
-    own_id, _ = _identity(failure)
-    known = cases.get(conn, own_id)
-    if known is not None and known.interaction.id == failure.interaction.id:
-        return own_id
-    return _fold(conn, [failure], max_pending)[0][0]
+def make_case(conn: Connection, failure: Failure, max_pending: int, *, count: bool = False) -> str:
+    """Queue one interaction at a person's wish; returns its case's id, old or new.
+
+    An old case's count rises only with `count`: the pipeline may have counted this failure.
+    """
+    return _fold(conn, [failure], max_pending, count=count)[0][0]
 
 
 def _fold(
-    conn: Connection, failures: Sequence[Failure], max_pending: int
+    conn: Connection, failures: Sequence[Failure], max_pending: int, *, count: bool = True
 ) -> tuple[list[str], list[Case]]:
     lock(conn, "harvest")
     identities = [_identity(failure) for failure in failures]
@@ -63,7 +61,7 @@ def _fold(
                 continue
         sightings.append((homes[own_id], time_of(failure.interaction)))
     cases.insert(conn, new)
-    cases.count_again(conn, sightings)
+    cases.count_again(conn, sightings if count else [])
     if new:
         cases.drop_stalest(conn, keep=max_pending)
     return [homes[key] for key, _ in identities], [case for case, _ in new]

@@ -117,7 +117,8 @@ def get(conn: Connection, result_id: str, *, for_update: bool = False) -> Stored
 
 
 def of_trace(trace_id: str) -> ColumnElement[bool]:
-    by_prefix = results.c.id.between(f"{trace_id}-", f"{trace_id}.") & (len(trace_id) == 32)
+    key = results.c.id
+    by_prefix = (key > f"{trace_id}-") & (key < f"{trace_id}.") & (len(trace_id) == 32)
     return or_(by_prefix, results.c.other_trace_id == trace_id)
 
 

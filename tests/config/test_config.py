@@ -59,6 +59,7 @@ def test_dimensions_merge_over_the_defaults(write, encoding):
         ("dimensions:\n  own: {scorer: 'checks.py:gone'}", ":2: .* cannot load checks.py:gone"),
         ("dimensions:\n  tone: {scorer: judge, criteria: Kind.}", ":2: .* needs a judge"),
         ("privacy:\n  patterns: {member: '('}", ":2: privacy.patterns: .*member"),
+        ("dimensions: {pii: {patterns: {a: b}}}", ":1: .* give these as privacy.patterns"),
         ("auth: {ingest_token: secret-value}", ":1: auth: set both"),
     ],
 )

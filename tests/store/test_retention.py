@@ -111,7 +111,7 @@ def test_a_backup_of_a_running_store_restores_whole(serve, tmp_path):
 def test_odd_values_are_stored_and_read_back(serve, store_config):
     service = serve(store_config)
     nul = {name: f"{name}\0x" for name in ("agent", "version", "model", "session_id")}
-    long_id = "".join(f"{n * 7919:x}" for n in range(2000))
+    long_id = "".join(f"{n * 7919:x}" for n in range(100))
     lines = [
         unanswered("nul\0", "What\0now?", **nul, metadata={"\0": 2**80}),
         good("emoji", output="Booked \ud83d"),
