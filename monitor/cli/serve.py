@@ -55,7 +55,7 @@ def demo(
         "kafka": {"brokers": None},
         "events": {"endpoint": None},
     }
-    history = {"privacy": {"passing_texts_per_minute": 10_000}}  # hours of it arrive in seconds
+    history = {"privacy": {"passing_texts_per_minute": 10_000}}  # hours arrive in seconds
     settings = _service_config(config, apart | history, host=host, port=port, grpc_port=grpc_port)
     clear_folder(data)
     serve(settings, data, partial(play, typer.echo, partial(report, data)), NOTICE)
