@@ -58,6 +58,9 @@ def _print(report: "Calibration") -> None:
         figures = [str(figure or "-") for figure in (one.kappa, one.precision, one.recall)]
         scorers.add_row(plain(one.dimension), str(one.interactions), *figures, _advice(one))
     out.print("\nScorers against people; precision and recall are of failures", scorers, sep="\n")
+    out.print(
+        "People fail answers for many reasons, so a scorer of one narrow fault has low recall."
+    )
 
     raters = _table("scale", "n", "alpha", "same verdict", "")
     for scale in report.between_raters:
@@ -92,7 +95,9 @@ def _table(*headings: str) -> "Table":
 
 
 def _advice(one: "DimensionAgreement") -> str:
-    now = "unknown" if one.threshold is None else f"{one.threshold:g}"
+    now = "-" if one.threshold is None else f"{one.threshold:g}"
     if better := one.suggested_threshold:
         return f"{now}; try {better.value:g} (kappa {better.kappa:.2f})"
-    return f"{now}; {'keep' if one.enough else 'too few ratings'}"
+    if not one.enough:
+        return f"{now}; too few ratings"
+    return now if one.threshold is None else f"{now}; keep"

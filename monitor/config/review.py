@@ -37,7 +37,7 @@ DEFAULT_SCALES = {
         dimensions=["answered", "refusal"],
     ),
     "accuracy": ScaleConfig(
-        question="Is what it says correct, given the tool results and the context?",
+        question="Is it correct, given the tool results and the context?",
         labels=["Wrong", "Major errors", "Minor errors", "Nearly all correct", "Correct"],
         dimensions=["factual_consistency"],
     ),

@@ -11,9 +11,15 @@ from monitor.config import Config
 from monitor.review.agreement import Confusion, Estimate, alpha, kappa, kappa_estimate, proportion
 from monitor.store import Connection, ratings
 from monitor.store.ratings import Rating
-from scorers import Score
+from scorers import Dimension, Interaction, Score
+from scorers.evaluator import summarize
 
 Sample = Literal["all", "uniform"]
+
+OVERALL = "overall"
+"""All the scorers together, which fail an interaction when any of them does."""
+FEEDBACK = "feedback"
+"""End users' ratings are stored as a dimension, but are no scorer's."""
 
 ENOUGH = 30
 ENOUGH_OF_EACH = 5
@@ -100,8 +106,16 @@ def calibration(
     rated = [list(each.values()) for each in by_interaction.values()]
     every = [rating for each in rated for rating in each]
     scales = list(dict.fromkeys(name for rating in every for name in rating.scores))
+    weights = {each.name: each.weight for each in config.active_dimensions}
+    for rating in every:
+        rating.automated.pop(FEEDBACK, None)
+        whole = summarize(Interaction(input=None, output=None), rating.automated, weights)
+        rating.automated[OVERALL] = Score(whole.overall, passed=whole.passed)
     names = dict.fromkeys(name for rating in every for name in rating.automated)
     dimensions = [found for name in names if (found := _dimension(name, rated, scales, config))]
+    dimensions.sort(
+        key=lambda one: (one.dimension != OVERALL, -(one.kappa.value if one.kappa else 0))
+    )
     worst = [one for dimension in dimensions for one in dimension.disagreements]
     texts = ratings.interactions(conn, [one.task_id for one in worst])
     for one in worst:
@@ -133,19 +147,10 @@ def _dimension(
     pairs = [pair for each in rated if (pair := _pair(name, scales, each))]
     if not pairs:
         return None
-    notes = []
-    current = next((each for each in config.active_dimensions if each.name == name), None)
-    fingerprints = [pair.score.fingerprint for pair in pairs]
-    if current is None or current.fingerprint not in fingerprints:
-        current, fingerprint = None, fingerprints[-1]
-        notes.append(
-            "The config does not have this scorer as it was rated: verdicts are as stored."
-        )
-    else:
-        fingerprint = current.fingerprint
-    if others := len(pairs) - fingerprints.count(fingerprint):
-        notes.append(f"Left out: {others} scored by another definition of this scorer.")
-        pairs = [pair for pair in pairs if pair.score.fingerprint == fingerprint]
+    notes: list[str] = []
+    current = None
+    if name != OVERALL:
+        pairs, current = _of_one_definition(name, pairs, config, notes)
     fails = [p.value < current.threshold if current else not p.score.passed for p in pairs]
     if changed := sum(p.score.passed == fail for p, fail in zip(pairs, fails, strict=True)):
         notes.append(f"The config's threshold changes {changed} of the stored verdicts.")
@@ -172,10 +177,27 @@ def _dimension(
         precision=proportion(both, both + scorer),
         recall=proportion(both, both + people),
         threshold=current.threshold if current else None,
-        suggested_threshold=_better_threshold(pairs, table) if enough else None,
+        suggested_threshold=_better_threshold(pairs, table) if enough and name != OVERALL else None,
         disagreements=_worst(disputed, scales),
         notes=notes,
     )
+
+
+def _of_one_definition(
+    name: str, pairs: list[_Pair], config: Config, notes: list[str]
+) -> tuple[list[_Pair], Dimension | None]:
+    """Those of the configured scorer, or else of the last one rated: others are not comparable."""
+    current = next((each for each in config.active_dimensions if each.name == name), None)
+    fingerprints = [pair.score.fingerprint for pair in pairs]
+    if current is None or current.fingerprint not in fingerprints:
+        current = None
+        notes.append(
+            "The config does not have this scorer as it was rated: verdicts are as stored."
+        )
+    fingerprint = current.fingerprint if current else fingerprints[-1]
+    if others := len(pairs) - fingerprints.count(fingerprint):
+        notes.append(f"Left out: {others} scored by another definition of this scorer.")
+    return [pair for pair in pairs if pair.score.fingerprint == fingerprint], current
 
 
 def _scales_for(dimension: str, rated_scales: list[str], config: Config) -> list[str]:
@@ -217,12 +239,15 @@ def _better_threshold(pairs: Sequence[_Pair], now: Confusion) -> Threshold | Non
 
 
 def _worst(disputed: Sequence[tuple[_Pair, bool]], scales: list[str]) -> list[Disagreement]:
-    """Where the scorer was surest, and then where people were; both kinds take turns."""
+    """Misses and false alarms take turns, the surest first. What another scorer caught is last."""
 
     def lowest(pair: _Pair) -> float:
         return min(_mean_ratings(pair, scales).values())
 
-    missed = sorted((p for p, fail in disputed if not fail), key=lambda p: (-p.value, lowest(p)))
+    missed = sorted(
+        (p for p, fail in disputed if not fail),
+        key=lambda p: (not p.ratings[0].automated[OVERALL].passed, -p.value, lowest(p)),
+    )
     blamed = sorted((p for p, fail in disputed if fail), key=lambda p: (p.value, -lowest(p)))
     in_turn = [pair for both in zip_longest(missed, blamed) for pair in both if pair]
     return [

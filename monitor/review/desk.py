@@ -142,7 +142,8 @@ class Desk:
             case_id = None
             if low:
                 failure = Failure(task.interaction, {HUMAN: _failed(points, scales, feedback)})
-                case_id = make_case(conn, failure, self._config.cases.max_pending)
+                is_news = not ratings_tasks.was_rated_low(conn, task.interaction.id)
+                case_id = make_case(conn, failure, self._config.cases.max_pending, count=is_news)
             current = results.get(conn, task.interaction.id)
             scores = current.result.scores if current else None
             answer = Answer(points, low, feedback, case_id)
@@ -214,4 +215,4 @@ def _checked(points: dict[str, int], scales: dict[str, Scale]) -> dict[str, int]
 def _failed(points: dict[str, int], scales: dict[str, Scale], feedback: str) -> Score:
     worst = min((point - 1) / (len(scales[name].labels) - 1) for name, point in points.items())
     rated = ", ".join(f"{n} {point} of {len(scales[n].labels)}" for n, point in points.items())
-    return Score(worst, feedback or f"rated {rated}", passed=False)
+    return Score(worst, feedback or f"rated {rated}", [feedback] if feedback else [], passed=False)

@@ -1,8 +1,9 @@
 """Picks, from a random pool, the interactions that people can teach the most about."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Literal, NamedTuple
 
 from scorers import Result
@@ -36,6 +37,7 @@ class Candidate(NamedTuple):
     """From the highest passing score to the lowest failing one; 0 unless there are both."""
     dissent: int
     """The scorers on the smaller side of that split."""
+    failed: tuple[str, ...]
     shingles: frozenset[str]
 
 
@@ -53,6 +55,7 @@ def candidate(seq: int, result: Result, thresholds: Mapping[str, float]) -> Cand
         min(margins, default=1.0),
         max(passing) - min(failing) if passing and failing else 0.0,
         min(len(passing), len(failing)),
+        tuple(result.failed_dimensions),
         frozenset(letters[at : at + 3] for at in range(len(letters) - 2)),
     )
 
@@ -78,17 +81,25 @@ def _long(pool: Sequence[Candidate]) -> Iterator[Candidate]:
 
 
 def _low(pool: Sequence[Candidate]) -> Iterator[Candidate]:
-    return iter(sorted((one for one in pool if one.overall < 1), key=lambda one: one.overall))
+    return _varied(sorted((one for one in pool if one.overall < 1), key=lambda one: one.overall))
 
 
 def _borderline(pool: Sequence[Candidate]) -> Iterator[Candidate]:
     near = (one for one in pool if one.margin <= BORDERLINE)
-    return iter(sorted(near, key=lambda one: one.margin))
+    return _varied(sorted(near, key=lambda one: one.margin))
 
 
 def _disagreement(pool: Sequence[Candidate]) -> Iterator[Candidate]:
     split = (one for one in pool if one.dissent)
-    return iter(sorted(split, key=lambda one: (-one.dissent, -one.spread)))
+    return _varied(sorted(split, key=lambda one: (-one.dissent, -one.spread)))
+
+
+def _varied(ranked: Sequence[Candidate]) -> Iterator[Candidate]:
+    """The ways of failing take turns, or one outage would fill the batch."""
+    by_failure = defaultdict(list)
+    for one in ranked:
+        by_failure[one.failed].append(one)
+    return (one for turn in zip_longest(*by_failure.values()) for one in turn if one)
 
 
 def _diverse(pool: Sequence[Candidate]) -> Iterator[Candidate]:

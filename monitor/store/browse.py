@@ -107,7 +107,7 @@ def _is_match(conn: Connection, table: Table, wanted: Filter) -> ColumnElement[b
     def has(mark: str) -> ColumnElement[bool]:
         return find(table.c.outcomes, mark) > 0
 
-    match = table.c.outcomes.is_not(None).self_group()
+    match: ColumnElement[bool] = table.c.outcomes.is_not(None)
     for name in ("agent", "version"):
         if (value := getattr(wanted, name)) is not None:
             match &= table.c[name] == value

@@ -33,7 +33,7 @@ class Share(NamedTuple):
     version: str
     model: str
     scored: int
-    mean: float
+    total: float
     failed: int
 
 
@@ -91,9 +91,9 @@ def by_version(
     """The busiest few versions and models of one dimension, the oldest first."""
     table = _table_for(step)
     series, scored = (table.c.version, table.c.model), _whole_sum(table.c.scored)
-    mean, failed = func.sum(table.c.total) / scored, _whole_sum(table.c.failed)
+    total, failed = func.sum(table.c.total), _whole_sum(table.c.failed)
     query = (
-        select(func.min(table.c.minute), *series, scored, mean, failed)
+        select(func.min(table.c.minute), *series, scored, total, failed)
         .where(table.c.agent == agent, table.c.dimension == dimension, table.c.scored > 0)
         .where(table.c.minute >= since, table.c.minute < until)
         .group_by(*series)

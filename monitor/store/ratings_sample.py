@@ -47,7 +47,8 @@ def failing(conn: Connection, size: int, agent: str | None, since: float | None)
 
 
 def _among(table: Table, agent: str | None, since: float | None) -> Iterator[ColumnElement[bool]]:
-    yield table.c.seq >= select(func.min(texts.c.seq)).scalar_subquery()  # older text has expired
+    # Older text has expired. The sum makes the database read a small index, and not the table.
+    yield table.c.seq + 0 >= select(func.min(texts.c.seq)).scalar_subquery()
     if agent is not None:
         yield table.c.agent == agent
     if since is not None:

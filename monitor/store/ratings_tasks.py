@@ -130,7 +130,8 @@ def next_for(conn: Connection, batch_id: int, rater: str, stale: float, after: i
             tasks.c.id,
         )
     )
-    return conn.scalar(query.limit(1))
+    task_id: int | None = conn.scalar(query.limit(1))
+    return task_id
 
 
 def hand_to(conn: Connection, task_id: int, rater: str | None, started_at: float | None) -> bool:
@@ -145,6 +146,12 @@ def is_held_by(conn: Connection, task_id: int, rater: str) -> bool:
     """True for an abandoned task too, until someone else takes it."""
     query = select(tasks.c.id).where(tasks.c.id == task_id, _is_same(tasks.c.rater, rater))
     return conn.scalar(query.where(tasks.c.started_at.is_not(None), ~is_completed)) is not None
+
+
+def was_rated_low(conn: Connection, result_id: str) -> bool:
+    query = select(tasks.c.rating).join(items, items.c.id == tasks.c.item_id)
+    given = conn.scalars(query.where(items.c.result_id == result_id, is_completed)).all()
+    return any(read_answer(rating).low for rating in given)
 
 
 def complete(

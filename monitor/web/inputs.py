@@ -98,9 +98,14 @@ class Paged(Parameters):
     cursor: Annotated[int, Field(ge=0, le=MAX_ID, description="`next` of the page before.")] = 0
 
 
-Moment = Annotated[
-    datetime, AfterValidator(lambda time: time if time.tzinfo else time.replace(tzinfo=UTC))
-]
+def _in_utc(time: datetime) -> datetime:
+    try:
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except OverflowError:
+        raise ValueError("the time is out of range") from None
+
+
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
 
 class Search(Parameters):

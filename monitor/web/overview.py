@@ -1,7 +1,7 @@
 """Each agent's dimensions over a span of time."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Annotated, Literal, NamedTuple
 
@@ -31,7 +31,7 @@ VERSIONS_SHOWN = 5
 
 
 class OverviewSearch(Parameters):
-    range: Annotated[Range | None, Field(description="From 6h up, the first with traffic.")] = None
+    range: Annotated[Range | None, Field(description="By default, one that fits the data.")] = None
     agent: str | None = None
     cursor: Annotated[int, Field(ge=0, le=MAX_ID)] = 0
 
@@ -98,13 +98,10 @@ def overview(services: Services, conn: Connection, query: OverviewSearch) -> Ove
     last_hours = browse_trends.agents(conn)
     if (only := lookup.label(services, query.agent)) is not None:
         last_hours = {name: hour for name, hour in last_hours.items() if name == only}
-    quiet_for = now - max(last_hours.values(), default=now)
-    fitting = (
-        name for name, (length, _) in RANGES.items() if length >= max(quiet_for + HOUR, 6 * HOUR)
-    )
-    chosen: Range = query.range or next(fitting, "30d")
+    standing = [alert for alert in alerts.standing(conn) if alert.agent in last_hours]
+    chosen = query.range or _fitting_range(now, last_hours.values(), standing)
     span = Span.ending(now, *RANGES[chosen])
-    dropping = {alert.agent for alert in alerts.standing(conn)}
+    dropping = {alert.agent for alert in standing}
     names = sorted(
         last_hours, key=lambda n: (n not in dropping, last_hours[n] + HOUR <= span.since, n)
     )
@@ -132,6 +129,14 @@ def trends(conn: Connection, agent: str, dimensions: Sequence[str], span: Span) 
 def versions(conn: Connection, agent: str, span: Span) -> list[VersionSeen]:
     newest = browse_trends.versions(conn, [agent], span.since, span.until, span.step)
     return [VersionSeen(*version) for version in reversed(newest[:VERSIONS_SHOWN])]
+
+
+def _fitting_range(now: float, last_hours: Iterable[int], drops: Sequence[alerts.Alert]) -> Range:
+    """Close in on a fresh drop, and widen until there is traffic to show."""
+    if drops and min(drop.began for drop in drops) > now - HOUR / 2:
+        return "1h"
+    needed = max(6 * HOUR, now + HOUR - max(last_hours, default=now))
+    return next((name for name, (length, _) in RANGES.items() if length >= needed), "30d")
 
 
 def _trend(dimension: str, buckets: Sequence[Bucket]) -> Trend:

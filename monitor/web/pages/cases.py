@@ -13,7 +13,7 @@ from monitor.store import browse_trends, cases
 from monitor.store.cases import Case, Status
 from monitor.web import lookup, triage
 from monitor.web.context import Services
-from monitor.web.inputs import Form, Running, shaped
+from monitor.web.inputs import PAGE_SIZE, Form, Running, shaped
 from monitor.web.pages.render import new_router, pretty, render, see
 from scorers import ToolCall
 
@@ -100,7 +100,9 @@ def _case_page(
     fault: str | None = None,
 ) -> Response:
     with services.store.read() as conn:
-        waiting = [other.id for other in cases.listing(conn, "pending", case.agent, limit=2)]
+        waiting = [other.id for other in cases.listing(conn, "pending", case.agent, PAGE_SIZE)]
+    place = waiting.index(case.id) if case.id in waiting else -1
+    others = waiting[place + 1 :] + waiting[: max(place, 0)]
     return render(
         request,
         "case.html",
@@ -112,7 +114,7 @@ def _case_page(
         recorded_calls=_as_typed(case.interaction.tool_calls),
         replayable=can_be_replayed(case),
         doubtful=needs_own_look(case),
-        following=next((other for other in waiting if other != case.id), None),
+        following=others[0] if others else None,
     )
 
 

@@ -24,6 +24,7 @@ def overview_page(request: Request, services: Running, query: OverviewQuery) -> 
         view = overview(services, conn, query)
         standing, ended = alerts.standing(conn), alerts.recent(conn)
         pending = cases.total(conn, "pending")
+    standing.sort(key=lambda drop: drop.mean - drop.baseline)
     ended = [drop for drop in ended if (drop.ended or 0) >= view.since]
     plots = {
         (agent.agent, trend.dimension): Plot(

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from monitor.store.alerts import Alert
 from monitor.web.overview import Point, Span, VersionSeen
@@ -10,12 +9,11 @@ from monitor.web.overview import Point, Span, VersionSeen
 LEAST_HEIGHT = 0.1
 """The axis covers at least this much, so that noise does not look like a drop."""
 
+LONGEST_GAP = 4
+"""The line breaks between points that are more steps apart than this."""
+
 
 class Plot:
-    class Band(NamedTuple):
-        left: float
-        width: float
-
     def __init__(
         self,
         points: Sequence[Point],
@@ -25,17 +23,29 @@ class Plot:
         baseline: float | None = None,
     ) -> None:
         self.points, self.span, self.baseline = points, span, baseline
-        self._starts = {point.start for point in points}
         levels = [point.mean for point in points] + ([] if baseline is None else [baseline])
-        self.top = min(1.0, max(LEAST_HEIGHT, math.ceil(max(levels, default=1) * 10 - 1e-9) / 10))
+        self.top = max(LEAST_HEIGHT, math.ceil(max(levels, default=1) * 10 - 1e-9) / 10)
         lowest = math.floor(min(levels, default=0) * 10 + 1e-9) / 10
-        self.bottom = max(0.0, min(lowest, self.top - LEAST_HEIGHT))
-        edges = [(self.x(drop.began), self.x(drop.ended or span.until)) for drop in drops]
-        self.bands = [self.Band(left, right - left) for left, right in edges if right > left]
+        self.bottom = min(lowest, self.top - LEAST_HEIGHT)
+        self.bands = [(self.x(drop.began), self.x(drop.ended or span.until)) for drop in drops]
         began = points[0].start + span.step if points else span.until
-        self.releases = [
-            (self.x(v.first_seen), v.version) for v in versions if v.first_seen >= began
-        ]
+        new = (seen for seen in versions if seen.first_seen >= began)
+        self.releases = [(self.x(seen.first_seen), seen.version) for seen in new]
+
+        runs: list[list[Point]] = []
+        for point in points:
+            if not runs or point.start - runs[-1][-1].start > LONGEST_GAP * span.step:
+                runs.append([])
+            runs[-1].append(point)
+        self.line = self.area = self.dots = ""
+        for run in runs:
+            places = [(self.x(point.start + span.step / 2), self.y(point.mean)) for point in run]
+            path = "M" + "L".join(f"{x} {y}" for x, y in places)
+            if len(places) == 1:
+                self.dots += f"{path}h0"  # a stroke of no length
+            else:
+                self.line += path
+                self.area += f"{path}V100H{places[0][0]}Z"
 
     def x(self, time: float) -> float:
         share = (time - self.span.since) / (self.span.until - self.span.since)
@@ -43,22 +53,3 @@ class Plot:
 
     def y(self, level: float) -> float:
         return round(100 * (self.top - level) / (self.top - self.bottom), 2)
-
-    @property
-    def line(self) -> str:
-        """Broken where nothing was scored."""
-        return "".join(
-            f"{'L' if self._has(p.start, -1) else 'M'}{self._at(p)}" for p in self.points
-        )
-
-    @property
-    def dots(self) -> str:
-        """The points that have no neighbour, each as a stroke of no length."""
-        lone = (p for p in self.points if not self._has(p.start, -1) and not self._has(p.start, 1))
-        return "".join(f"M{self._at(point)}h0" for point in lone)
-
-    def _has(self, start: int, steps_on: int) -> bool:
-        return start + steps_on * self.span.step in self._starts
-
-    def _at(self, point: Point) -> str:
-        return f"{self.x(point.start + self.span.step / 2)} {self.y(point.mean)}"
