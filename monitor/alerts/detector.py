@@ -18,6 +18,7 @@ WINDOWS = (1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128, 180, 256, 360)
 _LOOKBACK = WINDOWS[-1] + 30  # leaves the longest window of a recovery something to differ from
 _KEPT = _LOOKBACK + 60  # scores up to an hour late need no new detector
 _BURST = 3  # so short a drop joins the baseline, or a bursty series would alert for ever
+_PEEKING = 1.5  # more evidence for a minute in progress, which is judged many times
 _SUMS = len(Baseline._fields)
 
 
@@ -46,11 +47,13 @@ class Detector:
         """The latest minute seen, or 0."""
         return self._minutes[-1]
 
-    def add(self, minute: int, scored: float, total: float, squares: float) -> Drop | None:
+    def add(
+        self, minute: int, scored: float, total: float, squares: float, in_progress: bool = False
+    ) -> Drop | None:
         """Take the sums of a minute later than `newest`. Returns a drop that starts in it."""
         self._append(minute, scored, total, squares)
         if self.drop is None:
-            self.drop = self._new_drop()
+            self.drop = self._new_drop(_PEEKING if in_progress else 0.0)
             return self.drop
         if minute >= self.drop.started and (resumed := self._after_recovery(self.drop)):
             self.drop.ended, self.drop.resumed = minute, resumed
@@ -114,10 +117,10 @@ class Detector:
             squares[until] - squares[after],
         )
 
-    def _new_drop(self) -> Drop | None:
+    def _new_drop(self, margin: float) -> Drop | None:
         counts, totals, floors = self._scored, self._totals, self._floors
         last, count, total = len(counts) - 1, counts[-1], totals[-1]
-        best, onset = 0.0, None
+        best, onset = margin, None
         for length in WINDOWS:
             before = last - length
             if before < 0:

@@ -14,9 +14,7 @@ from monitor.store.alerts import Alert
 
 log = logging.getLogger(__name__)
 
-SHORTEST_PAUSE, LONGEST_PAUSE = 3, 60
-CPU_SHARE = 0.03
-"""With thousands of busy series, or a long backlog, it looks less often rather than take more."""
+PAUSE_SECONDS = 3
 
 
 class DropWatcher:
@@ -27,22 +25,20 @@ class DropWatcher:
 
     async def run(self) -> None:
         """Until cancelled. While the store is away, the gauges keep their last values."""
+        LAST_LOOK.set_to_current_time()
         while True:
-            spent = 0.0
             try:
-                spent = await asyncio.to_thread(self._look)
+                await asyncio.to_thread(self._look)
             except UnavailableError as error:
                 if is_news("drops"):
                     log.warning("cannot check for drops: %s", error)
-            await asyncio.sleep(min(max(spent / CPU_SHARE, SHORTEST_PAUSE), LONGEST_PAUSE))
+            await asyncio.sleep(PAUSE_SECONDS)
 
-    def _look(self) -> float:
-        """Returns the CPU seconds that it took."""
-        start, now = time.thread_time(), time.time()
+    def _look(self) -> None:
+        now = time.time()
         standing = {(a.agent, a.dimension): self._shown(a) for a in reversed(self._watch.look(now))}
         DROPS.show(standing, (series[:2] for series in self._watch.known), self._max_agents)
         LAST_LOOK.set(now)
-        return time.thread_time() - start
 
     def _shown(self, alert: Alert) -> ShownDrop:
         figures = (alert.baseline, alert.mean, alert.scored, alert.began)

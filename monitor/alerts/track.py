@@ -36,11 +36,11 @@ class Track:
         self._read(conn, first, now)
 
     def catch_up(self, conn: Connection, changed_minute: int, now: int) -> bool:
-        """False if the change is so far back that a new Track is needed."""
+        """False if a new Track is needed, as after a change that is too far back."""
         first = max(changed_minute, self._first)
         if self.detector.newest:
             first = min(first, self.detector.newest + 60)
-        if not self.detector.rewind(first):
+        if self.is_outdated or not self.detector.rewind(first):
             return False
         self._read(conn, first, now)
         return True
@@ -52,8 +52,7 @@ class Track:
         return (latest.id, latest.ended) == (self.alert.id, self.alert.ended)
 
     def _read(self, conn: Connection, first: int, now: int) -> None:
-        for minute in minutes.latest(
-            conn, self.series, first, now + AHEAD_SECONDS, HISTORY_MINUTES
-        ):
-            self.detector.add(*minute)
+        found = minutes.latest(conn, self.series, first, now + AHEAD_SECONDS, HISTORY_MINUTES)
+        for start, scored, total, squares in found:
+            self.detector.add(start, scored, total, squares, in_progress=now < start + 60)
         self.read_at = now

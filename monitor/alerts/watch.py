@@ -1,6 +1,8 @@
 """Turns what the detectors see into the alerts of the store, which all replicas share."""
 
 import logging
+import time
+from collections.abc import Iterator
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -8,6 +10,7 @@ from msgspec.structs import replace
 from monitor.alerts.cause import concentrated_in
 from monitor.alerts.detector import Drop
 from monitor.alerts.track import AHEAD_SECONDS, Track
+from monitor.errors import UnavailableError
 from monitor.store import Connection, Store, alerts, minutes
 from monitor.store.alerts import Alert, Series
 
@@ -20,6 +23,8 @@ SILENT_SECONDS = 86400
 LAGGING_SECONDS = 300
 OVERLAP_SECONDS = 60
 """Changes are asked for again for this long, since commits are slow and clocks differ."""
+CPU_SECONDS = 0.3
+"""Spent on detectors in one look. The series that are left come first in the next."""
 MAX_TRACKS = 10_000
 
 
@@ -28,6 +33,7 @@ class Watch:
         self._store = store
         self._tracks: dict[Series, Track] = {}  # least recently changed first
         self._changes: dict[Series, minutes.Change] = {}
+        self._due: dict[Series, int] = {}  # the earliest minute to read again
         self._looked: float | None = None
 
     @property
@@ -39,8 +45,9 @@ class Watch:
         """Judge what has changed, and return the alerts that stand. Blocks on the store."""
         with self._store.read() as conn:
             standing = {alert.series: alert for alert in alerts.standing(conn)}
-            replaying = self._refresh(conn, standing, now)
-            news = self._news(conn, standing, replaying, int(now))
+            self._find_due(conn, standing, now)
+            behind = self._refresh(conn, int(now))
+            news = list(self._news(conn, standing, behind, int(now)))
         self._forget_old(now)
         if not news:
             return list(standing.values())
@@ -50,69 +57,68 @@ class Watch:
                 for track, alert in news:
                     self._record(conn, track, alert)
                 return alerts.standing(conn)
-        except BaseException:
-            # The tracks may now be ahead of the store.
-            self._tracks, self._changes, self._looked = {}, {}, None
+        except UnavailableError:
+            for track, _ in news:
+                track.is_outdated = True  # it may be ahead of the store
             raise
 
-    def _refresh(self, conn: Connection, standing: dict[Series, Alert], now: float) -> set[Series]:
-        """Returns the series that are still being replayed, whose drops may be long over."""
+    def _find_due(self, conn: Connection, standing: dict[Series, Alert], now: float) -> None:
         since = now - FRESH_SECONDS if self._looked is None else min(self._looked, now)
         changes = minutes.changed_since(conn, since - OVERLAP_SECONDS)
-        changed = {s: c.earliest_minute for s, c in changes.items() if c != self._changes.get(s)}
-        outdated = standing.keys() - self._tracks.keys()
+        due = {series: 0 for series in standing if series not in self._tracks}
+        due |= {s: c.earliest_minute for s, c in changes.items() if c != self._changes.get(s)}
         for series, track in self._tracks.items():
-            has_alert = track.recorded or series in standing
-            if track.is_outdated or (has_alert and not track.follows(standing.get(series))):
-                outdated.add(series)
-        replaying = set()
-        for series in changed.keys() | outdated:
-            old = self._tracks.get(series)
-            before = old.detector.newest if old else 0
-            if old and series not in outdated and old.catch_up(conn, changed[series], int(now)):
-                track = old
-            else:
-                track = Track(conn, series, int(now))
-            self._tracks.pop(series, None)
-            self._tracks[series] = track
-            if before + 120 < track.detector.newest < now - LAGGING_SECONDS:
-                replaying.add(series)
+            has_alert, newest = track.recorded or series in standing, track.detector.newest
+            if has_alert and not track.follows(standing.get(series)):
+                track.is_outdated = True
+            if track.is_outdated or track.read_at < newest + 60 <= now:  # its minute is over
+                due.setdefault(series, newest)
+        for series, minute in due.items():
+            if series in self._due or series in self._tracks or len(self._due) < MAX_TRACKS:
+                self._due[series] = min(minute, self._due.get(series, minute))
         self._changes, self._looked = changes, now
-        return replaying
+
+    def _refresh(self, conn: Connection, now: int) -> set[Series]:
+        """Returns the series that are behind the store or the clock, whose drops may be over."""
+        behind, deadline = set(), time.thread_time() + CPU_SECONDS
+        for series, minute in list(self._due.items()):
+            if time.thread_time() > deadline:
+                break
+            track = self._tracks.pop(series, None)
+            before = track.detector.newest if track else 0
+            if track is None or not track.catch_up(conn, minute, now):
+                track = Track(conn, series, now)
+            self._tracks[series] = track
+            del self._due[series]
+            if before + 120 < track.detector.newest < now - LAGGING_SECONDS:
+                behind.add(series)  # a backlog is being replayed
+        return behind | self._due.keys()
 
     def _news(
-        self, conn: Connection, standing: dict[Series, Alert], replaying: set[Series], now: int
-    ) -> list[tuple[Track, Alert]]:
+        self, conn: Connection, standing: dict[Series, Alert], behind: set[Series], now: int
+    ) -> Iterator[tuple[Track, Alert]]:
         """The alerts to raise, update or end."""
-        tracks = [track for track in self._tracks.values() if track.recorded or track.detector.drop]
+        dropped = [
+            track for track in self._tracks.values() if track.recorded or track.detector.drop
+        ]
         newest_of_dimension: dict[tuple[str, str], int] = {}
-        for series, track in self._tracks.items() if tracks else ():
+        for series, track in self._tracks.items() if dropped else ():
             newest = max(track.detector.newest, newest_of_dimension.get(series[:2], 0))
             newest_of_dimension[series[:2]] = newest
-        news = []
-        for track in tracks:
-            series, newest = track.series, track.detector.newest
+        for track in dropped:
+            series, newest, old = track.series, track.detector.newest, standing.get(track.series)
             is_redefined = newest < newest_of_dimension[series[:2]]
-            if drop := track.recorded:
-                old = standing.get(series)
-                if old is None or not track.follows(old):
-                    continue  # another replica has just raised it
-                alert = old
-                if drop.resumed is not None:
-                    alert = replace(old, mean=drop.mean, scored=drop.scored)
-                    alert = replace(alert, baseline_sums=tuple(drop.resumed))
-                    alert = replace(alert, ended=drop.ended, ending="recovered")
-                elif is_redefined or newest < now - SILENT_SECONDS:
-                    alert = replace(old, ended=max(newest, old.started))
-                    alert = replace(alert, ending="redefined" if is_redefined else "silent")
-                elif (drop.mean, drop.scored) != (old.mean, old.scored):
-                    alert = replace(_described(conn, series, drop, now), id=old.id)
-                if alert != old:
-                    news.append((track, alert))
-            elif newest >= now - FRESH_SECONDS and not is_redefined and series not in replaying:
+            if series in behind:
+                continue
+            if old is not None and track.recorded and track.follows(old):
+                alert = _ended(old, track.recorded, newest, is_redefined, now)
+                if alert is None and not _is_described(track.recorded, old):
+                    alert = replace(_described(conn, series, track.recorded, now), id=old.id)
+                if alert is not None:
+                    yield track, alert
+            elif not track.recorded and not is_redefined and newest >= now - FRESH_SECONDS:
                 assert track.detector.drop is not None
-                news.append((track, _described(conn, series, track.detector.drop, now)))
-        return news
+                yield track, _described(conn, series, track.detector.drop, now)
 
     def _record(self, conn: Connection, track: Track, alert: Alert) -> None:
         if not track.follows(alerts.latest(conn, track.series)):
@@ -131,6 +137,21 @@ class Watch:
         for position, (series, track) in enumerate(list(self._tracks.items())):
             if not track.recorded and (position < excess or track.read_at < now - SILENT_SECONDS):
                 del self._tracks[series]
+
+
+def _ended(alert: Alert, drop: Drop, newest: int, is_redefined: bool, now: int) -> Alert | None:
+    if drop.resumed is not None:
+        alert = replace(alert, mean=drop.mean, scored=drop.scored, baseline_sums=drop.resumed[:])
+        return replace(alert, ended=drop.ended, ending="recovered")
+    if is_redefined or newest < now - SILENT_SECONDS:
+        ending = "redefined" if is_redefined else "silent"
+        return replace(alert, ended=max(newest, alert.started), ending=ending)
+    return None
+
+
+def _is_described(drop: Drop, alert: Alert) -> bool:
+    # Replicas add the same scores up in different orders.
+    return drop.scored == alert.scored and abs(drop.mean - alert.mean) < 1e-6
 
 
 def _described(conn: Connection, series: Series, drop: Drop, now: int) -> Alert:

@@ -1,7 +1,7 @@
 """The rollups as the drop detector reads them."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Connection, bindparam, cast, func, select
 
@@ -54,10 +54,10 @@ def changed_since(conn: Connection, since: float) -> dict[Series, Change]:
     return {Series(*row[:3]): Change(*row[3:]) for row in conn.execute(_changed, {"since": since})}
 
 
-def latest(conn: Connection, series: Series, first: int, last: int, limit: int) -> Sequence[Any]:
-    """The latest minutes of a span, as `Minute`s in the order of time."""
+def latest(conn: Connection, series: Series, first: int, last: int, limit: int) -> list[Minute]:
+    """The latest minutes of a span, in the order of time."""
     span = {"first": first, "last": last, "limit": limit}
-    return conn.execute(_latest, series._asdict() | span).all()[::-1]
+    return [*map(tuple, reversed(conn.execute(_latest, series._asdict() | span).all()))]
 
 
 def groups(conn: Connection, series: Series, first: int, last: int) -> list[Group]:

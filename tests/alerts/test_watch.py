@@ -3,13 +3,17 @@
 import random
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from monitor.alerts.backtest import replay_store
 from monitor.alerts.watch import Watch
-from monitor.store import alerts
+from monitor.config import load_config
+from monitor.store import Store, alerts
 from tests.alerts.scores import passes, simulate, this_minute, write
+from tests.support.postgres import private_postgres
+from tests.support.service import wait_for
 
 GOOD, BAD = passes(0.97), passes(0.5)
 
@@ -159,3 +163,38 @@ def test_replicas_that_look_at_once_raise_and_end_each_drop_once(store):
             write(store, minutes[110:], agent)
         assert list(pool.map(look, watches)) == [[]] * 4
     assert len(ended(store)) == 3
+
+
+def test_a_drop_too_slight_for_a_minute_in_progress_is_raised_once_it_is_over(store):
+    last, watch = this_minute(), Watch(store)
+    history = simulate((200, GOOD), last=last - 60)
+    write(store, history)
+    for failures in range(1, 100):
+        write(store, [(last, [0.0] + [1.0] * 5)])
+        with store.read() as conn:
+            if replay_store(conn):
+                break
+        assert watch.look(last + 30) == [], failures
+    assert watch.look(last + 30) == []
+    assert [alert.started for alert in watch.look(last + 60)] == [last]
+
+
+def test_series_that_one_look_has_no_time_for_come_next(store, monkeypatch):
+    monkeypatch.setattr("monitor.alerts.watch.CPU_SECONDS", 0.001)
+    for agent in range(5):
+        write(store, simulate((400, GOOD), (5, BAD), rate=4), f"agent{agent}")
+    watch = Watch(store)
+    counts = [len(watch.look(time.time())) for _ in range(10)]
+    assert counts[0] < counts[-1] == 5
+
+
+def test_the_watcher_outlives_an_outage_of_the_store(serve):
+    with private_postgres() as postgres:
+        config = {"store": {"url": postgres.fresh_database()}}
+        service = serve(config)
+        postgres.stop()
+        wait_for(lambda: "cannot check for drops" in service.log, what=lambda: service.log)
+        postgres.start()
+        with closing(Store.open(load_config(None, config), service.data)) as store:
+            write(store, simulate((200, GOOD), (10, BAD)))
+        service.wait_metric("score_drop", 1)
