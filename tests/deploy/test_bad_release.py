@@ -1,0 +1,108 @@
+"""One run of the demo, through a real Prometheus and Alertmanager, to a stand-in for Slack."""
+
+import json
+import re
+import threading
+import time
+from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+import yaml
+
+from tests.support.judge import FakeJudge
+from tests.support.needs import ROOT
+from tests.support.prometheus import Alertmanager, Prometheus
+from tests.support.service import Service, wait_for
+
+DEPLOY = ROOT / "deploy"
+VARIABLES = {
+    "$agent": "support-bot",
+    "$dimension": ".*",
+    "$window": "15m",
+    "$__rate_interval": "1m",
+    "$__range": "6h",
+}
+
+
+class Slack(HTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), SlackHandler)
+        self.texts = []
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def told(self, words):
+        return next((text for text in self.texts if words in text), None)
+
+
+class SlackHandler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        message = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.texts.append(message["attachments"][0]["text"])
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b"ok")
+
+
+def shipped_alertmanager(folder, slack):
+    config = yaml.safe_load((DEPLOY / "alertmanager/alertmanager.yml").read_text())
+    (folder / "webhook").write_text(f"http://127.0.0.1:{slack.server_port}/\n")
+    config["receivers"][0]["slack_configs"][0]["api_url_file"] = str(folder / "webhook")
+    config["route"] |= {"group_wait": "1s", "group_interval": "1s"}
+    return Alertmanager(folder / "alertmanager", config)
+
+
+def panels():
+    board = json.loads((DEPLOY / "grafana/dashboards/agent-monitor.json").read_text())
+    return [panel for panel in board["panels"] if panel["type"] != "row"]
+
+
+def empty_panels(prometheus):
+    def has_data(target):
+        expr = re.sub(r"\$\w+", lambda found: VARIABLES[found[0]], target["expr"])
+        return any(value == value for _, value in prometheus.query(expr))  # NaN is no data
+
+    return [panel["title"] for panel in panels() if not all(map(has_data, panel["targets"]))]
+
+
+@pytest.mark.timeout(400)
+def test_a_bad_release_reaches_slack_and_fills_the_dashboard(tmp_path):
+    with ExitStack() as stack:
+        judge, slack = stack.enter_context(FakeJudge()), stack.enter_context(Slack())
+        config = {
+            "judge": judge.config(rate=0.2, prices={"input": 1, "output": 4}),
+            "dimensions": {"helpfulness": {"scorer": "judge", "criteria": "The answer helps."}},
+        }
+        demo = Service(tmp_path / "demo", config, command="demo")
+        alertmanager = stack.enter_context(shipped_alertmanager(tmp_path, slack))
+        targets, rules = [f"127.0.0.1:{demo.port}"], [DEPLOY / "prometheus/rules.yml"]
+        prometheus = stack.enter_context(Prometheus(tmp_path / "p", targets, rules, alertmanager))
+        stack.callback(demo.start().kill)
+
+        prometheus.wait('agent_monitor_score_count{version="v2"}', seconds=120)
+        text = wait_for(lambda: slack.told("in version v2"), 120, lambda: slack.texts)
+        assert "dropped for support-bot. The mean fell from" in text
+        page = re.search(rf"<http://localhost:{demo.port}(/alerts/\d+)\|", text)[1]
+        assert "/interactions/" in demo.http.get(page).text
+
+        wait_for(lambda: not empty_panels(prometheus), 60, lambda: empty_panels(prometheus))
+        for path in set(re.findall(r'\$\{monitor:raw\}([^"]*)', json.dumps(panels()))):
+            filled = re.sub(r"\$\{[^}]*\}", "answered", path)
+            assert demo.http.get(filled).status_code == 200, path
+        span = {"start": time.time() - 300, "end": time.time()}
+        found = prometheus.api("query_exemplars", query="agent_monitor_score_bucket", **span)
+        trace_id = found[0]["exemplars"][0]["labels"]["trace_id"]
+        assert demo.http.get(f"/interactions/{trace_id}", follow_redirects=True).status_code == 200
+        (group,) = prometheus.api("rules")["groups"]
+        assert {rule["health"] for rule in group["rules"]} == {"ok"}
+
+
+def test_an_agents_name_cannot_mention_the_channel(tmp_path):
+    alert = {"labels": {"alertname": "A"}, "annotations": {"summary": "<!channel> & co"}}
+    with Slack() as slack, shipped_alertmanager(tmp_path, slack) as alertmanager:
+        alertmanager.http.post("/api/v2/alerts", json=[alert]).raise_for_status()
+        assert wait_for(lambda: slack.texts)[0].startswith("&lt;!channel&gt; &amp; co")
