@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from scorers.jsontext import as_text, decoded
 
-PLACEHOLDERS = frozenset({"__REDACTED__", "<elided>", "[REDACTED]"})
-"""What emitters write in place of content that they hide."""
+PLACEHOLDERS = ("__REDACTED__", "<elided>", "[REDACTED]")
+"""What emitters write in place of content that they hide. A set would hash each long text."""
 
 _ROLES = {
     "user": "user", "human": "user",
@@ -20,11 +20,13 @@ _ROLES = {
     "system": "system", "developer": "system",
     "tool": "tool", "function": "tool",
 }  # fmt: skip
+_PLAIN_ROLES = ("user", "assistant", "system")
 _TEXTS = frozenset({"text", "input_text", "output_text", "refusal"})
 _CALLS = frozenset({"tool_call", "tool-call", "tool_use", "function_call", "custom_tool_call"})
 _RESULTS = frozenset(
-    {"tool_call_response", "tool-result", "tool_result", "function_call_output", "custom_tool_call_output"}
-)  # fmt: skip
+    {"tool_call_response", "tool-result", "tool_result"}
+    | {"function_call_output", "custom_tool_call_output"}
+)
 _MEDIA = ("image", "audio", "video", "file", "document", "blob", "uri", "binary", "inline")
 _NESTED_CALLS = ("function_call", "functionCall", "toolUse")
 _NESTED_RESULTS = ("function_response", "functionResponse", "toolResult")
@@ -32,7 +34,7 @@ _LISTS = ("messages", "contents", "input", "prompt")
 _SYSTEM = ("system", "instructions", "system_instruction", "systemInstruction")
 
 
-class Call(Struct, gc=False):
+class Call(Struct, gc=False, eq=False):
     """A request for a tool, its result, or both."""
 
     id: Any = None
@@ -89,8 +91,10 @@ def read_reply(value: Any) -> Turn | None:
         inner = first(value, ("message", "output", "content", "messages"))
         return read_reply(inner) if type(inner) in (dict, list) else None
     turns = [t for t in read_prompt(value) if t.role == "assistant"]
-    if len(turns) < 2 or (type(value[0]) is dict and "finish_reason" in value[0] and turns[0].text):
+    if len(turns) < 2:
         return turns[0] if turns else None
+    if "finish_reason" in value[0] and all(turn.text and not turn.calls for turn in turns):
+        return turns[0]
     reply = Turn("assistant")  # the Responses API splits one reply into items
     for turn in turns:
         _add_text(reply, turn.text)
@@ -104,6 +108,8 @@ def read_message(item: Any, default_role: str | None = None) -> Turn | None:
             return read_content(_ROLES[item[0]], item[1])
         return None
     name = item.get("role")
+    if type(parts := item.get("parts")) is list and name in _PLAIN_ROLES:
+        return read_content(name, parts)
     if name is None:
         kind = item.get("type")
         if type(inner := item.get("kwargs") if "lc" in item else item.get("data")) is dict:
@@ -113,10 +119,10 @@ def read_message(item: Any, default_role: str | None = None) -> Turn | None:
         if type(kind) is str and (kind in _CALLS or kind in _RESULTS):
             return read_content("assistant" if kind in _CALLS else "tool", [item])
         name = item.get("role") or (kind if "content" in item or "tool_calls" in item else None)
-    role = _role(name) or default_role
+    role = read_role(name) or default_role
     if role is None:
         return None
-    if (content := item.get("parts")) is None:
+    if (content := parts) is None:
         content = first(item, ("content", "blocks", "contents", "refusal", "text"))
     turn = read_content(role, content)
     if len(item) > 2 or content is None:
@@ -145,10 +151,12 @@ def read_content(role: str, content: Any) -> Turn:
         content = content.get("parts") or [content]
     if type(content) is list:
         for part in content:
-            if type(part) is dict:
-                _add_part(turn, part)
-            else:
+            if type(part) is not dict:
                 _add_text(turn, part)
+            elif part.get("type") == "text":
+                _add_text(turn, part.get("content", part.get("text")))
+            else:
+                _add_part(turn, part)
     return turn
 
 
@@ -186,16 +194,18 @@ def shown(turn: Turn) -> str | None:
 
 
 def read_call(fields: dict[str, Any]) -> Call:
+    if fields.get("type") == "tool_call" and "arguments" in fields:
+        return Call(fields.get("id"), fields.get("name"), fields["arguments"])
     function = fields.get("function")
     inner = function if type(function) is dict else fields
     return Call(
-        first(fields, ("call_id", "toolCallId", "toolUseId", "tool_call_id", "id")),
+        first(fields, ("call_id", "toolCallId", "toolUseId", "tool_use_id", "tool_call_id", "id")),
         first(inner, ("name", "toolName", "tool_name")),
         first(inner, ("arguments", "args", "input", "tool_kwargs")),
     )
 
 
-def _role(name: Any) -> str | None:
+def read_role(name: Any) -> str | None:
     if type(name) is not str:
         return None
     return _ROLES.get(name) or _ROLES.get(

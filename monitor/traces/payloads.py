@@ -48,8 +48,13 @@ def question_in(turns: list[Turn]) -> str | None:
 
 
 def is_cut(value: Any) -> bool:
-    """Whether a value that did not decode is JSON that a length limit cut short."""
-    return type(value) is str and _CUT_JSON.match(value) is not None and type(decoded(value)) is str
+    """Whether a value is JSON that a length limit cut short."""
+    return (
+        type(value) is str
+        and _CUT_JSON.match(value) is not None
+        and value.count("{") + value.count("[") > value.count("}") + value.count("]")
+        and type(decoded(value)) is str
+    )
 
 
 def find_question(value: Any, prompted: str | None) -> str | None:

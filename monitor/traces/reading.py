@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from monitor.config.assembly import AssemblyConfig
 from monitor.traces.dialects import SESSION_KEYS
+from monitor.traces.dialects.base import unquoted
 from monitor.traces.messages import Turn, first, read_prompt, shown
 from monitor.traces.outcome import NotScored
 from monitor.traces.payloads import (
@@ -19,7 +20,6 @@ from monitor.traces.payloads import (
     question_index,
 )
 from monitor.traces.runs import Candidate
-from monitor.traces.spans import Span
 from monitor.traces.steps import ModelCall
 from monitor.traces.tool_calls import read_tool_calls
 from scorers import Interaction, Message
@@ -58,13 +58,21 @@ def read_run(run: Candidate, trace_id: str, agent: str, config: AssemblyConfig) 
     question = _question(given, calls)
     answer = _answer(run, last)
     error = _error(run, last, answer)
+    if question is None and error:  # a failed call may lose what a step around it kept
+        inputs = (
+            s.dialect.input(s.span)
+            for s in run.steps
+            if s.kind in ("agent", "chain") and not s.nested
+        )
+        question = next(filter(None, map(question_in, map(read_prompt, inputs))), None)
     tool_calls, missing = read_tool_calls(run.steps, run.calls, last)
     if missing and answer is not None and last and not last.is_final and tool_calls:
         # Structured output comes as a last call that no tool answers.
         missing = False
         if as_text(tool_calls[-1].name) == "final_result":
             tool_calls.pop()
-    missing = missing or any(map(_lacks_content, run.calls))
+    missing = missing or (question is None and any(map(_awaits_prompt, calls)))
+    missing = missing or any(call.reply is None and _awaits_reply(call) for call in run.calls)
     if error is None and (answer is None or (question is None and not calls)):
         return _unscored(run, trace_id, last, question, missing)
 
@@ -110,9 +118,9 @@ def _is_judge(run: Candidate, instructions: str | None) -> bool:
 
 def _question(given: Any, calls: list[ModelCall]) -> str | None:
     """What the agent was given, else what its first model call was asked."""
-    if type(given) is not dict and (question := find_question(given, None)):
-        if type(given) is str or type(given[0]) is dict:
-            return question
+    is_messages = type(given) is list and given and type(given[0]) is dict
+    if (is_messages or type(given) is str) and (question := find_question(given, None)):
+        return question
     prompted = None
     if calls:
         prompted, latest = question_in(calls[0].prompt), question_in(calls[-1].prompt)
@@ -135,9 +143,9 @@ def _answer(run: Candidate, last: ModelCall | None) -> str | None:
         return replied  # a length limit cut the copy
     if answer or (answer is not None and not replied and not (last and last.error)):
         return answer
-    if replied is None and not root.error and is_data(returned) and not (last and last.error):
-        if last is not None or root.kind == "agent":
-            return as_text(returned)
+    failed = root.error or (last and last.error)
+    if replied is None and not failed and (last or root.kind == "agent") and is_data(returned):
+        return as_text(returned)
     return replied
 
 
@@ -160,14 +168,16 @@ def _error(run: Candidate, last: ModelCall | None, answer: str | None) -> str | 
     return next(filter(None, (*outer, *(span.error for span in run.around[:1]))), None)
 
 
-def _lacks_content(call: ModelCall) -> bool:
-    if call.reply is not None and call.steps[0].span.attributes and not call.steps[-1].span.events:
-        return False
-    if call.reply is not None or call.error:
-        return question_index(call.prompt) < 0 and any(
-            s.dialect.awaits_logs(s.span) or s.span.events for s in call.steps
-        )
-    return any(step.dialect.awaits_logs(step.span) for step in call.steps)
+def _awaits_reply(call: ModelCall) -> bool:
+    return not call.error and any(step.dialect.awaits_logs(step.span) for step in call.steps)
+
+
+def _awaits_prompt(call: ModelCall) -> bool:
+    """Whether the log events that hold its prompt may be on their way."""
+    step = call.steps[-1]
+    if any(event.time for event in step.span.events):
+        return call.reply is not None
+    return call.reply is None and step.dialect.awaits_logs(step.span)
 
 
 def _unscored(
@@ -210,18 +220,13 @@ def _context(run: Candidate) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
-def _spans(run: Candidate) -> list[Span]:
-    """Outermost first: a sub-agent may have a session or a name of its own."""
-    spans = [step.span for step in run.steps]
-    return [run.root.span, *run.around, *spans] if run.root else run.around + spans
-
-
 def _session(run: Candidate) -> str | None:
-    # Frameworks make up conversation ids, so one that the application set comes first.
-    for span in (*run.around, *_spans(run)):
-        if not span.attributes.keys().isdisjoint(_SESSION_KEYS):
-            if session := as_text(first(span.attributes, SESSION_KEYS)):
-                return session
+    """Outermost first: a sub-agent may have a session of its own."""
+    for span in run.around + [step.span for step in (run.root, *run.steps) if step]:
+        if _SESSION_KEYS.isdisjoint(span.attributes):
+            continue
+        if session := as_text(unquoted(first(span.attributes, SESSION_KEYS))):
+            return session
     return None
 
 
@@ -232,7 +237,8 @@ def _attribute(run: Candidate, keys: tuple[str, ...]) -> str | None:
         value = top.attributes.get(key) or resource.get(key)
         if not value and not key.startswith("service."):
             for step in run.steps:
-                if not step.nested and (value := step.span.attributes.get(key)):
+                if key in step.span.attributes and not step.nested:
+                    value = step.span.attributes[key]
                     break
         if value:
             return as_text(value)

@@ -1,14 +1,19 @@
 """Divides the spans of a trace into trees, and each tree into runs."""
 
+from bisect import bisect_left
 from collections.abc import Container
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import attrgetter
 
 from msgspec import Struct
 
-from monitor.traces.payloads import question_in
+from monitor.traces.payloads import is_from_user, question_in
 from monitor.traces.spans import Span
 from monitor.traces.steps import ModelCall, Step, model_calls, read_step
 
+_start_order = attrgetter("start", "end", "id")
+_step_order = attrgetter("span.start", "span.end", "span.id")
+_MAX_AROUND = 50
 _TAKEOVERS = ("transfer_to", "handoff")
 
 
@@ -18,6 +23,8 @@ class Tree(Struct, gc=False):
     tops: list[Span]
     """Those whose parent is not here: a root, or the children of spans that have not come."""
     spans: list[Span]
+    ordinary: list[Span] = []
+    """Those outside any step, once `find_candidates` has looked."""
 
 
 class Candidate(Struct, gc=False):
@@ -28,7 +35,7 @@ class Candidate(Struct, gc=False):
     """None if the steps lie loose beneath an ordinary span or a missing one."""
     steps: list[Step]
     around: list[Span]
-    """The ordinary spans of its tree, which may name the session."""
+    """The outermost ordinary spans of its tree, which may name the session."""
     calls: list[ModelCall] = []
 
 
@@ -44,7 +51,7 @@ def find_trees(spans: dict[bytes, Span], known_parents: Container[bytes]) -> lis
     for parent, siblings in children.items():
         if parent not in spans:
             for span in siblings:
-                if not parent or (span.is_server and span.parent_is_remote):
+                if not parent or span.is_server:
                     key: bytes | None = span.id
                 else:
                     key = parent if parent in known_parents or span.parent_is_remote else None
@@ -61,7 +68,6 @@ def find_trees(spans: dict[bytes, Span], known_parents: Container[bytes]) -> lis
 
 def find_candidates(tree: Tree, passed_over: Container[bytes]) -> list[Candidate]:
     """The runs in a tree of loaded spans. Spans in `passed_over` count as ordinary ones."""
-    around: list[Span] = []
     units: list[list[Step]] = []  # an outermost step, then all steps beneath it
     above: dict[bytes, tuple[list[Step], Step]] = {}
     for span in tree.spans:
@@ -71,7 +77,7 @@ def find_candidates(tree: Tree, passed_over: Container[bytes]) -> list[Candidate
             if place:
                 above[span.id] = place
             else:
-                around.append(span)
+                tree.ordinary.append(span)
         elif place is None or (step.kind == "agent" and _service(span) != _service(place[1].span)):
             units.append([step])
             above[span.id] = (units[-1], step)
@@ -84,15 +90,11 @@ def find_candidates(tree: Tree, passed_over: Container[bytes]) -> list[Candidate
             above[span.id] = (unit, step)
     if len(units) > 1:
         units.sort(key=lambda unit: _start_order(unit[0].span))
-    candidates = _join(units, tree, around)
+    candidates = _join(units, tree, tree.ordinary[:_MAX_AROUND])
     for candidate in candidates:
-        candidate.steps.sort(key=lambda step: _start_order(step.span))
+        candidate.steps.sort(key=_step_order)
         candidate.calls = model_calls(candidate.steps)
     return [part for candidate in candidates for part in _split(candidate)]
-
-
-def _start_order(span: Span) -> tuple[int, int, bytes]:
-    return span.start, span.end, span.id
 
 
 def _service(span: Span) -> object:
@@ -107,55 +109,55 @@ def _join(units: list[list[Step]], tree: Tree, around: list[Span]) -> list[Candi
     """Each outermost agent or chain of model calls is a run. Loose steps make one more."""
     runs: list[Candidate] = []
     loose: list[list[Step]] = []
+    in_a_loop = any(unit[0].kind in ("tool", "model") for unit in units)
     for unit in units:
         top = unit[0]
-        if top.kind == "agent" or (top.kind == "chain" and _stands_alone(unit, units)):
+        if top.kind == "agent" or (
+            top.kind == "chain" and (len(units) == 1 or (not in_a_loop and _answers(unit)))
+        ):
             runs.append(Candidate(top.span.id, top, unit, around))
         else:
             loose.append(unit)
     if not loose:
         return runs
-    if (
-        len(tree.tops) > 1
-        and any(unit[0].span in tree.tops for unit in loose)
-        and _is_one_broken_run(runs, loose)
-    ):
+    if not runs or _are_one_broken_run(loose, tree):
         return [_loose_run(units, tree, around)]
-    loose = [unit for unit in loose if not _repeats(unit[0], runs)]
-    if loose and (not runs or any(step.kind == "model" for unit in loose for step in unit)):
-        return [*runs, _loose_run(loose, tree, around)]
-    for unit in loose:  # such as a retrieval before the agent is called
-        started = unit[0].span.start
-        next((r for r in runs if r.steps[0].span.end >= started), runs[-1]).steps += unit
+    ends = list(accumulate((run.steps[0].span.end for run in runs), max))
+    beside = [
+        (unit, runs[min(bisect_left(ends, unit[0].span.start), len(runs) - 1)]) for unit in loose
+    ]
+    with_models = {run.id for run in runs if _has_model(run.steps)}
+    beside = [(u, run) for u, run in beside if not (run.id in with_models and _repeats(u[0], run))]
+    if any(_has_model(unit) for unit, _ in beside):
+        return [*runs, _loose_run([unit for unit, _ in beside], tree, around)]
+    for unit, run in beside:  # such as a retrieval before the agent is called
+        run.steps += unit
     return runs
 
 
-def _stands_alone(unit: list[Step], units: list[list[Step]]) -> bool:
+def _has_model(steps: list[Step]) -> bool:
+    return any(step.kind == "model" for step in steps)
+
+
+def _answers(chain: list[Step]) -> bool:
     """Whether a chain is a run, rather than one stage of a loop written around it."""
-    if len(units) == 1:
-        return True
-    calls = [step for step in unit if step.kind == "model"]
+    calls = [step for step in chain if step.kind == "model"]
     if not calls:
         return False
-    last = ModelCall([max(calls, key=lambda step: step.span.end)])
-    asks = last.reply is not None and bool(last.reply.calls)
-    return not asks and not any(other[0].kind in ("tool", "model") for other in units[:100])
+    reply = ModelCall([max(calls, key=lambda step: step.span.end)]).reply
+    return reply is None or not reply.calls
 
 
-def _is_one_broken_run(runs: list[Candidate], loose: list[list[Step]]) -> bool:
-    """An agent among another agent's orphaned steps is its sub-agent."""
-    return bool(runs) and any(step.kind == "model" for unit in loose for step in unit)
+def _are_one_broken_run(loose: list[list[Step]], tree: Tree) -> bool:
+    """An agent among another agent's orphaned model calls is its sub-agent."""
+    orphans = {span for span in tree.tops if span.parent and not span.parent_is_remote}
+    return any(unit[0].span in orphans and _has_model(unit) for unit in loose)
 
 
-def _repeats(step: Step, runs: list[Candidate]) -> bool:
+def _repeats(step: Step, run: Candidate) -> bool:
     """A model call recorded again, beside its run, by an instrumentation with another context."""
-    span = step.span
-    return step.kind == "model" and any(
-        run.steps[0].span.start <= span.start
-        and span.end <= run.steps[0].span.end
-        and any(inner.kind == "model" for inner in run.steps)
-        for run in runs[:100]
-    )
+    span, root = step.span, run.steps[0].span
+    return step.kind == "model" and root.start <= span.start and span.end <= root.end
 
 
 def _loose_run(units: list[list[Step]], tree: Tree, around: list[Span]) -> Candidate:
@@ -191,4 +193,5 @@ def _is_new_turn(before: ModelCall, after: ModelCall) -> bool:
         before.is_final
         and before.instructions == after.instructions
         and question_in(after.prompt) not in (None, question_in(before.prompt))
+        and is_from_user(after.prompt[-1])
     )

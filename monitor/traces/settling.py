@@ -1,6 +1,6 @@
 """Decides, for one open trace, which runs are done and how long to wait for the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence, Set
 from math import inf
 
 import msgspec
@@ -24,6 +24,7 @@ _SCATTERED = (
     "other consumers may hold part of it; set partition_traces_by_id and "
     "partition_logs_by_trace_id in the Collector's Kafka exporter"
 )
+_MAX_REMEMBERED_BYTES = 8 * 20_000  # a trace that never ends keeps only its latest span ids
 _NONE: frozenset[bytes] = frozenset()
 
 
@@ -44,6 +45,8 @@ class Settlement:
         self._owners: list[bytes | None] = []  # per item, its span's id, or None for a repeat
         self._inside = self._outside = self._missed = _NONE
         self._repeated = False
+        self._stray_logs: Set[bytes] = _NONE  # ids of spans whose logs have come before them
+        self._orphans: Sequence[Span] = ()
         if past := trace.past:
             self._inside, self._outside, self._missed = (
                 frozenset(split_ids(ids)) for ids in (past.inside, past.outside, past.missed)
@@ -53,31 +56,37 @@ class Settlement:
         trace = self._trace
         self._read_items()
         trees = find_trees(self._spans, self._outside)
+        self._stray_logs = self._logs.keys() - self._spans.keys()
+        if len(trees) > 1:
+            self._orphans = [t.tops[0] for t in trees if not self._is_rooted(t)]
         has_dialect = bool(self._logs) or any(
             may_have_dialect(item, delivery.origin.scope) for item, delivery in trace.items
         )
-        waiting: list[Tree] = []
+        held: set[bytes] = set()
         for tree in trees:
             if not self._settle_tree(tree, has_dialect):
-                waiting.append(tree)
-        held = {span.id for tree in waiting for span in tree.spans}
-        if early := self._logs.keys() - self._spans.keys():
+                held.update(span.id for span in tree.spans)
+        if self._stray_logs:
             if self._waits(trace.latest, self._config.root_wait_seconds):
-                held |= early
+                held |= self._stray_logs
             elif trace.past is None and not trees:
                 self._report("incomplete", _SCATTERED if trace.scattered else _NO_SPANS)
-        trace.items = (
-            [i for i, o in zip(trace.items, self._owners, strict=True) if o in held] if held else []
-        )
-        if held or self.outcomes:
+        if held:
+            trace.items = [i for i, o in zip(trace.items, self._owners, strict=True) if o in held]
             return
-        if trace.past is None or self._repeated or not self._inside:
-            if self._repeated:
-                self._report("duplicate", "its spans were sent again")
-            elif trees and not self._outside and not self._inside:
-                self._report("not_an_agent", NO_AGENT_SPANS)
-            elif self._spans and not trees:
-                self._report("malformed", "its spans are each other's parents")
+        trace.items = []
+        if self.outcomes:
+            return
+        if self._repeated:
+            self._report("duplicate", "its spans were sent again")
+        elif trees and not self._outside and not self._inside:
+            self._report("not_an_agent", NO_AGENT_SPANS)
+        elif self._spans and not trees:
+            self._report("malformed", "its spans are each other's parents")
+
+    def _is_rooted(self, tree: Tree) -> bool:
+        top = tree.tops[0]
+        return not top.parent or top.parent in self._outside or bool(top.parent_is_remote)
 
     def _report(self, reason: Reason, detail: str) -> None:
         self.outcomes.append(NotScored(self._hex, reason, detail))
@@ -116,8 +125,7 @@ class Settlement:
         config = self._config
         if self._inside and not self._drop_late(tree):
             return True
-        top = tree.tops[0]
-        rooted = not top.parent or top.parent in self._outside or bool(top.parent_is_remote)
+        rooted = self._is_rooted(tree)
         arrived = max([span.arrived for span in tree.spans])
         if self._waits(arrived, self._grace):
             return False
@@ -128,17 +136,17 @@ class Settlement:
             return False
         candidates = self._candidates(tree) if has_dialect else []
         readings = [self._read(candidate) for candidate in candidates]
-        if wait := self._extra_wait(tree, rooted, candidates, readings):
-            if self._waits(arrived if rooted else self._trace.latest, wait):
-                return False
+        wait = self._extra_wait(tree, rooted, candidates, readings)
+        if wait and self._waits(arrived if rooted else self._trace.latest, wait):
+            return False
         self._close(tree, rooted, candidates, readings)
         return True
 
     def _drop_late(self, tree: Tree) -> bool:
         """Take out the descendants of closed runs, and return whether anything is left."""
-        late = set(self._inside)
+        late: set[bytes] = set()
         for span in tree.spans:
-            if span.parent in late:
+            if span.parent in late or span.parent in self._inside:
                 late.add(span.id)
         if ids := [span.id for span in tree.spans if span.id in late]:
             self.late += len(ids)
@@ -151,7 +159,7 @@ class Settlement:
         for span in tree.spans:
             span.load()
             if span.id in self._logs:
-                span.events += sorted(self._logs[span.id], key=lambda event: event.time)
+                span.events += tuple(sorted(self._logs[span.id], key=lambda event: event.time))
         passed_over: set[bytes] = set()  # the late roots of runs that were scored without them
         for span in reversed(tree.spans) if self._missed else ():
             if span.id in self._missed or span.id in passed_over:
@@ -180,23 +188,12 @@ class Settlement:
             # Steps directly beneath another service's span have no root to say that they ended.
             open_ended = tree.tops[0].parent and not any(c.root or c.around for c in candidates)
             return config.root_wait_seconds if open_ended else config.missing_wait_seconds
-        if self._logs and not self._logs.keys() <= self._spans.keys():
-            return config.missing_wait_seconds
-        return config.missing_wait_seconds if self._has_orphans(tree) else 0
-
-    def _has_orphans(self, tree: Tree) -> bool:
-        """Whether spans from within this tree's time still lack their parent."""
-        if len(tree.spans) == len(self._spans):
-            return False
         top = tree.tops[0]
-        return any(
-            span.parent
-            and span.parent not in self._spans
-            and span.parent != top.parent
-            and top.start <= span.start <= top.end
-            and not span.parent_is_remote
-            for span in self._spans.values()
+        has_strays = self._stray_logs or any(
+            top.start <= span.start <= top.end and span.parent != top.parent
+            for span in self._orphans
         )
+        return config.missing_wait_seconds if has_strays else 0
 
     def _close(
         self, tree: Tree, rooted: bool, candidates: list[Candidate], readings: list[Reading]
@@ -223,10 +220,12 @@ class Settlement:
             self.late += sum(span.id in self._missed for span in tree.spans)
         if scored and not rooted:
             past.missed += b"".join({top.parent for top in tree.tops if len(top.parent) == 8})
-        around = {span.id for span in (candidates[0].around if candidates else tree.spans)}
-        around -= {candidate.id for candidate in candidates}
-        past.outside += b"".join(around)
-        past.inside += b"".join([span.id for span in tree.spans if span.id not in around])
+        outside = {span.id for span in (tree.ordinary if candidates else tree.spans)}
+        if outside:
+            outside -= {candidate.id for candidate in candidates}
+            past.outside = (past.outside + b"".join(outside))[-_MAX_REMEMBERED_BYTES:]
+        inside = b"".join([span.id for span in tree.spans if span.id not in outside])
+        past.inside = (past.inside + inside)[-_MAX_REMEMBERED_BYTES:]
 
     def _judge(
         self, tree: Tree, rooted: bool, run: Candidate, interaction: Interaction, missing: bool
@@ -237,12 +236,8 @@ class Settlement:
         if not has_root:
             if interaction.output is None:  # a failed call may have been retried since
                 return NotScored(self._hex, "incomplete", _NO_ROOT)
-            parent = min(tree.tops, key=lambda span: span.start).parent
-            if (
-                run.id == run.steps[0].span.id
-                and run.steps[0].span.start <= min(t.start for t in tree.tops)
-                and parent not in self._missed
-            ):
+            parent = tree.tops[0].parent
+            if run.steps[0].span.start <= tree.tops[0].end and parent not in self._missed:
                 interaction.id = f"{self._hex}-{parent.hex()}"  # the id that the root would give
         if self._trace.size > MAX_TEXT_LENGTH and _text_length(interaction) > MAX_TEXT_LENGTH:
             return NotScored(

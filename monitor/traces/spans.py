@@ -40,8 +40,8 @@ class Origin(Struct, dict=True, array_like=True):
     @cached_property
     def scope(self) -> str:
         if self.encoding == "json":
-            return as_text((loads(self.encoded_scope) or {}).get("name"))
-        return InstrumentationScope.FromString(self.encoded_scope).name
+            return as_text((loads(self.encoded_scope) or {}).get("name"))[:200]
+        return InstrumentationScope.FromString(self.encoded_scope).name[:200]
 
 
 class Event(Struct, gc=False):
@@ -63,14 +63,17 @@ class Span(Struct, gc=False, eq=False):
     origin: Origin
     arrived: float
     source: Any
-    name: str = ""
     attributes: Attributes = {}
-    events: list[Event] = []
+    events: tuple[Event, ...] = ()
     error: str | None = None
 
     def _field(self, protobuf: str, json: str) -> Any:
         source = self.source
         return source.get(json) or 0 if type(source) is dict else getattr(source, protobuf)
+
+    @property
+    def name(self) -> str:
+        return as_text(self._field("name", "name") or None)
 
     @property
     def is_server(self) -> bool:
@@ -80,11 +83,9 @@ class Span(Struct, gc=False, eq=False):
     def parent_is_remote(self) -> bool | None:
         """None if the SDK does not say."""
         flags = int(self._field("flags", "flags"))
-        if flags & _REMOTE:
+        if flags & _REMOTE or self.is_server:
             return True
-        if flags & _REMOTE_KNOWN:
-            return False
-        return self.is_server or None
+        return False if flags & _REMOTE_KNOWN else None
 
     @property
     def lost_attributes(self) -> bool:
@@ -93,19 +94,19 @@ class Span(Struct, gc=False, eq=False):
     def load(self) -> None:
         source = self.source
         if type(source) is dict:
-            self.name = as_text(source.get("name"))
             self.attributes = _json_attributes(source.get("attributes"))
-            for event in source.get("events") or ():
-                attributes = _json_attributes(event.get("attributes"))
-                self.events.append(Event(as_text(event.get("name")), attributes))
+            if events := source.get("events"):
+                self.events = tuple(
+                    Event(as_text(e.get("name")), _json_attributes(e.get("attributes")))
+                    for e in events
+                )
             status = source.get("status") or {}
             if status.get("code") in _ERROR:
                 self._fail(as_text(status.get("message")))
             return
-        self.name = source.name
         self.attributes = _attributes(source.attributes)
         if events := source.events:
-            self.events = [Event(event.name, _attributes(event.attributes)) for event in events[:]]
+            self.events = tuple(Event(e.name, _attributes(e.attributes)) for e in events[:])
         if source.status.code == 2:
             self._fail(source.status.message)
 
@@ -154,7 +155,10 @@ def id_from_json(text: Any) -> bytes:
 
 
 def _attributes(pairs: Any) -> Attributes:
-    return {p.key: p.value.string_value or _value(p.value) for p in pairs[:]}
+    return {
+        p.key: (v := p.value).string_value or v.int_value or v.double_value or _value(v)
+        for p in pairs[:]
+    }
 
 
 def _value(value: Any) -> Any:
@@ -163,11 +167,13 @@ def _value(value: Any) -> Any:
         return [_value(item) for item in value.array_value.values[:]]
     if kind == "kvlist_value":
         return _attributes(value.kvlist_value.values)
-    return None if kind is None or kind == "bytes_value" else getattr(value, kind)
+    if kind == "bytes_value":
+        return value.bytes_value.decode(errors="replace")
+    return kind and getattr(value, kind)
 
 
 def _json_attributes(pairs: Any) -> Attributes:
-    return {as_text(p.get("key")): _json_value(p.get("value")) for p in pairs or ()}
+    return {str(p.get("key")): _json_value(p.get("value")) for p in pairs or ()}
 
 
 def _json_value(value: Any) -> Any:
@@ -181,4 +187,6 @@ def _json_value(value: Any) -> Any:
         return [_json_value(item) for item in (value["arrayValue"] or {}).get("values") or ()]
     if "kvlistValue" in value:
         return _json_attributes((value["kvlistValue"] or {}).get("values"))
+    if "bytesValue" in value:
+        return b64decode(value["bytesValue"]).decode(errors="replace")
     return value.get("boolValue", value.get("doubleValue"))

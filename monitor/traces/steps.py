@@ -8,6 +8,10 @@ from monitor.traces.dialects import Dialect, Kind, dialect_of
 from monitor.traces.messages import Turn
 from monitor.traces.spans import Span
 
+_MAX_LAYERS = 6
+# LangGraph raises these to pause for a person or to hand over, and emitters record them as errors.
+_CONTROL_FLOW = ("GraphInterrupt", "NodeInterrupt", "ParentCommand")
+
 
 class Step(Struct, gc=False, eq=False):
     span: Span
@@ -78,7 +82,12 @@ class ModelCall:
 def read_step(span: Span) -> Step | None:
     """None for an ordinary span, such as an HTTP request or a query."""
     dialect = dialect_of(span)
-    return dialect and Step(span, dialect, dialect.kind(span), dialect.error(span))
+    if dialect is None:
+        return None
+    error = dialect.error(span)
+    if error and error.startswith(_CONTROL_FLOW):
+        error = None
+    return Step(span, dialect, dialect.kind(span), error)
 
 
 def model_calls(steps: list[Step]) -> list[ModelCall]:
@@ -86,33 +95,43 @@ def model_calls(steps: list[Step]) -> list[ModelCall]:
     models = [step for step in steps if step.kind == "model"]
     wrappers = {step.wrapper for step in models}
     calls: list[ModelCall] = []
+    outermost: Step | None = None
     for step in models:
         if step in wrappers:
             continue
         layers = [step]
-        while wrapper := layers[0].wrapper:
+        while (wrapper := layers[0].wrapper) and len(layers) < _MAX_LAYERS:
             layers.insert(0, wrapper)
-        if calls and calls[-1].steps[0] is layers[0]:  # one wrapper around several calls
+        if layers[0] is outermost:
             calls[-1:] = _unwrapped(calls[-1], layers)
-        elif calls and _is_twin(calls[-1], layers[0].span):
+            continue
+        outermost = layers[0]
+        call = ModelCall(layers)
+        if calls and _are_twins(calls[-1], call):
             calls[-1] = ModelCall(calls[-1].steps + layers)
         else:
-            calls.append(ModelCall(layers))
+            calls.append(call)
     return calls
 
 
 def _unwrapped(previous: ModelCall, layers: list[Step]) -> list[ModelCall]:
     """Retries and loops beneath one wrapper are calls of their own, if they have content."""
-    latest = ModelCall([step for step in layers if step not in previous.steps])
-    if latest.reply is None:
+    own = [step for step in layers[1:] if step not in previous.steps]
+    if ModelCall(own).reply is None:
         return [previous]
-    latest = ModelCall(latest.steps + layers[:1])
-    return [ModelCall([step for step in previous.steps if step not in layers]), latest]
+    earlier = [step for step in previous.steps if step not in layers] or previous.steps
+    return [ModelCall(earlier), ModelCall(own)]
 
 
-def _is_twin(call: ModelCall, span: Span) -> bool:
+def _are_twins(one: ModelCall, other: ModelCall) -> bool:
     """Two instrumentations that do not share a context record one call side by side."""
-    other = call.span
-    shared = min(span.end, other.end) - max(span.start, other.start)
-    shorter = min(span.end - span.start, other.end - other.start)
-    return shared > 0.9 * shorter > 0 and span.origin.scope != other.origin.scope
+    a, b = one.span, other.span
+    if b.start >= a.end or a.origin.scope == b.origin.scope or len(one.steps) >= _MAX_LAYERS:
+        return False
+    if min(a.end, b.end) - b.start < 0.9 * min(a.end - a.start, b.end - b.start):
+        return False
+    return one.reply is None or other.reply is None or _gist(one.reply) == _gist(other.reply)
+
+
+def _gist(reply: Turn) -> tuple[str, list[Any]]:
+    return (reply.text or "").strip(), [call.name for call in reply.calls]

@@ -4,7 +4,8 @@ A call shows in the model's reply, as a span, and in every later prompt. The rep
 and the named arguments, the span the result and the error, and the prompts whatever is left.
 """
 
-from collections import defaultdict, deque
+from collections import deque
+from itertools import islice
 from typing import Any
 
 from monitor.traces.messages import Call, Turn, read_result
@@ -14,61 +15,95 @@ from scorers import ToolCall
 from scorers.jsontext import as_text, decoded
 
 _WRAPPED_ARGUMENTS = frozenset({"args", "kwargs"})
+_MAX_PARALLEL = 64
+_CLOCK_SLACK = 1_000_000  # JavaScript rounds a span's start to the millisecond
 
 
 def read_tool_calls(
     steps: list[Step], calls: list[ModelCall], answering: ModelCall | None
 ) -> tuple[list[ToolCall], bool]:
     """The run's tool calls in the order asked for, and whether a result is missing."""
-    executed = _executed(steps)
-    by_id = {as_text(call.id): call for _, call in executed if call.id}
-    waiting = dict.fromkeys(map(id, (call for _, call in executed)))
-    by_name: dict[str, deque[tuple[int, Call]]] = defaultdict(deque)
-    for started, call in executed:
-        by_name[call.name].append((started, call))
-
+    executed = _Executed(_read_spans(steps))
     timeline: list[tuple[int, Call]] = []
     missing = False
     for index, model in enumerate(calls):
-        unanswered = []
-        for asked in model.reply.calls if model.reply else ():
+        if model.reply is None or not model.reply.calls:
+            continue
+        started = model.span.start
+        unanswered, unrecorded = [], []
+        for asked in model.reply.calls:
             call = Call(asked.id, as_text(asked.name), _arguments(asked.args))
-            done = by_id.get(as_text(call.id))
-            if done is None or id(done) not in waiting or done.name != call.name:
-                done = _match(call, by_name[call.name], waiting, model.span.start)
-            if done is None:
+            timeline.append((started, call))
+            if (done := executed.take(call, started)) is None:
                 unanswered.append(call)
-            else:
-                del waiting[id(done)]
-                call.result, call.error = done.result, done.error
-                if call.args is None or is_cut(call.args):
-                    call.args = done.args
-                if call.result is None or is_cut(call.result):
-                    _fill_from_prompts([call], calls, index)
-            timeline.append((model.span.start, call))
+                continue
+            call.result, call.error = done.result, done.error
+            if call.args is None or is_cut(call.args):
+                call.args = _arguments(done.args)
+            if call.result is None or is_cut(call.result):
+                unrecorded.append(call)
+        if unrecorded:
+            _fill_from_prompts(unrecorded, calls, index)
         if unanswered and not _fill_from_prompts(unanswered, calls, index):
             missing = True
-    if waiting:
-        timeline += [(started, call) for started, call in executed if id(call) in waiting]
+    if executed.left:
+        for call in executed.left:
+            call.args = _arguments(call.args)
+        timeline += [(started, call) for call, started in executed.left.items()]
         timeline.sort(key=lambda entry: entry[0])
     found = [call for _, call in timeline]
     if answering:
-        found[:0] = _only_in_prompt(answering.prompt, found)
+        found = _with_prompt(answering.prompt, found)
     return [
-        ToolCall(call.name, {} if call.args is None else call.args, call.result, call.error)
+        ToolCall(
+            call.name or "unknown", {} if call.args is None else call.args, call.result, call.error
+        )
         for call in found
     ], missing
 
 
-def _executed(steps: list[Step]) -> list[tuple[int, Call]]:
-    executed: list[tuple[int, Call]] = []
+class _Executed:
+    """The calls that have spans, until each is matched with the model's request for it."""
+
+    def __init__(self, started: dict[Call, int]) -> None:
+        self.left = started
+        self._by_id = {call.id: call for call in started if type(call.id) is str}
+        self._by_name: dict[str, deque[Call]] = {}
+
+    def take(self, asked: Call, not_before: int) -> Call | None:
+        done = self._by_id.get(asked.id) if type(asked.id) is str else None
+        if done is None or done not in self.left or done.name != asked.name:
+            done = self._without_id(asked, not_before)
+        if done is not None:
+            del self.left[done]
+        return done
+
+    def _without_id(self, asked: Call, not_before: int) -> Call | None:
+        """Parallel calls of one tool may start in any order, so their arguments decide."""
+        left = self.left
+        if not self._by_name:
+            for call in left:
+                self._by_name.setdefault(call.name, deque()).append(call)
+        queue = self._by_name.get(asked.name) or self._by_name.get("") or deque()
+        while queue and (queue[0] not in left or left[queue[0]] < not_before - _CLOCK_SLACK):
+            queue.popleft()
+        options = [call for call in islice(queue, _MAX_PARALLEL) if call in left]
+        values = list(asked.args.values()) if type(asked.args) is dict else []
+        forms = (asked.args, {"args": values}, *values[:1])
+        same = (call for call in options if _arguments(call.args) in forms)
+        return next(same, options[0]) if options else None
+
+
+def _read_spans(steps: list[Step]) -> dict[Call, int]:
+    """Each call that has a span, and when it started."""
+    executed: dict[Call, int] = {}
     read: dict[Step, Call] = {}
     previous: Step | None = None
     for step in steps:
         if step.kind != "tool":
             continue
         call = step.dialect.tool(step.span)
-        call.name, call.args = as_text(call.name), _arguments(call.args)
+        call.name = as_text(call.name)
         call.error = step.error or call.error
         twin = read.get(step.wrapper) if step.wrapper else None
         if twin is None and previous and _side_by_side(previous, step):
@@ -79,7 +114,7 @@ def _executed(steps: list[Step]) -> list[tuple[int, Call]]:
             twin.result = call.result if twin.result is None else twin.result
             call = twin
         else:
-            executed.append((step.span.start, call))
+            executed[call] = step.span.start
         read[step], previous = call, step
     return executed
 
@@ -95,23 +130,6 @@ def _arguments(value: Any) -> Any:
         if type(named) is dict:
             return {"args": positional, **named} if positional else named
     return None if value == "" else value
-
-
-def _match(
-    asked: Call, spans: deque[tuple[int, Call]], waiting: dict[int, None], not_before: int
-) -> Call | None:
-    """The span of a call that has no id to go by. Parallel calls may start in any order."""
-    while spans and (id(spans[0][1]) not in waiting or spans[0][0] < not_before):
-        spans.popleft()
-    values = list(asked.args.values()) if type(asked.args) is dict else []
-    forms = (asked.args, {"args": values}, *values[:1])
-    fallback = None
-    for _, (_, call) in zip(range(64), spans, strict=False):
-        if id(call) in waiting:
-            if call.args in forms:
-                return call
-            fallback = fallback or call
-    return fallback
 
 
 def _latest_results(prompt: list[Turn]) -> list[Call]:
@@ -153,22 +171,29 @@ def _take_result(call: Call, result: Call) -> None:
     call.error = call.error or result.error or read.error
 
 
-def _only_in_prompt(prompt: list[Turn], known: list[Call]) -> list[Call]:
-    """Calls since the question that this trace did not record, as when each model call is a
-    trace of its own."""
-    turns = prompt[question_index(prompt) + 1 :]
-    asked = [call for turn in turns for call in turn.calls]
-    if len(asked) <= len(known):
-        return []
-    ids = {as_text(call.id) for call in known if call.id}
-    asked = [call for call in asked if as_text(call.id) not in ids][: len(asked) - len(known)]
-    results = [result for turn in turns for result in turn.results]
+def _with_prompt(prompt: list[Turn], known: list[Call]) -> list[Call]:
+    """Add what only the last prompt tells of the calls since the question, as when each model
+    call is a trace of its own, or the emitter loses streamed replies."""
+    asked: list[Call] = []
+    results: list[Call] = []
+    for turn in prompt[question_index(prompt) + 1 :]:
+        asked += turn.calls
+        results += turn.results
+    requests = asked or results
+    if len(requests) <= len(known) and None not in [call.args for call in known]:
+        return known
     by_id = {as_text(result.id): result for result in results if result.id}
-    found = []
-    for index, request in enumerate(asked):
-        call = Call(request.id, as_text(request.name), _arguments(request.args))
+    recorded = {as_text(call.id): call for call in known if call.id}
+    found: list[Call] = []
+    for index, request in enumerate(requests):
+        call = recorded.get(as_text(request.id))
+        if call is None:
+            if len(found) + len(known) >= len(requests):
+                continue
+            found.append(call := Call(request.id, as_text(request.name)))
+        if call.args is None:
+            call.args = _arguments(request.args)
         in_order = results[index] if index < len(results) and not by_id else None
-        if result := by_id.get(as_text(call.id), in_order):
+        if call.result is None and (result := by_id.get(as_text(call.id), in_order)):
             _take_result(call, result)
-        found.append(call)
-    return found
+    return found + known

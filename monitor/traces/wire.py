@@ -13,7 +13,7 @@ _ONE, _MANY = _Field.LABEL_OPTIONAL, _Field.LABEL_REPEATED
 
 # The id views declare the repeated items as one message. Protobuf then merges them all, and the
 # ids come out as columns without a Python object per item.
-_VIEWS = {
+_VIEWS: dict[str, list[tuple[str, int, Any, str | None]]] = {
     "Request": [("resources", 1, _MANY, "Resource")],
     "Resource": [("resource", 1, _ONE, None), ("scopes", 2, _MANY, None)],
     "Scope": [("scope", 1, _ONE, None), ("items", 2, _MANY, None)],

@@ -1,12 +1,17 @@
 """The emitters that are understood. To add one, subclass `Dialect` and list it here."""
 
 import re
+from functools import lru_cache
 
 from monitor.traces.dialects.adk import ADK
 from monitor.traces.dialects.base import Dialect, Kind
 from monitor.traces.dialects.genai import GenAI
 from monitor.traces.dialects.langfuse import Langfuse
+from monitor.traces.dialects.langsmith import LangSmith
+from monitor.traces.dialects.llamaindex import LlamaIndex, LlamaIndexOpenInference
+from monitor.traces.dialects.mlflow import MLflow, MLflowGenAI
 from monitor.traces.dialects.openinference import OpenInference
+from monitor.traces.dialects.openlit import OpenLIT
 from monitor.traces.dialects.traceloop import Traceloop
 from monitor.traces.dialects.vercel import Vercel
 from monitor.traces.spans import Span
@@ -15,30 +20,43 @@ __all__ = ["DIALECTS", "SESSION_KEYS", "Dialect", "Kind", "dialect_of", "may_hav
 
 DIALECTS: tuple[Dialect, ...] = (
     OpenInference(),
+    LlamaIndexOpenInference(),
+    LlamaIndex(),
     Langfuse(),
+    LangSmith(),
+    MLflow(),
+    MLflowGenAI(),
     Vercel(),
     Traceloop(),
     ADK(),
+    OpenLIT(),
     GenAI(),
 )
 """Most specific first: many emitters add some GenAI attributes to their own."""
 
 SESSION_KEYS = tuple(dict.fromkeys(key for d in DIALECTS for key in d.sessions))
 
-_BY_KEY = {key: dialect for dialect in DIALECTS for key in dialect.keys}
-_BY_SCOPE = {scope: dialect for dialect in DIALECTS for scope in dialect.scopes}
-_ANY_KEY = re.compile("|".join(map(re.escape, _BY_KEY)).encode())
+_KEYS = frozenset(key for dialect in DIALECTS for key in dialect.keys)
+_ANY_KEY = re.compile("|".join(map(re.escape, _KEYS)).encode())
 
 
 def dialect_of(span: Span) -> Dialect | None:
-    attributes = span.attributes
-    for key in _BY_KEY:
-        if key in attributes:
-            dialect = _BY_KEY[key]
-            return _BY_SCOPE.get(span.origin.scope, dialect) if dialect is DIALECTS[-1] else dialect
-    return _BY_SCOPE.get(span.origin.scope)
+    return _choose(_KEYS.intersection(span.attributes), span.origin.scope)
 
 
 def may_have_dialect(item: bytes, scope: str) -> bool:
     """Tells ordinary spans from an agent's without decoding their attributes."""
-    return scope in _BY_SCOPE or _ANY_KEY.search(item) is not None
+    return _ANY_KEY.search(item) is not None or _of_scope(scope) is not None
+
+
+@lru_cache(maxsize=1024)
+def _choose(keys: frozenset[str], scope: str) -> Dialect | None:
+    """The dialect that the attributes show, or the variety of it that the scope names."""
+    shown = next((dialect for dialect in DIALECTS if keys.intersection(dialect.keys)), None)
+    scoped = _of_scope(scope)
+    return scoped if shown is None or isinstance(scoped, type(shown)) else shown
+
+
+@lru_cache(maxsize=256)
+def _of_scope(scope: str) -> Dialect | None:
+    return next((d for d in DIALECTS for s in d.scopes if f"{scope}.".startswith(f"{s}.")), None)

@@ -1,5 +1,7 @@
 """What a dialect tells about a span, and the helpers that dialects share."""
 
+import ast
+import json
 from typing import Any, ClassVar, Literal
 
 from monitor.traces.messages import (
@@ -13,8 +15,10 @@ from monitor.traces.messages import (
     read_result,
 )
 from monitor.traces.payloads import find_documents, is_cut
-from monitor.traces.spans import Attributes, Span
+from monitor.traces.spans import Span
 from scorers.jsontext import decoded, loads
+
+_MAX_LITERAL_LENGTH = 100_000
 
 Kind = Literal["agent", "chain", "model", "tool", "retriever", "other"]
 """An agent is a run or a sub-agent; a chain wraps steps and may be a run; `other` (embeddings,
@@ -27,7 +31,7 @@ class Dialect:
     keys: ClassVar[tuple[str, ...]]
     """Attributes of which any one marks a span as this dialect's."""
     scopes: ClassVar[tuple[str, ...]] = ()
-    """Instrumentation scopes whose spans are this dialect's even without those attributes."""
+    """Instrumentation scopes, with those beneath them, whose spans are this dialect's."""
     kinds: ClassVar[dict[str, Kind]] = {}
     """Kinds by the lower-case value of the first of `keys`; the rest are chains."""
     switch: ClassVar[str]
@@ -67,6 +71,8 @@ class Dialect:
             return value
         if value in PLACEHOLDERS:
             return None
+        if self.quotes_text and value[:1] == '"' and value[-1] != '"':
+            return None  # cut short
         return decoded(unquoted(value) if self.quotes_text else value)
 
     def prompt(self, span: Span) -> list[Turn]:
@@ -113,6 +119,20 @@ def unquoted(value: Any) -> Any:
     return value
 
 
+def python_literal(value: Any) -> Any:
+    """The JSON-like value that a short text prints in Python's syntax, or the text unchanged."""
+    if (
+        type(value) is not str
+        or len(value) > _MAX_LITERAL_LENGTH
+        or not value.startswith(("{", "(", "[", "'", '"'))
+    ):
+        return value
+    try:
+        return loads(json.dumps(ast.literal_eval(value)))
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        return value
+
+
 def usage(value: Any) -> tuple[Any, Any]:
     """Input and output tokens from a JSON usage object."""
     if type(counts := decoded(value)) is not dict:
@@ -121,17 +141,3 @@ def usage(value: Any) -> tuple[Any, Any]:
         first(counts, ("input_tokens", "prompt_tokens", "input")),
         first(counts, ("output_tokens", "completion_tokens", "output")),
     )
-
-
-def indexed(attributes: Attributes, prefix: str) -> list[Attributes]:
-    """Attributes named `<prefix><number>.<field>`, as one dict of fields per number."""
-    items: dict[str, Attributes] = {}
-    size = len(prefix)
-    for key in attributes:
-        if key[:size] == prefix:
-            number, _, field = key[size:].partition(".")
-            if number in items:
-                items[number][field] = attributes[key]
-            elif number.isdecimal():
-                items[number] = {field: attributes[key]}
-    return [items[number] for number in sorted(items, key=int)]

@@ -2,9 +2,11 @@
 per message, and numbered `gen_ai.prompt.N` attributes. Pydantic AI, Strands and others use them.
 """
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from monitor.traces.dialects.base import Dialect, Kind, indexed, unquoted
+from monitor.traces.dialects.base import Dialect, Kind, unquoted
+from monitor.traces.dialects.numbered import indexed
 from monitor.traces.messages import Call, Turn, first, read_content, read_message, read_result
 from monitor.traces.payloads import find_documents, is_cut
 from monitor.traces.spans import Attributes, Event, Span
@@ -49,6 +51,7 @@ class GenAI(Dialect):
         "execute_tool": "tool",
         "retrieval": "retriever",
         "retrieve": "retriever",
+        "retriever": "retriever",
         "invoke_agent": "agent",
         "invoke_workflow": "agent",
         "embeddings": "other",
@@ -59,7 +62,6 @@ class GenAI(Dialect):
     inputs: ClassVar[tuple[str, ...]] = ("gen_ai.input.messages", "gen_ai.prompt")
     outputs: ClassVar[tuple[str, ...]] = (
         "gen_ai.output.messages",
-        "final_result",
         "gen_ai.completion",
     )
     models: ClassVar[tuple[str, ...]] = ("gen_ai.request.model", "gen_ai.response.model")
@@ -75,7 +77,9 @@ class GenAI(Dialect):
 
     def kind(self, span: Span) -> Kind:
         attributes = span.attributes
-        if operation := first(attributes, ("gen_ai.operation.name", "llm.request.type")):
+        if operation := attributes.get("gen_ai.operation.name") or attributes.get(
+            "llm.request.type"
+        ):
             return GenAI.kinds.get(str(operation).lower(), "chain")
         if "gen_ai.tool.name" in attributes:
             return "tool"
@@ -92,13 +96,17 @@ class GenAI(Dialect):
         return not any(event.name in ends for event in span.events)
 
     def input(self, span: Span) -> Any:
-        value = _find(span, self.inputs)
+        value = span.attributes.get(self.inputs[0]) or _find(span, self.inputs)
         if value is None:
             value = _message_events(span) or _numbered(span.attributes, "gen_ai.prompt.") or None
+        if value is None and span.error:  # a failed model call has no messages of its own
+            value = span.attributes.get("pydantic_ai.all_messages")
         return self.payload(value)
 
     def output(self, span: Span) -> Any:
-        value = _find(span, self.outputs)
+        if "final_result" in span.attributes:  # Pydantic AI's answer, whole even if it is JSON
+            return [{"role": "assistant", "content": as_text(span.attributes["final_result"])}]
+        value = span.attributes.get(self.outputs[0]) or _find(span, self.outputs)
         if value is None:
             choices = [_choice(e) for e in _events(span) if e.name == "gen_ai.choice"]
             choices = [choice for choice in choices if not choice.get("index")]
@@ -154,7 +162,7 @@ def _find(span: Span, keys: tuple[str, ...]) -> Any:
     return value
 
 
-def _events(span: Span) -> list[Event]:
+def _events(span: Span) -> Sequence[Event]:
     """Older Pydantic AI keeps its events in one attribute."""
     if type(packed := decoded(span.attributes.get("events"))) is list:
         return [Event(as_text(e.get("event.name")), e) for e in packed if type(e) is dict]

@@ -2,14 +2,18 @@
 
 from typing import Any, ClassVar
 
-from monitor.traces.dialects.base import Dialect, Kind, indexed
-from monitor.traces.messages import PLACEHOLDERS, Call, Turn, read_content, read_message
+from monitor.traces.dialects.base import Dialect, Kind
+from monitor.traces.dialects.numbered import indexed
+from monitor.traces.messages import PLACEHOLDERS, Call, Turn, read_content, read_role, shown
 from monitor.traces.spans import Attributes, Span
 from scorers.jsontext import as_text, decoded
 
 
 class OpenInference(Dialect):
-    keys = ("openinference.span.kind", "llm.input_messages.0.message.role")
+    keys: ClassVar[tuple[str, ...]] = (
+        "openinference.span.kind",
+        "llm.input_messages.0.message.role",
+    )
     kinds: ClassVar[dict[str, Kind]] = {
         "llm": "model",
         "tool": "tool",
@@ -35,7 +39,9 @@ class OpenInference(Dialect):
         attributes = span.attributes
         if "tool.name" in attributes:  # LangChain calls any tool named "…agent…" an agent
             return "tool"
-        kind = self.kinds.get(str(attributes.get(self.keys[0], "llm")).lower(), "chain")
+        kind = self.kinds.get(
+            str(attributes.get("openinference.span.kind", "llm")).lower(), "chain"
+        )
         return (
             "other"
             if kind == "tool" and span.name.startswith(("handoff", "execute_tool (merged"))
@@ -79,33 +85,38 @@ class OpenInference(Dialect):
 
 def _turn(fields: Attributes, default_role: str) -> Turn:
     role, content = fields.get("message.role", default_role), fields.get("message.content")
-    if len(fields) == 2 and content and role in ("system", "user", "assistant"):
-        return read_content(role, content)
-    if parts := indexed(fields, "message.contents."):
-        content = [
-            {
-                "type": part.get("message_content.type", "text"),
-                "text": part.get("message_content.text"),
-            }
-            for part in parts
-        ]
-    message = {"role": role, "content": content}
+    if content is None or len(fields) > 2:
+        content = _parts(fields) or content
     if role == "tool" or "message.tool_call_id" in fields:
-        message = {
-            "role": "tool",
-            "content": content,
-            "tool_call_id": fields.get("message.tool_call_id"),
-            "name": fields.get("message.name"),
-        }
-    turn = read_message(message, default_role) or Turn(default_role)
-    turn.calls = tuple(
-        Call(
-            call.get("tool_call.id"),
-            call.get("tool_call.function.name"),
-            call.get("tool_call.function.arguments"),
+        turn = read_content("tool", content)
+        result = Call(
+            fields.get("message.tool_call_id"), fields.get("message.name"), None, shown(turn)
         )
-        for call in indexed(fields, "message.tool_calls.")
-    )
-    if name := fields.get("message.function_call_name"):
-        turn.calls += (Call(None, name, fields.get("message.function_call_arguments_json")),)
+        turn.results = (result,)
+        return turn
+    turn = read_content(read_role(role) or default_role, content)
+    if content is None or len(fields) > 2:
+        turn.calls = _calls(fields)
     return turn
+
+
+def _parts(fields: Attributes) -> list[Attributes]:
+    return [
+        {"type": part.get("message_content.type", "text"), "text": part.get("message_content.text")}
+        for part in indexed(fields, "message.contents.")
+    ]
+
+
+def _calls(fields: Attributes) -> tuple[Call, ...]:
+    if name := fields.get("message.function_call_name"):
+        return (Call(None, name, fields.get("message.function_call_arguments_json")),)
+    return tuple(
+        [
+            Call(
+                call.get("tool_call.id"),
+                call.get("tool_call.function.name"),
+                call.get("tool_call.function.arguments"),
+            )
+            for call in indexed(fields, "message.tool_calls.")
+        ]
+    )

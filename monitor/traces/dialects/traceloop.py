@@ -1,10 +1,10 @@
 """OpenLLMetry's workflow, task, agent and tool spans. Its model spans are plain GenAI."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from monitor.traces.dialects.base import Kind
 from monitor.traces.dialects.genai import GenAI
-from monitor.traces.messages import Call
+from monitor.traces.messages import Call, first
 from monitor.traces.spans import Span
 
 _PROPERTIES = "traceloop.association.properties"
@@ -25,6 +25,12 @@ class Traceloop(GenAI):
 
     def kind(self, span: Span) -> Kind:
         return self.kinds.get(str(span.attributes.get(self.keys[0]))) or super().kind(span)
+
+    def output(self, span: Span) -> Any:
+        value = super().output(span)
+        if type(value) is dict and "kwargs" in value and "lc" not in value:  # LangChain's callback
+            return first(value, ("outputs", "output"))
+        return value
 
     def tool(self, span: Span) -> Call:
         call = super().tool(span)

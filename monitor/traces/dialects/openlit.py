@@ -1,0 +1,58 @@
+"""OpenLIT: GenAI attributes, some of which hold Python's printed form of a value."""
+
+import re
+from typing import Any
+
+from monitor.traces.dialects.base import Kind, python_literal
+from monitor.traces.dialects.genai import GenAI
+from monitor.traces.messages import Call, Turn, read_content
+from monitor.traces.spans import Span
+
+_SPEAKER = re.compile(r"^(system|developer|user|assistant|tool): ", re.M)
+
+
+class OpenLIT(GenAI):
+    keys = ("function.kwargs", "gen_ai.application_name")
+    scopes = ("openlit",)
+    switch = "leave capture_message_content on in openlit.init"
+    inputs = (*GenAI.inputs, "gen_ai.workflow.input", "gen_ai.content.prompt")
+    outputs = (*GenAI.outputs, "gen_ai.workflow.output", "gen_ai.content.completion")
+
+    def kind(self, span: Span) -> Kind:
+        return "chain" if "function.kwargs" in span.attributes else super().kind(span)
+
+    def input(self, span: Span) -> Any:
+        if "function.kwargs" not in span.attributes:
+            return super().input(span)
+        return {
+            key: python_literal(span.attributes.get(f"function.{key}"))
+            for key in ("args", "kwargs")
+        }
+
+    def output(self, span: Span) -> Any:
+        if span.attributes.get("gen_ai.execution.mode") in ("stream", "astream"):
+            return None  # all that the graph streamed, tool results included
+        return super().output(span)
+
+    def awaits_logs(self, span: Span) -> bool:
+        return False
+
+    def prompt(self, span: Span) -> list[Turn]:
+        turns = super().prompt(span)
+        if turns and _SPEAKER.match(text := turns[-1].text or "") and type(self.input(span)) is str:
+            pieces = _SPEAKER.split(text)  # older releases join the messages into one text
+            return [
+                read_content("system" if role == "developer" else role, said.rstrip("\n"))
+                for role, said in zip(pieces[1::2], pieces[2::2], strict=True)
+            ]
+        return turns
+
+    def tool(self, span: Span) -> Call:
+        call = super().tool(span)
+        call.args = python_literal(call.args)
+        if type(call.result) is str and call.result.startswith("content="):
+            content, _, rest = call.result.removeprefix("content=").rpartition(" name='")
+            call.result = self.payload(python_literal(content)) if content else call.result
+            if "status='error'" in rest:
+                call.error = str(call.result)
+        return call
