@@ -66,14 +66,14 @@ def test(
         target = find_target(agent, settings, model)
         runner = Runner(target, settings, parallel=parallel, repeat=repeat, timeout=timeout)
         found = asyncio.run(runner.run(cases, advance))
-    if output == "jsonl":
-        print_json_lines(found.cases)
-    else:
-        _print_report(found)
     for path, render in ((report, found.to_json), (junit, found.to_junit)):
         if path:
             with _writing(path):
                 path.write_text(render(), encoding="utf-8")
+    if output == "jsonl":
+        print_json_lines(found.cases)
+    else:
+        _print_report(found)
     if runner.timed_out:  # Python would wait at exit for any thread that the hung agent started
         sys.stdout.flush()
         os._exit(1)

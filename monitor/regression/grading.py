@@ -46,6 +46,8 @@ async def grade(case: EvalCase, exchange: Exchange, judge: JudgeLike | None, int
     for name, score in (await _scores(case, exchange, list(dimensions.values()), judge)).items():
         dimension = dimensions[name]
         asserted = name in checks.asserted
+        if score.passed and exchange.reply.blind_spot and _is_about_tools(dimension):
+            score = Score.skipped(exchange.reply.blind_spot)  # a loop or an error would not show
         if score.outcome == "scored":
             into.scores.append((dimension, score))
             into.checked |= asserted
@@ -119,7 +121,7 @@ def _must_be_scored(dimension: Dimension, case: EvalCase, exchange: Exchange) ->
 
 
 def _advice(dimension: Dimension, score: Score, exchange: Exchange) -> str:
-    if score.outcome == "error" or not _is_about_tools(dimension):
+    if score.outcome == "error" or exchange.reply.tool_calls or not _is_about_tools(dimension):
         return ""
     if exchange.reply.tool_calls is None:
         return f" ({_UNREPORTED})"
@@ -135,6 +137,7 @@ def _failed(dimension: Dimension, score: Score, exchange: Exchange) -> Failure:
         expected = turn.expected_output
     if checks_calls(dimension):
         expected = _listed(turn.expected_tool_calls or [])
+        message += f" ({reply.blind_spot})" if reply.blind_spot else ""
     if checks_calls(dimension) or _is_about_tools(dimension):
         actual = _UNREPORTED if reply.tool_calls is None else _listed(reply.tool_calls)
     return Failure(

@@ -88,7 +88,8 @@ class Totals:
         texts = [[failure.message, failure.expected, failure.actual] for failure in failures]
         whole = [[text and whole_characters(text) for text in three] for three in texts]
         for failure, three in zip(failures, self._redactor.start().value(whole), strict=True):
-            failure.message, failure.expected, failure.actual = map(_cut, three)  # type: ignore[assignment]
+            message, failure.expected, failure.actual = map(_cut, three)
+            failure.message = message or ""
             failure.turn = failure.turn if turns > 1 else None
         return failures
 

@@ -38,12 +38,12 @@ def test_a_change_must_exceed_the_smallest_that_counts():
 
 
 @pytest.mark.parametrize(
-    ("count", "expected"), [(1, "investigate"), (5, "investigate"), (6, "rollback")]
+    ("count", "expected"), [(1, "investigate"), (4, "investigate"), (5, "rollback")]
 )
 def test_it_says_when_there_are_too_few_cases(count, expected):
     found = compare(report_of([{"a": 1.0}] * count), report_of([{"a": 0.0}] * count))
     assert found.recommendation == expected
-    assert found.too_few_cases == ("too few cases" in found.to_markdown()) == (count < 6)
+    assert found.too_few_cases == ("too few cases" in found.to_markdown()) == (count < 5)
 
 
 def test_flips_that_cancel_out_are_listed_and_are_no_regression():

@@ -4,7 +4,7 @@ import asyncio
 import json
 import threading
 
-from opentelemetry import context, logs
+from opentelemetry import context, logs, trace
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
@@ -62,3 +62,20 @@ def _chat(events, message, reason="stop"):
     with tracer.start_as_current_span("chat m", attributes=attributes):
         for name, body in [*events, choice]:
             logger.emit(event_name=name, body=body)
+
+
+def without_content(messages):
+    with tracer.start_as_current_span(
+        "agent", attributes={"gen_ai.operation.name": "invoke_agent"}
+    ):
+        named = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "look_up"}
+        for _ in range(5):
+            tracer.start_span("execute_tool look_up", attributes=named).end()
+    return "Done."
+
+
+def failing_quietly(messages):
+    attributes = {"openinference.span.kind": "AGENT", "input.value": messages[-1]["content"]}
+    with tracer.start_as_current_span("agent", attributes=attributes) as span:
+        span.set_status(trace.StatusCode.ERROR, "out of quota")
+    return "Something went wrong."

@@ -32,14 +32,14 @@ def paired(differences: Sequence[float], tests: int) -> Interval:
     largest = max(map(abs, differences)) or 1.0
     squares = math.fsum([d * d for d in differences]) + 2 * largest**2
     padded = Sample(len(differences) + 2, math.fsum(differences), squares)
-    return _around(padded.mean, _variance_of_mean(padded), len(differences) - 1, tests)
+    return _around(padded.mean, _variance_of_mean(padded), padded.size - 1, tests)
 
 
 def unpaired(baseline: Sample, candidate: Sample, tests: int) -> Interval:
     """Likewise, with a 0 and a 1 added to each side, as Agresti and Caffo do."""
     old, new = (Sample(s.size + 2, s.total + 1, s.squares + 1) for s in (baseline, candidate))
     variance = _variance_of_mean(old) + _variance_of_mean(new)
-    return _around(new.mean - old.mean, variance, min(baseline.size, candidate.size) - 1, tests)
+    return _around(new.mean - old.mean, variance, min(old.size, new.size) - 1, tests)
 
 
 def _variance_of_mean(sample: Sample) -> float:
@@ -47,8 +47,6 @@ def _variance_of_mean(sample: Sample) -> float:
 
 
 def _around(centre: float, variance: float, freedom: int, tests: int) -> Interval:
-    if freedom < 1:
-        return Interval(-1, 1)
     margin = t_quantile(1 - (1 - CONFIDENCE) / 2 / tests, freedom) * math.sqrt(variance)
     return Interval(max(centre - margin, -1), min(centre + margin, 1))
 

@@ -20,8 +20,8 @@ from monitor.regression.comparing.verdict import (
 from monitor.regression.report import CaseResult, Report
 from scorers.text import plural
 
-FEWEST_CHANGES = 6
-"""With fewer, a coin falls the same way every time more than once in twenty."""
+FEWEST_CHANGES = 5
+"""With fewer, chance alone makes them all worse more than once in twenty."""
 
 Pairs = list[tuple[CaseResult, CaseResult]]
 

@@ -15,7 +15,7 @@ from monitor.regression.targets.base import AgentError, Ask, Reply
 from monitor.regression.targets.http import HttpTarget, under
 from scorers import Message
 
-_CLEAN_UP_SECONDS = 2
+_CLEAN_UP_SECONDS = 10
 
 
 class AdkTarget(HttpTarget):

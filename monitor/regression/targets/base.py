@@ -25,6 +25,8 @@ class Reply(Struct):
     error: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    blind_spot: str | None = None
+    """Why the calls have only their names, if the agent's tracing left the rest out."""
 
 
 Ask = Callable[[list[Message], Turn], Awaitable[Reply]]

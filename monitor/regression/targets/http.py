@@ -51,8 +51,10 @@ class HttpTarget(Target):
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        unlimited = httpx.Limits(max_connections=None)  # the runner has the limits, of time too
-        client = httpx.AsyncClient(headers=self._headers, timeout=None, limits=unlimited)
+        # The runner limits both calls and time. No connection is used twice: uvicorn drops one
+        # after an agent's exception, which would fail whichever case took it next.
+        limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
+        client = httpx.AsyncClient(headers=self._headers, timeout=None, limits=limits)
         async with client as self._client:
             yield
 
