@@ -8,8 +8,7 @@ import unicodedata
 _CJK = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
 # Written without spaces, in clusters of a letter and its marks: Thai, Lao, Myanmar and Khmer.
 _CLUSTERED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-UNSPACED = _CJK + _CLUSTERED
-"""For a regular expression's character class."""
+_UNSPACED = _CJK + _CLUSTERED
 
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _ABBREVIATIONS = (
@@ -73,13 +72,13 @@ def _marks() -> str:
 
 @functools.cache
 def _word() -> re.Pattern[str]:
-    spaced = rf"(?:[^\W_{UNSPACED}]++|[{_marks()}])+"
+    spaced = rf"(?:[^\W_{_UNSPACED}]++|[{_marks()}])+"
     return re.compile(rf"{spaced}|[^\W_{_CJK}][{_marks()}]*|[^\W_]")
 
 
 @functools.cache
 def _chunk() -> re.Pattern[str]:
-    return re.compile(rf"[^\s{UNSPACED}]+|\S[{_marks()}]*")
+    return re.compile(rf"[^\s{_UNSPACED}]+|\S[{_marks()}]*")
 
 
 @functools.cache

@@ -48,9 +48,9 @@ class Entailment(FactualConsistency):
         if sum(map(len, sources.results)) > _MOST_DATA:
             tests = [test for test in tests if '": ' not in test[1]]
         readings = [_read(model, *test) for test in tests]
-        least_entailed = min((entailed for entailed, _ in readings), default=1.0)
-        most_contradicted = max((contradicted for _, contradicted in readings), default=0.0)
-        return verdict(review, review.doubt + 1 - least_entailed + most_contradicted, self.model)
+        ungrounded = max((share for share, _ in readings), default=0.0)
+        contradicted = max((chance for _, chance in readings), default=0.0)
+        return verdict(review, review.doubt + 2 * ungrounded + contradicted, self.model)
 
 
 def _is_sentence(statement: str) -> bool:
@@ -59,7 +59,10 @@ def _is_sentence(statement: str) -> bool:
 
 
 def _read(model: Model, claim: Claim, several: str, closest: str) -> tuple[float, float]:
-    """The chances that the claim is entailed and contradicted. Its faults are updated."""
+    """How much of the claim is new and not entailed, and the chance that it is contradicted.
+
+    Its faults are updated.
+    """
     first = second = model.classify(several, claim.statement)
     # Sentences about something else often look like contradictions, so ask again without them.
     if first.get("contradiction", 0) > _WORTH_A_SECOND_LOOK and closest != several:
@@ -72,4 +75,4 @@ def _read(model: Model, claim: Claim, several: str, closest: str) -> tuple[float
         claim.faults.append("a statement that a source contradicts")
     elif entailed <= _NO_SUPPORT and claim.strays and not claim.faults:
         claim.faults.append("a statement that follows from no source")
-    return entailed, min(contradicted[0], 1 - entailed)
+    return (1 - entailed) * claim.novelty, min(contradicted[0], 1 - entailed)
