@@ -116,7 +116,8 @@ services:
       - |
         for topic in otlp_spans otlp_logs; do
           /opt/kafka/bin/kafka-topics.sh --bootstrap-server kafka:9092 \
-            --create --if-not-exists --topic "$$topic" --partitions 12
+            --create --if-not-exists --topic "$$topic" --partitions 12 \
+            --config max.message.bytes=16000000
         done
     depends_on:
       kafka: {condition: service_healthy}

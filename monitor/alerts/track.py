@@ -22,6 +22,7 @@ class Track:
         self.recorded: Drop | None = None
         """The detector's view of `alert`, if that stands."""
         self.is_outdated = False
+        self.held_since: int | None = None
         first, baseline = now - HISTORY_SECONDS, None
         match self.alert:
             case Alert(ending="accepted", ended=int(ended), started=started):

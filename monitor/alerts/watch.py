@@ -21,6 +21,8 @@ FRESH_SECONDS = 3600
 SILENT_SECONDS = 86400
 """Without a score for this long, a series is forgotten and its alert ends."""
 LAGGING_SECONDS = 300
+HOLD_SECONDS = 120
+"""How long a drop that is found among late scores may wait for more of them."""
 OVERLAP_SECONDS = 60
 """Changes are asked for again for this long, since commits are slow and clocks differ."""
 CPU_SECONDS = 0.3
@@ -84,23 +86,28 @@ class Watch:
         for series, minute in list(self._due.items()):
             if time.thread_time() > deadline:
                 break
-            track = self._tracks.pop(series, None)
-            before = track.detector.newest if track else 0
-            if track is None or not track.catch_up(conn, minute, now):
-                track = Track(conn, series, now)
+            old = self._tracks.pop(series, None)
+            before = old.detector.newest if old else 0
+            track = old if old and old.catch_up(conn, minute, now) else Track(conn, series, now)
             self._tracks[series] = track
             del self._due[series]
             if before + 120 < track.detector.newest < now - LAGGING_SECONDS:
                 behind.add(series)  # a backlog is being replayed
+            drop = None if track.recorded else track.detector.drop
+            if drop and max(minute, drop.started) < now - LAGGING_SECONDS:
+                # The backlog may run beside live traffic, and the recovery be still to come.
+                track.held_since = (old and old.held_since) or now
+                if now < track.held_since + HOLD_SECONDS:
+                    behind.add(series)
+            else:
+                track.held_since = None
         return behind | self._due.keys()
 
     def _news(
         self, conn: Connection, standing: dict[Series, Alert], behind: set[Series], now: int
     ) -> Iterator[tuple[Track, Alert]]:
         """The alerts to raise, update or end."""
-        dropped = [
-            track for track in self._tracks.values() if track.recorded or track.detector.drop
-        ]
+        dropped = [each for each in self._tracks.values() if each.recorded or each.detector.drop]
         newest_of_dimension: dict[tuple[str, str], int] = {}
         for series, track in self._tracks.items() if dropped else ():
             newest = max(track.detector.newest, newest_of_dimension.get(series[:2], 0))
@@ -128,9 +135,8 @@ class Watch:
         track.recorded = None if alert.ending else track.detector.drop
         track.is_outdated = alert.ending is not None
         if alert.ending or not alert.id:
-            log.info(
-                "alert %d on %s: %s", track.alert.id, alert.dimension, alert.ending or "raised"
-            )
+            event = alert.ending or "raised"
+            log.info("alert %d on %s: %s", track.alert.id, alert.dimension, event)
 
     def _forget_old(self, now: float) -> None:
         excess = len(self._tracks) - MAX_TRACKS

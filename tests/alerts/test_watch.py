@@ -117,13 +117,22 @@ def test_an_alert_ends_a_day_after_its_last_score(store):
         assert alerts.recent(conn) == []
 
 
-def test_replaying_a_backlog_with_past_drops_raises_nothing(store):
+@pytest.mark.parametrize("live_scores", [[], [1.0]])
+def test_replaying_a_backlog_with_past_drops_raises_nothing(store, live_scores):
     minutes = simulate((300, GOOD), (40, BAD), (220, GOOD), (20, BAD), (20, GOOD))
     watch = Watch(store)
     for start in range(0, len(minutes), 20):
-        write(store, minutes[start : start + 20])
+        write(store, [*minutes[start : start + 20], (minutes[-1][0], live_scores)])
         assert watch.look(time.time()) == []
     assert look(watch) == ended(store) == []
+
+
+def test_scores_that_are_always_late_still_raise_an_alert(store):
+    last, watch = this_minute() - 1200, Watch(store)
+    write(store, simulate((200, GOOD), (10, BAD), last=last))
+    assert watch.look(time.time()) == []
+    write(store, [(last, [0.0])])
+    assert len(watch.look(time.time() + 130)) == 1
 
 
 def test_old_failures_that_arrive_now_are_no_drop_now(store):
