@@ -1,6 +1,7 @@
 """The `agent-monitor` command."""
 
 import importlib
+import io
 import sys
 from importlib.util import find_spec
 
@@ -24,6 +25,8 @@ for name in ("cases", "alerts", "config"):
 
 
 def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the locale may lack a user's letters
     try:
         app()
     except (InputError, UnavailableError) as error:
