@@ -110,7 +110,8 @@ def calibration(
     for rating in every:
         rating.automated.pop(FEEDBACK, None)
         whole = summarize(Interaction(input=None, output=None), rating.automated, weights)
-        rating.automated[OVERALL] = Score(whole.overall, passed=whole.passed)
+        verdict = f"failed {', '.join(whole.failed_dimensions) or 'no dimension'}"
+        rating.automated[OVERALL] = Score(whole.overall, verdict, passed=whole.passed)
     names = dict.fromkeys(name for rating in every for name in rating.automated)
     dimensions = [found for name in names if (found := _dimension(name, rated, scales, config))]
     dimensions.sort(

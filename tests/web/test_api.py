@@ -171,6 +171,30 @@ def test_ratings_are_blind_until_submitted_and_export_safely(service):
     assert "human" in service.http.get(f"/cases/{lines[0]['case_id']}").text
 
 
+def test_the_forms_of_the_pages_download_unassign_and_keep_a_refused_rating(service):
+    post = service.http.post
+    chosen = [case_of(service, key)["id"] for key in ("invented", "refused")]
+    download = post("/cases/chosen", data={"action": "download", "id": chosen})
+    assert sorted(case["eval_id"] for case in download.json()["eval_cases"]) == sorted(chosen)
+    assert "Select some cases first" in post("/cases/chosen", data={"action": "accepted"}).text
+
+    page = post("/ratings", data={"agent": "busy", "size": "1", "raters": "away, "}).headers[
+        "location"
+    ]
+    [task] = get(service, page.replace("ratings", "batches") + "/tasks")["items"]
+    assert "none_left" in post(f"{page}/claim", data={"rater": "here"}).headers["location"]
+    post(f"/tasks/{task['id']}/unassign")
+    form = post(f"{page}/claim", data={"rater": "here"}).headers["location"]
+    assert form == f"/tasks/{task['id']}"
+    rating = {"rater": "here", "score:helpfulness": "3", "feedback": "Long thoughts"}
+    partial = post(form, data=rating)
+    assert partial.status_code == 400
+    assert 'value="3" required checked' in partial.text and "Long thoughts" in partial.text
+    post(f"/api/tasks/{task['id']}/release", json={"rater": "here"})
+    late = post(form, data=rating | {"score:accuracy": "3"})
+    assert (late.status_code, "Your feedback was: Long thoughts" in late.text) == (409, True)
+
+
 def test_odd_parameters_are_refused_or_match_nothing(service):
     names = "agent version dimension outcome since until cursor limit status range batch id".split()
     paths = "/interactions /cases /ratings /calibration /sessions/talk".split()

@@ -135,7 +135,7 @@ def test_a_whole_batch_is_rated_by_two_people_with_the_keyboard(service, visit):
             expect(page.get_by_role("link", name="a case")).to_have_count(int(is_wrong))
             if name == "first":
                 assert "factual_consistency" not in second.request.get(page.url).text()
-            expect(page.get_by_role("button", name="Next task")).to_be_focused()
+            expect(page.get_by_role("button", name=re.compile("Next task|Finish"))).to_be_focused()
             press(page, "Enter")
     expect(second.get_by_role("status")).to_have_text("This batch is complete.")
 

@@ -41,4 +41,5 @@ def test_the_api_holds_to_its_document(serve, store_config, tmp_path):
         check=False,
     )
     assert run.returncode == 0, run.stdout + run.stderr + service.log
-    assert "Tested: 28" in run.stdout, run.stdout
+    paths = service.http.get("/api/openapi.json").json()["paths"]
+    assert f"Tested: {sum(map(len, paths.values()))}" in run.stdout, run.stdout
