@@ -95,10 +95,13 @@ def read_reply(value: Any) -> Turn | None:
         return turns[0] if turns else None
     if "finish_reason" in value[0] and all(turn.text and not turn.calls for turn in turns):
         return turns[0]
-    reply = Turn("assistant")  # the Responses API splits one reply into items
-    for turn in turns:
-        _add_text(reply, turn.text)
-        reply.calls += turn.calls
+    return joined(turns)
+
+
+def joined(turns: list[Turn]) -> Turn:
+    """One reply from the items that the Responses API splits it into."""
+    reply = read_content("assistant", [turn.text for turn in turns])
+    reply.calls = tuple(call for turn in turns for call in turn.calls)
     return reply
 
 
@@ -149,14 +152,15 @@ def read_content(role: str, content: Any) -> Turn:
     turn = Turn(role)
     if type(content) is dict:
         content = content.get("parts") or [content]
-    if type(content) is list:
-        for part in content:
-            if type(part) is not dict:
-                _add_text(turn, part)
-            elif part.get("type") == "text":
-                _add_text(turn, part.get("content", part.get("text")))
-            else:
-                _add_part(turn, part)
+    texts = []
+    for part in content if type(content) is list else ():
+        if type(part) is dict:
+            is_text = part.get("type") == "text"
+            part = part.get("content", part.get("text")) if is_text else _take_part(turn, part)
+        if type(part) is str and part not in PLACEHOLDERS:
+            texts.append(part)
+    if texts:
+        turn.text = texts[0] if len(texts) == 1 else "\n".join(filter(None, texts))
     return turn
 
 
@@ -228,11 +232,6 @@ def _is_block(item: Any) -> bool:
     )
 
 
-def _add_text(turn: Turn, text: Any) -> None:
-    if type(text) is str and text not in PLACEHOLDERS:
-        turn.text = f"{turn.text}\n{text}" if turn.text and text else turn.text or text
-
-
 def _add_extras(turn: Turn, item: dict[str, Any]) -> None:
     extra = item.get("additional_kwargs")
     calls = item.get("tool_calls") or (type(extra) is dict and extra.get("tool_calls"))
@@ -241,7 +240,7 @@ def _add_extras(turn: Turn, item: dict[str, Any]) -> None:
         turn.calls = tuple(read_call(call) for call in calls if type(call) is dict)
     if type(audio := item.get("audio")) is dict:
         turn.media += ("audio",)
-        _add_text(turn, audio.get("transcript"))
+        turn.text = turn.text or as_text(audio.get("transcript")) or None
 
 
 def _add_result(turn: Turn, part: dict[str, Any]) -> None:
@@ -252,26 +251,27 @@ def _add_result(turn: Turn, part: dict[str, Any]) -> None:
     turn.results += (Call(call.id, call.name, None, result, error),)
 
 
-def _add_part(turn: Turn, part: dict[str, Any]) -> None:
+def _take_part(turn: Turn, part: dict[str, Any]) -> Any:
+    """Return a part's text, or add its call, result or media to the turn."""
     kind = part.get("type") or part.get("block_type")
     if type(kind) is not str:
-        _add_untyped_part(turn, part)
-    elif kind in _TEXTS:
-        _add_text(turn, first(part, ("content", "text", "refusal")))
-    elif kind in _CALLS:
+        return _take_untyped_part(turn, part)
+    if kind in _TEXTS:
+        return first(part, ("content", "text", "refusal"))
+    if kind in _CALLS:
         turn.calls += (read_call(part),)
     elif kind in _RESULTS:
         _add_result(turn, part)
     else:
         _add_media(turn, kind, first(part, ("modality", "mime_type", "mediaType", "media_type")))
+    return None
 
 
-def _add_untyped_part(turn: Turn, part: dict[str, Any]) -> None:
+def _take_untyped_part(turn: Turn, part: dict[str, Any]) -> Any:
     """Gemini and Bedrock name a part by its one key."""
     if part.get("text") is not None:
-        if not part.get("thought"):
-            _add_text(turn, part["text"])
-    elif type(call := first(part, _NESTED_CALLS)) is dict:
+        return None if part.get("thought") else part["text"]
+    if type(call := first(part, _NESTED_CALLS)) is dict:
         turn.calls += (read_call(call),)
     elif type(result := first(part, _NESTED_RESULTS)) is dict:
         _add_result(turn, result)
@@ -279,6 +279,7 @@ def _add_untyped_part(turn: Turn, part: dict[str, Any]) -> None:
         for key, value in part.items():
             if type(value) is dict:
                 _add_media(turn, key, first(value, ("mime_type", "mimeType")))
+    return None
 
 
 def _add_media(turn: Turn, kind: str, detail: Any) -> None:

@@ -16,8 +16,9 @@ _QUESTION_KEYS = (
 )  # fmt: skip
 _ANSWER_KEYS = (
     "answer", "final_answer", "final_output", "output", "outputs", "output_text", "response",
-    "reply", "result", "generation", "content", "text", "message",
+    "reply", "generation", "messages",
 )  # fmt: skip
+_VAGUE_KEYS = ("result", "content", "text", "message")  # these may as well hold a status
 # Frameworks speak in the user's role to pass on other agents' words and tools' results.
 _NOT_THE_USER = ("For context:", "Observation:")
 _OBJECT_REPR = re.compile(
@@ -98,10 +99,15 @@ def find_answer(value: Any, replied: str | None) -> str | None:
         return replied
     if "messages" not in value and (turn := read_reply(value)):
         return None if turn.calls else shown(turn)
-    for key in (*_ANSWER_KEYS, "messages"):
-        if key in value and (found := find_answer(value[key], replied)):
-            return found
-    return None
+    if found := _answer_under(_ANSWER_KEYS, value, replied):
+        return found
+    if replied and replied in _texts(value):
+        return replied
+    return _answer_under(_VAGUE_KEYS, value, replied)
+
+
+def _answer_under(keys: tuple[str, ...], value: dict[str, Any], replied: str | None) -> str | None:
+    return next(filter(None, (find_answer(value[k], replied) for k in keys if k in value)), None)
 
 
 def is_data(value: Any) -> bool:

@@ -251,13 +251,14 @@ def _add_usage(interaction: Interaction, run: Candidate, calls: list[ModelCall])
     counts = [call.tokens for call in run.calls]
     if root and not counts:
         counts = [root.dialect.tokens(root.span)]
-    for prompt_tokens, reply_tokens in counts:
-        if (count := _count(prompt_tokens)) is not None:
-            interaction.input_tokens = (interaction.input_tokens or 0) + count
-        if (count := _count(reply_tokens)) is not None:
-            interaction.output_tokens = (interaction.output_tokens or 0) + count
-    model = next(filter(None, (call.model for call in reversed(calls))), None)
-    interaction.model = as_text(model or (root and root.dialect.model(root.span)) or None) or None
+    prompted, replied = zip(*counts, strict=True)
+    interaction.input_tokens, interaction.output_tokens = _total(prompted), _total(replied)
+    for call in reversed(calls):
+        if model := call.model:
+            break
+    else:
+        model = root and root.dialect.model(root.span)
+    interaction.model = as_text(model) if model else None
 
     if root:
         start, end = root.span.start, root.span.end
@@ -271,7 +272,11 @@ def _add_usage(interaction: Interaction, run: Candidate, calls: list[ModelCall])
         interaction.latency_seconds = (end - start) / 1e9 if start <= end < 2**63 else None
 
 
-def _count(value: Any) -> int | None:
-    if type(value) is str and value.isascii() and value.isdigit() and len(value) < 10:
-        return int(value)
-    return int(value) if type(value) in (int, float) and 0 <= value < 1e9 else None
+def _total(counts: tuple[Any, ...]) -> int | None:
+    total = None
+    for count in counts:
+        if type(count) is str and count.isdecimal() and len(count) < 10:
+            count = int(count)
+        if type(count) in (int, float) and 0 <= count < 1e9:
+            total = (total or 0) + int(count)
+    return total

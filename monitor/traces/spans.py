@@ -155,10 +155,13 @@ def id_from_json(text: Any) -> bytes:
 
 
 def _attributes(pairs: Any) -> Attributes:
-    return {
-        p.key: (v := p.value).string_value or v.int_value or v.double_value or _value(v)
-        for p in pairs[:]
-    }
+    attributes = {}
+    for pair in pairs[:]:
+        value = pair.value
+        attributes[pair.key] = (
+            value.string_value or value.int_value or value.double_value or _value(value)
+        )
+    return attributes
 
 
 def _value(value: Any) -> Any:

@@ -91,7 +91,11 @@ class _Executed:
         values = list(asked.args.values()) if type(asked.args) is dict else []
         forms = (asked.args, {"args": values}, *values[:1])
         same = (call for call in options if _arguments(call.args) in forms)
-        return next(same, options[0]) if options else None
+        if options:
+            return next(same, options[0])
+        # Some spans are named after a function or a class, not as the model knows the tool.
+        later = (call for call in islice(left, _MAX_PARALLEL) if left[call] >= not_before)
+        return next((c for c in later if values and _arguments(c.args) == asked.args), None)
 
 
 def _read_spans(steps: list[Step]) -> dict[Call, int]:

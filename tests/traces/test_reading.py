@@ -69,6 +69,15 @@ def test_parallel_calls_to_two_providers_are_two_calls():
     assert run.interaction.input_tokens == 20
 
 
+def test_a_tool_span_under_another_name_is_the_call_with_its_arguments():
+    executed = tool(3, 1, "FunctionTool.call", '{"open": 9}', start=1)
+    executed["attributes"] += pairs({"gen_ai.tool.call.arguments": {"kwargs": {"day": 1}}})
+    asking = chat(2, 1, QUESTION, asks("look", day=1))
+    assert read(agent(1), asking, executed, chat(4, 1, AFTER_TOOL, ANSWER, start=2)).tool_calls == [
+        LOOK
+    ]
+
+
 def test_a_retried_model_call_is_no_failure():
     attempts = [chat(3, 2, QUESTION, error="429"), chat(4, 2, QUESTION, ANSWER, start=1)]
     for wrapper in (span(2, 1), chat(2, 1, QUESTION, ANSWER, end=2)):
@@ -256,6 +265,7 @@ def test_the_request_and_response_of_each_api(shape):
         ),
         ({"tenant": "t1", "q": QUESTION}, "<generator object run at 0x7f>", ANSWER),
         (QUESTION, '{"opens": 9, "text": "From nine."}', "From nine."),
+        (QUESTION, {"message": "ok", "data": ANSWER}, ANSWER),
         (QUESTION, "Print(x=1)", "Print(x=1)"),
         (QUESTION, '{"opens": 9,}', '{"opens": 9,}'),
     ],

@@ -13,6 +13,7 @@ from scorers.jsontext import as_text
 from tests.traces.replay import SCENARIOS, assemble, expected, exports
 
 WITH_CONTENT = [scenario for scenario in SCENARIOS if not scenario.endswith("no-content")]
+LOSES_A_RESULT = "openlit-openai/responses-api"
 # These list two parallel calls as they finished. The model asked for them the other way round.
 LISTED_AS_FINISHED = {
     "openai-agents-openinference/tools",
@@ -77,7 +78,6 @@ def test_without_content_the_switch_is_named(scenario):
         "openinference": "OPENINFERENCE_HIDE_INPUTS",
         "openllmetry": "TRACELOOP_TRACE_CONTENT",
         "google-adk-legacy": "ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS",
-        "openlit": "capture_message_content",
         "langsmith": "LANGSMITH_HIDE_INPUTS",
         "": "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT",
     }
@@ -86,7 +86,7 @@ def test_without_content_the_switch_is_named(scenario):
     assert next(v for k, v in switches.items() if scenario.startswith(k)) in outcome.detail
 
 
-@pytest.mark.parametrize("scenario", [s for s in WITH_CONTENT if "truncated" not in s])
+@pytest.mark.parametrize("scenario", [s for s in WITH_CONTENT if s != LOSES_A_RESULT])
 def test_a_whole_recording_is_released_after_the_grace(scenario):
     assembler = Assembler(AssemblyConfig())
     for export in exports(scenario):

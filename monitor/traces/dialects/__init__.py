@@ -1,6 +1,5 @@
 """The emitters that are understood. To add one, subclass `Dialect` and list it here."""
 
-import re
 from functools import lru_cache
 
 from monitor.traces.dialects.adk import ADK
@@ -37,7 +36,7 @@ DIALECTS: tuple[Dialect, ...] = (
 SESSION_KEYS = tuple(dict.fromkeys(key for d in DIALECTS for key in d.sessions))
 
 _KEYS = frozenset(key for dialect in DIALECTS for key in dialect.keys)
-_ANY_KEY = re.compile("|".join(map(re.escape, _KEYS)).encode())
+_NAMESPACES = tuple(dict.fromkeys(key.encode().partition(b".")[0] + b"." for key in sorted(_KEYS)))
 
 
 def dialect_of(span: Span) -> Dialect | None:
@@ -46,7 +45,10 @@ def dialect_of(span: Span) -> Dialect | None:
 
 def may_have_dialect(item: bytes, scope: str) -> bool:
     """Tells ordinary spans from an agent's without decoding their attributes."""
-    return _ANY_KEY.search(item) is not None or _of_scope(scope) is not None
+    for namespace in _NAMESPACES:
+        if namespace in item:
+            return True
+    return _of_scope(scope) is not None
 
 
 @lru_cache(maxsize=1024)

@@ -22,7 +22,7 @@ _ARGUMENTS = (
     "gen_ai.tool.input",
     "gen_ai.tool.args",
 )
-_RESULTS = ("gen_ai.tool.call.result", "tool_response", "gen_ai.tool.output")
+_RESULTS = ("gen_ai.tool.call.result", "tool_response", "gen_ai.tool.output", "gen_ai.tool.result")
 _SWITCHES = {
     "pydantic-ai": "set include_content=True in Pydantic AI's InstrumentationSettings",
     "gen_ai": "leave recordInputs and recordOutputs on in the AI SDK's telemetry settings",

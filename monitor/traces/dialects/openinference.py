@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from monitor.traces.dialects.base import Dialect, Kind
 from monitor.traces.dialects.numbered import indexed
-from monitor.traces.messages import PLACEHOLDERS, Call, Turn, read_content, read_role, shown
+from monitor.traces.messages import PLACEHOLDERS, Call, Turn, joined, read_content, read_role, shown
 from monitor.traces.spans import Attributes, Span
 from scorers.jsontext import as_text, decoded
 
@@ -65,10 +65,7 @@ class OpenInference(Dialect):
         ]
         if not turns or span.lost_attributes:
             return super().reply(span) or (turns[0] if turns else None)
-        reply = turns[0]
-        for turn in turns[1:]:  # the Responses API's items
-            reply.text = reply.text or turn.text
-            reply.calls += turn.calls
+        reply = turns[0] if len(turns) == 1 else joined(turns)
         return reply if reply.text or reply.calls else super().reply(span) or reply
 
     def documents(self, span: Span) -> list[str]:

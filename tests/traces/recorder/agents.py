@@ -40,6 +40,19 @@ def on_openai(traced, wrap=lambda client: client, on_start=lambda: None):
                 messages.append({"role": "tool", "tool_call_id": call["id"], "content": content})
         return message["content"]
 
+    def respond(question):
+        items = [{"role": "user", "content": question}]
+        offered = [{"type": "function", "name": name} for name in tools]
+        while True:
+            response = client.responses.create(
+                model=MODEL, instructions=INSTRUCTIONS, input=items, tools=offered
+            )
+            if (call := response.output[0]).type != "function_call":
+                return response.output_text
+            result = json.dumps(tools[call.name](**json.loads(call.arguments)))
+            answered = {"type": "function_call_output", "call_id": call.call_id, "output": result}
+            items = [*items, call.model_dump(exclude_none=True), answered]
+
     def ask_loans_desk(task):
         return traced("agent")(loop)([{"role": "user", "content": task}])
 
@@ -55,6 +68,8 @@ def on_openai(traced, wrap=lambda client: client, on_start=lambda: None):
         @traced("agent")
         def library_agent(question):
             on_start()
+            if scenario == "responses-api":
+                return respond(question)
             found = [d["page_content"] for d in search(question)] if scenario == "rag" else []
             said = [("system", "\n".join([INSTRUCTIONS, *found])), *history, ("user", question)]
             return loop([{"role": r, "content": c} for r, c in said], scenario == "stream")

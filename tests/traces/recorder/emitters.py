@@ -22,6 +22,7 @@ class Agent:
     context_source: str = "retriever"
     has_tool_spans: bool = True
     keeps_failed_question: bool = True
+    keeps_responses_api_results: bool = True
     skips: tuple = ()
 
     @property
@@ -88,6 +89,7 @@ def openlit_openai(url):
         context_source="prompt",
         has_tool_spans=False,
         keeps_failed_question=False,
+        keeps_responses_api_results=False,
     )
 
 

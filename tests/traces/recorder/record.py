@@ -1,7 +1,8 @@
 """Records what real instrumentations emit, against a scripted model on loopback.
 
 Install one emitter in an environment of its own, with `opentelemetry-sdk` and
-`opentelemetry-exporter-otlp-proto-http`, and run `python tests/traces/recorder/record.py EMITTER`:
+`opentelemetry-exporter-otlp-proto-http`, and run `python tests/traces/recorder/record.py EMITTER`,
+followed by scenarios if not all are wanted:
 
     mlflow-{openai,genai,langgraph}         mlflow-skinny openai langchain langchain-openai
     openlit-openai, openlit-langgraph       openlit openai langchain langchain-openai
@@ -24,7 +25,7 @@ from pathlib import Path
 
 import emitters
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
-from scenarios import SCENARIOS, completion, expectation
+from scenarios import SCENARIOS, completion, expectation, response
 
 received = []
 
@@ -37,6 +38,8 @@ class Endpoint(BaseHTTPRequestHandler):
         status, kind, reply = 200, "application/x-protobuf", b""
         if self.path.endswith("/chat/completions"):
             status, kind, reply = completion(json.loads(body))
+        elif self.path.endswith("/responses"):
+            status, kind, reply = response(json.loads(body))
         elif self.path == "/v1/traces":
             received.append(body)
         self.send_response(status)
@@ -69,15 +72,19 @@ def relative(text):
     return text
 
 
-def main(emitter):
+def main(emitter, *only):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Endpoint)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}"
     os.environ.update(OPENAI_API_KEY="none", OTEL_SERVICE_NAME="library-desk", DO_NOT_TRACK="1")
     os.environ.update(OPENAI_BASE_URL=f"{url}/v1", OPENAI_API_BASE=f"{url}/v1")
     agent = getattr(emitters, emitter.replace("-", "_"))(url)
-    for name, turns in SCENARIOS.items():
-        if name in agent.skips:
+    # Turn content off through the environment, and name this scenario, to record it.
+    hidden = {"no-content": SCENARIOS["tools"]} if "no-content" in only else {}
+    for name, turns in (SCENARIOS | hidden).items():
+        if name == "responses-api" and not emitter.endswith(("openai", "genai")):
+            continue
+        if name in agent.skips or (only and name not in only):
             continue
         received.clear()
         history = []
@@ -105,4 +112,4 @@ def main(emitter):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

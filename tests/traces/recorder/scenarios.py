@@ -32,6 +32,7 @@ SCENARIOS = {
         Turn("Which floor is that?", "The second floor."),
     ],
     "stream": [Turn("Please renew L-71.", "It now runs until 3 May.", ([RENEW],))],
+    "responses-api": [Turn("Is Émile in?", "Yes, on shelf B4.", ([FIND],))],
     "rag": [Turn("How long may I keep a book?", "For 21 days.")],
     "handoff": [Turn("Have the loans desk renew my book.", "They renewed L-71.", ([DELEGATE],))],
     "llm-error": [Turn("Is the café open?", None)],
@@ -71,9 +72,46 @@ def expectation(turn, trace_id, agent):
         wanted |= {"context_contains": DOCUMENTS, "context_source": agent.context_source}
     if turn.answer is None and not agent.keeps_failed_question:
         wanted |= {"input": None, "not_recorded": ["input"]}
+    if turn in SCENARIOS["responses-api"] and not agent.keeps_responses_api_results:
+        wanted["tool_calls"][0]["result_contains"] = None
+        wanted["not_recorded"] = ["tool_calls[0].result_contains"]
     for call in wanted["tool_calls"] if not agent.has_tool_spans else ():
         call["error"] = None
     return wanted
+
+
+def response(request):
+    """The same replies over the Responses API."""
+    turn = SCENARIOS["responses-api"][0]
+    if any(item.get("type") == "function_call_output" for item in request["input"]):
+        text = {"type": "output_text", "text": turn.answer, "annotations": []}
+        item = {"type": "message", "role": "assistant", "content": [text]}
+    else:
+        name, args, _ = turn.rounds[0][0]
+        item = {
+            "type": "function_call",
+            "call_id": "call_1",
+            "name": name,
+            "arguments": json.dumps(args),
+        }
+    body = {
+        "id": "resp_1",
+        "object": "response",
+        "created_at": 1,
+        "model": MODEL,
+        "status": "completed",
+        "output": [{"id": "item_1", "status": "completed", **item}],
+        "usage": {
+            "input_tokens": 100,
+            "output_tokens": 10,
+            "total_tokens": 110,
+            "input_tokens_details": {"cached_tokens": 0},
+            "output_tokens_details": {"reasoning_tokens": 0},
+        },
+        "reasoning": {"effort": None},
+        "text": {"format": {"type": "text"}},
+    }
+    return 200, "application/json", json.dumps(body).encode()
 
 
 def completion(request):
