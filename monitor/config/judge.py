@@ -1,27 +1,130 @@
 """The judge's endpoint and budget."""
 
 import dataclasses
+import re
+from typing import TYPE_CHECKING, Annotated, Literal
+from urllib.parse import urlsplit
 
-from pydantic import SecretStr
+from pydantic import (
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    PositiveInt,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
 
 from monitor.config.section import Section, Share
+from monitor.config.urls import HttpUrl
 from scorers.dimension import Dimension, fingerprint_of
-from scorers.evaluator import JudgeLike
 from scorers.redaction import Redactor
+
+if TYPE_CHECKING:
+    from scorers.judge.client import Judge
+
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+_OWN_PARAMETERS = {
+    "model", "messages", "response_format", "max_tokens", "max_completion_tokens", "stream", "n"
+}  # fmt: skip
+
+
+class Prices(Section):
+    input: Amount
+    """The price of a million input tokens, in any currency."""
+    output: Amount
+    """The price of a million output tokens."""
+
+    def of(self, input_tokens: float, output_tokens: float) -> float:
+        return (self.input * input_tokens + self.output * output_tokens) / 1e6
 
 
 class JudgeConfig(Section):
-    base_url: str | None = None
+    base_url: HttpUrl | None = None
+    """An OpenAI-compatible endpoint, up to `/chat/completions`. Without it there is no judge."""
     model: str | None = None
+    """The model's name; on Azure, the deployment's."""
     api_key: SecretStr | None = None
+    """Set it as `AGENT_MONITOR_JUDGE__API_KEY`. No other variable is read."""
+    api_key_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None
+    """A header to carry the key in place of `Authorization: Bearer`, such as `api-key`."""
     rate: Share = 0.1
-    max_calls_per_hour: int = 600
+    """The share of scored interactions that `serve` judges, while the budget allows."""
+    max_calls_per_hour: NonNegativeInt = 600
+    """Calls by `serve` in any hour, retries included, over all replicas."""
+    max_spend_per_day: Amount | None = None
+    """Spending by `serve` in any 24 hours, over all replicas. Needs `prices`."""
+    prices: Prices | None = None
+    """For the cost metric and `max_spend_per_day`."""
+    suspect_share: Annotated[float, Field(ge=0, lt=1)] = 0.25
+    """The most of the budget that goes to likely failures, which feed only the harvest."""
+    max_backlog: PositiveInt = 10_000
+    """Interactions waiting in each lane. None waits longer than an hour."""
+    concurrency: Annotated[int, Field(ge=1, le=1024)] = 16
+    """Calls in flight, per process."""
+    timeout_seconds: Annotated[float, Field(gt=0, le=1800)] = 60
+    """For one whole call, however slowly its answer trickles in."""
+    max_retries: Annotated[int, Field(ge=0, le=10)] = 3
+    """Further tries after a timeout, a rate limit or a server error."""
+    max_input_chars: Annotated[int, Field(ge=1000)] = 24_000
+    """The size to which an interaction is cut for the prompt."""
+    max_output_tokens: PositiveInt = 4000
+    """The cap on a reply, a reasoning model's thinking included."""
+    max_tokens_field: Literal["max_completion_tokens", "max_tokens"] = "max_completion_tokens"
+    """The name under which the endpoint takes that cap."""
+    response_format: Literal["json_schema", "json_object", "none"] = "json_schema"
+    """The structured output to ask for. If the endpoint refuses it, the next in line is used."""
+    parameters: dict[str, JsonValue] = {}
+    """More fields for each request, such as `temperature` or `reasoning_effort`."""
 
-    def build(self, redactor: Redactor) -> JudgeLike | None:
+    @field_validator("base_url")
+    @classmethod
+    def _without_password(cls, url: str | None) -> str | None:
+        if url and "@" in urlsplit(url).netloc:
+            raise ValueError("give the key as AGENT_MONITOR_JUDGE__API_KEY, not in the URL")
+        return url
+
+    @field_validator("api_key")
+    @classmethod
+    def _fit_for_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and not re.fullmatch("[ -~]*", key.get_secret_value().strip()):
+            raise ValueError("the key holds a line break or a character that is not ASCII")
+        return key
+
+    @field_validator("parameters")
+    @classmethod
+    def _not_our_own(cls, parameters: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        if taken := sorted(_OWN_PARAMETERS.intersection(parameters)):
+            raise ValueError(f"{taken[0]} cannot be set here")
+        return parameters
+
+    @model_validator(mode="after")
+    def _complete(self) -> "JudgeConfig":
+        if self.base_url is not None and not self.model:
+            raise ValueError("base_url needs a model")
+        if self.max_spend_per_day is not None and self.prices is None:
+            raise ValueError("max_spend_per_day needs prices: {input: …, output: …}")
+        return self
+
+    def build(self, redactor: Redactor) -> "Judge | None":
         """The judge that this section describes, or None without a `base_url`."""
-        return None
+        if self.base_url is None or self.model is None:
+            return None
+        from scorers.judge.client import Judge
+        from scorers.judge.endpoint import Endpoint
+
+        settings = {field.name: getattr(self, field.name) for field in dataclasses.fields(Endpoint)}
+        settings["api_key"] = self.api_key and self.api_key.get_secret_value()
+        return Judge(
+            Endpoint(**settings),
+            redactor,
+            max_input_chars=self.max_input_chars,
+            max_retries=self.max_retries,
+            concurrency=self.concurrency,
+        )
 
     def stamp(self, dimension: Dimension) -> Dimension:
         """The dimension with the model in its fingerprint: another model is another baseline."""
-        fingerprint = fingerprint_of(f"{dimension.fingerprint} {self.model}")
+        fingerprint = fingerprint_of(f"{dimension.fingerprint} {self.model} {self.parameters}")
         return dataclasses.replace(dimension, fingerprint=fingerprint)

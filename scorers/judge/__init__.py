@@ -1,0 +1,1 @@
+"""Dimensions that a language model rates. Start from `client.Judge` and `questions`."""
