@@ -26,7 +26,7 @@ _RESULTS = ("gen_ai.tool.call.result", "tool_response", "gen_ai.tool.output", "g
 _SWITCHES = {
     "pydantic-ai": "set include_content=True in Pydantic AI's InstrumentationSettings",
     "gen_ai": "leave recordInputs and recordOutputs on in the AI SDK's telemetry settings",
-    "opentelemetry.instrumentation.openai_v2": f"set {CAPTURE}=true",
+    "opentelemetry.instrumentation.openai_v2": f"set {CAPTURE}=true, and export logs too",
 }
 
 
@@ -88,8 +88,7 @@ class GenAI(Dialect):
         return "agent" if "gen_ai.agent.name" in attributes else "chain"
 
     def content_switch(self, span: Span) -> str:
-        switch = _SWITCHES.get(span.origin.scope, self.switch)
-        return f"{switch}, and export logs too" if "true" in switch else switch
+        return _SWITCHES.get(span.origin.scope, self.switch)
 
     def awaits_logs(self, span: Span) -> bool:
         ends = ("gen_ai.choice", "gen_ai.client.inference.operation.details")
