@@ -22,6 +22,7 @@ _LABEL = re.compile(
 _VERB_FOLLOWS = re.compile(
     r"'s\b| (?:is|was|will|has|had|can|said|from|[a-z]{3,}(?:ed|s) (?:the|a|an|your|to|that|on))\b"
 )
+_PLAIN_VERB = re.compile(r" (?:is|are|was|were|has|have|will|[a-z]{3,}(?:ed|s)) ")
 _NAME_ENDINGS = {
     "",
     *word_set("s a e y o n i u an ian ans ns ians ianity ese ish ern ed ing ain ом ой а е у ы и"),
@@ -47,7 +48,8 @@ class Names:
             return []
         label = _LABEL.match(assertion)
         found = list(_CAPITALISED.finditer(assertion, label.end() if label else 0))
-        if len(found) > 3 and len(found) > 0.7 * len(assertion.split()):  # a title
+        is_mostly_capitals = len(found) > 3 and len(found) > 0.7 * len(assertion.split())
+        if is_mostly_capitals and not _PLAIN_VERB.search(assertion):  # a title
             return []
         return [
             f"the {'date' if fold(match[0]) in WEEKDAYS | MONTHS else 'name'} {match[0]}"

@@ -193,3 +193,9 @@ def test_replies_in_successful_agent_runs_pass():
     results = [Evaluator().evaluate(reply) for run in runs for reply in every_reply(run)]
     failures = sum("factual_consistency" in result.failed_dimensions for result in results)
     assert failures <= 0.05 * len(results)
+
+
+def test_a_short_sentence_of_names_is_no_title():
+    context = ["The CEO is Anna Schmidt."]
+    assert score(answering("The CEO is Peter Schmidt.", context)).score < 0.5
+    assert score(answering("Meet Our Famous Leader Anna Schmidt", context)).score > 0.5
