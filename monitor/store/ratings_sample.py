@@ -1,11 +1,14 @@
 """Draws results at random for people to rate."""
 
+import operator
 from collections.abc import Iterator, Set
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Table, and_, func, select
 
 from monitor.store.ratings import batches, items
 from monitor.store.results import failures, results, texts
+
+NEARBY = 16
 
 
 def uniform(
@@ -65,10 +68,13 @@ def _in_batches(conn: Connection, *, only_uniform: bool) -> set[int]:
 def _stand_in(
     conn: Connection, seq: int, agent: str, passed: bool, since: float | None, taken: Set[int]
 ) -> int | None:
-    alike = select(results.c.seq).where(results.c.seq == texts.c.seq, results.c.passed == passed)
-    query = select(texts.c.seq).where(alike.where(*_among(results, agent, since)).exists())
-    for side, order in ((texts.c.seq > seq, texts.c.seq), (texts.c.seq < seq, texts.c.seq.desc())):
-        with conn.scalars(query.where(side).order_by(order).limit(len(taken) + 1)) as nearby:
-            if (other := next((one for one in nearby if one not in taken), None)) is not None:
-                return int(other)
+    # A subquery that gives a value makes the database walk the texts in order, and stop early.
+    is_alike = and_(results.c.passed == passed, *_among(results, agent, since))
+    alike = select(is_alike).where(results.c.seq == texts.c.seq).scalar_subquery()
+    for beyond, order in ((operator.gt, texts.c.seq), (operator.lt, texts.c.seq.desc())):
+        query, last = select(texts.c.seq).where(alike).order_by(order).limit(NEARBY), seq
+        while nearby := conn.scalars(query.where(beyond(texts.c.seq, last))).all():
+            if free := [int(other) for other in nearby if other not in taken]:
+                return free[0]
+            last = nearby[-1]
     return None
