@@ -31,9 +31,7 @@ class KafkaConfig(Section):
     topics: Annotated[list[TopicConfig], Field(min_length=1)] = [TopicConfig(name="otlp_spans")]
     """The topics to read: OTLP spans, OTLP logs and JSON interactions, in any mix."""
     group: Annotated[str, Field(min_length=1)] = "agent-monitor"
-    """The consumer group, which replicas share."""
-    start: Literal["earliest", "latest"] = "earliest"
-    """Where a new group begins."""
+    """The consumer group, which replicas share. A new one starts at the earliest record."""
     session_timeout_seconds: Annotated[float, Field(ge=1)] = 10
     """Silence after which the group gives a replica's partitions to the others."""
     security_protocol: Protocol | None = None
@@ -59,7 +57,7 @@ class KafkaConfig(Section):
             return "SASL_SSL"
         return "SSL" if self.ca_file or self.cert_file else "PLAINTEXT"
 
-    @field_validator("brokers", mode="before")
+    @field_validator("brokers", mode="before", json_schema_input_type=str | list[str] | None)
     @classmethod
     def _join_brokers(cls, brokers: Any) -> Any:
         if not brokers or not isinstance(brokers, str | list):
@@ -72,7 +70,7 @@ class KafkaConfig(Section):
                 raise ValueError("write each broker as host:port, without a scheme")
         return ",".join(addresses)
 
-    @field_validator("topics", mode="before")
+    @field_validator("topics", mode="before", json_schema_input_type=str | list[str | TopicConfig])
     @classmethod
     def _expand_names(cls, topics: Any) -> Any:
         topics = topics.split(",") if isinstance(topics, str) else topics

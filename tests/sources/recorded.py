@@ -1,5 +1,7 @@
 """The recorded emitters' requests, and the check of what was made of them."""
 
+from operator import itemgetter
+
 from scorers.jsontext import as_text
 from tests.traces.replay import RECORDINGS, SCENARIOS, expected
 
@@ -30,7 +32,9 @@ def assert_as_recorded(result_of):
             assert (got[field] or "").strip() == (want[field] or "").strip(), want["trace_id"]
         assert (got["session_id"], bool(got["error"])) == (want["session_id"], want["error"])
         assert (want["model"] or "") in (got["model"] or "")
-        for call, wanted in zip(got["tool_calls"], want["tool_calls"], strict=True):
+        # Parallel calls have no one order.
+        calls = (sorted(run["tool_calls"], key=itemgetter("name")) for run in (got, want))
+        for call, wanted in zip(*calls, strict=True):
             assert (call["name"], call["args"]) == (wanted["name"], wanted["args"])
             assert (wanted["result_contains"] or "") in as_text([call["result"], call["error"]])
         if want.get("context_source") == "retriever":

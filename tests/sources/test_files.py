@@ -67,6 +67,7 @@ SAVED = {
     "tabs.tsv": separated("\t"),
     "titled.csv": 'Input and output, "week 1,,\n,,\n\n' + TABLE + ",,\n\n",
     "typed.csv": TABLE.replace("input,output,context", "Prompt, Actual Output, CONTEXT,"),
+    "summed.csv": TABLE + ",,Total\n",
     "joined.csv": TABLE.replace("Café", "input,output,context\nCafé"),
 }
 

@@ -70,6 +70,19 @@ def test_an_open_trace_holds_its_offset_and_is_finished_after_a_restart(broker, 
     assert service.metric("interactions_scored_total") == 1
 
 
+def test_records_that_expired_unread_are_reported(broker, serve):
+    topic = broker.fresh_topic()
+    kafka = broker.config(topic)
+    broker.produce(topic, [record(good("read"))])
+    service = serve({"kafka": kafka})
+    wait_for(lambda: broker.committed(kafka["group"]) == {(topic, 0): 1})
+    service.stop()
+    broker.produce(topic, [record(good(key)) for key in "abc"])
+    broker.expire(topic, 3)
+    service.start().result("c")
+    assert "deleted 2 records before they were read" in service.log
+
+
 def test_spans_wait_for_a_log_topic_that_is_far_behind(broker, serve):
     scenario = "otel-openai-v2-logs/tools"
     span_topic, log_topic = broker.fresh_topic("spans", 2), broker.fresh_topic("logs", 2)

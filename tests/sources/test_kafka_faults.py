@@ -60,7 +60,7 @@ def test_replicas_that_join_and_are_killed_store_every_run_exactly_once(serve):
 
     wait_for(lambda: sum(broker.committed(config["kafka"]["group"]).values()) == 1600)
     with psycopg.connect(url) as database:
-        stored = database.execute("SELECT count(*), count(DISTINCT trace_id) FROM results")
+        stored = database.execute("SELECT count(*), count(DISTINCT left(id, 32)) FROM results")
         assert stored.fetchone() == (800, 800)
         summed = database.execute(
             "SELECT sum(scored) FROM rollups WHERE dimension = 'tool_success'"
@@ -75,14 +75,16 @@ def test_unkeyed_fragments_are_not_scored_and_the_setting_is_named(serve):
     broker = shared_broker()
     topic = broker.fresh_topic("spans", 2)
     assembly = {"grace_seconds": 0.3, "missing_wait_seconds": 1, "root_wait_seconds": 1}
-    config = {"kafka": broker.config(topic, session_timeout_seconds=4), "assembly": assembly}
+    kafka = broker.config(topic, broker.fresh_topic("logs", 4), session_timeout_seconds=4)
+    config = {"kafka": kafka, "assembly": assembly}
     replicas = [serve(config), serve(config)]
-    wait_for(lambda: [partitions_held(replica) for replica in replicas] == [1, 1])
+    wait_for(lambda: [partitions_held(replica) for replica in replicas] == [3, 3])
     broker.produce(topic, [{"value": half(1, bool(part)), "partition": part} for part in (0, 1)])
     for replica in replicas:
         replica.wait_metric("not_scored_total", 1, reason="incomplete")
         assert replica.metric("interactions_scored_total") == 0
         assert "partition_traces_by_id" in replica.log
+        assert "as many partitions each" in replica.log
 
 
 @pytest.mark.slow

@@ -56,6 +56,10 @@ def one(record, **fields):
         ({"expected_tool_calls": []}, "expected_tool_calls", []),
         ({"expected_tool_calls": ["f"]}, "expected_tool_calls", [ToolCall("f")]),
         ({"latency_seconds": "1.5"}, "latency_seconds", 1.5),
+        ({"latency_seconds": "0,125"}, "latency_seconds", 0.125),
+        ({"latency_seconds": "N/A"}, "latency_seconds", None),
+        ({"input_tokens": "1.200"}, "input_tokens", 1200),
+        ({"messages": 3}, "input", "Open?"),
         ({"formatRules": [{"type": "x"}]}, "metadata", {"format_rules": [{"type": "x"}]}),
         (
             {"tool_calls": [{"name": "f", "args": '{"id": 1}', "result": "[2]", "error": False}]},
@@ -90,6 +94,7 @@ def test_aliases():
         "January 31st, 2027 at 2:05 pm",
         "Sun, 31 Jan 2027 14:05:00 GMT",
         "Sun Jan 31 14:05:00 UTC 2027",
+        "46418.586806",
         "1801404300",
         1801404300,
         1801404300_000,
@@ -114,6 +119,8 @@ def test_a_timestamp_is_read_in_its_usual_spellings(spelling):
         (BASE | {"tool_calls": [{"args": "SECRET"}]}, "malformed", "needs a name"),
         (BASE | {"history": [{"content": "SECRET"}]}, "malformed", "needs a role"),
         (BASE | {"id": ["SECRET"]}, "malformed", "id must be"),
+        (BASE | {"latency_seconds": "1,200"}, "malformed", "thousands or decimals"),
+        ({"messages": [{"role": "user", "parts": []}]}, "malformed", "a role and content"),
         (BASE | {"input_tokens": -1}, "malformed", "input_tokens must be"),
         ({"messages": [{"role": "user", "content": "SECRET"}]}, "malformed", "does not end with"),
         ("SECRET", "malformed", "must be a JSON object"),
@@ -157,6 +164,11 @@ def test_an_array_that_is_cut_short_is_reported():
 def test_an_empty_body_is_an_error(body):
     with pytest.raises(InputError, match="no interaction"):
         read(body)
+
+
+def test_a_body_of_countless_records_is_refused_whole():
+    with pytest.raises(InputError, match="records are bad, from line 1"):
+        read("x\n" * 10**7)
 
 
 def test_made_ids_differ_between_records_and_come_again_in_a_replay():

@@ -11,8 +11,8 @@ import subprocess
 import uuid
 from contextlib import contextmanager
 
-from aiokafka import AIOKafkaProducer
-from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+from aiokafka import AIOKafkaProducer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic, RecordsToDelete
 from aiokafka.errors import (
     GroupCoordinatorNotAvailableError,
     GroupLoadInProgressError,
@@ -128,6 +128,11 @@ class Broker:
                 await asyncio.gather(*sent)
 
         asyncio.run(send())
+
+    def expire(self, topic, below):
+        """Delete the first partition's oldest records, as retention would."""
+        doomed = {TopicPartition(topic, 0): RecordsToDelete(below)}
+        self._admin(lambda admin: admin.delete_records(doomed))
 
     def committed(self, group):
         """The group's offsets, by topic and partition."""

@@ -15,6 +15,7 @@ from scorers.jsontext import decoded
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
+TOTALS = ("total", "totals", "subtotal", "grand total", "sum", "average", "mean")
 
 
 class Header(NamedTuple):
@@ -68,6 +69,7 @@ class _Rows:
 
     def records(self) -> Iterator[tuple[str, Any]]:
         header = self._header
+        names = [column for column in header.columns if column]
         rows = csv.reader(
             iter(self._next_line, None),
             delimiter=header.separator,
@@ -86,9 +88,17 @@ class _Rows:
             if cells is None:
                 return
             filled = [cell.strip() for cell in cells if cell.strip()]
-            if filled and filled != [column for column in header.columns if column]:
+            if filled and filled != names and not self._is_total(cells, filled[0]):
                 number = self._row_lines[0][0]
                 yield f"line {number}", self._record(cells, number <= self._doubtful_until)
+
+    def _is_total(self, cells: list[str], label: str) -> bool:
+        """A spreadsheet's summary row would otherwise be scored as an empty answer."""
+        return label.rstrip(":").lower() in TOTALS and not any(
+            cell.strip()
+            for field, cell in zip(self._header.fields, cells, strict=False)
+            if field in ("input", "output", "messages")
+        )
 
     def _next_line(self) -> str | None:
         entry = self._again.popleft() if self._again else next(self._lines, None)

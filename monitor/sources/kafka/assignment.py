@@ -1,6 +1,7 @@
 """Reads the partitions that the group gave this replica, until the next rebalance."""
 
 import asyncio
+import logging
 import time
 from collections import Counter
 from collections.abc import Hashable
@@ -11,10 +12,13 @@ from typing import cast
 from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from monitor.config import Config
+from monitor.config.kafka import TopicConfig
 from monitor.metrics.kafka import KAFKA_LAG, KAFKA_RECORDS
 from monitor.pipeline.stream import Batch, Stream
 from monitor.sources.kafka.decoding import read_record
 from monitor.sources.kafka.merge import Merge, Partition
+
+log = logging.getLogger(__name__)
 
 BATCH_BYTES = 2 * 2**20
 
@@ -37,12 +41,7 @@ class Assignment:
         self._ends: dict[TopicPartition, int] = {}
         self._arrived = asyncio.Event()
         self._stopping = False
-        owned = Counter(name.topic for name in names)
-        self.shared_topics = {
-            topic
-            for topic in owned
-            if owned[topic] < len(consumer.partitions_for_topic(topic) or ())
-        }
+        self._shared_topics = _shared_topics(config.kafka.topics, consumer, names)
         for name in names:
             KAFKA_LAG.labels(*name).set_function(partial(self._lag, name))
 
@@ -96,7 +95,7 @@ class Assignment:
             KAFKA_LAG.remove(*name)
 
     def _batch(self, at: float, record: ConsumerRecord) -> Batch:
-        scattered = not record.key and record.topic in self.shared_topics
+        scattered = not record.key and record.topic in self._shared_topics
         topic = self._topics[record.topic]
         read = partial(read_record, record, topic, self._config.records, scattered)
         receipt = (record.topic, record.partition, record.offset)
@@ -117,6 +116,21 @@ class Assignment:
         end = self._ends.get(name, 0)
         reached = self.partitions[name].next_offset
         return max(end - (end if reached is None else reached), 0)
+
+
+def _shared_topics(
+    topics: list[TopicConfig], consumer: AIOKafkaConsumer, names: set[TopicPartition]
+) -> set[str]:
+    """Those of which other replicas read a part."""
+    owned = Counter(name.topic for name in names)
+    sizes = {t.name: len(consumer.partitions_for_topic(t.name) or ()) for t in topics}
+    shared = {topic for topic, size in sizes.items() if owned[topic] < size}
+    if shared and len({sizes[t.name] for t in topics if t.signal != "interactions"} - {0}) > 1:
+        log.warning(
+            "kafka: a trace's spans and logs can reach different replicas: give their topics as "
+            "many partitions each, and mark other topics as `signal: interactions`"
+        )
+    return shared
 
 
 def _lowest(

@@ -44,7 +44,7 @@ class Client(logging.Handler):
             client_id="agent-monitor",
             group_id=kafka.group,
             enable_auto_commit=False,
-            auto_offset_reset=kafka.start,
+            auto_offset_reset="earliest",
             isolation_level="read_committed",
             # Keeps partition N of the span and log topics with one replica.
             partition_assignment_strategy=(RangePartitionAssignor,),

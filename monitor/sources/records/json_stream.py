@@ -17,9 +17,15 @@ from scorers.jsontext import MAX_NESTING, loads
 
 CHUNK_BYTES = 2**18
 
-_STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
-_GAP = re.compile(rb"(?:[\s,]|" + codecs.BOM_UTF8 + rb")*+")
-_TO_BRACKET = re.compile(rb'(?:[^][{}"]++|' + _STRING + rb")*+")
+
+def _any_number_of(pattern: bytes) -> bytes:
+    """In atomic runs, so that the regex engine does not keep a way back to every repeat."""
+    return rb"(?>(?>(?:" + pattern + rb"){1,1000})*)"
+
+
+_STRING = b'"' + _any_number_of(rb'[^"\\\n]++|\\.') + b'"'
+_GAP = re.compile(_any_number_of(rb"[\s,]++|" + codecs.BOM_UTF8))
+_TO_BRACKET = re.compile(_any_number_of(rb'[^][{}"]++|' + _STRING))
 _SCALAR = re.compile(_STRING + rb"|[^,\]\n]*+")
 _ARRAY_OF_OBJECTS = re.compile(rb"\[\s*+(\{|\]|$)")
 _BARE_OPENER = re.compile(rb"\{[ \t\r]*+\n")
@@ -93,9 +99,12 @@ class _Cursor:
             value = self._parsed(self._buffer[self._at : self._at + length])
             self.skip(length)
             return value
-        is_pretty = self.sees(_BARE_OPENER)
-        value = InputError("not valid JSON: a bracket or a quotation mark is missing")
-        if not is_pretty and not in_array:
+        cause = "not valid JSON: a bracket or a quotation mark is missing"
+        if self.sees(_BARE_OPENER):
+            value = InputError(cause)
+        elif in_array:
+            value = InputError(f"{cause}, so the rest of the line is not read")
+        else:
             value = self._parsed(self._rest_of_line())
         self._skip_broken_value()
         return value

@@ -14,13 +14,25 @@ from monitor.sources.records.interaction import build_interaction
 from monitor.sources.records.json_stream import json_values
 from monitor.traces.outcome import NotScored, Outcome, Run
 
+MAX_RECORDS, MAX_FAULTS = 200_000, 10_000
+"""In one body, all of whose outcomes are in memory at once."""
+
 _encode = msgspec.json.Encoder(order="deterministic").encode
 
 
 def read_records(body: bytes, config: RecordsConfig, origin: str = "") -> list[Outcome]:
     """One JSON interaction, an array of them, or JSON Lines."""
     reader = RecordReader(config, origin)
-    outcomes = [reader.read(value, where) for where, value in json_values(io.BytesIO(body))]
+    outcomes: list[Outcome] = []
+    faults: list[NotScored] = []
+    for where, value in json_values(io.BytesIO(body)):
+        outcomes.append(outcome := reader.read(value, where))
+        if isinstance(outcome, NotScored):
+            faults.append(outcome)
+        if len(faults) > MAX_FAULTS:
+            raise InputError(f"over {MAX_FAULTS:,} records are bad, from {faults[0].detail}")
+        if len(outcomes) > MAX_RECORDS:
+            raise TooLargeError(f"it has over {MAX_RECORDS:,} records: send smaller batches")
     if not outcomes:
         raise InputError("there is no interaction in it: expected JSON or JSON Lines")
     return outcomes

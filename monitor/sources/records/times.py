@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from monitor.errors import InputError
@@ -13,6 +13,7 @@ LONGEST_SPELLING = 80
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _UNIX = re.compile(r"\d{9,19}(\.\d+)?")
+_SPREADSHEET_DAYS = re.compile(r"\d{5}([.,]\d+)?")
 _CLOCK = re.compile(
     r"(?:t|\bat )?(?<!\d)(\d\d?):(\d\d)(:\d\d(?:[.,]\d+)?)?\s*([ap]m)?\s*"
     r"(?:z|utc|gmt)?\s*([+-]\d\d(?::?\d\d)?\b)?(?: utc| \(.*\))?"
@@ -42,6 +43,9 @@ def _from_unix(number: float) -> datetime:
 def _from_text(text: str) -> datetime:
     if _UNIX.fullmatch(text):
         return _from_unix(float(text))
+    if _SPREADSHEET_DAYS.fullmatch(text):
+        days = float(text.replace(",", "."))
+        return datetime(1899, 12, 30) + timedelta(seconds=round(days * 86_400))
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     text, time_of_day = text.lower(), "00:00"

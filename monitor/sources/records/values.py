@@ -4,6 +4,7 @@ An error names the field and never quotes its value, since errors are logged.
 """
 
 import math
+import re
 from typing import Any
 
 from monitor.errors import InputError
@@ -13,7 +14,9 @@ from scorers.jsontext import as_text, decoded
 LONGEST_LABEL = 512
 LARGEST_COUNT = 2**31
 
-_NO = frozenset(("", "false", "no", "0", "none", "null", "nan", "n/a"))
+_ABSENT = frozenset(("", "-", "none", "null", "nan", "na", "n/a"))
+_NO = _ABSENT | {"false", "no", "0"}
+_THOUSANDS = re.compile(r"\s*[1-9]\d{0,2}([,.'\s]\d{3})+\s*")
 _YES = frozenset(("true", "yes", "1"))
 _DOCUMENT_TEXT_KEYS = ("content", "text", "page_content")
 
@@ -35,12 +38,12 @@ def text(value: Any) -> str | None:
 
 
 def amount(value: Any, field: str) -> float | None:
-    if value is None:
+    if value is None or (type(value) is str and value.strip().lower() in _ABSENT):
         return None
+    if type(value) is str and "," in value and _THOUSANDS.fullmatch(value):
+        raise InputError(f"{field} has a comma that may mark thousands or decimals: use a point")
     try:
-        number = float(
-            value.replace(",", ".") if field == "latency_seconds" and type(value) is str else value
-        )
+        number = float(value.replace(",", ".") if type(value) is str else value)
     except (TypeError, ValueError, OverflowError):
         number = math.nan
     if not 0 <= number < LARGEST_COUNT or type(value) is bool:
@@ -49,6 +52,8 @@ def amount(value: Any, field: str) -> float | None:
 
 
 def count(value: Any, field: str) -> int | None:
+    if type(value) is str and _THOUSANDS.fullmatch(value):
+        value = re.sub(r"\D", "", value)
     number = amount(value, field)
     return None if number is None else round(number)
 
