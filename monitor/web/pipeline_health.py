@@ -16,7 +16,7 @@ _READ = (
     "inbox_backlog_bytes",
     "inbox_lag_seconds",
     "kafka_lag_records",
-    "judge_queue_length",
+    "judge_backlog",
 )
 
 
@@ -59,7 +59,7 @@ def pipeline_health(health: Health) -> PipelineHealth:
         int(total("open_traces")),
         int(total("late_spans_total")),
         if_running("kafka_lag_records"),
-        if_running("judge_queue_length"),
+        if_running("judge_backlog"),
         by("ingest_requests_total", "outcome"),
         by("not_scored_total", "reason"),
     )
