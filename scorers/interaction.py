@@ -8,6 +8,10 @@ from msgspec import Struct
 MAX_TEXT_LENGTH = 4_000_000
 """Characters in all the texts of one interaction together."""
 
+SOURCES_MISSING = "sources_missing"
+"""Set in `metadata` where telemetry lost some of what the agent was told. A claim that is in no
+source is then no proof of invention."""
+
 
 class Message(Struct, gc=False):
     role: str

@@ -28,6 +28,8 @@ class Past(Struct, gc=False, array_like=True):
     """Ordinary spans. A run may yet start beneath one."""
     missed: bytes = b""
     """Parents that had not come when their run was scored."""
+    bereft: bytes = b""
+    """Parents that had not come when their children were given up on."""
 
 
 class OpenTrace(Struct, gc=False, eq=False):

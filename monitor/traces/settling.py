@@ -14,7 +14,7 @@ from monitor.traces.runs import Candidate, Tree, find_candidates, find_trees
 from monitor.traces.spans import Event, Span, read_log, read_span
 from monitor.traces.steps import read_step
 from scorers import Interaction
-from scorers.interaction import MAX_TEXT_LENGTH
+from scorers.interaction import MAX_TEXT_LENGTH, SOURCES_MISSING
 
 Keep = Callable[[bytes, str | None], bool]
 
@@ -219,7 +219,9 @@ class Settlement:
         if self._missed:
             self.late += sum(span.id in self._missed for span in tree.spans)
         if scored and not rooted:
-            past.missed += b"".join({top.parent for top in tree.tops if len(top.parent) == 8})
+            past.missed += _parents(tree)
+        elif candidates and not rooted:
+            past.bereft = (past.bereft + _parents(tree))[-_MAX_REMEMBERED_BYTES:]
         outside = {span.id for span in (tree.ordinary if candidates else tree.spans)}
         if outside:
             outside -= {candidate.id for candidate in candidates}
@@ -243,12 +245,19 @@ class Settlement:
             return NotScored(
                 self._hex, "too_large", f"its texts exceed {MAX_TEXT_LENGTH:,} characters"
             )
+        bereft = self._past().bereft
+        if missing or (bereft and not split_ids(bereft).isdisjoint(s.id for s in tree.spans)):
+            interaction.metadata[SOURCES_MISSING] = True
         return Run(interaction, whole=has_root and not missing)
 
     def _past(self) -> Past:
         if self._trace.past is None:
             self._trace.past = Past()
         return self._trace.past
+
+
+def _parents(tree: Tree) -> bytes:
+    return b"".join({top.parent for top in tree.tops if len(top.parent) == 8})
 
 
 def _text_length(interaction: Interaction) -> int:

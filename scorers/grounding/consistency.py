@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from scorers.dimension import BuiltinScorer
 from scorers.grounding.review import Claim, Review
 from scorers.grounding.sources import Sources
-from scorers.interaction import Interaction
+from scorers.interaction import SOURCES_MISSING, Interaction
 from scorers.score import Score
 from scorers.text import plural
 
@@ -23,6 +23,8 @@ class FactualConsistency(BuiltinScorer):
     def __call__(self, interaction: Interaction) -> Score:
         if not interaction.context and not interaction.tool_calls:
             return Score.skipped("no context")
+        if interaction.metadata.get(SOURCES_MISSING):
+            return Score.skipped("some of its sources were not recorded")
         sources = Sources(interaction)
         if not sources.retrieved:
             return Score.skipped("no context")

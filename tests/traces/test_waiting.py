@@ -3,6 +3,7 @@
 import pytest
 
 from monitor.errors import InputError
+from scorers import Evaluator
 from tests.traces.build import (
     REMOTE,
     TRACE,
@@ -188,3 +189,14 @@ def test_a_trace_past_a_limit_is_too_large_and_reported_once():
 def test_a_broken_trace_harms_no_other(spans):
     outcomes = play((0, export(*spans)), (0, traced(7, *WHOLE)))
     assert summary(outcomes) == [(2, "malformed"), (2, ANSWER)]
+
+
+def test_spans_that_were_given_up_on_do_not_make_a_late_answer_look_invented():
+    early = export(tool(2, 1, "fee", result="40 euros"))
+    late = export(
+        tool(3, 1, "days", result="3 days"), agent(1, None, "Fee?", "40 euros, in 3 days.")
+    )
+    for root_time, outcome in ((200, "scored"), (500, "skipped")):
+        _, run = play((0, early), (root_time, late))[-1]
+        result = Evaluator().evaluate(run.interaction)
+        assert (result.passed, result.scores["factual_consistency"].outcome) == (True, outcome)
