@@ -54,7 +54,6 @@ SHAPES: dict[str, tuple[Draw, float]] = {
     "five80": (five_point, 0.80),
     "skewed5": (skewed_five_point, 0.83),
     "pass999": (pass_fail, 0.999),
-    "pass9999": (pass_fail, 0.9999),
 }
 USUAL_SHAPES = ("pass95", "pass80", "graded80")
 
@@ -153,7 +152,7 @@ def main() -> None:
     )
     backtest = f"{shlex.quote(sys.executable)} -m monitor alerts backtest {{}} --format jsonl"
     parser.add_argument("--command", default=backtest)
-    parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3, 4, 5])
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(11, 19))
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=USUAL_SHAPES)
     arguments = parser.parse_args()
     measured = [measure(arguments.command, seed, arguments.shapes) for seed in arguments.seeds]
