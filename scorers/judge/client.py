@@ -16,6 +16,8 @@ from scorers.score import Score
 
 MAX_PATIENCE_SECONDS = 120
 """A longer Retry-After is an error at once."""
+_FRAME_CHARS = 1000
+"""The headings of the record's sections, and the lines after it."""
 
 
 class Judge:
@@ -53,6 +55,13 @@ class Judge:
         return Examination(
             interaction, dimensions, self._redactor, self._max_input_chars, self.endpoint.model
         )
+
+    def longest_prompt(self, dimensions: Sequence[Dimension]) -> int:
+        """An upper bound, in characters, on the prompt and its schema."""
+        sample = Interaction(input="?", output="!", context=["."], expected_output="!")
+        prompt = self.examine(sample, dimensions).prompt
+        assert prompt is not None
+        return len(prompt.system) + len(str(prompt.schema)) + self._max_input_chars + _FRAME_CHARS
 
     async def check(self) -> str:
         """Make one small call. Returns a line, or raises JudgeError with the cause."""

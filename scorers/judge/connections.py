@@ -41,7 +41,9 @@ class Connections:
             # Other errors' messages can quote a header, and so the key.
             cause = error if isinstance(error, httpx.ConnectError) else type(error).__name__
             message = f"no answer from the judge at {self._url.netloc.decode()}: {cause}"
-            raise JudgeError("connection", message) from None
+            failure = JudgeError("connection", message)
+            failure.was_sent = not isinstance(error, httpx.ConnectError)
+            raise failure from None
         finally:
             self._idle.append(transport)
         return response.status_code, response.headers, bytes(body)

@@ -36,6 +36,8 @@ class JudgeError(Exception):
         self.kind, self.detail = kind, detail
         self.retry = kind in PASSING or kind == "response_format"
         self.retry_after = 0.0
+        self.was_sent = True
+        """False if there was no connection to send the request on."""
 
 
 def error_of(status: int, headers: Mapping[str, str], body: str) -> JudgeError:
