@@ -6,6 +6,13 @@ from typing import Any
 import msgspec
 
 MAX_NESTING = 100
+MAX_VALUES = 5_000_000
+"""Counted as commas and opening brackets. Decoded, `{},` takes twenty times its size."""
+
+
+class TooManyValuesError(ValueError):
+    pass
+
 
 _decode = msgspec.json.Decoder().decode
 
@@ -15,6 +22,7 @@ def loads(document: bytes | str) -> Any:
 
     Half an emoji becomes U+FFFD and NaN becomes None: Python and JavaScript both write them.
     """
+    refuse_if_crowded(document)
     try:
         try:
             value = _decode(document)
@@ -23,7 +31,11 @@ def loads(document: bytes | str) -> Any:
             value = json.loads(whole_characters(json.dumps(lenient, ensure_ascii=False)))
     except RecursionError:
         raise ValueError(f"JSON is nested more than {MAX_NESTING} levels deep") from None
-    if len(document) > 2 * MAX_NESTING and _could_be_too_deep(document) and is_too_deep(value):
+    if (
+        len(document) > 2 * MAX_NESTING
+        and _count(document, "{[") > MAX_NESTING
+        and is_too_deep(value)
+    ):
         raise ValueError(f"JSON is nested more than {MAX_NESTING} levels deep")
     return value
 
@@ -60,7 +72,12 @@ def is_too_deep(value: Any) -> bool:
     return True
 
 
-def _could_be_too_deep(document: bytes | str) -> bool:
+def refuse_if_crowded(document: bytes | str) -> None:
+    if len(document) > MAX_VALUES and _count(document, "{[,") > MAX_VALUES:
+        raise TooManyValuesError(f"the JSON holds more than {MAX_VALUES:,} values")
+
+
+def _count(document: bytes | str, marks: str) -> int:
     if isinstance(document, str):
-        return document.count("{") + document.count("[") > MAX_NESTING
-    return document.count(b"{") + document.count(b"[") > MAX_NESTING
+        return sum(map(document.count, marks))
+    return sum(map(document.count, marks.encode()))

@@ -1,27 +1,27 @@
 """The `agent-monitor` command."""
 
-import importlib
 import io
 import sys
-from importlib.util import find_spec
 
-from monitor.cli import data, serve
+from monitor.cli import alerts, calibrate, cases, compare, config, data, score, serve, test
 from monitor.cli.common import new_group, printable
 from monitor.errors import InputError, UnavailableError
 
 app = new_group("Scores AI agents in production, alerts on drops, and turns failures into tests.")
-app.command()(serve.serve)
-app.command()(serve.demo)
-app.command()(data.forget)
-app.command()(data.backup)
-
-# TEMPORARY while the commands land.
-for name in ("score", "test", "compare", "calibrate"):
-    if find_spec(f"monitor.cli.{name}"):
-        app.command()(getattr(importlib.import_module(f"monitor.cli.{name}"), name))
-for name in ("cases", "alerts", "config"):
-    if find_spec(f"monitor.cli.{name}"):
-        app.add_typer(importlib.import_module(f"monitor.cli.{name}").app, name=name)
+for command in (
+    serve.serve,
+    serve.demo,
+    score.score,
+    test.test,
+    compare.compare,
+    calibrate.calibrate,
+    data.forget,
+    data.backup,
+):
+    app.command()(command)
+app.add_typer(cases.app, name="cases")
+app.add_typer(alerts.app, name="alerts")
+app.add_typer(config.app, name="config")
 
 
 def run() -> None:

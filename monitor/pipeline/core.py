@@ -111,4 +111,4 @@ class Pipeline:
 def _partial_trace(outcome: Outcome) -> str | None:
     if isinstance(outcome, Run):
         return None if outcome.whole else outcome.interaction.trace_id
-    return outcome.trace_id if outcome.reason == "incomplete" else None
+    return outcome.trace_id if outcome.reason in ("incomplete", "no_content") else None

@@ -5,8 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from starlette.routing import BaseRoute
-
+from monitor.alerts.live import DropWatcher
 from monitor.config import Config
 from monitor.health import Health
 from monitor.metrics import REGISTRY
@@ -14,6 +13,7 @@ from monitor.metrics.pipeline import READY
 from monitor.metrics.scores import ScoreMetrics
 from monitor.pipeline.core import Pipeline
 from monitor.pipeline.crash_guard import CrashGuard
+from monitor.pipeline.feedback import Feedback
 from monitor.pipeline.recorder import Recorder
 from monitor.pipeline.scoring import Scoring
 from monitor.pipeline.slow_lane import SlowLane
@@ -40,26 +40,21 @@ class Parts:
         ingest = Ingest(inbox, config.records)
         self.services = Services(config, store, health, recorder, pipeline, ingest, notice)
         self.reader = InboxReader(config, inbox, pipeline.open_stream(), health)
-        self.routes: list[BaseRoute] = []
-        self.background: list[Callable[[], Coroutine[Any, Any, None]]] = []
+        self.background: list[Callable[[], Coroutine[Any, Any, None]]] = [
+            DropWatcher(config, store).run,
+            partial(keep_within_limits, store, config.retention, health),
+        ]
         """Each runs until it is cancelled."""
-
-        for dimension in config.active_dimensions:
-            if dimension.name in config.sampled_rates:
-                lane = SlowLane(config, dimension, recorder)
-                recorder.followers.append(lane)
-                self.background.append(lane.run)
-        self.background.append(partial(keep_within_limits, store, config.retention, health))
-        self._wire_optional(config, store, recorder, pipeline, health)
-
-    def _wire_optional(self, config, store, recorder, pipeline, health):  # type: ignore
-        # TEMPORARY while the parts land: each is wired as soon as its module exists.
-        from importlib.util import find_spec
 
         if config.kafka.brokers:
             from monitor.sources.kafka import KafkaSource
 
             self.background.append(KafkaSource(config, pipeline, health).run)
+        for dimension in config.active_dimensions:
+            if dimension.name in config.sampled_rates:
+                lane = SlowLane(config, dimension, recorder)
+                recorder.followers.append(lane)
+                self.background.append(lane.run)
         judging = None
         if config.judged_dimensions:
             from monitor.pipeline.judging import Judging
@@ -67,23 +62,14 @@ class Parts:
             judging = Judging(config, recorder)
             recorder.followers.append(judging)
             self.background.append(judging.run)
-        if find_spec("monitor.web.feedback"):
-            from monitor.pipeline.feedback import Feedback
-            from monitor.web.feedback import feedback_route
-
-            feedback = Feedback(config, recorder, judging)
-            recorder.followers.append(feedback)
-            self.routes.append(feedback_route(feedback))
+        self.feedback = Feedback(config, recorder, judging)
+        recorder.followers.append(self.feedback)
         if config.events.endpoint:
             from monitor.pipeline.events import ResultEvents
 
             events = ResultEvents(config)
             recorder.listeners.append(events.emit)
             self.background.append(events.run)
-        if find_spec("monitor.alerts.live"):
-            from monitor.alerts.live import DropWatcher
-
-            self.background.append(DropWatcher(config, store).run)
 
     async def start_grpc(self) -> "Server | None":
         if not self.services.config.server.grpc_port:

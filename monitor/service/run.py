@@ -66,7 +66,7 @@ async def _run(
     for number in (signal.SIGTERM, signal.SIGINT):
         asyncio.get_running_loop().add_signal_handler(number, stopping.set)
     grpc = await parts.start_grpc()
-    servers = [HttpServer(create_app(services, parts.routes), main)]
+    servers = [HttpServer(create_app(services, parts.feedback), main)]
     if probes is not None:
         servers.append(HttpServer(Router(probe_routes(services.health)), probes))
     work = [run() for run in parts.background]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, or_
 
 from monitor.errors import UnavailableError
-from monitor.store import ratings
+from monitor.store import feedback, judge_queue, ratings
 from monitor.store.cases import cases
 from monitor.store.database import Store
 from monitor.store.results import of_trace, remove, results, stored, with_text
@@ -37,6 +37,7 @@ def forget(store: Store, session_id: str | None, trace_id: str | None) -> Erased
         case_count = conn.execute(delete(cases).where(or_(*copies))).rowcount
         other = conn.execute(delete(unscored).where(unscored.c.trace_id.in_(traces))).rowcount
         other += ratings.forget(conn, ids, traces, session_id)
+        other += feedback.forget(conn, ids, traces) + judge_queue.forget(conn, ids, traces)
     if store.is_sqlite:
         with store.read() as conn:  # the old pages are still in the write-ahead log
             if conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():

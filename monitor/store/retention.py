@@ -8,7 +8,17 @@ from itertools import takewhile
 from sqlalchemy import Connection, Select, Table, bindparam, delete, func, select, update
 
 from monitor.config.service import RetentionConfig
-from monitor.store import alerts, browse_blocks, cases, ratings, rollups, unscored
+from monitor.store import (
+    alerts,
+    browse_blocks,
+    cases,
+    feedback,
+    judge_ledger,
+    judge_queue,
+    ratings,
+    rollups,
+    unscored,
+)
 from monitor.store.database import Store
 from monitor.store.results import failures, results, texts, without_evidence
 from monitor.store.sql import lock
@@ -31,6 +41,9 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[bool]:
         alerts.expire(conn, now - config.score_days * DAY)
         ratings.expire(conn, now - config.text_days * DAY)
         unscored.expire(conn, now - DAY)
+    for expire in (feedback.expire, judge_queue.expire, judge_ledger.expire):
+        with store.write() as conn:
+            expire(conn, now)
     while _expire_results(store, now - config.score_days * DAY):
         yield True
     while _expire_texts(store, now - config.text_days * DAY):

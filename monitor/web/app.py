@@ -1,13 +1,14 @@
 """Puts the HTTP routes together."""
 
 import asyncio
-from collections.abc import Sequence
 
-from starlette.routing import BaseRoute, Router
+from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from monitor.pipeline.feedback import Feedback
 from monitor.web.access import Access
 from monitor.web.context import Services
+from monitor.web.feedback import feedback_route
 from monitor.web.ingest import ingest_routes
 from monitor.web.probes import probe_routes
 
@@ -30,7 +31,8 @@ class LateSite:
         return create_site(self._services)
 
 
-def create_app(services: Services, more_routes: Sequence[BaseRoute] = ()) -> ASGIApp:
-    routes = [*ingest_routes(services.ingest), *more_routes, *probe_routes(services.health)]
+def create_app(services: Services, feedback: Feedback) -> ASGIApp:
+    routes = ingest_routes(services.ingest) + probe_routes(services.health)
+    routes.append(feedback_route(feedback))
     router = Router(routes, redirect_slashes=False, default=LateSite(services))
     return Access(router, services.config.auth)
