@@ -7,15 +7,22 @@ import msgspec
 from google.protobuf.message import DecodeError
 from msgspec import Raw, Struct
 
-from monitor.errors import InputError
+from monitor.errors import InputError, TooLargeError
 from monitor.traces import wire
 from monitor.traces.spans import Encoding, Origin, Signal, id_from_json
-from scorers.jsontext import loads
+from scorers.jsontext import TooManyValuesError, loads, refuse_if_crowded
 
 __all__ = ["Batch", "Encoding", "Export", "Signal", "decode", "from_document"]
 
 _TRACE_ID_SIZE, _SPAN_ID_SIZE = 16, 8
 _NO_TRACE = bytes(_TRACE_ID_SIZE)
+
+MAX_ITEMS = 500_000
+"""Resources, scopes, spans and log records in one request."""
+_MAX_CONTROL_BYTES = 6_000_000
+"""Small fields take far more memory parsed than sent. Their tags and lengths are control bytes,
+of which text has few, so counting those bounds the parse without running it."""
+_CROWDED = "the request holds too many spans, records or fields: send smaller batches"
 
 
 class Batch(Struct, gc=False):
@@ -46,7 +53,10 @@ def decode(body: bytes, signal: Signal, encoding: Encoding) -> Export:
         except DecodeError:
             raise InputError(f"the body is not an OTLP {signal} request in protobuf") from None
     try:
+        refuse_if_crowded(body)
         request = _read_request(body)
+    except TooManyValuesError:
+        raise TooLargeError(_CROWDED) from None
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         try:
             request = _convert(loads(body))
@@ -63,13 +73,29 @@ def from_document(document: dict[str, Any]) -> Export:
     return _from_json(_convert(document))
 
 
+class _Allowance:
+    """Gives each of a request's lists back as a Python list, until they are too long together."""
+
+    def __init__(self) -> None:
+        self._left = MAX_ITEMS
+
+    def __call__(self, items: Any) -> list[Any]:
+        listed = items or []
+        self._left -= len(listed)
+        if self._left < 0:
+            raise TooLargeError(_CROWDED)
+        return list(listed[:])
+
+
 def _from_protobuf(body: bytes, signal: Signal) -> Export:
-    export = Export()
-    for resource in wire.Request.FromString(body).resources[:]:
-        for encoded in resource.scopes[:]:
+    if len(body) > _MAX_CONTROL_BYTES < len(body) - len(body.translate(None, bytes(range(32)))):
+        raise TooLargeError(_CROWDED)
+    export, counted = Export(), _Allowance()
+    for resource in counted(wire.Request.FromString(body).resources):
+        for encoded in counted(resource.scopes):
             scope = wire.Scope.FromString(encoded)
             origin = Origin(signal, "protobuf", resource.resource, scope.scope)
-            items = scope.items[:]
+            items = counted(scope.items)
             if signal == "traces" and (trace_ids := _valid_trace_ids(encoded, len(items))):
                 export.batches.append(Batch(origin, trace_ids, items))
             else:
@@ -151,13 +177,13 @@ def _convert(document: Any) -> _Request:
 def _from_json(request: _Request) -> Export:
     if len(request.snake_spans) or len(request.snake_logs):
         raise InputError("OTLP/JSON keys are lowerCamelCase: write resourceSpans or resourceLogs")
-    export = Export()
-    for resource in request.resource_spans or ():
-        for scope in resource.scope_spans or ():
-            _add_json(export, "traces", resource, scope, scope.spans or [])
-    for resource in request.resource_logs or ():
-        for scope in resource.scope_logs or ():
-            _add_json(export, "logs", resource, scope, scope.log_records or [])
+    export, counted = Export(), _Allowance()
+    for resource in counted(request.resource_spans):
+        for scope in counted(resource.scope_spans):
+            _add_json(export, "traces", resource, scope, counted(scope.spans))
+    for resource in counted(request.resource_logs):
+        for scope in counted(resource.scope_logs):
+            _add_json(export, "logs", resource, scope, counted(scope.log_records))
     return export
 
 

@@ -13,9 +13,10 @@ from typing import Any
 
 from monitor.errors import InputError, TooLargeError
 from monitor.sources.compression import MAX_BODY_BYTES
-from scorers.jsontext import MAX_NESTING, loads
+from scorers.jsontext import MAX_NESTING, TooManyValuesError, loads
 
 CHUNK_BYTES = 2**18
+MAX_BRACKETS = 1_000_000
 
 
 def _any_number_of(pattern: bytes) -> bytes:
@@ -61,6 +62,8 @@ class _Cursor:
         self.line = 1
         self._stream, self._parse = stream, parse
         self._buffer, self._at, self._indent = b"", 0, 0
+        self._brackets = 0
+        """Seen in the value whose end was last looked for."""
         self._tried_line = 0
         """The last that was tried as one whole value, which most lines are."""
 
@@ -90,6 +93,9 @@ class _Cursor:
                 self._at += len(line)
                 return value
         while (length := self._value_length(in_array)) is None:
+            if self._brackets >= MAX_BRACKETS:
+                self._skip_broken_value()
+                return TooLargeError(f"the record has more than {MAX_BRACKETS:,} brackets")
             if len(self._buffer) - self._at > MAX_BODY_BYTES:
                 self._skip_broken_value()
                 return TooLargeError(f"the record is over {MAX_BODY_BYTES // 2**20} MiB")
@@ -117,12 +123,14 @@ class _Cursor:
         except json.JSONDecodeError as error:
             place = f"character {error.pos + 1} of the record"
             return InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}")
+        except TooManyValuesError as error:
+            return TooLargeError(str(error))
         except (ValueError, InputError) as error:
             return InputError(str(error))
 
     def _value_length(self, in_array: bool) -> int | None:
         """0 for a value whose end cannot be found; None if it may end past the buffer."""
-        buffer, at = self._buffer, self._at
+        buffer, at, self._brackets = self._buffer, self._at, 0
         if buffer[at] not in (b"{[" if in_array else b"{"):
             length = self._span(_SCALAR, at) if in_array else 0
             return length if at + length < len(buffer) else None
@@ -130,6 +138,9 @@ class _Cursor:
         while len(closers) <= MAX_NESTING:
             start, at = at, at + self._span(_TO_BRACKET, at)
             bracket = buffer[at : at + 1]
+            self._brackets += 1
+            if self._brackets >= MAX_BRACKETS:
+                return None
             if bracket in (b"", b'"'):
                 return 0 if bracket and buffer.find(b"\n", at) >= 0 else None
             if bracket in b"{[":
