@@ -98,7 +98,7 @@ def test_nothing_planted_is_kept_sent_or_shown(serve, store_config, tmp_path):
             (1, 1, None, agent_span(plant.text(), plant.text())),
         ]
         straggler = (2, 2, 1, tool_span("slow", "harmless"))
-        service.send_otlp(spans(*finished, straggler, service=plant.email()))
+        service.send_otlp(spans(*finished, service=plant.email()) + spans(straggler))
         refusals = [
             service.http.post("/v1/interactions", content=body).text
             for body in (

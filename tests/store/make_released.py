@@ -35,7 +35,7 @@ def fill(service):
     service.cli("cases", "accept", service.cases()[0]["id"], "--answer", "Yes, until six.")
     post("/api/batches", json={"strategy": "uniform", "size": 2}).raise_for_status()
     task = post("/api/batches/1/claim", json={"rater": "fixture"}).json()["task"]
-    rating = {"rater": "fixture", "scores": dict.fromkeys(task["scales"], 1), "feedback": "No."}
+    rating = {"rater": "fixture", "scores": {"helpfulness": 1, "accuracy": 2}, "feedback": "No."}
     post(f"/api/tasks/{task['id']}/submit", json=rating).raise_for_status()
     service.send_otlp(spans((OPEN_TRACE, 2, 1, tool_span("fee", {"fee": 40}))))
     return {path: service.http.get(f"/api/{path}").raise_for_status().json() for path in READ_BACK}
