@@ -58,7 +58,7 @@ class ResultEvents:
         # It would log each try, with the backend's answer. Failures are counted here instead.
         logging.getLogger("opentelemetry.exporter").setLevel(logging.CRITICAL)
         # The SDK's batch processor does not tell what it drops or fails to send.
-        self._batch = InMemoryLogRecordExporter()  # type: ignore[no-untyped-call]
+        self._batch = InMemoryLogRecordExporter()
         provider = LoggerProvider(
             Resource({"service.name": "agent-monitor"}), shutdown_on_exit=False
         )
@@ -91,7 +91,7 @@ class ResultEvents:
             if sending is None or sending.done():
                 sending = asyncio.ensure_future(asyncio.to_thread(self._send_waiting))
             await asyncio.wait([sending], timeout=FLUSH_SECONDS)
-            self._exporter.shutdown()  # type: ignore[no-untyped-call]
+            self._exporter.shutdown()
 
     def _send_waiting(self) -> None:
         while count := min(len(self._waiting), AT_A_TIME):

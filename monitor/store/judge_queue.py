@@ -82,13 +82,18 @@ def first_due(
     query = query.where(place.is_not(None), queue.c.due_at <= now)
     if suspects_only:
         query = query.where(queue.c.uniform.is_(None))
-    return {row.result_id: row.failures for row in conn.execute(query.order_by(place).limit(count))}
+    query = query.order_by(place, queue.c.queued_at.desc()).limit(count)
+    return {row.result_id: row.failures for row in conn.execute(query)}
 
 
 def lease(conn: Connection, result_ids: Sequence[str], until: float) -> None:
     if result_ids:
         chosen = update(queue).where(queue.c.result_id.in_(result_ids))
         conn.execute(chosen.values(due_at=until, leased=True))
+
+
+def end_leases(conn: Connection) -> None:
+    conn.execute(update(queue).where(queue.c.leased).values(due_at=0, leased=False))
 
 
 def put_back(conn: Connection, result_id: str, due_at: float, failures: int) -> None:
@@ -101,10 +106,11 @@ def finish(conn: Connection, lane: Lane, result_ids: Sequence[str]) -> set[str]:
     if not result_ids:
         return set()
     chosen = queue.c.result_id.in_(result_ids)
+    removal = delete(queue).where(chosen)
     if lane == "suspect":
         conn.execute(update(queue).where(chosen).values(suspect=None, due_at=0, leased=False))
-        chosen &= queue.c.uniform.is_(None)
-    return set(conn.scalars(delete(queue).where(chosen).returning(queue.c.result_id)))
+        removal = removal.where(queue.c.uniform.is_(None))
+    return set(conn.scalars(removal.returning(queue.c.result_id)))
 
 
 def trim(conn: Connection, lane: Lane, count: int, now: float) -> int:

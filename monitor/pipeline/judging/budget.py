@@ -74,6 +74,13 @@ class _Limit:
                 expected = max(expected, burst + rate * self.window)
         return max(expected, offered) * self.per_call
 
+    def mean_demand(self, lane: Lane, now: float) -> float:
+        """The same at the lane's mean rate, which no single batch can swing."""
+        sums = [period.sums for period in self.of(lane)]
+        first = min((each.first_offer or now for each in sums), default=now)
+        seconds = min(max(now - first, BURST_OVER_SECONDS), self.window)
+        return sum(each.offered for each in sums) * self.per_call * self.window / seconds
+
     def pace(self, lane: Lane, amount: float, now: float) -> float:
         """The calls a second that can be kept up until all that was spent has left the window."""
         left, pace = amount, amount / self.window
@@ -119,7 +126,7 @@ class Budget:
             demand = max(limit.demand(lane, now), waiting)
             if demand > at_most:
                 paces.append(limit.pace(lane, amount, now))
-                share = min(share, amount / demand)
+                share = min(share, amount / max(limit.mean_demand(lane, now), waiting))
             elif lane == "suspect":
                 calls = min(calls, max(int((at_most - limit.used(lane)) / limit.per_call), 0))
             if offered := sum(period.sums.offered for period in limit.of(lane)):

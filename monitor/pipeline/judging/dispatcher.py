@@ -18,6 +18,7 @@ from monitor.store import judge_ledger, judge_queue, results
 from monitor.store.judge_ledger import Sums
 from monitor.store.judge_queue import Census, Lane
 from monitor.store.sql import lock
+from scorers import Score
 from scorers.judge.client import Judge
 
 log = logging.getLogger(__name__)
@@ -66,6 +67,8 @@ class Dispatcher:
             conn = transaction.conn
             lock(conn, "judge")
             now = self._clock()
+            if not self._renewed_at and self._recorder.store.is_sqlite:
+                judge_queue.end_leases(conn)  # there is no other process that could hold one
             if not 0 <= now - self._renewed_at < LEASE_SECONDS / 4:
                 judge_queue.lease(conn, [c.interaction.id for c in in_flight], now + LEASE_SECONDS)
                 self._renewed_at = now
@@ -109,7 +112,15 @@ class Dispatcher:
             interaction, scores = entry.result.interaction, entry.result.scores
             dimensions = self._intake.dimensions_of(interaction)
             unjudged = [d for d in dimensions if d.name not in scores]
-            examination = self._judge.examine(interaction, unjudged)
+            try:
+                examination = self._judge.examine(interaction, unjudged)
+            except Exception as error:  # it would otherwise end the process again at each start
+                log.exception("could not make a prompt for the judge")
+                fault = Score.error(f"making the prompt raised {type(error).__name__}")
+                errors = {d.name: d.grade(fault) for d in unjudged}
+                transaction.add_late(result_id, errors, counted=lane == "uniform")
+                done.append(result_id)
+                continue
             if examination.prompt is not None:
                 booked.append(Call(interaction, lane, unjudged, examination, now, failures))
                 continue
