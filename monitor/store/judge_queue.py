@@ -124,6 +124,11 @@ def trim(conn: Connection, lane: Lane, count: int, now: float) -> int:
 
 
 def expire(conn: Connection, now: float) -> int:
+    """For rows that nothing serves. A running judge drops its own first, and counts them."""
+    return drop_overdue(conn, now - MAX_WAIT_SECONDS)
+
+
+def drop_overdue(conn: Connection, now: float) -> int:
     is_old = queue.c.queued_at < now - MAX_WAIT_SECONDS
     return conn.execute(delete(queue).where(is_old, queue.c.due_at <= now)).rowcount
 

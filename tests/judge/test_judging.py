@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.interactions import good
 from tests.support.judge import Answer, FakeJudge, completion, failure, verdict
-from tests.support.postgres import fresh_database
+from tests.support.postgres import fresh_database, private_postgres
 from tests.support.service import free_port, wait_for
 
 
@@ -153,3 +153,18 @@ def test_a_call_longer_than_its_lease_is_made_once(serve, judge):
     service.send(good("slow"))
     wait_judged(service, 1)
     assert len(judge.calls) == 1
+
+
+@pytest.mark.slow
+def test_verdicts_wait_for_a_store_that_is_away(serve, judge):
+    judge.script = partial(verdict, delay=3)
+    with private_postgres() as postgres:
+        service = serve(judged_by(judge) | {"store": {"url": postgres.fresh_database()}})
+        service.send(*many(5))
+        wait_for(lambda: judge.in_flight == 5)
+        postgres.stop()
+        assert service.http.post("/v1/feedback", json={"id": "run0", "score": 0}).status_code == 503
+        service.wait_metric("judge_call_seconds_count", 5)
+        postgres.start()
+        wait_judged(service, 5, outcome="passed")
+    assert len(judge.calls) == 5

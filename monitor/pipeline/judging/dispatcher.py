@@ -185,7 +185,7 @@ class Dispatcher:
         is_paced = any(allowance.pace is not None for allowance in allowed.values())
         dropped = []
         if census.oldest is not None and census.oldest < now - judge_queue.MAX_WAIT_SECONDS:
-            dropped.append(("expired", judge_queue.expire(transaction.conn, now)))
+            dropped.append(("expired", judge_queue.drop_overdue(transaction.conn, now)))
             census = judge_queue.census(transaction.conn, now)
         for lane, waiting in census.waiting.items():
             if (excess := waiting - self._config.max_backlog) > 0:
