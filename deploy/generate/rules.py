@@ -106,7 +106,7 @@ RULES = [
     ),
     Rule(
         "AgentMonitorJudgeRefused",
-        'max by (reason) (max_over_time(agent_monitor_judge_paused{reason=~"auth|quota"}[2m])) > 0',
+        'max by (reason) (max_over_time(agent_monitor_judge_paused{reason!~"budget_.*"}[2m])) > 0',
         "The judge's provider refuses calls: {{ $labels.reason }}",
         wait="5m",
     ),

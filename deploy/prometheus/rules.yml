@@ -85,7 +85,7 @@ groups:
       summary: Over a quarter of the calls to the judge fail
       runbook: docs/runbook.md#agentmonitorjudgeerrors
   - alert: AgentMonitorJudgeRefused
-    expr: max by (reason) (max_over_time(agent_monitor_judge_paused{reason=~"auth|quota"}[2m]))
+    expr: max by (reason) (max_over_time(agent_monitor_judge_paused{reason!~"budget_.*"}[2m]))
       > 0
     for: 5m
     labels:

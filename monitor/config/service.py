@@ -4,12 +4,29 @@ import ipaddress
 from functools import lru_cache
 from typing import Annotated
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    model_validator,
+)
 
 from monitor.config.section import Section, Share
 
 Port = Annotated[int, Field(ge=0, le=65535)]
-Token = Annotated[SecretStr, Field(min_length=1)]
+
+
+def _trimmed(token: SecretStr) -> SecretStr:
+    """A token read from a file often ends in a line break."""
+    if not (text := token.get_secret_value().strip()):
+        raise ValueError("a token must not be blank")
+    return SecretStr(text)
+
+
+Token = Annotated[SecretStr, AfterValidator(_trimmed)]
 
 
 @lru_cache(64)

@@ -60,7 +60,7 @@ class Access:
 
 
 def is_token(presented: bytes, token: SecretStr) -> bool:
-    return hmac.compare_digest(presented.strip(), token.get_secret_value().strip().encode())
+    return hmac.compare_digest(presented.strip(), token.get_secret_value().encode())
 
 
 def new_session(token: SecretStr) -> str:

@@ -60,6 +60,7 @@ def test_dimensions_merge_over_the_defaults(write, encoding):
         ("dimensions:\n  tone: {scorer: judge, criteria: Kind.}", ":2: .* needs a judge"),
         ("privacy:\n  patterns: {member: '('}", ":2: privacy.patterns: .*member"),
         ("dimensions: {pii: {patterns: {a: b}}}", ":1: .* give these as privacy.patterns"),
+        ("auth: {ingest_token: a, read_token: ' '}", ":1: auth.read_token: .* blank"),
         ("auth: {ingest_token: secret-value}", ":1: auth: set both"),
     ],
 )

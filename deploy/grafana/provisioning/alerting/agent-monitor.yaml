@@ -269,7 +269,7 @@ groups:
         datasource:
           type: prometheus
           uid: prometheus
-        expr: max by (reason) (max_over_time(agent_monitor_judge_paused{reason=~"auth|quota"}[2m]))
+        expr: max by (reason) (max_over_time(agent_monitor_judge_paused{reason!~"budget_.*"}[2m]))
           > 0
         instant: true
         range: false
