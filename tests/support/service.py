@@ -1,7 +1,10 @@
 """A real `agent-monitor serve` process, driven as a user would drive it."""
 
+import contextlib
+import itertools
 import json
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -15,9 +18,17 @@ from prometheus_client.parser import text_string_to_metric_families
 COMMAND = [sys.executable, "-m", "monitor"]
 
 
+# Below the range that the kernel gives to outgoing connections, which could take a port between
+# its choice and its use; and a part of that for each worker of a parallel run.
+_FIRST_PORT = 12_000 + 2000 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw-1")[2:]) % 10)
+_port_numbers = itertools.count(random.randrange(2000))
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    while True:
+        port = _FIRST_PORT + next(_port_numbers) % 2000
+        with contextlib.suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
 
 
 def wait_for(condition, seconds=60, what=None):
