@@ -13,7 +13,7 @@ demo: .venv/installed
 	$(BIN)/agent-monitor demo $(ARGS)
 
 test: dev
-	$(BIN)/pytest -n 3 $(ARGS)
+	$(BIN)/pytest -n 4 --dist loadfile $(ARGS)
 
 test-slow: dev
 	$(BIN)/pytest -m slow $(ARGS)

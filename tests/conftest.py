@@ -36,3 +36,8 @@ def store(store_config, tmp_path):
     opened = Store.open(load_config(None, store_config), tmp_path, create=True)
     yield opened
     opened.close()
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Bytes often hold a time, and parallel workers must all give a test the same name."""
+    return argname if isinstance(val, bytes) else None
