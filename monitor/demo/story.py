@@ -2,7 +2,8 @@
 
 import asyncio
 import shutil
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from monitor.demo.agent import Bad, Good
@@ -34,15 +35,22 @@ async def play(
     secret = services.config.auth.ingest_token
     token = None if secret is None else secret.get_secret_value()
     say(f"{NOTICE}\nVersion v1 of a support agent has run for {HISTORY_MINUTES // 60} hours…")
-    good = Release(Good, "v1", url, token)
-    await asyncio.to_thread(good.serve_history)
-    await _serve_customers(good, count=40, per_second=8)
-    await asyncio.to_thread(good.retire)
+    async with _deployed(Release(Good, "v1", url, token)) as good:
+        await asyncio.to_thread(good.serve_history)
+        await _serve_customers(good, count=40, per_second=8)
     say("Version v2 is released…")
-    bad = Release(Bad, "v2", url, token)
-    await _serve_customers(bad, count=100, per_second=8)
-    await asyncio.to_thread(report, services, url)
-    await _serve_customers(bad, count=10**9, per_second=3)
+    async with _deployed(Release(Bad, "v2", url, token)) as bad:
+        await _serve_customers(bad, count=100, per_second=8)
+        await asyncio.to_thread(report, services, url)
+        await _serve_customers(bad, count=10**9, per_second=3)
+
+
+@asynccontextmanager
+async def _deployed(release: Release) -> AsyncIterator[Release]:
+    try:
+        yield release
+    finally:
+        await asyncio.to_thread(release.retire)
 
 
 async def _serve_customers(release: Release, count: int, per_second: float) -> None:

@@ -69,13 +69,11 @@ async def _run(
     servers = [HttpServer(create_app(services, parts.feedback), main)]
     if probes is not None:
         servers.append(HttpServer(Router(probe_routes(services.health)), probes))
-    work = [run() for run in parts.background]
-    if companion is not None:
-        work.append(companion(services, url_of(main)))
     serving = [asyncio.create_task(server.run_until_stopped()) for server in servers]
     reading = asyncio.create_task(parts.reader.run())
-    background = [asyncio.create_task(coroutine) for coroutine in work]
-    tasks = [*serving, reading, *background]
+    background = [asyncio.create_task(run()) for run in parts.background]
+    beside = [asyncio.create_task(companion(services, url_of(main)))] if companion else []
+    tasks = [*serving, reading, *background, *beside]
     for task in tasks:
         # A part that dies takes the process with it: half a monitor would be wrong in silence.
         task.add_done_callback(lambda done: stopping.set() if _fault(done) else None)
@@ -84,6 +82,9 @@ async def _run(
     log.info("ready on %s", url_of(main))
 
     await stopping.wait()
+    for task in beside:  # first, while what it has left to send can still be received
+        task.cancel()
+        await asyncio.wait([task], timeout=DRAIN_SECONDS)
     for server in servers:
         server.stop()
     if grpc is not None:

@@ -39,7 +39,7 @@ def test_the_demo_shows_failures_and_leaves_real_data_alone(serve):
     assert "simulated" in demo.log
     assert "> You will also get a voucher of 75 euros" in demo.log
     assert demo.metric("evaluations_total", version="v1", outcome="failed") == 0
-    assert demo.stop() == 0
+    assert (demo.stop(), "WARNING" in demo.log) == (0, False)
 
     real = serve()
     real.stop()
