@@ -16,6 +16,12 @@ from scorers.registry import SCORERS, scorer_class
 
 Location = tuple[str | int, ...]
 
+_PLAINER = {
+    "extra_forbidden": "unknown key",
+    "unexpected_keyword_argument": "unknown key",
+    "model_type": "expected keys and values under it, or {} for none",
+}
+
 
 class SettingError(InputError):
     """A fault that the loader can trace to a line of the config file."""
@@ -27,8 +33,7 @@ class SettingError(InputError):
     @classmethod
     def first_of(cls, error: ValidationError, under: Location = ()) -> "SettingError":
         fault = error.errors(include_input=False)[0]
-        unknown = fault["type"] in ("extra_forbidden", "unexpected_keyword_argument")
-        message = "unknown key" if unknown else fault["msg"].removeprefix("Value error, ")
+        message = _PLAINER.get(fault["type"], fault["msg"].removeprefix("Value error, "))
         return cls((*under, *fault["loc"]), message)
 
 

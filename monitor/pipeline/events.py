@@ -9,15 +9,13 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from opentelemetry.context import Context
-from opentelemetry.exporter.otlp.proto.http._log_exporter import OTLPLogExporter
-from opentelemetry.sdk._logs import LoggerProvider
-from opentelemetry.sdk._logs.export import InMemoryLogRecordExporter, SimpleLogRecordProcessor
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.trace import NonRecordingSpan, SpanContext, TraceFlags, set_span_in_context
 
 from monitor.config import Config
 from monitor.logs import is_news
 from monitor.metrics.events import DROPPED, FAILED, SENT
+from monitor.otel_logs import logs_module
 from scorers import Interaction, Score
 
 log = logging.getLogger(__name__)
@@ -50,7 +48,7 @@ class ResultEvents:
         url = urlsplit(config.events.endpoint)
         path = url.path.rstrip("/").removesuffix("/v1/logs") + "/v1/logs"
         headers = config.events.headers.items()
-        self._exporter = OTLPLogExporter(
+        self._exporter = logs_module("exporter.otlp.proto.http.{}log_exporter").OTLPLogExporter(
             url._replace(path=path).geturl(),
             headers={name: value.get_secret_value().strip() for name, value in headers},
             timeout=TIMEOUT_SECONDS,
@@ -58,11 +56,12 @@ class ResultEvents:
         # It would log each try, with the backend's answer. Failures are counted here instead.
         logging.getLogger("opentelemetry.exporter").setLevel(logging.CRITICAL)
         # The SDK's batch processor does not tell what it drops or fails to send.
-        self._batch = InMemoryLogRecordExporter()
-        provider = LoggerProvider(
+        export = logs_module("sdk.{}logs.export")
+        self._batch = export.InMemoryLogRecordExporter()
+        provider = logs_module("sdk.{}logs").LoggerProvider(
             Resource({"service.name": "agent-monitor"}), shutdown_on_exit=False
         )
-        provider.add_log_record_processor(SimpleLogRecordProcessor(self._batch))
+        provider.add_log_record_processor(export.SimpleLogRecordProcessor(self._batch))
         self._logger = provider.get_logger("agent-monitor")
         self._wanted = config.events.dimensions
         self._waiting: deque[_Event] = deque()

@@ -1,19 +1,18 @@
 """Reads a turn's spans as production would."""
 
-import importlib
-
 from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
 from opentelemetry.sdk.trace import ReadableSpan
 
 from monitor.config.assembly import AssemblyConfig
+from monitor.otel_logs import logs_module
 from monitor.regression.targets.base import Reply
-from monitor.regression.targets.telemetry import LOG_ENCODER, Capture
+from monitor.regression.targets.telemetry import Capture
 from monitor.traces import otlp
 from monitor.traces.assembly import Assembler
 from monitor.traces.outcome import NotScored, Outcome, Run
 from scorers import Interaction
 
-_encode_logs = importlib.import_module(LOG_ENCODER).encode_logs
+_encode_logs = logs_module("exporter.otlp.proto.common.{}log_encoder").encode_logs
 
 
 def add_what_spans_show(

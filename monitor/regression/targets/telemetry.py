@@ -4,21 +4,17 @@ The SDK has no way to take a processor off a provider, or to find the providers 
 global. All of them hand their records to two classes per signal, so those are wrapped.
 """
 
-import importlib
 import random
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
 from opentelemetry import context, trace
 from opentelemetry.sdk import trace as trace_sdk
 
-# The logs API lost its underscore in 1.46, and agents' frameworks pin older releases.
-_UNDERSCORE = "" if find_spec("opentelemetry.sdk.logs") else "_"
-LOG_ENCODER = f"opentelemetry.exporter.otlp.proto.common.{_UNDERSCORE}log_encoder"
+from monitor.otel_logs import logs_module
 
 _SAMPLED = trace.TraceFlags(trace.TraceFlags.SAMPLED)
 _ids = random.Random()  # not the global one, which an agent may seed
@@ -63,8 +59,8 @@ def diverted() -> Iterator[None]:
 @cache
 def _install() -> None:
     """For good: an agent that outlives its time limit goes on making spans."""
-    logs_api = importlib.import_module(f"opentelemetry.{_UNDERSCORE}logs")
-    logs_sdk = importlib.import_module(f"opentelemetry.sdk.{_UNDERSCORE}logs._internal")
+    logs_api = logs_module("{}logs")
+    logs_sdk = logs_module("sdk.{}logs._internal")
     for kind in ("Synchronous", "Concurrent"):
         _divert(getattr(trace_sdk, f"{kind}MultiSpanProcessor"), "on_end", _take_span)
         _divert(getattr(logs_sdk, f"{kind}MultiLogRecordProcessor"), "on_emit", _take_log)
