@@ -143,6 +143,7 @@ SCENARIOS = {
     "one-span-requests": lambda n: over_http(shapes.regrouped(plain(n // 10), 1), n // 10),
     "200-kb-traces": lambda n: over_http(shapes.enlarged(plain(n // 10)), n // 10),
     "recorded-dialects": recorded_dialects,
+    "reworded-answers": lambda n: over_http(shapes.reworded(plain(n)), n),
     "outage": lambda n: over_http(plain(n, failure_rate=1), n),
     "outage-all-different": lambda n: over_http(
         shapes.all_different(plain(n, failure_rate=1), 1), n

@@ -58,6 +58,27 @@ def enlarged(bodies):
     return regrouped(edited(bodies, edit), 10 * workload.SPANS_PER_TRACE)
 
 
+def reworded(bodies):
+    """Answers that say the same without quoting their documents, as a real model's do."""
+    changes = {
+        " can ": " are able to ",
+        " takes ": " needs ",
+        " must ": " have to ",
+        ". ": " too. ",
+    }
+
+    def edit(request):
+        for span in spans_of(request):
+            for attribute in span.attributes if not span.parent_span_id else ():
+                if attribute.key == "output.value":
+                    for old, new in changes.items():
+                        attribute.value.string_value = attribute.value.string_value.replace(
+                            old, new
+                        )
+
+    return edited(bodies, edit)
+
+
 def all_different(bodies, seed):
     """No two questions alike, so that every failure is a new case."""
     rng = random.Random(seed)

@@ -71,7 +71,8 @@ _TIME = re.compile(
     r"(?::[0-9]{2}(?:\.[0-9]+)?)?(?:z\b|\+[0-9](?:[0-9]:[0-9]{2})?)?|(?= ?[ap]\.?m\b))"
     r"(?: ?(?P<half>[ap])\.?m\b)?"
 )
-_UNIX_TIME = re.compile(r"\b(1[3-9][0-9]{8}|2[01][0-9]{8})(?:[0-9]{3})?\b")
+# It begins with a digit, not with \b, so that the search can skip from one digit to the next.
+_UNIX_TIME = re.compile(r"([12](?<!\w.)(?:(?<=1)[3-9]|(?<=2)[01])[0-9]{8})(?:[0-9]{3})?\b")
 _NAMED_TIMES = {"noon": 720, "midday": 720, "midnight": 0}
 _MAX_COUNTED_DAYS = 12
 

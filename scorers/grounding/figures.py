@@ -27,8 +27,11 @@ _FIGURE = re.compile(
     r"[ -]?(° ?[cf]\b|[%°$€£¥千万億亿円元]|[^\W\d_]{1,20}+)?(?: ([€$]|[^\W\d_]{1,20}+))?)"
 )
 _NUMBER_WORD = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
+_AFTER_A = ("hundred", "thousand", "million", "day", "week", "month", "year", "hour", "minute")
+SPELLING_WORDS = frozenset([*NUMBER_WORDS, *_AFTER_A])
+"""A text with none of these has no figure in words."""
 _SPELLED = re.compile(
-    rf"\b(?:an?(?= (?:hundred|thousand|million|day|week|month|year|hour|minute)\b)|{_NUMBER_WORD})"
+    rf"\b(?:an?(?= (?:{'|'.join(_AFTER_A)})\b)|{_NUMBER_WORD})"
     rf"\b(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and )(?:{_NUMBER_WORD}|hundred|thousand)\b)"
     r"{0,8}(?=[ -]?([^\W\d_]{1,20}+)?(?: ([^\W\d_]{1,20}+))?)"
 )

@@ -10,6 +10,7 @@ from typing import Any
 from scorers.grounding.dates import Calendar
 from scorers.grounding.figures import (
     NUMERAL,
+    SPELLING_WORDS,
     Figure,
     figures_in_digits,
     figures_in_words,
@@ -84,6 +85,8 @@ class Quantities:
 
     @cached_property
     def spelled_figures(self) -> list[Figure]:
+        if SPELLING_WORDS.isdisjoint(self._sources.vocabulary):
+            return []
         return list(figures_in_words(self._sources.folded))
 
     @cached_property
