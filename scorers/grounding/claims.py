@@ -19,6 +19,7 @@ _REFERENCE = re.compile(
     r"|\b\d\d?(?:st|nd|rd|th)[ -]century|\b100% (?:sure|certain|right|correct)"
     r"|^[A-Z][a-z]+(?: [A-Za-z]+)? \d(?=\**(?::|$))"
 )
+_MAY_REFER = re.compile(r"[\d【]")
 _QUESTION_MARKS = ("?", "？", "؟")
 _STATEMENT_THEN_QUESTION = re.compile(
     r"(?!(?:if|when|do|does|did|is|are|can|could|would|will|shall|should|which|what|how)\b)"
@@ -63,7 +64,9 @@ def assertion_of(claim: str) -> str:
         text = statement[1] if statement else ""
     if claim.startswith("#") or (claim.endswith("**") and text.count("**") == 1):
         text += ":"  # a heading, like a label, is capitalised without being a name
-    return _REFERENCE.sub("", text).replace("*", "").replace("`", "").strip()
+    if _MAY_REFER.search(text):
+        text = _REFERENCE.sub("", text)
+    return text.replace("*", "").replace("`", "").strip()
 
 
 def without_clauses(unwanted: re.Pattern[str], assertion: str) -> str:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Set
+from functools import lru_cache
 
 from scorers.text import words
 
@@ -91,6 +92,7 @@ def folded_words(text: str) -> list[str]:
     return spaced_words(text).split()
 
 
+@lru_cache(16_384)
 def stem(word: str) -> str:
     """Words that begin alike count as one: crude, but much the same in every language."""
     if len(word) > STEM_LENGTH + 2:
