@@ -24,6 +24,8 @@ from monitor.store.results import failures, results, texts, without_evidence
 from monitor.store.sql import lock
 
 DAY = 86_400
+MINUTE_DAYS_WHEN_FULL = 7
+"""Sums per minute that a full store keeps, for the drop detector. Those per hour all stay."""
 STEP = 2000
 """Rows to a transaction, so that the pipeline never waits long to write."""
 POSTGRES_ROW_BYTES = 400
@@ -95,6 +97,9 @@ def _shrink(store: Store, limit: float) -> Iterator[bool]:
             return
         oldest = conn.scalar(select(func.min(results.c.seq))) or 0
         newest = conn.scalar(select(func.max(results.c.seq))) or 0
+    with store.write() as conn:  # months of them would leave no room for results
+        too_old = rollups.rollups.c.minute < int(time.time()) - MINUTE_DAYS_WHEN_FULL * DAY
+        conn.execute(delete(rollups.rollups).where(too_old))
     last_to_go = oldest + math.floor((newest - oldest) * (1 - limit / used))
     for seq in range(oldest, last_to_go + 1, STEP):
         with store.write() as conn:

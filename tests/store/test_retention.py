@@ -45,7 +45,7 @@ def test_text_goes_first_then_scores_and_never_an_accepted_case(serve, store_con
 
 def test_the_oldest_results_go_when_the_store_is_too_large(serve, store_config):
     service = serve(store_config)
-    service.result(service.send(good("oldest"))[0])
+    service.result(service.send(good("oldest", timestamp=time.time() - 30 * 86_400))[0])
     for body in workload.requests(1700, 1, "genai"):
         service.send_otlp(body)
     service.wait_scored(1701)
@@ -53,6 +53,12 @@ def test_the_oldest_results_go_when_the_store_is_too_large(serve, store_config):
     sweep(service, max_mb=2)
     assert 100 < stored_count(service) < 1500
     assert (status_of(service, "oldest"), status_of(service, "newest")) == (404, 200)
+    with opened(service) as store, store.read() as conn:
+        by_minute, by_hour = (
+            sum(row.scored for row in conn.execute(table.select()) if row.dimension == "overall")
+            for table in (rollups.rollups, rollups.hourly)
+        )
+    assert (by_minute, by_hour) == (1701, 1702)
 
 
 def test_the_service_applies_retention_by_itself(serve):
