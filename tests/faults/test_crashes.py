@@ -16,6 +16,7 @@ from tests.support.service import wait_for
 
 KILLS = [pytest.param(5, id="quick"), pytest.param(50, id="fifty", marks=pytest.mark.slow)]
 TRACES_PER_KILL = 340
+EVERY_CASE = {"cases": {"max_pending": 100_000}}  # a dropped case would take its count with it
 
 
 def deliver(service, body):
@@ -35,7 +36,7 @@ def deliver(service, body):
 def test_kills_under_load_lose_and_repeat_nothing(serve, kills):
     rng = random.Random(kills)
     bodies, expected = shuffled_requests(kills * TRACES_PER_KILL, seed=kills)
-    service = serve({"assembly": {"grace_seconds": 2}})
+    service = serve(EVERY_CASE | {"assembly": {"grace_seconds": 2}})
     share = -(-len(bodies) // kills)
     with ThreadPoolExecutor(1) as sender:
         for start in range(0, len(bodies), share):

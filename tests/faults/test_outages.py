@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.faults.ledger import assert_stored_once, shuffled_requests, stored_count
-from tests.faults.test_crashes import KILLS, TRACES_PER_KILL, deliver
+from tests.faults.test_crashes import EVERY_CASE, KILLS, TRACES_PER_KILL, deliver
 from tests.support.kafka import shared_broker
 from tests.support.postgres import private_postgres
 from tests.support.service import wait_for
@@ -18,7 +18,7 @@ def test_kills_while_consuming_lose_and_repeat_nothing(serve, kills):
     rng, broker = random.Random(kills), shared_broker()
     topic = broker.fresh_topic("otlp_spans")
     bodies, expected = shuffled_requests(kills * TRACES_PER_KILL, seed=kills)
-    service = serve({"kafka": broker.config(topic), "assembly": {"grace_seconds": 1}})
+    service = serve(EVERY_CASE | {"kafka": broker.config(topic), "assembly": {"grace_seconds": 1}})
     share = -(-len(bodies) // kills)
     for start in range(0, len(bodies), share):
         broker.produce(topic, bodies[start : start + share])
