@@ -17,7 +17,7 @@ from monitor.sources.inbox_files import Record, Segment, sync_folder
 
 SEGMENT_BYTES = 16 * 2**20
 SEGMENT_SECONDS = 5
-DECODED_BYTES = 8 * 2**20
+DECODED_BYTES = 4 * 2**20
 """Requests kept decoded in memory, so that they are read back from disk only in a backlog."""
 RESERVED_BYTES = 64 * 2**20
 """Left free for the store, which must write before the inbox can shrink."""

@@ -18,7 +18,7 @@ from monitor.sources.ingest import decode_record
 
 log = logging.getLogger(__name__)
 
-BATCH_BYTES = 4 * 2**20
+BATCH_BYTES = 2 * 2**20
 TICK_SECONDS = 0.2
 IDLE_SECONDS = 1
 LONGEST_STEP_SECONDS = 1.5
