@@ -6,9 +6,9 @@ from collections.abc import Callable
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from benchmarks import workload
-from monitor.config.assembly import AssemblyConfig
+from monitor.config.sections import AssemblyConfig
+from monitor.formats.otlp import decode
 from monitor.traces.assembly import Assembler
-from monitor.traces.otlp import decode
 
 TRACES = 850
 

@@ -10,9 +10,9 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
-from monitor.alerts.watch import Watch
+from monitor.alerts.watcher import AlertUpdater
 from monitor.config import Config
-from monitor.metrics.tally import Tally
+from monitor.series import Tally
 from monitor.store import Store, rollups
 from scorers import Interaction, Score
 
@@ -44,10 +44,10 @@ def measure(agents: int, days: float) -> None:
         add_minutes(store, agents, range(now - int(days * 86400), now, 60), rng)
         with store.write() as conn:
             conn.exec_driver_sql("UPDATE rollups SET changed = minute")  # as if sent in time
-        watch = Watch(store)
+        watch = AlertUpdater(store)
 
         def look() -> float:
-            return milliseconds(lambda: watch.look(time.time()))
+            return milliseconds(lambda: watch.update(time.time()))
 
         first, busy = 0.0, 0.0
         while len(watch.known) < agents * DIMENSIONS:

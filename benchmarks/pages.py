@@ -21,9 +21,9 @@ from urllib.parse import urlencode
 import psutil
 from msgspec.structs import replace
 
+from monitor.cases.harvest import FailedInteraction, harvest
 from monitor.config import load_config
-from monitor.metrics.tally import Tally
-from monitor.regression.harvest import Failure, harvest
+from monitor.series import Tally
 from monitor.store import Store, alerts, results, rollups
 from monitor.store.results import Stored
 from scorers import Interaction, Score, ToolCall
@@ -101,7 +101,7 @@ def insert(store, entries, max_pending):
         overall = replace(Score(result.overall), passed=result.passed)
         tally.add(result.interaction, result.scores | {"overall": overall})
     failures = [
-        Failure(
+        FailedInteraction(
             result.interaction, {name: result.scores[name] for name in result.failed_dimensions}
         )
         for result, _, _ in entries[:200]

@@ -23,7 +23,7 @@ def start_logging() -> None:
     logging.getLogger("monitor").setLevel(logging.INFO)
 
 
-def is_news(topic: str) -> bool:
+def should_log(topic: str) -> bool:
     """True once a minute per topic: frequent events are counted, not each logged."""
     now = time.monotonic()
     if now - _last_said.get(topic, -REPEAT_SECONDS) < REPEAT_SECONDS:

@@ -15,11 +15,11 @@ import atheris
 with atheris.instrument_imports(include=["monitor", "scorers"]):
     from monitor.config import Config
     from monitor.errors import InputError
+    from monitor.formats.otlp import decode
+    from monitor.formats.outcome import Run
+    from monitor.formats.records import read_records
     from monitor.regression.evalsets.files import read_cases
-    from monitor.sources.records import read_records
     from monitor.traces.assembly import Assembler
-    from monitor.traces.otlp import decode
-    from monitor.traces.outcome import Run
     from scorers.judge.verdicts import read_ratings
 
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest

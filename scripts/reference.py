@@ -9,9 +9,9 @@ from pathlib import Path
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-import monitor.metrics
 from monitor.config import Config
-from monitor.metrics.scores import ScoreMetrics
+from monitor.exporters import prometheus
+from monitor.exporters.prometheus.scores import ScoreMetrics
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARK = "<!-- Below this line: written by scripts/reference.py -->\n"
@@ -49,9 +49,9 @@ def _default(field):
 
 
 def metric_tables():
-    for module in pkgutil.iter_modules(monitor.metrics.__path__):
-        importlib.import_module(f"monitor.metrics.{module.name}")
-    collectors = [ScoreMetrics(Config().metrics, []), *monitor.metrics.REGISTRY._collector_to_names]
+    for module in pkgutil.iter_modules(prometheus.__path__):
+        importlib.import_module(f"monitor.exporters.prometheus.{module.name}")
+    collectors = [ScoreMetrics(Config().metrics, []), *prometheus.REGISTRY._collector_to_names]
     rows = []
     for collector in collectors:
         for family in collector.collect():

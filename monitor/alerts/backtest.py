@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from monitor.alerts.detector import Detector, Drop
+from monitor.series import Minute
 from monitor.store import Connection, minutes
-from monitor.store.minutes import Minute
 
 Minutes = tuple[str, str, Sequence[Minute]]
 """An agent, a dimension, and its minutes in the order of time."""

@@ -39,7 +39,7 @@ class Detector:
 
     def __init__(self, baseline: Baseline | None = None, drop: Drop | None = None) -> None:
         self.drop = drop
-        """The one that stands."""
+        """The one that is firing."""
         self._start_from(baseline or Baseline(), 0)
 
     @property

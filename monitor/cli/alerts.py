@@ -32,11 +32,11 @@ def list_alerts(
     config: ConfigOption = None,
     data: DataOption = DEFAULT_DATA,
 ) -> None:
-    """List the drops that stand, then the latest that have ended."""
+    """List the drops that are firing, then the latest that have ended."""
     from monitor.store import alerts
 
     with open_store(config, data) as (_, store), store.read() as conn:
-        found = alerts.standing(conn, agent) + alerts.recent(conn, agent)
+        found = alerts.firing(conn, agent) + alerts.recent(conn, agent)
     _print([alert.public() for alert in found], output)
 
 
@@ -46,12 +46,12 @@ def accept(
     config: ConfigOption = None,
     data: DataOption = DEFAULT_DATA,
 ) -> None:
-    """Accept a standing drop as the new normal."""
+    """Accept a firing drop as the new normal."""
     from monitor.store import alerts
 
     with open_store(config, data) as (_, store), store.write() as conn:
         if not alerts.accept(conn, alert_id):
-            raise InputError(f"no alert {alert_id} stands: see `agent-monitor alerts list`")
+            raise InputError(f"no alert {alert_id} is firing: see `agent-monitor alerts list`")
     typer.echo(f"accepted alert {alert_id} as the new normal")
 
 
@@ -67,7 +67,7 @@ def backtest(
 ) -> None:
     """Show the alerts that the stored scores, or those of FILE, would have raised."""
     from monitor.alerts.backtest import replay, replay_store
-    from monitor.sources.score_minutes import read_minutes
+    from monitor.formats.score_minutes import read_minutes
 
     if file is None:
         with open_store(config, data) as (_, store), store.read() as conn:

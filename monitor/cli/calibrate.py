@@ -18,7 +18,7 @@ from monitor.errors import InputError
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from monitor.review.calibration import Calibration, DimensionAgreement
+    from monitor.ratings.calibration import Calibration, DimensionAgreement
 
 
 def calibrate(
@@ -31,7 +31,7 @@ def calibrate(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Show how far each automated dimension agrees with people's ratings."""
-    from monitor.review.calibration import calibration
+    from monitor.ratings.calibration import calibration
 
     with open_store(config, data) as (settings, store), store.read() as conn:
         report = calibration(conn, settings, agent, sample)

@@ -43,7 +43,7 @@ def list_cases(
         if output == "jsonl":
             print_json_lines(found)
         else:
-            from monitor.cli.cases_view import print_queue
+            from monitor.cli.views.cases import print_queue
 
             print_queue(found)
 
@@ -56,8 +56,8 @@ def show(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Show one case: its conversation, tool calls and failures."""
-    from monitor.cli.cases_view import print_case
-    from monitor.regression.cases import find_case
+    from monitor.cases.review import find_case
+    from monitor.cli.views.cases import print_case
 
     with open_store(config, data) as (_, store), store.read() as conn:
         case = find_case(conn, case_id)
@@ -80,7 +80,7 @@ def accept(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Accept cases as tests, with a correction if you have one."""
-    from monitor.regression.cases import corrected, decide, parse_tool_calls
+    from monitor.cases.review import corrected, decide, parse_tool_calls
 
     bulk = every or len(ids or []) > 1
     with open_store(config, data) as (settings, store), store.write() as conn:
@@ -108,7 +108,7 @@ def reject(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Reject cases. The same failure will not be queued again."""
-    from monitor.regression.cases import decide
+    from monitor.cases.review import decide
 
     with open_store(config, data) as (_, store), store.write() as conn:
         chosen = _chosen(conn, ids, every, agent)
@@ -125,8 +125,7 @@ def export(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Write cases as an ADK eval set or as JSON Lines. Rejected ones are never written."""
-    from monitor.regression.export import can_be_replayed
-    from monitor.regression.export_file import export_to
+    from monitor.cases.export import can_be_replayed, export_to
     from monitor.store import cases
 
     with open_store(config, data) as (settings, store), store.read() as conn:
@@ -146,7 +145,7 @@ def export(
 def _chosen(
     conn: "Connection", ids: list[str] | None, every: bool, agent: str | None
 ) -> list["Case"]:
-    from monitor.regression.cases import find_case
+    from monitor.cases.review import find_case
     from monitor.store import cases
 
     if bool(ids) == every:

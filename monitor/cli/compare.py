@@ -19,7 +19,7 @@ from monitor.cli.common import (
 from monitor.errors import InputError
 
 if TYPE_CHECKING:
-    from monitor.regression.comparing.verdict import Comparison
+    from monitor.regression.comparison.result import Comparison
 
 _STYLES = {
     "ship": "bold green",
@@ -49,7 +49,7 @@ def compare(
 ) -> None:
     """Recommend ship, investigate or rollback. Exits with 1 unless it is ship."""
     if production:
-        from monitor.regression.comparing.production import compare_versions
+        from monitor.regression.comparison.production import compare_versions
 
         since = 0 if days is None else max(0, time.time() - days * 86_400)
         with open_store(config, data) as (settings, store), store.read() as conn:
@@ -58,7 +58,7 @@ def compare(
     elif agent is not None or days is not None:
         raise InputError("--agent and --days go with --production")
     else:
-        from monitor.regression.comparing import reports
+        from monitor.regression.comparison import reports
         from monitor.regression.report import read_report
 
         found = reports.compare(read_report(baseline), read_report(candidate), min_change)
@@ -74,7 +74,7 @@ def compare(
 def _print_table(found: "Comparison") -> None:
     from rich.table import Table
 
-    from monitor.regression.comparing.showing import COLUMNS, case_lists, cells
+    from monitor.regression.comparison.result import COLUMNS, case_lists, cells
 
     out = console()
     out.print(plain(f"baseline:  {found.baseline}\ncandidate: {found.candidate}\n"))

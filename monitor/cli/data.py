@@ -19,7 +19,7 @@ def forget(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Erase a session or a trace: its results, text, cases, ratings and feedback."""
-    from monitor.pipeline.privacy import Privacy
+    from monitor.results.privacy import Privacy
     from monitor.store import erasure
 
     if [bool(key), bool(session), bool(trace)].count(True) != 1:
@@ -39,7 +39,7 @@ def backup(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Copy the SQLite store, whole and consistent, while `serve` runs."""
-    from monitor.store.backup import back_up
+    from monitor.store.database import back_up
 
     with open_store(config, data) as (_, store):
         back_up(store, out)

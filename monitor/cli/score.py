@@ -27,7 +27,7 @@ def score(
     output: Annotated[Format, typer.Option("--format")] = Format.table,
 ) -> None:
     """Score files. Nothing is stored, sampled or redacted."""
-    from monitor.cli.score_run import score_files
+    from monitor.cli.score_files import score_files
     from monitor.config import load_config
 
     if not score_files(paths, load_config(config), as_table=output is Format.table):

@@ -29,7 +29,7 @@ def serve(
     grpc_port: GrpcPortOption = None,
 ) -> None:
     """Take traces, score them, and serve metrics and review pages."""
-    from monitor.service.run import serve
+    from monitor.service import serve
 
     serve(_service_config(config, {}, host=host, port=port, grpc_port=grpc_port), data)
 
@@ -46,9 +46,9 @@ def demo(
     """Run the service on a simulated agent whose second version goes wrong."""
     from functools import partial
 
-    from monitor.cli.demo_report import report
-    from monitor.demo.story import NOTICE, clear_folder, play
-    from monitor.service.run import serve
+    from monitor.cli.views.demo import report
+    from monitor.demo.traffic import NOTICE, clear_folder, play
+    from monitor.service import serve
 
     apart: dict[str, Any] = {
         "store": {"url": None},

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-from monitor.config.section import Section, Share
+from monitor.config.base import Section, Share
 from monitor.errors import InputError
 from monitor.user_code import load_object
 from scorers import Dimension

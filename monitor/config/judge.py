@@ -15,8 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from monitor.config.section import Section, Share
-from monitor.config.urls import HttpUrl
+from monitor.config.base import HttpUrl, Section, Share
 from scorers.dimension import Dimension, fingerprint_of
 from scorers.redaction import Redactor
 

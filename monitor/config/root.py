@@ -6,16 +6,18 @@ from pathlib import Path
 
 from pydantic import PrivateAttr
 
-from monitor.config import service
-from monitor.config.assembly import AssemblyConfig
+from monitor.config import sections
+from monitor.config.base import Section
 from monitor.config.dimensions import DimensionConfig, SettingError, build_dimension
-from monitor.config.events import EventsConfig
-from monitor.config.feedback import FeedbackConfig
 from monitor.config.judge import JudgeConfig
 from monitor.config.kafka import KafkaConfig
-from monitor.config.records import RecordsConfig
-from monitor.config.review import ReviewConfig
-from monitor.config.section import Section
+from monitor.config.sections import (
+    AssemblyConfig,
+    EventsConfig,
+    FeedbackConfig,
+    RecordsConfig,
+    ReviewConfig,
+)
 from scorers import Dimension, Evaluator
 from scorers.dimension import BuiltinScorer, JudgeScorer
 from scorers.redaction import Redactor
@@ -26,22 +28,22 @@ SLOW_SCORER_RATE = 0.1
 
 
 class Config(Section):
-    server: service.ServerConfig = service.ServerConfig()
-    auth: service.AuthConfig = service.AuthConfig()
-    inbox: service.InboxConfig = service.InboxConfig()
+    server: sections.ServerConfig = sections.ServerConfig()
+    auth: sections.AuthConfig = sections.AuthConfig()
+    inbox: sections.InboxConfig = sections.InboxConfig()
     kafka: KafkaConfig = KafkaConfig()
     records: RecordsConfig = RecordsConfig()
-    sampling: service.SamplingConfig = service.SamplingConfig()
+    sampling: sections.SamplingConfig = sections.SamplingConfig()
     assembly: AssemblyConfig = AssemblyConfig()
     dimensions: dict[str, DimensionConfig] = {}
-    scoring: service.ScoringConfig = service.ScoringConfig()
+    scoring: sections.ScoringConfig = sections.ScoringConfig()
     judge: JudgeConfig = JudgeConfig()
     feedback: FeedbackConfig = FeedbackConfig()
-    privacy: service.PrivacyConfig = service.PrivacyConfig()
-    store: service.StoreConfig = service.StoreConfig()
-    retention: service.RetentionConfig = service.RetentionConfig()
-    cases: service.CasesConfig = service.CasesConfig()
-    metrics: service.MetricsConfig = service.MetricsConfig()
+    privacy: sections.PrivacyConfig = sections.PrivacyConfig()
+    store: sections.StoreConfig = sections.StoreConfig()
+    retention: sections.RetentionConfig = sections.RetentionConfig()
+    cases: sections.CasesConfig = sections.CasesConfig()
+    metrics: sections.MetricsConfig = sections.MetricsConfig()
     events: EventsConfig = EventsConfig()
     review: ReviewConfig = ReviewConfig()
 
@@ -81,7 +83,7 @@ class Config(Section):
         return rates | {name: e.rate for name, e in entries if e.enabled and e.rate is not None}
 
     @cached_property
-    def prompt_dimensions(self) -> list[Dimension]:
+    def inline_dimensions(self) -> list[Dimension]:
         """Those that `serve` scores on every interaction before it stores the result."""
         late = {*self.sampled_rates, *(dimension.name for dimension in self.judged_dimensions)}
         return [dimension for dimension in self.active_dimensions if dimension.name not in late]

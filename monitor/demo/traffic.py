@@ -1,7 +1,12 @@
-"""Simulated customers, whose conversations reach the service as any agent's would: over OTLP."""
+"""The demo from start to end: simulated customers of a good release and then a bad one."""
 
+import asyncio
 import random
+import shutil
 import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
 
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.resources import Resource
@@ -9,9 +14,12 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
-from monitor.demo.agent import Good
+from monitor.demo.agent import Bad, Good
 from monitor.demo.shop import QUESTIONS
 from monitor.demo.tracing import Conversation, Recording
+from monitor.errors import InputError
+from monitor.store.data_folder import DEMO_MARK, claim
+from monitor.web.context import Services
 
 AGENT = "support-bot"
 HISTORY_MINUTES = 240
@@ -52,3 +60,50 @@ class Release:
 
     def retire(self) -> None:
         self._provider.shutdown()
+
+
+NOTICE = "This is the demo: its agent and all of its traffic are simulated."
+
+
+def clear_folder(data: Path) -> None:
+    """Each demo starts afresh, and only in a folder that holds nothing else."""
+    if data.is_dir() and any(data.iterdir()) and not (data / DEMO_MARK).exists():
+        raise InputError(f"{data} holds data that is not the demo's: give the demo another --data")
+    with claim(data):
+        for path in data.glob("store.db*"):
+            path.unlink()
+        shutil.rmtree(data / "inbox", ignore_errors=True)
+        (data / DEMO_MARK).touch(mode=0o600)
+
+
+async def play(
+    say: Callable[[str], None],
+    report: Callable[[Services, str], None],
+    services: Services,
+    url: str,
+) -> None:
+    secret = services.config.auth.ingest_token
+    token = None if secret is None else secret.get_secret_value()
+    say(f"{NOTICE}\nVersion v1 of a support agent has run for {HISTORY_MINUTES // 60} hours…")
+    async with _deployed(Release(Good, "v1", url, token)) as good:
+        await asyncio.to_thread(good.serve_history)
+        await _serve_customers(good, count=40, per_second=8)
+    say("Version v2 is released…")
+    async with _deployed(Release(Bad, "v2", url, token)) as bad:
+        await _serve_customers(bad, count=100, per_second=8)
+        await asyncio.to_thread(report, services, url)
+        await _serve_customers(bad, count=10**9, per_second=3)
+
+
+@asynccontextmanager
+async def _deployed(release: Release) -> AsyncIterator[Release]:
+    try:
+        yield release
+    finally:
+        await asyncio.to_thread(release.retire)
+
+
+async def _serve_customers(release: Release, count: int, per_second: float) -> None:
+    for _ in range(count):
+        release.serve_customer()
+        await asyncio.sleep(1 / per_second)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from monitor.regression.api import evaluate
-    from monitor.regression.comparing.reports import compare
+    from monitor.regression.comparison.reports import compare
     from monitor.regression.evalsets.files import load_cases
     from monitor.regression.evalsets.model import EvalCase, Turn
     from monitor.regression.report import Report, read_report
@@ -17,7 +17,7 @@ _MODULES = {
     "EvalCase": "evalsets.model",
     "Report": "report",
     "Turn": "evalsets.model",
-    "compare": "comparing.reports",
+    "compare": "comparison.reports",
     "evaluate": "api",
     "load_cases": "evalsets.files",
     "read_report": "report",

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from monitor.config import Config, load_config
 from monitor.regression.evalsets.files import load_cases, read_cases
-from monitor.regression.evalsets.model import Criteria, EvalCase
+from monitor.regression.evalsets.model import CriteriaSettings, EvalCase
 from monitor.regression.report import Report
 from monitor.regression.runner import DEFAULT_PARALLEL, DEFAULT_TIMEOUT, Runner
 from monitor.regression.targets import Agent, find_target
@@ -39,7 +39,7 @@ def evaluate(
         config = load_config(None if config is None else Path(config))
     found = _gather(cases)
     if criteria is not None:
-        given = Criteria(dict(criteria))
+        given = CriteriaSettings(dict(criteria))
         found = [replace(case, criteria=given) for case in found]
     target = find_target(agent, config, model)
     running = Runner(target, config, parallel=parallel, repeat=repeat, timeout=timeout).run(found)

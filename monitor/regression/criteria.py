@@ -13,14 +13,14 @@ from monitor.config.dimensions import DimensionConfig, SettingError, build_dimen
 from monitor.errors import InputError
 from monitor.regression.evalsets.adk import read_rubric
 from monitor.regression.evalsets.fields import Fields
-from monitor.regression.evalsets.model import Criteria, Rubric, Turn
+from monitor.regression.evalsets.model import CaseRubric, CriteriaSettings, Turn
 from scorers import Dimension
 from scorers.judge import questions
 from scorers.registry import SCORERS
 from scorers.similarity import Similarity
 from scorers.trajectory import Trajectory
 
-DEFAULT_CRITERIA = Criteria(
+DEFAULT_CRITERIA = CriteriaSettings(
     {"tool_trajectory_avg_score": 1.0, "response_match_score": 0.8, "rubric": 0.75}
 )
 """google-adk's two, and the case's own rubrics."""
@@ -105,7 +105,7 @@ def checks_calls(dimension: Dimension) -> bool:
     return isinstance(dimension.scorer, Trajectory)
 
 
-def build_criteria(criteria: Criteria, config: Config) -> list[Criterion]:
+def build_criteria(criteria: CriteriaSettings, config: Config) -> list[Criterion]:
     built = []
     for name, entry in criteria.entries.items():
         try:
@@ -165,7 +165,7 @@ def _written_part(fields: Fields) -> questions.Part:
     return _part(read_rubric(fields), weight)
 
 
-def _part(rubric: Rubric, weight: float = 1) -> questions.Part:
+def _part(rubric: CaseRubric, weight: float = 1) -> questions.Part:
     """The id becomes a key in the judge's reply, where it suits one."""
     name = rubric.id if re.fullmatch(r"[A-Za-z][\w-]{0,63}", rubric.id) else ""
     return questions.Part(rubric.text, name, weight)

@@ -112,7 +112,7 @@ def _must_be_scored(dimension: Dimension, case: EvalCase, exchange: Exchange) ->
     if dimension.name not in exchange.checks.asserted:
         return False
     if dimension.name in (case.failed_dimensions or ()):
-        # Dropping the tool mends nothing, unless the correction says that none is to be called.
+        # Dropping the tool fixes nothing, unless the correction says that none is to be called.
         told_to_call_none = exchange.turn.expected_tool_calls == [] == reply.tool_calls
         return not (_is_about_tools(dimension) and told_to_call_none)
     # A criterion may have nothing to rate, but only a target that shows its work can tell us so.

@@ -1,4 +1,4 @@
-"""Decides what each turn of a case is held to."""
+"""Decides what each turn of a case is checked against."""
 
 import json
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from monitor.regression.criteria import (
     checks_answer,
     checks_calls,
 )
-from monitor.regression.evalsets.model import Criteria, EvalCase, Turn
+from monitor.regression.evalsets.model import CriteriaSettings, EvalCase, Turn
 from scorers import Dimension
 from scorers.answered import Answered
 from scorers.dimension import JudgeScorer
@@ -47,7 +47,7 @@ class Planner:
         self._config = config
         self._dimensions = {dimension.name: dimension for dimension in config.active_dimensions}
         self.answered = self._dimensions.get("answered") or Dimension("answered", Answered())
-        self._built: dict[Criteria, list[Criterion]] = {}
+        self._built: dict[CriteriaSettings, list[Criterion]] = {}
 
     def plan(self, case: EvalCase) -> list[Checks]:
         """One entry for each turn. Raises InputError if the case's criteria are not valid."""
@@ -78,7 +78,7 @@ class Planner:
                 checks.impossible[name] = NO_JUDGE
         return checks
 
-    def _criteria(self, criteria: Criteria) -> list[Criterion]:
+    def _criteria(self, criteria: CriteriaSettings) -> list[Criterion]:
         if criteria not in self._built:
             self._built[criteria] = build_criteria(criteria, self._config)
         return self._built[criteria]

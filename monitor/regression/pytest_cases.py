@@ -56,7 +56,7 @@ class EvalSet(pytest.File):
         super().__init__(**node)
         self._collection = collection
 
-    def collect(self) -> Iterator["Case"]:
+    def collect(self) -> Iterator["CaseItem"]:
         try:
             runner, cases = self._collection.runner, load_cases([self.path])
         except InputError as error:
@@ -65,10 +65,10 @@ class EvalSet(pytest.File):
             raise self.CollectError(f"{self.path} has no cases")
         for case in cases:
             name = case.id if case.id.isprintable() else ascii(case.id)
-            yield Case.from_parent(self, name=name, case=case, runner=runner)
+            yield CaseItem.from_parent(self, name=name, case=case, runner=runner)
 
 
-class Case(pytest.Item):
+class CaseItem(pytest.Item):
     def __init__(self, case: EvalCase, runner: Runner, **node: Any) -> None:
         super().__init__(**node)
         self._case, self._runner = case, runner

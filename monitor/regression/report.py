@@ -1,9 +1,12 @@
-"""What a test run found. Its JSON is what `compare` reads."""
+"""What a test run found: as text, as JUnit XML, and as the JSON that `compare` reads."""
 
 import os
+import re
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Literal
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import msgspec
 from msgspec import Meta, Struct
@@ -101,14 +104,14 @@ class Report(Struct, kw_only=True):
         return _one_line(f"{case.status.upper()} {case.id}{place}")
 
     def remarks(self) -> Iterator[str]:
-        """Low scores that failed no case, since it is not held to that dimension."""
+        """Low scores that failed no case, since it is not checked against that dimension."""
         for name, summary in self.dimensions.items():
             passing = (case for case in self.cases if case.passed and summary.under_threshold)
             low = [case.id for case in passing if case.scores.get(name, 1) < summary.threshold]
             if low:
                 yield _one_line(
                     f"note: {name} is under its threshold in {plural(len(low), 'passing case')} "
-                    f"not held to it: {', '.join(low[:_IDS_SHOWN])}"
+                    f"not checked against it: {', '.join(low[:_IDS_SHOWN])}"
                 )
 
     def totals(self) -> str:
@@ -125,8 +128,6 @@ class Report(Struct, kw_only=True):
         return msgspec.json.format(msgspec.json.encode(self)).decode() + "\n"
 
     def to_junit(self) -> str:
-        from monitor.regression.junit import junit_xml
-
         return junit_xml(self)
 
 
@@ -147,3 +148,35 @@ def read_report(path: str | os.PathLike[str]) -> Report:
 def _one_line(text: str) -> str:
     line = " ".join(text.split()) or "(empty)"
     return line if len(line) <= _SHOWN_LENGTH else f"{line[:_SHOWN_LENGTH]}…"
+
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def junit_xml(report: Report) -> str:
+    root = Element("testsuites", _counts(report.cases), name="agent-monitor")
+    for file, grouped in groupby(report.cases, lambda case: case.file or "cases"):
+        cases = list(grouped)
+        suite = SubElement(root, "testsuite", _counts(cases), name=file)
+        for case in cases:
+            seconds = f"{case.seconds:.3f}"
+            element = SubElement(suite, "testcase", name=case.id, classname=file, time=seconds)
+            if not case.passed:
+                first = case.failures[0]
+                tag = "error" if case.status == "error" else "failure"
+                summary = f"{first.criterion}: {first.message}"
+                fault = SubElement(element, tag, type=first.criterion, message=summary)
+                fault.text = "\n".join(case.explanation())
+    indent(root)
+    text = _NOT_IN_XML.sub("\ufffd", tostring(root, "unicode"))
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{text}\n'
+
+
+def _counts(cases: list[CaseResult]) -> dict[str, str]:
+    errors = sum(case.status == "error" for case in cases)
+    return {
+        "tests": str(len(cases)),
+        "failures": str(sum(not case.passed for case in cases) - errors),
+        "errors": str(errors),
+        "time": f"{sum(case.seconds for case in cases):.3f}",
+    }

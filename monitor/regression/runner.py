@@ -11,8 +11,8 @@ from monitor.regression.evalsets.model import EvalCase
 from monitor.regression.grading import Attempt, Exchange, grade
 from monitor.regression.plan import Checks, Planner
 from monitor.regression.report import CaseResult, Failure, Report
-from monitor.regression.summing import Totals
 from monitor.regression.targets.base import AgentError, Target
+from monitor.regression.totals import Totals
 from scorers import Message, Score
 
 DEFAULT_PARALLEL = 4

@@ -1,4 +1,4 @@
-"""Drops that stand or stood."""
+"""Alerts, firing or ended."""
 
 import time
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from monitor.store import results
 from monitor.store.results import Stored
 from monitor.store.sql import Serial, as_json, lock, metadata
 
-Ending = Literal["recovered", "accepted", "redefined", "silent"]
+AlertEnding = Literal["recovered", "accepted", "redefined", "silent"]
 
 CANDIDATES = 500
 """How many of a drop's latest failures, and of its latest results, `worst` looks through."""
@@ -69,7 +69,7 @@ class Alert(msgspec.Struct, frozen=True, kw_only=True):
     started: int
     """The minute in which the alert fired."""
     ended: int | None = None
-    ending: Ending | None = None
+    ending: AlertEnding | None = None
     baseline: float
     mean: float
     """Of the `scored` scores since the onset; in a long drop, of the latest six hours."""
@@ -91,7 +91,7 @@ class Alert(msgspec.Struct, frozen=True, kw_only=True):
         return fields
 
 
-def standing(conn: Connection, agent: str | None = None) -> list[Alert]:
+def firing(conn: Connection, agent: str | None = None) -> list[Alert]:
     """Newest first."""
     return _newest(conn, agent, alerts.c.ended.is_(None))
 
@@ -139,8 +139,8 @@ def worst(conn: Connection, alert: Alert, limit: int = 10) -> list[Stored]:
 
 
 def accept(conn: Connection, alert_id: int) -> bool:
-    """Make a standing drop the new normal. False if no such drop stands."""
-    take_turn(conn)
+    """Make a firing drop the new normal. False if no such drop is firing."""
+    lock_alerts(conn)
     alert = get(conn, alert_id)
     if alert is None or alert.ended is not None:
         return False
@@ -149,7 +149,7 @@ def accept(conn: Connection, alert_id: int) -> bool:
     return True
 
 
-def take_turn(conn: Connection) -> None:
+def lock_alerts(conn: Connection) -> None:
     """Call before reading what `save` will change, so that replicas cannot both raise a drop."""
     lock(conn, "alerts")
 

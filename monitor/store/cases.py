@@ -28,7 +28,7 @@ from sqlalchemy import (
 from monitor.store.sql import as_json, chunks, metadata
 from scorers import Interaction, Score, ToolCall
 
-Status = Literal["pending", "accepted", "rejected"]
+CaseStatus = Literal["pending", "accepted", "rejected"]
 
 CANDIDATES_PER_KEY = 8
 
@@ -47,7 +47,7 @@ cases = Table(
     Column("accepted_at", Double),
     Column("head_key", BigInteger, nullable=False),  # these two find near-duplicates
     Column("tail_key", BigInteger, nullable=False),
-    Column("gist", Text, nullable=False),
+    Column("gist", Text, nullable=False),  # the normalized question
     Column("result_id", Text, nullable=False),
     Column("trace_id", Text),
     Column("session_id", Text),
@@ -62,7 +62,7 @@ cases = Table(
 
 class Case(Struct, kw_only=True):
     id: str
-    status: Status = "pending"
+    status: CaseStatus = "pending"
     agent: str
     count: int = 1
     recurred: int = 0
@@ -77,10 +77,10 @@ class Case(Struct, kw_only=True):
     expected_tool_calls: list[ToolCall] | None = None
 
 
-class Likeness(Struct, frozen=True):
-    """What near-duplicates are found by: they share a key, and their gists are alike."""
+class DuplicateKeys(Struct, frozen=True):
+    """Near-duplicates share a key, and their normalized questions are alike."""
 
-    gist: str
+    question: str
     head_key: int
     tail_key: int
 
@@ -120,13 +120,13 @@ def existing(conn: Connection, ids: Sequence[str]) -> set[str]:
     }
 
 
-def candidates(conn: Connection, likeness: Likeness) -> Sequence[Row[str, str]]:
-    """The id and gist of the newest few cases that share a key."""
-    keys = {"head_key": likeness.head_key, "tail_key": likeness.tail_key}
-    return conn.execute(_candidates, keys).all()
+def candidates(conn: Connection, keys: DuplicateKeys) -> Sequence[Row[str, str]]:
+    """The id and normalized question of the newest few cases that share a key."""
+    values = {"head_key": keys.head_key, "tail_key": keys.tail_key}
+    return conn.execute(_candidates, values).all()
 
 
-def insert(conn: Connection, new: Sequence[tuple[Case, Likeness]]) -> None:
+def insert(conn: Connection, new: Sequence[tuple[Case, DuplicateKeys]]) -> None:
     rows = [
         {
             "id": one.id,
@@ -136,9 +136,9 @@ def insert(conn: Connection, new: Sequence[tuple[Case, Likeness]]) -> None:
             "recurred": one.recurred,
             "first_seen": one.first_seen,
             "last_seen": one.last_seen,
-            "head_key": likeness.head_key,
-            "tail_key": likeness.tail_key,
-            "gist": likeness.gist,
+            "head_key": keys.head_key,
+            "tail_key": keys.tail_key,
+            "gist": keys.question,
             "result_id": one.interaction.id,
             "trace_id": one.interaction.trace_id,
             "session_id": one.interaction.session_id,
@@ -146,7 +146,7 @@ def insert(conn: Connection, new: Sequence[tuple[Case, Likeness]]) -> None:
             "failures": as_json(one.failures),
             "interaction": as_json(one.interaction),
         }
-        for one, likeness in new
+        for one, keys in new
     ]
     if rows:
         conn.execute(cases.insert(), rows)
@@ -181,7 +181,7 @@ def ids_starting(conn: Connection, prefix: str) -> list[str]:
 
 def listing(
     conn: Connection,
-    status: Status | None = None,
+    status: CaseStatus | None = None,
     agent: str | None = None,
     limit: int | None = None,
     offset: int = 0,
@@ -195,7 +195,7 @@ def listing(
         yield from (_case(rows[key]) for key in some if key in rows)
 
 
-def total(conn: Connection, status: Status | None = None, agent: str | None = None) -> int:
+def total(conn: Connection, status: CaseStatus | None = None, agent: str | None = None) -> int:
     return conn.scalar(select(func.count()).select_from(cases).where(*_among(status, agent))) or 0
 
 
@@ -210,7 +210,7 @@ def save_review(conn: Connection, reviewed: Case, now: float) -> None:
     conn.execute(update(cases).where(cases.c.id == reviewed.id).values(values))
 
 
-def _among(status: Status | None, agent: str | None) -> list[ColumnElement[bool]]:
+def _among(status: CaseStatus | None, agent: str | None) -> list[ColumnElement[bool]]:
     wanted = {"status": status, "agent": agent}
     return [cases.c[name] == value for name, value in wanted.items() if value is not None]
 

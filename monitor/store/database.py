@@ -1,5 +1,7 @@
-"""Opens the database and hands out transactions."""
+"""Opens the database, brings it up to this release's schema, and hands out transactions."""
 
+import importlib
+import pkgutil
 import secrets
 import threading
 from collections.abc import Iterator
@@ -8,12 +10,26 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, exc, make_url
+from sqlalchemy import (
+    URL,
+    Column,
+    Connection,
+    Engine,
+    MetaData,
+    String,
+    Table,
+    Text,
+    create_engine,
+    event,
+    exc,
+    inspect,
+    make_url,
+    select,
+)
 
 from monitor.config import Config
 from monitor.errors import InputError, UnavailableError
-from monitor.store import settings
-from monitor.store.migrate import migrate
+from monitor.store.sql import lock, metadata, upsert
 
 FILE_NAME = "store.db"
 
@@ -67,7 +83,7 @@ class Store:
     def secret(self) -> bytes:
         """Random, made once per store and shared by its replicas."""
         with self.write() as conn:
-            return bytes.fromhex(settings.get_or_set(conn, "secret", secrets.token_hex(32)))
+            return bytes.fromhex(_get_or_set(conn, "secret", secrets.token_hex(32)))
 
     def close(self) -> None:
         self.engine.dispose()
@@ -120,3 +136,86 @@ def _postgres(address: str) -> Engine:
         )
     except ImportError:
         raise InputError("PostgreSQL needs the `postgres` extra of agent-monitor") from None
+
+
+HEAD = "0001"
+"""The newest migration. Knowing it spares every ordinary start the import of Alembic."""
+
+_versions = Table(
+    "alembic_version", MetaData(), Column("version_num", String(32), primary_key=True)
+)
+
+
+def migrate(store: Store) -> None:
+    with store.read() as conn:
+        revision = _revision(conn)
+        if store.is_sqlite:
+            conn.exec_driver_sql("PRAGMA journal_mode = WAL")
+    if revision == HEAD:
+        return
+    with store.write() as conn:
+        lock(conn, "migrate")
+        revision = _revision(conn)  # another replica may have been first
+        if revision is None:
+            all_tables().create_all(conn, checkfirst=False)
+            _versions.create(conn)
+            conn.execute(_versions.insert().values(version_num=HEAD))
+        elif revision != HEAD:
+            upgrade(conn)
+
+
+def upgrade(conn: Connection) -> None:
+    """Run the migrations that the database lacks, in the caller's transaction."""
+    from alembic import command, config
+
+    alembic = config.Config(attributes={"connection": conn})
+    alembic.set_main_option("script_location", "monitor.store:migrations")
+    command.upgrade(alembic, "head")
+
+
+def all_tables() -> MetaData:
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        importlib.import_module(f"monitor.store.{module.name}")
+    return metadata
+
+
+def _revision(conn: Connection) -> str | None:
+    if not inspect(conn).has_table(_versions.name):
+        return None
+    revision = str(conn.scalar(select(_versions.c.version_num)))
+    if not revision.isdigit() or revision > HEAD:
+        raise InputError(
+            f"the store (format {revision}) is from a newer release than this one (format {HEAD}) "
+            "and was left untouched: upgrade agent-monitor"
+        )
+    return revision
+
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+
+def _get_or_set(conn: Connection, name: str, value: str) -> str:
+    conn.execute(upsert(conn, settings).values(name=name, value=value).on_conflict_do_nothing())
+    return str(conn.scalar(select(settings.c.value).where(settings.c.name == name)))
+
+
+def back_up(store: Store, folder: Path) -> None:
+    if not store.is_sqlite:
+        raise InputError("the store is in PostgreSQL: back it up with pg_dump")
+    if (folder / FILE_NAME).exists():
+        raise InputError(f"{folder} already holds a store: give --out a new folder")
+    draft = folder / f"{FILE_NAME}.draft"  # so that half a backup never looks like a whole one
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        with store.read() as conn:
+            conn.exec_driver_sql("VACUUM INTO ?", (str(draft),))
+        draft.rename(folder / FILE_NAME)
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None

@@ -1,10 +1,10 @@
 """End users' ratings that came before their interaction was stored."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from sqlalchemy import Column, Connection, Double, Table, Text, delete, func, select
 
+from monitor.formats.feedback import UserRating
 from monitor.store.sql import chunks, metadata, upsert
 
 MAX_WAIT_SECONDS = 86_400
@@ -21,13 +21,7 @@ early = Table(
 _ANY = select(early.c.key).limit(1)
 
 
-class Rating(NamedTuple):
-    key: str
-    score: float
-    comment: str
-
-
-def hold(conn: Connection, rating: Rating, now: float) -> None:
+def hold(conn: Connection, rating: UserRating, now: float) -> None:
     """A later rating replaces an earlier one."""
     row = rating._asdict() | {"received_at": now}
     statement = upsert(conn, early).values(row)
@@ -42,7 +36,7 @@ def count(conn: Connection) -> int:
     return conn.scalar(select(func.count()).select_from(early)) or 0
 
 
-def take(conn: Connection, keys: Sequence[str]) -> list[Rating]:
+def take(conn: Connection, keys: Sequence[str]) -> list[UserRating]:
     """Remove and return the ratings with these keys, oldest first."""
     rows = [
         row
@@ -50,7 +44,7 @@ def take(conn: Connection, keys: Sequence[str]) -> list[Rating]:
         for row in conn.execute(delete(early).where(early.c.key.in_(some)).returning(early))
     ]
     rows.sort(key=lambda row: row.received_at)
-    return [Rating(row.key, row.score, row.comment) for row in rows]
+    return [UserRating(row.key, row.score, row.comment) for row in rows]
 
 
 def expire(conn: Connection, now: float) -> int:

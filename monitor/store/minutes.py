@@ -5,11 +5,9 @@ from typing import NamedTuple
 
 from sqlalchemy import BigInteger, Connection, bindparam, cast, func, select
 
+from monitor.series import Minute
 from monitor.store.alerts import Series
 from monitor.store.rollups import rollups
-
-Minute = tuple[int, float, float, float]
-"""Its start, and the number, sum and sum of squares of its scores."""
 
 _c = rollups.c
 _series = (_c.agent, _c.dimension, _c.fingerprint)

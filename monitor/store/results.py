@@ -24,7 +24,7 @@ from sqlalchemy import (
     update,
 )
 
-from monitor.store import browse_blocks
+from monitor.store import blocks
 from monitor.store.sql import Serial, as_json, chunks, metadata, upsert
 from scorers import Interaction, Result, Score
 
@@ -97,7 +97,7 @@ def insert(conn: Connection, entries: Sequence[Stored]) -> list[Stored]:
     numbered = conn.execute(statement.returning(results.c.seq, results.c.id), [*rows.values()])
     new = [first[key]._replace(seq=seq) for seq, key in sorted(numbered.all())]
     _insert_details(conn, new)
-    browse_blocks.add(conn, [(entry.seq, rows[entry.result.id]) for entry in new])
+    blocks.add(conn, [(entry.seq, rows[entry.result.id]) for entry in new])
     return new
 
 
@@ -107,7 +107,7 @@ def replace_scores(conn: Connection, entry: Stored) -> None:
     conn.execute(update(results).where(results.c.seq == entry.seq).values(changed))
     conn.execute(delete(failures).where(failures.c.seq == entry.seq))
     _insert_details(conn, [entry])
-    browse_blocks.add(conn, [(entry.seq, row)])
+    blocks.add(conn, [(entry.seq, row)])
 
 
 def get(conn: Connection, result_id: str, *, for_update: bool = False) -> Stored | None:

@@ -7,10 +7,10 @@ from itertools import takewhile
 
 from sqlalchemy import Connection, Select, Table, bindparam, delete, func, select, update
 
-from monitor.config.service import RetentionConfig
+from monitor.config.sections import RetentionConfig
 from monitor.store import (
     alerts,
-    browse_blocks,
+    blocks,
     cases,
     feedback,
     judge_ledger,
@@ -110,7 +110,7 @@ def _shrink(store: Store, limit: float) -> Iterator[bool]:
 def _remove_up_to(conn: Connection, seq: int) -> None:
     for table in (results, texts, failures):
         conn.execute(delete(table).where(table.c.seq <= seq))
-    browse_blocks.drop_below(conn, seq + 1)
+    blocks.drop_below(conn, seq + 1)
 
 
 def _sqlite_bytes(conn: Connection) -> float:

@@ -19,7 +19,7 @@ from sqlalchemy import (
     select,
 )
 
-from monitor.metrics.tally import Counts, SeriesKey, Tally
+from monitor.series import Counts, SeriesKey, Tally
 from monitor.store.sql import metadata, upsert
 
 

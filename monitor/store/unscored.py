@@ -1,4 +1,4 @@
-"""Why recent traces were not scored, for the reasons that a user can mend."""
+"""Why recent traces were not scored, for the reasons that a user can fix."""
 
 from collections.abc import Mapping
 

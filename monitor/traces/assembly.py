@@ -7,12 +7,12 @@ from collections.abc import Hashable
 from itertools import count
 from math import inf
 
-from monitor.config.assembly import AssemblyConfig
+from monitor.config.sections import AssemblyConfig
+from monitor.formats.otlp import Export, OtlpBatch
+from monitor.formats.outcome import NotScored, Reason, RunOrReason
 from monitor.traces import open_trace
+from monitor.traces.completeness import CompletenessCheck, Keep
 from monitor.traces.open_trace import Delivery, OpenTrace, Recent
-from monitor.traces.otlp import Batch, Export
-from monitor.traces.outcome import NotScored, Outcome, Reason
-from monitor.traces.settling import Keep, Settlement
 
 # Other logs, the monitor's own evaluation results among them, are dropped unread.
 _CONTENT_EVENT = re.compile(
@@ -40,7 +40,7 @@ class Assembler:
         self._order = count()
         self._holders: Counter[Hashable] = Counter()
         self._size = 0
-        self._outcomes: list[Outcome] = []
+        self._outcomes: list[RunOrReason] = []
 
     def __len__(self) -> int:
         return len(self._open)
@@ -64,14 +64,14 @@ class Assembler:
                     trace.scattered |= scattered
                     self._extend(trace, items, delivery)
 
-    def due(self, now: float) -> list[Outcome]:
+    def due(self, now: float) -> list[RunOrReason]:
         """What has been decided by `now`."""
         schedule = self._schedule
         while schedule and schedule[0][0] <= now:
             deadline, _, trace = heapq.heappop(schedule)
             if deadline == trace.deadline:
                 trace.deadline = inf
-                self._settle(trace, now, self._config.grace_seconds)
+                self._check(trace, now, self._config.grace_seconds)
         if self._is_over(1):
             self._make_room(now)
         if len(schedule) > 2 * len(self._open) + 1000:
@@ -79,10 +79,10 @@ class Assembler:
         outcomes, self._outcomes = self._outcomes, []
         return outcomes
 
-    def flush(self) -> list[Outcome]:
+    def flush(self) -> list[RunOrReason]:
         """Close every trace, as at the end of the input."""
         for trace in list(self._open.values()):
-            self._settle(trace, inf, 0)
+            self._check(trace, inf, 0)
         return self.due(inf)
 
     def snapshot(self, receipts: set[Hashable], new_receipt: Hashable) -> bytes:
@@ -97,22 +97,22 @@ class Assembler:
         """Read a snapshot back. Its traces were sampled already, and their waits begin anew."""
         for saved in open_trace.load(data):
             trace = self._open.setdefault(saved.id, OpenTrace(saved.id, None))
-            trace.past = trace.past or saved.past
+            trace.closed = trace.closed or saved.closed
             trace.scattered |= saved.scattered
             for origin, items in saved.batches:
                 if saved.id in self._open:
                     self._extend(trace, items, Delivery(origin, now, receipt))
 
     def _begin(self, trace_id: bytes) -> OpenTrace | None:
-        past = None
+        closed = None
         if trace_id in self._recent:
-            if (past := self._recent[trace_id]) is None:
+            if (closed := self._recent[trace_id]) is None:
                 return None
         elif self._keep and not self._keep(trace_id, None):
             self._recent[trace_id] = None
             self._outcomes.append(NotScored(trace_id.hex(), "sampled_out"))
             return None
-        trace = self._open[trace_id] = OpenTrace(trace_id, past)
+        trace = self._open[trace_id] = OpenTrace(trace_id, closed)
         return trace
 
     def _extend(self, trace: OpenTrace, items: list[bytes], delivery: Delivery) -> None:
@@ -138,20 +138,20 @@ class Assembler:
             trace.deadline = deadline
             heapq.heappush(self._schedule, (deadline, next(self._order), trace))
 
-    def _settle(self, trace: OpenTrace, now: float, grace: float) -> None:
-        settlement = Settlement(trace, self._config, self._keep, now, grace)
+    def _check(self, trace: OpenTrace, now: float, grace: float) -> None:
+        check = CompletenessCheck(trace, self._config, self._keep, now, grace)
         try:
-            settlement.settle()
+            check.run()
         except Exception as error:  # whatever one trace holds, the others go on
             self._drop(trace, "malformed", f"its spans could not be read ({type(error).__name__})")
             return
-        self._outcomes += settlement.outcomes
-        self.late_spans += settlement.late
+        self._outcomes += check.outcomes
+        self.late_spans += check.late
         self._recount(trace)
         if trace.items:
-            self._plan(trace, settlement.deadline)
+            self._plan(trace, check.deadline)
         else:
-            self._close(trace, trace.past or open_trace.Past())
+            self._close(trace, trace.closed or open_trace.ClosedSpans())
 
     def _drop(self, trace: OpenTrace, reason: Reason, detail: str) -> None:
         self._outcomes.append(NotScored(trace.id.hex(), reason, detail))
@@ -159,10 +159,10 @@ class Assembler:
         self._recount(trace)
         self._close(trace, None)
 
-    def _close(self, trace: OpenTrace, past: open_trace.Past | None) -> None:
+    def _close(self, trace: OpenTrace, closed: open_trace.ClosedSpans | None) -> None:
         trace.deadline = inf
         del self._open[trace.id]
-        self._recent[trace.id] = past
+        self._recent[trace.id] = closed
 
     def _recount(self, trace: OpenTrace) -> None:
         """Bring the totals up to date after a trace's items have changed."""
@@ -194,15 +194,15 @@ class Assembler:
             if not self._is_over(0.9):
                 return
             trace.stuck = True
-            self._settle(trace, now, 0)
+            self._check(trace, now, 0)
         if self._is_over(1):
             for trace in sorted(self._open.values(), key=lambda trace: trace.latest):
                 if not self._is_over(0.9):
                     return
-                self._settle(trace, inf, 0)
+                self._check(trace, inf, 0)
 
 
-def _by_trace(batch: Batch) -> dict[bytes, list[bytes]]:
+def _by_trace(batch: OtlpBatch) -> dict[bytes, list[bytes]]:
     is_span = batch.origin.signal == "traces"
     grouped: dict[bytes, list[bytes]] = {}
     for trace_id, item in zip(batch.trace_ids, batch.items, strict=True):

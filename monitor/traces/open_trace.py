@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from monitor.errors import InputError
-from monitor.traces.spans import Origin
+from monitor.formats.spans import Origin
 
 _SNAPSHOT_VERSION = 1
 
@@ -19,7 +19,7 @@ class Delivery(Struct, gc=False):
     receipt: Hashable
 
 
-class Past(Struct, gc=False, array_like=True):
+class ClosedSpans(Struct, gc=False, array_like=True):
     """The ids, joined together, of a trace's spans that are done with."""
 
     inside: bytes = b""
@@ -28,13 +28,13 @@ class Past(Struct, gc=False, array_like=True):
     """Ordinary spans. A run may yet start beneath one."""
     missed: bytes = b""
     """Parents that had not come when their run was scored."""
-    bereft: bytes = b""
+    abandoned_parents: bytes = b""
     """Parents that had not come when their children were given up on."""
 
 
 class OpenTrace(Struct, gc=False, eq=False):
     id: bytes
-    past: Past | None
+    closed: ClosedSpans | None
     items: list[tuple[bytes, Delivery]] = []
     receipts: set[Hashable] = set()
     size: int = 0
@@ -53,21 +53,21 @@ class Recent:
     def __init__(self, limit: int) -> None:
         self._half = limit / 2
         self._weight = 0
-        self._young: dict[bytes, Past | None] = {}
-        self._old: dict[bytes, Past | None] = {}
+        self._young: dict[bytes, ClosedSpans | None] = {}
+        self._old: dict[bytes, ClosedSpans | None] = {}
 
     def __contains__(self, trace_id: bytes) -> bool:
         return trace_id in self._young or trace_id in self._old
 
-    def __getitem__(self, trace_id: bytes) -> Past | None:
+    def __getitem__(self, trace_id: bytes) -> ClosedSpans | None:
         """None for a trace that is dropped whatever else comes of it."""
         return (self._young if trace_id in self._young else self._old)[trace_id]
 
-    def __setitem__(self, trace_id: bytes, past: Past | None) -> None:
+    def __setitem__(self, trace_id: bytes, closed: ClosedSpans | None) -> None:
         if self._weight >= self._half:
             self._old, self._young, self._weight = self._young, {}, 0
-        self._young[trace_id] = past
-        self._weight += 1 + (len(past.inside) + len(past.outside)) // 256 if past else 1
+        self._young[trace_id] = closed
+        self._weight += 1 + (len(closed.inside) + len(closed.outside)) // 256 if closed else 1
 
 
 def split_ids(joined: bytes) -> set[bytes]:
@@ -77,7 +77,7 @@ def split_ids(joined: bytes) -> set[bytes]:
 class SavedTrace(Struct, array_like=True):
     id: bytes
     scattered: bool
-    past: Past | None
+    closed: ClosedSpans | None
     batches: list[tuple[Origin, list[bytes]]]
 
 
@@ -90,7 +90,7 @@ def save(traces: list[OpenTrace]) -> bytes:
             if not batches or batches[-1][0] != delivery.origin:
                 batches.append((delivery.origin, []))
             batches[-1][1].append(item)
-        saved.append(SavedTrace(trace.id, trace.scattered, trace.past, batches))
+        saved.append(SavedTrace(trace.id, trace.scattered, trace.closed, batches))
     return bytes([_SNAPSHOT_VERSION]) + msgspec.msgpack.encode(saved)
 
 

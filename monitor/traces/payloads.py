@@ -7,7 +7,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from monitor.traces.messages import Turn, first, read_message, read_prompt, read_reply, shown
+from monitor.formats.messages import (
+    ChatMessage,
+    first,
+    read_message,
+    read_prompt,
+    read_reply,
+    shown,
+)
 from scorers.jsontext import as_text, decoded
 
 _QUESTION_KEYS = (
@@ -27,7 +34,7 @@ _OBJECT_REPR = re.compile(
 _CUT_JSON = re.compile(r'\[*\{\s*"')
 
 
-def question_index(turns: list[Turn]) -> int:
+def question_index(turns: list[ChatMessage]) -> int:
     """Where the user last spoke, or -1."""
     for index in range(len(turns) - 1, -1, -1):
         if is_from_user(turns[index]):
@@ -35,13 +42,13 @@ def question_index(turns: list[Turn]) -> int:
     return -1
 
 
-def is_from_user(turn: Turn) -> bool:
+def is_from_user(turn: ChatMessage) -> bool:
     if turn.role != "user" or (turn.results and not turn.text):
         return False
     return not (turn.text or "").startswith(_NOT_THE_USER)
 
 
-def question_in(turns: list[Turn]) -> str | None:
+def question_in(turns: list[ChatMessage]) -> str | None:
     index = question_index(turns)
     if index < 0:  # a person may begin a message as the frameworks do
         return next((t.text for t in reversed(turns) if t.role == "user" and t.text), None)

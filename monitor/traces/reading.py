@@ -5,11 +5,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from monitor.config.assembly import AssemblyConfig
+from monitor.config.sections import AssemblyConfig
+from monitor.formats.messages import ChatMessage, first, read_prompt, shown
+from monitor.formats.outcome import NotScored
 from monitor.traces.dialects import SESSION_KEYS
 from monitor.traces.dialects.base import unquoted
-from monitor.traces.messages import Turn, first, read_prompt, shown
-from monitor.traces.outcome import NotScored
 from monitor.traces.payloads import (
     find_answer,
     find_question,
@@ -19,12 +19,12 @@ from monitor.traces.payloads import (
     question_in,
     question_index,
 )
-from monitor.traces.runs import Candidate
+from monitor.traces.runs import RunSpans
 from monitor.traces.steps import ModelCall
 from monitor.traces.tool_calls import read_tool_calls
 from scorers import Interaction, Message
 from scorers.jsontext import as_text
-from scorers.judge.marker import MARKER
+from scorers.judge.prompt import MARKER
 
 NO_AGENT_SPANS = "it has no agent span or model call in a known dialect"
 _NO_ANSWER = "its last model call asks for a tool, and no answer follows in this trace"
@@ -38,13 +38,13 @@ class Reading(Struct, gc=False):
     """Something that should be there is not, and may still come."""
 
 
-def name_agent(run: Candidate, config: AssemblyConfig) -> str:
+def name_agent(run: RunSpans, config: AssemblyConfig) -> str:
     return (
         _attribute(run, config.agent_attributes) or _attribute(run, ("service.name",)) or "default"
     )
 
 
-def read_run(run: Candidate, trace_id: str, agent: str, config: AssemblyConfig) -> Reading:
+def read_run(run: RunSpans, trace_id: str, agent: str, config: AssemblyConfig) -> Reading:
     root = run.root
     calls = [call for call in run.calls if not call.nested]
     if not calls and root is None:
@@ -105,7 +105,7 @@ def read_run(run: Candidate, trace_id: str, agent: str, config: AssemblyConfig) 
     return Reading(interaction, missing)
 
 
-def _is_judge(run: Candidate, instructions: str | None) -> bool:
+def _is_judge(run: RunSpans, instructions: str | None) -> bool:
     if instructions and instructions.startswith(MARKER):
         return True
     # Anyone can send this header to an agent, so it excuses only a lone model call.
@@ -132,7 +132,7 @@ def _question(given: Any, calls: list[ModelCall]) -> str | None:
     return given if question is None and given == "" else question
 
 
-def _answer(run: Candidate, last: ModelCall | None) -> str | None:
+def _answer(run: RunSpans, last: ModelCall | None) -> str | None:
     """What the agent returned, else its last model call's text."""
     replied = shown(last.reply) if last and last.reply and last.is_final else None
     if (root := run.root) is None:
@@ -149,7 +149,7 @@ def _answer(run: Candidate, last: ModelCall | None) -> str | None:
     return replied
 
 
-def _error(run: Candidate, last: ModelCall | None, answer: str | None) -> str | None:
+def _error(run: RunSpans, last: ModelCall | None, answer: str | None) -> str | None:
     """Why the run failed. A failure that it recovered from does not count."""
     if run.root and run.root.error and run.root.kind == "agent":
         return run.root.error
@@ -181,7 +181,7 @@ def _awaits_prompt(call: ModelCall) -> bool:
 
 
 def _unscored(
-    run: Candidate, trace_id: str, last: ModelCall | None, question: str | None, missing: bool
+    run: RunSpans, trace_id: str, last: ModelCall | None, question: str | None, missing: bool
 ) -> Reading:
     step = last.steps[-1] if last else run.steps[0]
     if last is None and step.kind != "agent":
@@ -196,7 +196,7 @@ def _unscored(
 
 
 def _history(
-    prompt: list[Turn], question: str | None
+    prompt: list[ChatMessage], question: str | None
 ) -> tuple[list[Message] | None, tuple[str, ...]]:
     """What was said before the question, and the question's media. None if it is not there."""
     index = question_index(prompt)
@@ -212,7 +212,7 @@ def _history(
     return history, prompt[index].media
 
 
-def _context(run: Candidate) -> list[str]:
+def _context(run: RunSpans) -> list[str]:
     texts: list[str] = []
     for step in run.steps:
         if step.kind == "retriever":
@@ -220,7 +220,7 @@ def _context(run: Candidate) -> list[str]:
     return list(dict.fromkeys(texts))
 
 
-def _session(run: Candidate) -> str | None:
+def _session(run: RunSpans) -> str | None:
     """Outermost first: a sub-agent may have a session of its own."""
     for span in run.around + [step.span for step in (run.root, *run.steps) if step]:
         if _SESSION_KEYS.isdisjoint(span.attributes):
@@ -230,7 +230,7 @@ def _session(run: Candidate) -> str | None:
     return None
 
 
-def _attribute(run: Candidate, keys: tuple[str, ...]) -> str | None:
+def _attribute(run: RunSpans, keys: tuple[str, ...]) -> str | None:
     top = (run.root or run.steps[0]).span
     resource = top.origin.resource
     for key in keys:
@@ -245,7 +245,7 @@ def _attribute(run: Candidate, keys: tuple[str, ...]) -> str | None:
     return None
 
 
-def _add_usage(interaction: Interaction, run: Candidate, calls: list[ModelCall]) -> None:
+def _add_usage(interaction: Interaction, run: RunSpans, calls: list[ModelCall]) -> None:
     """Tokens are summed over model calls alone, since outer spans repeat the totals."""
     root = run.root
     counts = [call.tokens for call in run.calls]

@@ -7,8 +7,8 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from monitor.formats.spans import Span
 from monitor.traces.payloads import is_from_user, question_in
-from monitor.traces.spans import Span
 from monitor.traces.steps import ModelCall, Step, model_calls, read_step
 
 _start_order = attrgetter("start", "end", "id")
@@ -24,10 +24,10 @@ class Tree(Struct, gc=False):
     """Those whose parent is not here: a root, or the children of spans that have not come."""
     spans: list[Span]
     ordinary: list[Span] = []
-    """Those outside any step, once `find_candidates` has looked."""
+    """Those outside any step, once `find_runs` has looked."""
 
 
-class Candidate(Struct, gc=False):
+class RunSpans(Struct, gc=False):
     """The spans of one run."""
 
     id: bytes
@@ -66,7 +66,7 @@ def find_trees(spans: dict[bytes, Span], known_parents: Container[bytes]) -> lis
     return trees
 
 
-def find_candidates(tree: Tree, passed_over: Container[bytes]) -> list[Candidate]:
+def find_runs(tree: Tree, passed_over: Container[bytes]) -> list[RunSpans]:
     """The runs in a tree of loaded spans. Spans in `passed_over` count as ordinary ones."""
     units: list[list[Step]] = []  # an outermost step, then all steps beneath it
     above: dict[bytes, tuple[list[Step], Step]] = {}
@@ -105,9 +105,9 @@ def _is_takeover(step: Step) -> bool:
     return step.span.name.removeprefix("execute_tool ").startswith(_TAKEOVERS)
 
 
-def _join(units: list[list[Step]], tree: Tree, around: list[Span]) -> list[Candidate]:
+def _join(units: list[list[Step]], tree: Tree, around: list[Span]) -> list[RunSpans]:
     """Each outermost agent or chain of model calls is a run. Loose steps make one more."""
-    runs: list[Candidate] = []
+    runs: list[RunSpans] = []
     loose: list[list[Step]] = []
     in_a_loop = any(unit[0].kind in ("tool", "model") for unit in units)
     for unit in units:
@@ -115,7 +115,7 @@ def _join(units: list[list[Step]], tree: Tree, around: list[Span]) -> list[Candi
         if top.kind == "agent" or (
             top.kind == "chain" and (len(units) == 1 or (not in_a_loop and _answers(unit)))
         ):
-            runs.append(Candidate(top.span.id, top, unit, around))
+            runs.append(RunSpans(top.span.id, top, unit, around))
         else:
             loose.append(unit)
     if not loose:
@@ -154,20 +154,20 @@ def _are_one_broken_run(loose: list[list[Step]], tree: Tree) -> bool:
     return any(unit[0].span in orphans and _has_model(unit) for unit in loose)
 
 
-def _repeats(step: Step, run: Candidate) -> bool:
+def _repeats(step: Step, run: RunSpans) -> bool:
     """A model call recorded again, beside its run, by an instrumentation with another context."""
     span, root = step.span, run.steps[0].span
     return step.kind == "model" and root.start <= span.start and span.end <= root.end
 
 
-def _loose_run(units: list[list[Step]], tree: Tree, around: list[Span]) -> Candidate:
+def _loose_run(units: list[list[Step]], tree: Tree, around: list[Span]) -> RunSpans:
     top = tree.tops[0]
     is_root = len(tree.tops) == 1 and top in around
     steps = [step for unit in units for step in unit]
-    return Candidate(top.id if is_root else steps[0].span.id, None, steps, around)
+    return RunSpans(top.id if is_root else steps[0].span.id, None, steps, around)
 
 
-def _split(candidate: Candidate) -> list[Candidate]:
+def _split(candidate: RunSpans) -> list[RunSpans]:
     """Separate the turns of a conversation held beneath one span that has no question itself."""
     calls = [call for call in candidate.calls if not call.nested]
     starts = [after for before, after in pairwise(calls) if _is_new_turn(before, after)]
@@ -176,11 +176,11 @@ def _split(candidate: Candidate) -> list[Candidate]:
         return [candidate]
     if any(span.is_server for span in candidate.around):  # one request has one answer
         return [candidate]
-    parts = [Candidate(candidate.id, None, [], candidate.around + ([root.span] if root else []))]
+    parts = [RunSpans(candidate.id, None, [], candidate.around + ([root.span] if root else []))]
     first_steps = {call.steps[0] for call in starts}
     for step in candidate.steps:
         if step in first_steps:
-            parts.append(Candidate(step.span.id, None, [], parts[0].around))
+            parts.append(RunSpans(step.span.id, None, [], parts[0].around))
         if step.kind not in ("agent", "chain"):
             parts[-1].steps.append(step)
     for part in parts:

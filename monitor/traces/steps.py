@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from monitor.traces.dialects import Dialect, Kind, dialect_of
-from monitor.traces.messages import Turn
-from monitor.traces.spans import Span
+from monitor.formats.messages import ChatMessage
+from monitor.formats.spans import Span
+from monitor.traces.dialects import Dialect, StepKind, dialect_of
 
 _MAX_LAYERS = 6
 # LangGraph raises these to pause for a person or to hand over, and emitters record them as errors.
@@ -16,7 +16,7 @@ _CONTROL_FLOW = ("GraphInterrupt", "NodeInterrupt", "ParentCommand")
 class Step(Struct, gc=False, eq=False):
     span: Span
     dialect: Dialect
-    kind: Kind
+    kind: StepKind
     error: str | None
     nested: bool = False
     """Beneath a tool, where a sub-agent has a question and an answer of its own."""
@@ -33,8 +33,8 @@ class ModelCall:
         self.steps = steps
         self.span = steps[0].span
         self.nested = steps[0].nested
-        self._prompt: list[Turn] | None = None
-        self.reply: Turn | None = None
+        self._prompt: list[ChatMessage] | None = None
+        self.reply: ChatMessage | None = None
         self.error: str | None = None
         for step in steps:
             self.error = self.error or step.error
@@ -45,7 +45,7 @@ class ModelCall:
                     break
 
     @property
-    def prompt(self) -> list[Turn]:
+    def prompt(self) -> list[ChatMessage]:
         if self._prompt is None:
             self._prompt = []
             for step in self.steps:
@@ -130,8 +130,10 @@ def _are_twins(one: ModelCall, other: ModelCall) -> bool:
         return False
     if min(a.end, b.end) - b.start < 0.9 * min(a.end - a.start, b.end - b.start):
         return False
-    return one.reply is None or other.reply is None or _gist(one.reply) == _gist(other.reply)
+    return (
+        one.reply is None or other.reply is None or _reply_key(one.reply) == _reply_key(other.reply)
+    )
 
 
-def _gist(reply: Turn) -> tuple[str, list[Any]]:
+def _reply_key(reply: ChatMessage) -> tuple[str, list[Any]]:
     return (reply.text or "").strip(), [call.name for call in reply.calls]

@@ -8,7 +8,7 @@ from collections import deque
 from itertools import islice
 from typing import Any
 
-from monitor.traces.messages import Call, Turn, read_result
+from monitor.formats.messages import ChatMessage, PartialCall, read_result
 from monitor.traces.payloads import is_cut, question_index
 from monitor.traces.steps import ModelCall, Step
 from scorers import ToolCall
@@ -24,7 +24,7 @@ def read_tool_calls(
 ) -> tuple[list[ToolCall], bool]:
     """The run's tool calls in the order asked for, and whether a result is missing."""
     executed = _Executed(_read_spans(steps))
-    timeline: list[tuple[int, Call]] = []
+    timeline: list[tuple[int, PartialCall]] = []
     missing = False
     for index, model in enumerate(calls):
         if model.reply is None or not model.reply.calls:
@@ -32,7 +32,7 @@ def read_tool_calls(
         started = model.span.start
         unanswered, unrecorded = [], []
         for asked in model.reply.calls:
-            call = Call(asked.id, as_text(asked.name), _arguments(asked.args))
+            call = PartialCall(asked.id, as_text(asked.name), _arguments(asked.args))
             timeline.append((started, call))
             if (done := executed.take(call, started)) is None:
                 unanswered.append(call)
@@ -65,12 +65,12 @@ def read_tool_calls(
 class _Executed:
     """The calls that have spans, until each is matched with the model's request for it."""
 
-    def __init__(self, started: dict[Call, int]) -> None:
+    def __init__(self, started: dict[PartialCall, int]) -> None:
         self.left = started
         self._by_id = {call.id: call for call in started if type(call.id) is str}
-        self._by_name: dict[str, deque[Call]] = {}
+        self._by_name: dict[str, deque[PartialCall]] = {}
 
-    def take(self, asked: Call, not_before: int) -> Call | None:
+    def take(self, asked: PartialCall, not_before: int) -> PartialCall | None:
         done = self._by_id.get(asked.id) if type(asked.id) is str else None
         if done is None or done not in self.left or done.name != asked.name:
             done = self._without_id(asked, not_before)
@@ -78,7 +78,7 @@ class _Executed:
             del self.left[done]
         return done
 
-    def _without_id(self, asked: Call, not_before: int) -> Call | None:
+    def _without_id(self, asked: PartialCall, not_before: int) -> PartialCall | None:
         """Parallel calls of one tool may start in any order, so their arguments decide."""
         left = self.left
         if not self._by_name:
@@ -98,10 +98,10 @@ class _Executed:
         return next((c for c in later if values and _arguments(c.args) == asked.args), None)
 
 
-def _read_spans(steps: list[Step]) -> dict[Call, int]:
+def _read_spans(steps: list[Step]) -> dict[PartialCall, int]:
     """Each call that has a span, and when it started."""
-    executed: dict[Call, int] = {}
-    read: dict[Step, Call] = {}
+    executed: dict[PartialCall, int] = {}
+    read: dict[Step, PartialCall] = {}
     previous: Step | None = None
     for step in steps:
         if step.kind != "tool":
@@ -136,9 +136,9 @@ def _arguments(value: Any) -> Any:
     return None if value == "" else value
 
 
-def _latest_results(prompt: list[Turn]) -> list[Call]:
+def _latest_results(prompt: list[ChatMessage]) -> list[PartialCall]:
     """The results after the last request for tools in a prompt."""
-    results: list[Call] = []
+    results: list[PartialCall] = []
     for turn in reversed(prompt):
         results[:0] = turn.results
         if turn.calls:
@@ -146,7 +146,7 @@ def _latest_results(prompt: list[Turn]) -> list[Call]:
     return results
 
 
-def _fill_from_prompts(asked: list[Call], calls: list[ModelCall], index: int) -> bool:
+def _fill_from_prompts(asked: list[PartialCall], calls: list[ModelCall], index: int) -> bool:
     """Take results from the next prompts (a sub-agent's calls may come between)."""
     for later in calls[index + 1 : index + 50]:
         results = _latest_results(later.prompt)
@@ -169,17 +169,17 @@ def _fill_from_prompts(asked: list[Call], calls: list[ModelCall], index: int) ->
     return False
 
 
-def _take_result(call: Call, result: Call) -> None:
+def _take_result(call: PartialCall, result: PartialCall) -> None:
     read = read_result(result.result)
     call.result = call.result if read.result is None else read.result
     call.error = call.error or result.error or read.error
 
 
-def _with_prompt(prompt: list[Turn], known: list[Call]) -> list[Call]:
+def _with_prompt(prompt: list[ChatMessage], known: list[PartialCall]) -> list[PartialCall]:
     """Add what only the last prompt tells of the calls since the question, as when each model
     call is a trace of its own, or the emitter loses streamed replies."""
-    asked: list[Call] = []
-    results: list[Call] = []
+    asked: list[PartialCall] = []
+    results: list[PartialCall] = []
     for turn in prompt[question_index(prompt) + 1 :]:
         asked += turn.calls
         results += turn.results
@@ -188,13 +188,13 @@ def _with_prompt(prompt: list[Turn], known: list[Call]) -> list[Call]:
         return known
     by_id = {as_text(result.id): result for result in results if result.id}
     recorded = {as_text(call.id): call for call in known if call.id}
-    found: list[Call] = []
+    found: list[PartialCall] = []
     for index, request in enumerate(requests):
         call = recorded.get(as_text(request.id))
         if call is None:
             if len(found) + len(known) >= len(requests):
                 continue
-            found.append(call := Call(request.id, as_text(request.name)))
+            found.append(call := PartialCall(request.id, as_text(request.name)))
         if call.args is None:
             call.args = _arguments(request.args)
         in_order = results[index] if index < len(results) and not by_id else None

@@ -13,7 +13,7 @@ from starlette.requests import cookie_parser
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from monitor.config.service import AuthConfig, is_loopback
+from monitor.config.sections import AuthConfig, is_loopback
 from monitor.web.probes import PROBE_PATHS
 
 SIGN_IN = "/sign-in"

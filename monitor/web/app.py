@@ -1,15 +1,25 @@
 """Puts the HTTP routes together. Ingest and the probes come first, and bypass FastAPI."""
 
-from starlette.routing import Router
-from starlette.types import ASGIApp
+from importlib.metadata import version
+from pathlib import Path
 
-from monitor.pipeline.feedback import Feedback
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+from starlette.routing import Router
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from monitor.errors import ConflictError, InputError, NotFoundError, UnavailableError
+from monitor.ingest.http import feedback_route, ingest_routes, status_of
+from monitor.scoring.feedback import Feedback
+from monitor.web import api, pages
 from monitor.web.access import Access
 from monitor.web.context import Services
-from monitor.web.feedback import feedback_route
-from monitor.web.ingest import ingest_routes
+from monitor.web.pages.render import render
 from monitor.web.probes import probe_routes
-from monitor.web.site import create_site
 
 
 def create_app(services: Services, feedback: Feedback) -> ASGIApp:
@@ -17,3 +27,67 @@ def create_app(services: Services, feedback: Feedback) -> ASGIApp:
     routes.append(feedback_route(feedback))
     router = Router(routes, redirect_slashes=False, default=create_site(services))
     return Access(router, services.config.auth)
+
+
+SECURITY_HEADERS = [
+    (
+        b"content-security-policy",
+        b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        b"form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"same-origin"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"cross-origin-opener-policy", b"same-origin"),
+]
+
+
+def create_site(services: Services) -> ASGIApp:
+    site = FastAPI(
+        title="agent-monitor",
+        version=version("agent-monitor"),
+        openapi_url=None,
+        redirect_slashes=False,
+        # Addresses hold users' ids, and a monitor must not end up scoring its own requests.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    site.state.services = services
+    for router in (*api.ROUTERS, *pages.ROUTERS):
+        site.include_router(router)
+    site.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for kind in _REFUSALS:
+        site.add_exception_handler(kind, _refusal)
+
+    async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:
+        caching = b"no-cache" if scope["path"].startswith("/static/") else b"no-store"
+
+        async def send_more(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                more = [*SECURITY_HEADERS, (b"cache-control", caching)]
+                message["headers"] = [*message.get("headers", ()), *more]
+            await send(message)
+
+        await site(scope, receive, send_more)
+
+    return with_headers
+
+
+_REFUSALS = (InputError, UnavailableError, RequestValidationError, HTTPException, ClientDisconnect)
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    status, headers = status_of(error)
+    message = str(error)
+    if isinstance(error, HTTPException):
+        status, headers, message = error.status_code, dict(error.headers or {}), error.detail
+    elif isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        message = f"{fault['loc'][-1]}: {fault['msg']}"
+    elif isinstance(error, NotFoundError | ConflictError):
+        status = 404 if isinstance(error, NotFoundError) else 409
+    if request.scope["path"].startswith(("/api/", "/v1/")):
+        reason = {"reason": getattr(error, "reason", None)} if status == 404 else {}
+        return JSONResponse({"error": message} | reason, status, headers)
+    response = render(request, "error.html", status, message=message, error=error)
+    response.headers.update(headers)
+    return response

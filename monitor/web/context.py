@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from monitor.config import Config
 from monitor.health import Health
-from monitor.pipeline.core import Pipeline
-from monitor.pipeline.recorder import Recorder
-from monitor.sources.ingest import Ingest
+from monitor.ingest.admission import Ingest
+from monitor.results.recording import Recorder
+from monitor.scoring.pipeline import Pipeline
 from monitor.store import Store
 
 

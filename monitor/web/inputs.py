@@ -12,8 +12,8 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.datastructures import ImmutableMultiDict
 
 from monitor.errors import InputError, TooLargeError
-from monitor.review.desk import Desk
-from monitor.store.browse import Outcome
+from monitor.ratings.service import RatingService
+from monitor.store.search import OutcomeFilter
 from monitor.web.access import SIGN_IN
 from monitor.web.context import Services
 from scorers.jsontext import loads
@@ -39,9 +39,9 @@ async def _services(request: Request) -> Services:
     return services
 
 
-async def _desk(request: Request) -> Desk:
+async def _rating_service(request: Request) -> RatingService:
     services = await _services(request)
-    return Desk(services.config, services.store, services.recorder.privacy.redactor)
+    return RatingService(services.config, services.store, services.recorder.privacy.redactor)
 
 
 async def _body(request: Request) -> bytes:
@@ -71,7 +71,7 @@ def _form(body: Annotated[bytes, Depends(_body)]) -> ImmutableMultiDict[str, str
 
 
 Running = Annotated[Services, Depends(_services)]
-AtDesk = Annotated[Desk, Depends(_desk)]
+Ratings = Annotated[RatingService, Depends(_rating_service)]
 Json = Annotated[Any, Depends(_json)]
 Form = Annotated[ImmutableMultiDict[str, str], Depends(_form)]
 Id = Annotated[int, Path(ge=1, le=MAX_ID)]
@@ -112,7 +112,7 @@ class Search(Parameters):
     agent: str | None = None
     version: str | None = None
     dimension: str | None = None
-    outcome: Outcome | None = None
+    outcome: OutcomeFilter | None = None
     since: Moment | None = None
     until: Moment | None = None
     limit: Annotated[int, Field(ge=1, le=200)] = PAGE_SIZE

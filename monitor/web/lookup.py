@@ -2,8 +2,8 @@
 
 from decimal import Decimal
 
-from monitor.review.errors import NotFoundError
-from monitor.store import browse, results
+from monitor.errors import NotFoundError
+from monitor.store import results, search
 from monitor.store.results import Stored
 from monitor.store.sql import as_key
 from monitor.web.context import Services
@@ -25,9 +25,9 @@ def runs(services: Services, key: str) -> list[Stored]:
     return found
 
 
-def search(services: Services, query: Search) -> tuple[list[Stored], str | None]:
+def find_interactions(services: Services, query: Search) -> tuple[list[Stored], str | None]:
     """A page of matches, and the cursor of the next."""
-    wanted = browse.Filter(
+    wanted = search.Filter(
         label(services, query.agent),
         label(services, query.version),
         query.dimension and as_key(query.dimension),
@@ -40,7 +40,7 @@ def search(services: Services, query: Search) -> tuple[list[Stored], str | None]
         time, _, seq = query.cursor.partition("_")
         before = float(time), int(seq)
     with services.store.read() as conn:
-        found, last = browse.newest(conn, wanted, query.limit, before)
+        found, last = search.newest(conn, wanted, query.limit, before)
     return found, last and f"{Decimal(repr(last[0])):f}_{last[1]}"
 
 
@@ -48,13 +48,13 @@ def session(services: Services, key: str, limit: int, offset: int) -> tuple[list
     """A page of a session's turns, and how many it has."""
     session_id = services.recorder.privacy.key(key)
     with services.store.read() as conn:
-        if not (length := browse.session_length(conn, session_id)):
+        if not (length := search.session_length(conn, session_id)):
             raise NotFoundError("no such session")
-        return browse.of_session(conn, session_id, limit, offset), length
+        return search.of_session(conn, session_id, limit, offset), length
 
 
 def is_session(services: Services, key: str) -> bool:
     """True if a session has this id, and no interaction or trace."""
     stored = services.recorder.privacy.key(key)
     with services.store.read() as conn:
-        return not results.find(conn, stored) and bool(browse.of_session(conn, stored, 1))
+        return not results.find(conn, stored) and bool(search.of_session(conn, stored, 1))

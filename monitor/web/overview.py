@@ -9,8 +9,8 @@ from fastapi import Query
 from msgspec import Struct
 from pydantic import Field
 
-from monitor.store import Connection, alerts, browse_trends
-from monitor.store.browse_trends import HOUR, Bucket
+from monitor.store import Connection, alerts, trends
+from monitor.store.trends import HOUR, Bucket
 from monitor.web import lookup
 from monitor.web.context import Services
 from monitor.web.inputs import MAX_ID, Parameters
@@ -39,13 +39,13 @@ class OverviewSearch(Parameters):
 OverviewQuery = Annotated[OverviewSearch, Query()]
 
 
-class Span(NamedTuple):
+class TimeWindow(NamedTuple):
     since: int
     until: int
     step: int
 
     @classmethod
-    def ending(cls, end: float, length: float, step: int) -> "Span":
+    def ending(cls, end: float, length: float, step: int) -> "TimeWindow":
         until = int(end) // step * step + step
         return cls(until - int(length) // step * step, until, step)
 
@@ -82,7 +82,7 @@ class AgentOverview(Struct):
 
 
 class Overview(Struct):
-    """Times are in unix seconds. Agents with a standing drop come first."""
+    """Times are in unix seconds. Agents with a firing drop come first."""
 
     range: Range
     since: int
@@ -95,13 +95,13 @@ class Overview(Struct):
 
 def overview(services: Services, conn: Connection, query: OverviewSearch) -> Overview:
     now = time.time()
-    last_hours = browse_trends.agents(conn)
+    last_hours = trends.agents(conn)
     if (only := lookup.label(services, query.agent)) is not None:
         last_hours = {name: hour for name, hour in last_hours.items() if name == only}
-    standing = [alert for alert in alerts.standing(conn) if alert.agent in last_hours]
-    chosen = query.range or _fitting_range(now, last_hours.values(), standing)
-    span = Span.ending(now, *RANGES[chosen])
-    dropping = {alert.agent for alert in standing}
+    firing = [alert for alert in alerts.firing(conn) if alert.agent in last_hours]
+    chosen = query.range or _fitting_range(now, last_hours.values(), firing)
+    span = TimeWindow.ending(now, *RANGES[chosen])
+    dropping = {alert.agent for alert in firing}
     names = sorted(
         last_hours, key=lambda n: (n not in dropping, last_hours[n] + HOUR <= span.since, n)
     )
@@ -109,9 +109,9 @@ def overview(services: Services, conn: Connection, query: OverviewSearch) -> Ove
     order = ["overall", *(dimension.name for dimension in services.config.active_dimensions)]
     agents = []
     for name in names[query.cursor : end]:
-        present = browse_trends.dimensions(conn, name)
+        present = trends.dimensions(conn, name)
         shown = [each for each in dict.fromkeys([*order, *present]) if each in present]
-        found = trends(conn, name, shown, span)
+        found = dimension_trends(conn, name, shown, span)
         count = sum(one.scored + one.skipped for one in found if one.dimension == "overall")
         agents.append(
             AgentOverview(name, last_hours[name], count, versions(conn, name, span), found)
@@ -119,15 +119,17 @@ def overview(services: Services, conn: Connection, query: OverviewSearch) -> Ove
     return Overview(chosen, *span, agents, len(names), end if end < len(names) else None)
 
 
-def trends(conn: Connection, agent: str, dimensions: Sequence[str], span: Span) -> list[Trend]:
+def dimension_trends(
+    conn: Connection, agent: str, dimensions: Sequence[str], span: TimeWindow
+) -> list[Trend]:
     """In the given order, without those that have nothing in this span."""
-    buckets = browse_trends.buckets(conn, agent, dimensions, *span)
+    buckets = trends.buckets(conn, agent, dimensions, *span)
     found = {name: _trend(name, list(own)) for name, own in groupby(buckets, lambda b: b.dimension)}
     return [found[name] for name in dimensions if name in found]
 
 
-def versions(conn: Connection, agent: str, span: Span) -> list[VersionSeen]:
-    newest = browse_trends.versions(conn, [agent], span.since, span.until, span.step)
+def versions(conn: Connection, agent: str, span: TimeWindow) -> list[VersionSeen]:
+    newest = trends.versions(conn, [agent], span.since, span.until, span.step)
     return [VersionSeen(*version) for version in reversed(newest[:VERSIONS_SHOWN])]
 
 

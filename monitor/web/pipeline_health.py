@@ -4,8 +4,8 @@ from collections import Counter
 
 from msgspec import Struct
 
+from monitor.exporters.prometheus import REGISTRY
 from monitor.health import Health
-from monitor.metrics import REGISTRY
 
 _PREFIX = "agent_monitor_"
 _READ = (

@@ -5,8 +5,8 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from monitor.exporters.prometheus import REGISTRY
 from monitor.health import Health
-from monitor.metrics import REGISTRY
 
 PROBE_PATHS = ("/metrics", "/healthz", "/readyz")
 

@@ -6,12 +6,12 @@ from typing import Annotated, Literal
 from fastapi import Query, Response
 from pydantic import Field
 
-from monitor.regression import cases as decisions
-from monitor.regression.export import can_be_replayed, eval_set
-from monitor.regression.harvest import Failure, make_case
-from monitor.review.errors import ConflictError, NotFoundError
+from monitor.cases import review as decisions
+from monitor.cases.export import can_be_replayed, eval_set
+from monitor.cases.harvest import FailedInteraction, make_case
+from monitor.errors import ConflictError, NotFoundError
 from monitor.store import Connection, alerts, cases
-from monitor.store.cases import Case, Status
+from monitor.store.cases import Case, CaseStatus
 from monitor.store.sql import as_key
 from monitor.web import lookup
 from monitor.web.context import Services
@@ -22,7 +22,7 @@ MAX_CHOSEN = 500
 
 
 class CaseSearch(Paged):
-    status: Literal[Status, "all"] = "pending"
+    status: Literal[CaseStatus, "all"] = "pending"
     agent: str | None = None
 
 
@@ -54,13 +54,17 @@ def make(services: Services, key: str) -> Case:
     result, text_kept, _ = lookup.runs(services, key)[0]
     if not text_kept:
         raise ConflictError("the text of this interaction was not kept, so it cannot be a case")
-    failure = Failure(result.interaction, {n: result.scores[n] for n in result.failed_dimensions})
+    failure = FailedInteraction(
+        result.interaction, {n: result.scores[n] for n in result.failed_dimensions}
+    )
     with services.store.write() as conn:
         return get(conn, make_case(conn, failure, services.config.cases.max_pending))
 
 
-def decide(services: Services, ids: Sequence[str], status: Status) -> tuple[list[str], list[str]]:
-    """In bulk. Returns the ids that changed, and those held back for a look of their own."""
+def decide(
+    services: Services, ids: Sequence[str], status: CaseStatus
+) -> tuple[list[str], list[str]]:
+    """In bulk. Returns the ids that changed, and those held back for a review of their own."""
     with services.store.write() as conn:
         chosen = [get(conn, case_id) for case_id in dict.fromkeys(ids)]
         held = [case.id for case in decisions.decide(conn, chosen, status, bulk=True)]
@@ -71,7 +75,7 @@ def review(
     services: Services,
     conn: Connection,
     case: Case,
-    status: Status,
+    status: CaseStatus,
     correction: tuple[str | None, list[ToolCall] | None],
 ) -> Case:
     corrected = decisions.corrected(case, services.recorder.privacy.redactor, *correction)

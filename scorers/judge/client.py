@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from scorers.dimension import Dimension
 from scorers.interaction import Interaction
-from scorers.judge.endpoint import Endpoint, Reply
+from scorers.judge.endpoint import Completion, Endpoint
 from scorers.judge.errors import JudgeError
-from scorers.judge.examination import Examination
 from scorers.judge.pause import Pause, backoff
 from scorers.judge.prompt import Prompt
 from scorers.judge.questions import Helpfulness
+from scorers.judge.request import JudgeRequest
 from scorers.redaction import Redactor
 from scorers.score import Score
 
@@ -41,41 +41,41 @@ class Judge:
         self, interaction: Interaction, dimensions: Sequence[Dimension]
     ) -> dict[str, Score]:
         """A Score for each dimension. Failures are `error` scores."""
-        examination = self.examine(interaction, dimensions)
-        if examination.prompt is None:
-            return examination.failed("nothing to ask")
+        request = self.prepare(interaction, dimensions)
+        if request.prompt is None:
+            return request.failed("nothing to ask")
         try:
             async with self._slots:
-                reply = await self._ask(examination.prompt, self._max_retries)
+                reply = await self._ask(request.prompt, self._max_retries)
         except JudgeError as error:
-            return examination.failed(str(error))
-        return examination.failed(reply.fault) if reply.fault else examination.scores(reply.text)
+            return request.failed(str(error))
+        return request.failed(reply.fault) if reply.fault else request.scores(reply.text)
 
-    def examine(self, interaction: Interaction, dimensions: Sequence[Dimension]) -> Examination:
-        return Examination(
+    def prepare(self, interaction: Interaction, dimensions: Sequence[Dimension]) -> JudgeRequest:
+        return JudgeRequest(
             interaction, dimensions, self._redactor, self._max_input_chars, self.endpoint.model
         )
 
     def longest_prompt(self, dimensions: Sequence[Dimension]) -> int:
         """An upper bound, in characters, on the prompt and its schema."""
         sample = Interaction(input="?", output="!", context=["."], expected_output="!")
-        prompt = self.examine(sample, dimensions).prompt
+        prompt = self.prepare(sample, dimensions).prompt
         assert prompt is not None
         return len(prompt.system) + len(str(prompt.schema)) + self._max_input_chars + _FRAME_CHARS
 
     async def check(self) -> str:
         """Make one small call. Returns a line, or raises JudgeError with the cause."""
         sample = Interaction(input="What is 2 + 2?", output="2 + 2 is 4.")
-        examination = self.examine(sample, [Dimension("helpfulness", Helpfulness())])
-        assert examination.prompt is not None
+        request = self.prepare(sample, [Dimension("helpfulness", Helpfulness())])
+        assert request.prompt is not None
         try:
-            reply = await self._ask(examination.prompt, retries=0)
+            reply = await self._ask(request.prompt, retries=0)
         except JudgeError as error:
             said = "".join(filter(str.isprintable, " ".join(error.detail[:300].split())))
             raise JudgeError(error.kind, f"{error}: {said}" if said else str(error)) from None
         finally:
             await self.aclose()
-        score = examination.scores(reply.text)["helpfulness"]
+        score = request.scores(reply.text)["helpfulness"]
         if reply.fault or score.score is None:
             raise JudgeError("bad_reply", reply.fault or score.reasoning)
         return (
@@ -87,11 +87,11 @@ class Judge:
         await self.endpoint.aclose()
         self._slots = asyncio.Semaphore(self._concurrency)  # the old one belongs to this loop
 
-    async def _ask(self, prompt: Prompt, retries: int) -> Reply:
+    async def _ask(self, prompt: Prompt, retries: int) -> Completion:
         pause, failures = self._pause, 0
         while True:
             while pause.cause is not None and (wait := pause.seconds_left):
-                if pause.is_lasting or wait > MAX_PATIENCE_SECONDS:
+                if pause.is_permanent or wait > MAX_PATIENCE_SECONDS:
                     raise JudgeError(pause.cause.kind, str(pause.cause))
                 await asyncio.sleep(wait)
             try:

@@ -13,16 +13,19 @@ from scorers.judge.connections import Connections
 from scorers.judge.errors import JudgeError, error_of
 from scorers.judge.prompt import Prompt
 
-Format = Literal["json_schema", "json_object", "none"]
+ResponseFormat = Literal["json_schema", "json_object", "none"]
 
-_PLAINER: dict[Format, Format] = {"json_schema": "json_object", "json_object": "none"}
+_PLAINER: dict[ResponseFormat, ResponseFormat] = {
+    "json_schema": "json_object",
+    "json_object": "none",
+}
 _UNFINISHED = {
     "length": "the judge's reply was cut off: raise judge.max_output_tokens",
     "content_filter": "the judge's content filter stopped its reply",
 }
 
 
-class Reply(NamedTuple):
+class Completion(NamedTuple):
     text: str
     fault: str | None
     """Why the text must not be read as a verdict."""
@@ -41,7 +44,7 @@ class Endpoint:
     timeout_seconds: float = 60
     max_output_tokens: int = 4000
     max_tokens_field: str = "max_completion_tokens"
-    response_format: Format = "json_schema"
+    response_format: ResponseFormat = "json_schema"
     parameters: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -55,7 +58,7 @@ class Endpoint:
             headers["Authorization"] = f"Bearer {self.api_key}"
         self._connections = Connections(url._replace(path=path).geturl(), headers)
 
-    async def complete(self, prompt: Prompt) -> Reply:
+    async def complete(self, prompt: Prompt) -> Completion:
         """Raises JudgeError. After a refused response format, the next call uses a plainer one."""
         asked = self.response_format
         try:
@@ -99,7 +102,7 @@ class Endpoint:
         return msgspec.json.encode(body)
 
 
-def _reply(body: bytes) -> Reply | None:
+def _reply(body: bytes) -> Completion | None:
     try:
         completion = loads(body)
         choice = completion["choices"][0]
@@ -118,4 +121,4 @@ def _reply(body: bytes) -> Reply | None:
         return None
     if total is not None and read is not None:
         written = max(written or 0, total - read)  # some count thinking only in the total
-    return Reply(content, fault, read, written)
+    return Completion(content, fault, read, written)

@@ -8,15 +8,15 @@ from typing import Any, Literal
 
 from scorers.jsontext import as_text, loads
 
-Kind = Literal[
+ErrorKind = Literal[
     "timeout", "connection", "rate_limit", "server",
     "auth", "quota", "not_found",
     "response_format", "rejected", "bad_reply",
 ]  # fmt: skip
 
-PASSING: tuple[Kind, ...] = ("timeout", "connection", "rate_limit", "server")
+TRANSIENT: tuple[ErrorKind, ...] = ("timeout", "connection", "rate_limit", "server")
 """These pass with time."""
-LASTING: tuple[Kind, ...] = ("auth", "quota", "not_found")
+PERMANENT: tuple[ErrorKind, ...] = ("auth", "quota", "not_found")
 """These meet every call until someone acts."""
 MAX_WAIT_SECONDS = 3600
 
@@ -31,10 +31,10 @@ _ABOUT_FORMAT = re.compile(r"response.?format|json.?(?:schema|object|mode)", re.
 class JudgeError(Exception):
     """Its message is safe to log. `detail` is the endpoint's own, which may quote the prompt."""
 
-    def __init__(self, kind: Kind, message: str, detail: str = "") -> None:
+    def __init__(self, kind: ErrorKind, message: str, detail: str = "") -> None:
         super().__init__(message)
         self.kind, self.detail = kind, detail
-        self.retry = kind in PASSING or kind == "response_format"
+        self.retry = kind in TRANSIENT or kind == "response_format"
         self.retry_after = 0.0
         self.was_sent = True
         """False if there was no connection to send the request on."""
@@ -50,7 +50,7 @@ def error_of(status: int, headers: Mapping[str, str], body: str) -> JudgeError:
     message = f"{meaning} ({', '.join([f'HTTP {status}', *named])})"
     # An answer to a bad key may quote most of it.
     error = JudgeError(kind, message, "" if kind == "auth" else as_text(fault.get("message")))
-    if kind not in LASTING and headers.get("x-should-retry") in ("true", "false"):
+    if kind not in PERMANENT and headers.get("x-should-retry") in ("true", "false"):
         error.retry = headers["x-should-retry"] == "true" or kind == "response_format"
     error.retry_after = min(_wait(headers, as_text(details)), MAX_WAIT_SECONDS)
     return error
@@ -68,7 +68,7 @@ def _fault(body: str) -> dict[str, Any]:
     return value if isinstance(value, dict) else {"message": value}
 
 
-def _meaning(status: int, codes: list[str], details: str, body: str) -> tuple[Kind, str]:
+def _meaning(status: int, codes: list[str], details: str, body: str) -> tuple[ErrorKind, str]:
     is_daily = re.search(r'"quotaId":"[^"]{0,200}PerDay', details)
     if status == 402 or is_daily or any(map(_SPENT.fullmatch, codes)):
         return "quota", "the judge's quota is exhausted"

@@ -3,7 +3,7 @@
 import random
 import time
 
-from scorers.judge.errors import LASTING, JudgeError
+from scorers.judge.errors import PERMANENT, JudgeError
 
 FIRST_LASTING_SECONDS = 60
 MAX_LASTING_SECONDS = 900
@@ -22,15 +22,15 @@ class Pause:
 
     def after(self, error: JudgeError, at_least: float = 0) -> None:
         seconds = max(error.retry_after, at_least)
-        if error.kind in LASTING and not (self.seconds_left and self.is_lasting):
+        if error.kind in PERMANENT and not (self.seconds_left and self.is_permanent):
             seconds = max(seconds, self._lasting_seconds)
             self._lasting_seconds = min(2 * self._lasting_seconds, MAX_LASTING_SECONDS)
         if seconds > self.seconds_left:
             self.cause, self._until = error, time.monotonic() + seconds
 
     @property
-    def is_lasting(self) -> bool:
-        return self.cause is not None and self.cause.kind in LASTING
+    def is_permanent(self) -> bool:
+        return self.cause is not None and self.cause.kind in PERMANENT
 
     def after_success(self) -> None:
         """A call that began before the pause does not end it."""

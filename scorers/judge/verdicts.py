@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"([1-5])(?:\.0+)?(?: ?(?:/|out of) ?5)?")
 _NOT_LETTERS = re.compile(r"\\[nrt]|[\W_]")
 
 
-class Rating(NamedTuple):
+class JudgeRating(NamedTuple):
     value: int | None
     """From 1 to 5, or None, and then `reasoning` says why."""
     reasoning: str
@@ -31,15 +31,15 @@ class _Object(tuple[tuple[str, Any], ...]):
 _decode = json.JSONDecoder(object_pairs_hook=_Object, strict=False).raw_decode
 
 
-def read_ratings(reply: str, keys: Sequence[str], shown: str) -> dict[str, Rating]:
-    """A Rating for each key. `shown` is what the judge was shown, which it may be quoting."""
+def read_ratings(reply: str, keys: Sequence[str], shown: str) -> dict[str, JudgeRating]:
+    """A JudgeRating for each key. `shown` is what the judge was shown, which it may be quoting."""
     if len(reply) > MAX_REPLY_CHARS:
-        return dict.fromkeys(keys, Rating(None, "the judge's reply is too long"))
+        return dict.fromkeys(keys, JudgeRating(None, "the judge's reply is too long"))
     quotes = _Quotes(shown, keys)
     names = {letters(key): key for key in keys}
     if len(names) < len(keys):
         names = {}
-    found: dict[str, list[Rating]] = {key: [] for key in keys}
+    found: dict[str, list[JudgeRating]] = {key: [] for key in keys}
     objects = _objects(reply)
     garbled = False
     for text, value in objects:
@@ -81,7 +81,7 @@ class _Quotes:
     def _letters(self) -> str:
         return letters(self._shown)
 
-    def may_hold(self, rating: Rating, *, whatever_its_reasoning: bool) -> bool:
+    def may_hold(self, rating: JudgeRating, *, whatever_its_reasoning: bool) -> bool:
         return rating.value in self._values and (
             whatever_its_reasoning or letters(rating.reasoning) in self._letters
         )
@@ -134,23 +134,23 @@ def _values(entry: _Object, name: str) -> list[Any]:
     return [value for key, value in entry if key.casefold() == name]
 
 
-def _rating(entry: Any) -> Rating:
+def _rating(entry: Any) -> JudgeRating:
     if not isinstance(entry, _Object):
         entry = _Object([("score", entry)])
     scores = _values(entry, "score")
     if len(scores) != 1:
-        return Rating(None, f"the judge gave {'several scores' if scores else 'no score'}")
+        return JudgeRating(None, f"the judge gave {'several scores' if scores else 'no score'}")
     number = isinstance(scores[0], str | int | float) and _NUMBER.fullmatch(str(scores[0]).strip())
     if not number:
-        return Rating(None, "the judge's score is not a whole number from 1 to 5")
+        return JudgeRating(None, "the judge's score is not a whole number from 1 to 5")
     reasons = [*_values(entry, "reasoning"), *_values(entry, "reason")]
     reasoning = next((reason for reason in reasons if isinstance(reason, str)), "")
-    return Rating(int(number[1]), whole_characters(reasoning))
+    return JudgeRating(int(number[1]), whole_characters(reasoning))
 
 
-def _agreed(ratings: list[Rating]) -> Rating:
+def _agreed(ratings: list[JudgeRating]) -> JudgeRating:
     if not ratings:
-        return Rating(None, "the judge's reply holds no verdict of its own")
+        return JudgeRating(None, "the judge's reply holds no verdict of its own")
     if len({rating.value for rating in ratings}) > 1:
-        return Rating(None, "the judge gave verdicts that disagree")
+        return JudgeRating(None, "the judge gave verdicts that disagree")
     return ratings[-1]

@@ -1,11 +1,12 @@
 """Factual consistency with a natural language inference model reading each claim as well."""
 
+import math
 from dataclasses import dataclass
 
-from scorers.grounding.consistency import FactualConsistency, verdict
-from scorers.grounding.review import NEW_SUBJECT, Claim, Review
-from scorers.grounding.sources import Sources
-from scorers.models.premises import premises_for
+from scorers.grounding import FactualConsistency, verdict
+from scorers.grounding.claims import NEW_SUBJECT, Claim, ClaimCheck
+from scorers.grounding.language import content_stems, folded_words
+from scorers.grounding.sources import Passages, Sources
 from scorers.models.runtime import Model, ModelError, load, require_extra
 from scorers.score import Score
 
@@ -34,7 +35,7 @@ class Entailment(FactualConsistency):
             raise ValueError("max_claims must be 1 or more")
         require_extra()
 
-    def _judge(self, review: Review, sources: Sources) -> Score:
+    def _judge(self, review: ClaimCheck, sources: Sources) -> Score:
         try:
             model = load(self.model, needed_labels=["entailment"])
         except ModelError as error:
@@ -76,3 +77,32 @@ def _read(model: Model, claim: Claim, several: str, closest: str) -> tuple[float
     elif entailed <= _NO_SUPPORT and claim.strays and not claim.faults:
         claim.faults.append("a statement that follows from no source")
     return (1 - entailed) * claim.novelty, min(contradicted[0], 1 - entailed)
+
+
+_MAX_PASSAGES = 4
+_ENOUGH_CHARACTERS = 600
+_SHORT_SOURCES = 450
+_COVERED_WEIGHT = 0.25
+"""What a word still counts for once a chosen sentence has it."""
+
+
+def premises_for(claim: str, passages: Passages) -> tuple[str, str]:
+    """The sentences that between them cover most of the claim's rarer words, and the best alone."""
+    texts = passages.texts
+    weights = {
+        word: math.log(1 + len(texts) / len(passages.places[word]))
+        for word in sorted(set(content_stems(folded_words(claim))))
+        if word in passages.places
+    }
+    chosen: list[int] = []
+    while len(chosen) < _MAX_PASSAGES and sum(len(texts[at]) for at in chosen) < _ENOUGH_CHARACTERS:
+        ranked = [(gain, at) for at, gain in passages.gains(weights).items() if at not in chosen]
+        if not ranked:
+            break
+        chosen.append(max(ranked)[1])
+        for word in weights.keys() & content_stems(passages.words[chosen[-1]]):
+            weights[word] *= _COVERED_WEIGHT
+    chosen = chosen or [len(texts) - 1]
+    if len(texts) < _SHORT_SOURCES and sum(map(len, texts)) <= _SHORT_SOURCES:
+        return " ".join(texts), texts[chosen[0]]
+    return " ".join(texts[at] for at in sorted(chosen)), texts[chosen[0]]

@@ -10,7 +10,7 @@ from scorers.pii.detector import Detector, plain
 from scorers.pii.digits import ending, numbers_within
 from scorers.pii.emails import find_emails
 from scorers.pii.finding import EMAIL, KINDS, PHONE, Finding
-from scorers.pii.phonebook import Phonebook
+from scorers.pii.phones import Phonebook
 from scorers.quoting import MAX_QUOTES, NO_ANSWER
 from scorers.score import Score
 

@@ -13,7 +13,7 @@ from scorers.jsontext import as_text
 from scorers.pii.credentials import names_a_credential
 from scorers.pii.detector import DIGEST_LENGTH, DIGEST_PREFIX, MASK, Detector
 from scorers.pii.finding import SECRET, Finding, without_overlaps
-from scorers.redaction.known import Identity, KnownValues
+from scorers.redaction.known_values import Identity, KnownValues
 from scorers.redaction.walking import IDENTIFIERS, rewritten
 from scorers.score import Score
 

@@ -4,7 +4,7 @@ import random
 import time
 from datetime import UTC, datetime
 
-from monitor.metrics.tally import Tally
+from monitor.series import Tally
 from monitor.store import rollups
 from scorers import Interaction, Score
 

@@ -9,8 +9,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from monitor.errors import InputError
-from monitor.metrics.alerts import DropMetrics, ShownDrop
-from monitor.sources.score_minutes import read_minutes
+from monitor.exporters.prometheus.drops import DropMetrics, ShownDrop
+from monitor.formats.score_minutes import read_minutes
 from monitor.store import alerts
 from tests.alerts.scores import this_minute
 from tests.support.postgres import fresh_database
@@ -155,7 +155,7 @@ def test_an_alert_leads_to_its_worst_interactions(serve, store_config, store, tm
     service.send(*conversations("v1", range(3, 60), "At nine."), *conversations("v2", [1], ""))
     service.wait_metric("score_drop", 2)
     with store.read() as conn:
-        standing = alerts.standing(conn)
+        standing = alerts.firing(conn)
         assert {alert.dimension for alert in standing} == {"answered", "overall"}
         for alert in standing:
             worst = alerts.worst(conn, alert, limit=20)

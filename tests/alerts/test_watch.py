@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from monitor.alerts.backtest import replay_store
-from monitor.alerts.watch import Watch
+from monitor.alerts.watcher import AlertUpdater
 from monitor.config import load_config
 from monitor.store import Store, alerts
 from tests.alerts.scores import passes, simulate, this_minute, write
@@ -18,10 +18,10 @@ from tests.support.service import wait_for
 GOOD, BAD = passes(0.97), passes(0.5)
 
 
-def look(watch, later=0):
-    """Twice, since the first look at a backlog only waits for more."""
-    watch.look(time.time() + later)
-    return watch.look(time.time() + later)
+def update(watch, later=0):
+    """Twice, since the first update at a backlog only waits for more."""
+    watch.update(time.time() + later)
+    return watch.update(time.time() + later)
 
 
 def ended(store):
@@ -31,12 +31,12 @@ def ended(store):
 
 def test_an_alert_describes_its_drop_survives_a_restart_and_ends(store):
     minutes = simulate((200, GOOD), (20, BAD), (30, GOOD))
-    watch = Watch(store)
+    watch = AlertUpdater(store)
     write(store, minutes[:200], version="v1", model="m")
-    assert look(watch) == []
+    assert update(watch) == []
 
     write(store, minutes[200:210], version="v2", model="m")
-    (first,) = look(watch)
+    (first,) = update(watch)
     assert (first.agent, first.dimension) == ("bot", "answered")
     assert (first.version, first.model) == ("v2", None)
     assert first.began == minutes[200][0] <= first.started
@@ -44,14 +44,14 @@ def test_an_alert_describes_its_drop_survives_a_restart_and_ends(store):
     assert first.scored == 100
     assert first.mean == pytest.approx(sum(sum(xs) for _, xs in minutes[200:210]) / 100)
 
-    watch = Watch(store)
-    assert look(watch) == [first]
+    watch = AlertUpdater(store)
+    assert update(watch) == [first]
     write(store, minutes[210:220], version="v2", model="m")
-    (later,) = look(watch)
+    (later,) = update(watch)
     assert (later.id, later.baseline, later.scored) == (first.id, first.baseline, 200)
 
     write(store, minutes[220:], version="v3", model="m")
-    assert look(watch) == look(Watch(store)) == []
+    assert update(watch) == update(AlertUpdater(store)) == []
     (over,) = ended(store)
     assert (over.id, over.ending, over.version) == (first.id, "recovered", "v2")
     with store.read() as conn:
@@ -60,12 +60,12 @@ def test_an_alert_describes_its_drop_survives_a_restart_and_ends(store):
 
 
 def test_the_minute_in_progress_is_judged_as_it_fills(store):
-    watch, now = Watch(store), this_minute()
+    watch, now = AlertUpdater(store), this_minute()
     write(store, simulate((200, GOOD), last=now - 60))
     write(store, [(now, [1.0, 0.0])])
-    assert look(watch) == []
+    assert update(watch) == []
     write(store, [(now, [0.0] * 10)])
-    (alert,) = watch.look(time.time())
+    (alert,) = watch.update(time.time())
     assert (alert.started, alert.scored) == (now, 12)
 
 
@@ -73,42 +73,42 @@ def test_the_minute_in_progress_is_judged_as_it_fills(store):
 def test_a_version_or_model_is_named_only_if_the_others_do_better(store, canary, named):
     write(store, simulate((200, GOOD), (10, BAD if canary is BAD else GOOD)), version="v1")
     write(store, simulate((200, GOOD), (10, canary), rate=3, seed=1), version="v2", model="new")
-    (alert,) = look(Watch(store))
+    (alert,) = update(AlertUpdater(store))
     assert (alert.version, alert.model) == named
 
 
 def test_an_accepted_drop_is_the_new_normal(store):
     minutes = simulate((200, GOOD), (60, passes(0.7)), (5, passes(0.1)), rate=20)
-    watch = Watch(store)
+    watch = AlertUpdater(store)
     write(store, minutes[:250])
-    (alert,) = look(watch)
+    (alert,) = update(watch)
     with store.write() as conn:
         assert alerts.accept(conn, alert.id)
         assert not alerts.accept(conn, alert.id)
     write(store, minutes[250:260])
-    assert look(watch) == look(Watch(store)) == []
+    assert update(watch) == update(AlertUpdater(store)) == []
     assert [one.ending for one in ended(store)] == ["accepted"]
 
     write(store, minutes[260:])
-    (worse,) = look(watch)
+    (worse,) = update(watch)
     assert worse.baseline == pytest.approx(0.7, abs=0.05)
 
 
 def test_a_new_definition_starts_a_new_baseline_and_ends_the_old_alert(store):
     minutes = simulate((200, GOOD), (10, BAD), (20, passes(0.2)))
-    watch = Watch(store)
+    watch = AlertUpdater(store)
     write(store, minutes[:210])
-    assert len(look(watch)) == 1
+    assert len(update(watch)) == 1
     write(store, minutes[210:], fingerprint="stricter")
-    assert look(watch) == []
+    assert update(watch) == []
     assert [one.ending for one in ended(store)] == ["redefined"]
 
 
 def test_an_alert_ends_a_day_after_its_last_score(store):
-    watch = Watch(store)
+    watch = AlertUpdater(store)
     write(store, simulate((200, GOOD), (10, BAD)))
-    assert len(look(watch)) == len(look(watch, later=23 * 3600)) == 1
-    assert look(watch, later=25 * 3600) == []
+    assert len(update(watch)) == len(update(watch, later=23 * 3600)) == 1
+    assert update(watch, later=25 * 3600) == []
     assert [one.ending for one in ended(store)] == ["silent"]
     with store.write() as conn:
         alerts.expire(conn, time.time() - 3600)
@@ -120,62 +120,62 @@ def test_an_alert_ends_a_day_after_its_last_score(store):
 @pytest.mark.parametrize("live_scores", [[], [1.0]])
 def test_replaying_a_backlog_with_past_drops_raises_nothing(store, live_scores):
     minutes = simulate((300, GOOD), (40, BAD), (220, GOOD), (20, BAD), (20, GOOD))
-    watch = Watch(store)
+    watch = AlertUpdater(store)
     for start in range(0, len(minutes), 20):
         write(store, [*minutes[start : start + 20], (minutes[-1][0], live_scores)])
-        assert watch.look(time.time()) == []
-    assert look(watch) == ended(store) == []
+        assert watch.update(time.time()) == []
+    assert update(watch) == ended(store) == []
 
 
 def test_scores_that_are_always_late_still_raise_an_alert(store):
-    last, watch = this_minute() - 1200, Watch(store)
+    last, watch = this_minute() - 1200, AlertUpdater(store)
     write(store, simulate((200, GOOD), (10, BAD), last=last))
-    assert watch.look(time.time()) == []
+    assert watch.update(time.time()) == []
     write(store, [(last, [0.0])])
-    assert len(watch.look(time.time() + 130)) == 1
+    assert len(watch.update(time.time() + 130)) == 1
 
 
 def test_old_failures_that_arrive_now_are_no_drop_now(store):
-    watch = Watch(store)
+    watch = AlertUpdater(store)
     write(store, simulate((600, GOOD)))
-    assert look(watch) == []
+    assert update(watch) == []
     for minutes_ago in (20, 180, 500):
         write(store, simulate((5, passes(0)), rate=100, last=this_minute() - 60 * minutes_ago))
-        assert look(watch) == []
+        assert update(watch) == []
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_order_of_arrival_does_not_matter(store, seed):
     minutes = simulate((500, GOOD), (30, passes(0.8)), seed=seed)
     pieces = [(start, xs[half::2]) for start, xs in minutes for half in (0, 1)]
-    late, watch = pieces[-120::2], Watch(store)
+    late, watch = pieces[-120::2], AlertUpdater(store)
     random.Random(seed).shuffle(late)
     write(store, pieces[:-120] + pieces[-119::2])
     for start in range(0, len(late), 10):
-        look(watch)
+        update(watch)
         write(store, late[start : start + 10])
-    (alert,) = look(watch)
+    (alert,) = update(watch)
     since = [x for start, xs in minutes if start >= alert.began for x in xs]
     assert (alert.scored, alert.mean) == (len(since), pytest.approx(sum(since) / len(since)))
 
 
 def test_replicas_that_look_at_once_raise_and_end_each_drop_once(store):
     minutes = simulate((100, GOOD), (10, BAD), (3, passes(1)), rate=40)
-    watches, agents = [Watch(store) for _ in range(4)], ["a", "b", "c"]
+    watches, agents = [AlertUpdater(store) for _ in range(4)], ["a", "b", "c"]
     with ThreadPoolExecutor(4) as pool:
         for agent in agents:
             write(store, minutes[:110], agent)
-        seen = list(pool.map(look, watches))
+        seen = list(pool.map(update, watches))
         assert sorted(alert.agent for alert in seen[0]) == agents
         assert all(each == seen[0] for each in seen)
         for agent in agents:
             write(store, minutes[110:], agent)
-        assert list(pool.map(look, watches)) == [[]] * 4
+        assert list(pool.map(update, watches)) == [[]] * 4
     assert len(ended(store)) == 3
 
 
 def test_a_drop_too_slight_for_a_minute_in_progress_is_raised_once_it_is_over(store):
-    last, watch = this_minute(), Watch(store)
+    last, watch = this_minute(), AlertUpdater(store)
     history = simulate((200, GOOD), last=last - 60)
     write(store, history)
     for failures in range(1, 100):
@@ -183,17 +183,17 @@ def test_a_drop_too_slight_for_a_minute_in_progress_is_raised_once_it_is_over(st
         with store.read() as conn:
             if replay_store(conn):
                 break
-        assert watch.look(last + 30) == [], failures
-    assert watch.look(last + 30) == []
-    assert [alert.started for alert in watch.look(last + 60)] == [last]
+        assert watch.update(last + 30) == [], failures
+    assert watch.update(last + 30) == []
+    assert [alert.started for alert in watch.update(last + 60)] == [last]
 
 
 def test_series_that_one_look_has_no_time_for_come_next(store, monkeypatch):
     monkeypatch.setattr("monitor.alerts.watch.CPU_SECONDS", 0.001)
     for agent in range(5):
         write(store, simulate((400, GOOD), (5, BAD), rate=4), f"agent{agent}")
-    watch = Watch(store)
-    counts = [len(watch.look(time.time())) for _ in range(10)]
+    watch = AlertUpdater(store)
+    counts = [len(watch.update(time.time())) for _ in range(10)]
     assert counts[0] < counts[-1] == 5
 
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from monitor.regression.harvest import Failure, harvest
+from monitor.cases.harvest import FailedInteraction, harvest
 from monitor.store import cases
 from scorers import Interaction, Message, Score
 from tests.support.interactions import distinct_questions
@@ -21,7 +21,7 @@ def failure(question, dimension="answered", agent="bot", history=()):
         timestamp=datetime.now(UTC),
         history=[Message("user", turn) for turn in history],
     )
-    return Failure(interaction, {dimension: Score(0.0, passed=False)})
+    return FailedInteraction(interaction, {dimension: Score(0.0, passed=False)})
 
 
 def queue(store, *batches, max_pending=10_000):

@@ -7,7 +7,7 @@ import resource
 
 import pytest
 
-from monitor.sources.compression import MAX_BODY_BYTES
+from monitor.formats.compression import MAX_BODY_BYTES
 from tests.support.interactions import agent_span, good, hex_id, spans, tool_span
 from tests.support.needs import missing
 from tests.support.service import Service, wait_for

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from monitor.metrics import REGISTRY
+from monitor.exporters.prometheus import REGISTRY
 from monitor.store import judge_ledger, judge_queue
 from scorers.judge.errors import JudgeError
 from tests.support.judged_traffic import JudgedTraffic

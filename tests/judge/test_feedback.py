@@ -5,7 +5,7 @@ import json
 import pytest
 
 from monitor.errors import InputError
-from monitor.sources.feedback import read_rating
+from monitor.formats.feedback import read_rating
 from monitor.store import feedback
 from tests.support.interactions import CARD, agent_span, good, hex_id, spans
 

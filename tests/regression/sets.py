@@ -2,8 +2,9 @@
 
 import json
 
+from monitor.cases import export
 from monitor.config import load_config
-from monitor.regression import evaluate, export
+from monitor.regression import evaluate
 from monitor.store.cases import Case
 from scorers import Interaction, Score
 from scorers.redaction import Redactor

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.comparisons import KINDS, alarm_rates, report_of
 from monitor.errors import InputError
 from monitor.regression import compare, evaluate, read_report
-from monitor.regression.comparing.intervals import t_quantile
+from monitor.regression.comparison.intervals import t_quantile
 from tests.regression.sets import case, turn, write_set
 from tests.support.service import cli
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from monitor.regression import export
+from monitor.cases import export
 from scorers import Message, ToolCall
 from tests.regression.sets import call, configured, exported, faults, harvested, run_one, write
 from tests.support.judge import FakeJudge, verdict

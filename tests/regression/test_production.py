@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import pytest
 
 from monitor.errors import InputError
-from monitor.metrics.tally import Tally
-from monitor.regression.comparing.production import compare_versions
+from monitor.regression.comparison.production import compare_versions
+from monitor.series import Tally
 from monitor.store import Store, rollups
 from scorers import Interaction, Score
 from tests.regression.sets import configured

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from monitor.store import browse, browse_blocks, results
-from monitor.store.browse import Filter
+from monitor.store import blocks, results, search
+from monitor.store.search import Filter
 from tests.support.stored import entry, put
 
 
@@ -33,9 +33,9 @@ def matches(stored, wanted):
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    for module in (browse, browse_blocks):
+    for module in (search, blocks):
         monkeypatch.setattr(module, "BLOCK_ROWS", 16)
-    monkeypatch.setattr(browse, "NEWEST_ROWS", 30)
+    monkeypatch.setattr(search, "NEWEST_ROWS", 30)
 
 
 def test_every_filter_pages_through_exactly_its_matches(store, small_blocks):
@@ -77,9 +77,9 @@ def test_every_filter_pages_through_exactly_its_matches(store, small_blocks):
                 rng.choice([None, 1010]),
                 rng.choice([None, 1040]),
             )
-            found, position = browse.newest(conn, wanted, 9)
+            found, position = search.newest(conn, wanted, 9)
             while position:
-                more, position = browse.newest(conn, wanted, 9, position)
+                more, position = search.newest(conn, wanted, 9, position)
                 assert more
                 found += more
             assert [one.seq for one in found] == [s.seq for s in everything if matches(s, wanted)]

@@ -8,9 +8,9 @@ from itertools import permutations
 import pytest
 
 from monitor.config import load_config
-from monitor.review.agreement import Confusion, alpha, kappa, kappa_estimate, proportion
-from monitor.review.calibration import calibration
-from monitor.review.desk import BatchPlan, Desk, Submission
+from monitor.ratings.agreement import Confusion, alpha, kappa, kappa_estimate, proportion
+from monitor.ratings.calibration import calibration
+from monitor.ratings.service import BatchPlan, RatingService, Submission
 from monitor.store import Store
 from tests.support.service import cli
 from tests.support.stored import entry, put
@@ -26,14 +26,14 @@ def store(tmp_path):
 
 def rate(store, rows, strategy="uniform", **fields):
     """Each row is a factual_consistency score, and then each rater's rating of accuracy."""
-    desk, raters = Desk(CONFIG, store, CONFIG.redactor), len(rows[0]) - 1
+    rating_service, raters = RatingService(CONFIG, store, CONFIG.redactor), len(rows[0]) - 1
     stored = put(store, [entry({"factual_consistency": r[0], "pii": 1}, **fields) for r in rows])
     points = {one.result.id: row[1:] for one, row in zip(stored, rows, strict=True)}
-    batch = desk.create_batch(BatchPlan(strategy, len(rows), ratings_each=raters))
+    batch = rating_service.create_batch(BatchPlan(strategy, len(rows), ratings_each=raters))
     for rater in range(raters):
-        while task := desk.claim(batch.id, f"r{rater}"):
+        while task := rating_service.claim(batch.id, f"r{rater}"):
             scores = {"helpfulness": 5, "accuracy": points[task.interaction.id][rater]}
-            desk.submit(task.id, Submission(f"r{rater}", scores))
+            rating_service.submit(task.id, Submission(f"r{rater}", scores))
 
 
 def report_of(store, config=CONFIG, **options):

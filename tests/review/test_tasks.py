@@ -7,9 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from monitor.config import load_config
-from monitor.errors import InputError
-from monitor.review.desk import BatchPlan, Desk, Submission
-from monitor.review.errors import ConflictError
+from monitor.errors import ConflictError, InputError
+from monitor.ratings.service import BatchPlan, RatingService, Submission
 from monitor.store import cases, ratings, results
 from tests.support.stored import entry, put
 
@@ -18,13 +17,13 @@ GOOD, BAD = {"helpfulness": 5, "accuracy": 4}, {"helpfulness": 4, "accuracy": 2}
 
 def desk_at(store, **review):
     config = load_config(None, {"review": review})
-    return Desk(config, store, config.redactor)
+    return RatingService(config, store, config.redactor)
 
 
-def uniform(store, count, desk=None, **plan):
+def uniform(store, count, rating_service=None, **plan):
     put(store, [entry({"answered": 1}, session_id=f"s{n}") for n in range(count)])
-    desk = desk or desk_at(store)
-    return desk, desk.create_batch(BatchPlan("uniform", count, **plan)).id
+    rating_service = rating_service or desk_at(store)
+    return rating_service, rating_service.create_batch(BatchPlan("uniform", count, **plan)).id
 
 
 def all_ratings(store):
@@ -33,16 +32,16 @@ def all_ratings(store):
 
 
 def test_a_task_goes_from_pending_to_completed_and_only_then_shows_the_scores(store):
-    desk, batch = uniform(store, 1)
-    [pending] = desk.tasks(batch, 10)
-    started = desk.claim(batch, " First  Rater ")
+    rating_service, batch = uniform(store, 1)
+    [pending] = rating_service.tasks(batch, 10)
+    started = rating_service.claim(batch, " First  Rater ")
     assert (pending.status, pending.result) == ("pending", None)
     assert (started.status, started.rater, started.result) == ("in_progress", "First Rater", None)
-    assert desk.claim(batch, "first rater").id == started.id
-    assert desk.claim(batch, "second") is None
+    assert rating_service.claim(batch, "first rater").id == started.id
+    assert rating_service.claim(batch, "second") is None
 
     time.sleep(0.2)
-    done = desk.submit(started.id, Submission("first rater", GOOD, "Fine\0."))
+    done = rating_service.submit(started.id, Submission("first rater", GOOD, "Fine\0."))
     assert done.status == "completed"
     assert done.result.automated["answered"].score == 1
     [rating] = all_ratings(store)
@@ -51,15 +50,15 @@ def test_a_task_goes_from_pending_to_completed_and_only_then_shows_the_scores(st
     assert abs(rating.completed_at.timestamp() - time.time()) < 120
     assert rating.case_id is None
     with pytest.raises(ConflictError, match="never replaced"):
-        desk.submit(started.id, Submission("first rater", BAD))
+        rating_service.submit(started.id, Submission("first rater", BAD))
 
 
 def test_raters_at_once_each_rate_an_interaction_at_most_once(store):
-    desk, batch = uniform(store, 8, ratings_each=2)
+    rating_service, batch = uniform(store, 8, ratings_each=2)
 
     def work(rater):
-        while task := desk.claim(batch, rater):
-            desk.submit(task.id, Submission(rater, GOOD, feedback=rater))
+        while task := rating_service.claim(batch, rater):
+            rating_service.submit(task.id, Submission(rater, GOOD, feedback=rater))
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, "abcd"))
@@ -69,39 +68,41 @@ def test_raters_at_once_each_rate_an_interaction_at_most_once(store):
 
 
 def test_an_abandoned_task_returns_to_the_pool_and_the_first_rater_cannot_overwrite(store):
-    desk, batch = uniform(store, 2)
+    rating_service, batch = uniform(store, 2)
     impatient = desk_at(store, abandon_minutes=1e-9)
-    lost, kept = desk.claim(batch, "first"), desk.claim(batch, "second")
-    assert desk.claim(batch, "third") is None
+    lost, kept = rating_service.claim(batch, "first"), rating_service.claim(batch, "second")
+    assert rating_service.claim(batch, "third") is None
     assert (impatient.batch(batch).pending, impatient.task(lost.id).rater) == (2, None)
 
     assert impatient.claim(batch, "third").id == lost.id
     with pytest.raises(ConflictError, match="passed to another"):
-        desk.submit(lost.id, Submission("first", BAD))
-    assert desk.submit(lost.id, Submission("third", GOOD)).rater == "third"
+        rating_service.submit(lost.id, Submission("first", BAD))
+    assert rating_service.submit(lost.id, Submission("third", GOOD)).rater == "third"
     assert impatient.submit(kept.id, Submission("second", GOOD)).status == "completed"
 
 
 def test_assigned_tasks_are_kept_for_their_raters(store):
-    desk, batch = uniform(store, 3, ratings_each=2, raters=["a", "b", "c", "A"])
-    tasks = desk.tasks(batch, 10)
+    rating_service, batch = uniform(store, 3, ratings_each=2, raters=["a", "b", "c", "A"])
+    tasks = rating_service.tasks(batch, 10)
     assert Counter(task.rater.lower() for task in tasks) == {"a": 2, "b": 2, "c": 2}
-    assert desk.claim(batch, "other") is None
+    assert rating_service.claim(batch, "other") is None
     with pytest.raises(ConflictError, match="already has a task"):
-        desk.assign(tasks[0].id, tasks[1].rater)
-    desk.assign(tasks[0].id, None)
-    assert desk.claim(batch, "other").id == tasks[0].id
+        rating_service.assign(tasks[0].id, tasks[1].rater)
+    rating_service.assign(tasks[0].id, None)
+    assert rating_service.claim(batch, "other").id == tasks[0].id
     with pytest.raises(ConflictError, match="only a pending"):
-        desk.assign(tasks[0].id, "b")
-    assert desk.release(tasks[0].id, "other").status == "pending"
+        rating_service.assign(tasks[0].id, "b")
+    assert rating_service.release(tasks[0].id, "other").status == "pending"
     with pytest.raises(InputError, match="need as many raters"):
-        desk.create_batch(BatchPlan(ratings_each=2, raters=["a"]))
+        rating_service.create_batch(BatchPlan(ratings_each=2, raters=["a"]))
 
 
 def test_a_low_rating_makes_a_case_with_the_redacted_feedback(store):
-    desk, batch = uniform(store, 1)
+    rating_service, batch = uniform(store, 1)
     feedback = "Wrong: it should have written to pat.doe@corp-mail.com"
-    done = desk.submit(desk.claim(batch, "a").id, Submission("a", BAD, feedback))
+    done = rating_service.submit(
+        rating_service.claim(batch, "a").id, Submission("a", BAD, feedback)
+    )
     with store.read() as conn:
         case = cases.get(conn, done.result.rating.case_id)
     assert (case.status, case.failed_dimensions) == ("pending", ["human"])
@@ -110,10 +111,10 @@ def test_a_low_rating_makes_a_case_with_the_redacted_feedback(store):
 
 
 def test_a_case_counts_each_low_rated_interaction_once(store):
-    desk, batch = uniform(store, 3, ratings_each=2)
+    rating_service, batch = uniform(store, 3, ratings_each=2)
     for rater in "ab":
-        while task := desk.claim(batch, rater):
-            desk.submit(task.id, Submission(rater, BAD))
+        while task := rating_service.claim(batch, rater):
+            rating_service.submit(task.id, Submission(rater, BAD))
     with store.read() as conn:
         assert [case.count for case in cases.listing(conn)] == [3]
 
@@ -121,28 +122,30 @@ def test_a_case_counts_each_low_rated_interaction_once(store):
 def test_scales_are_configurable_and_a_batch_keeps_those_it_was_made_with(store):
     scales = {"tone": {"question": "Polite?", "labels": ["No", "Somewhat", "Yes"]}}
     _, batch = uniform(store, 1, desk_at(store, scales=scales))
-    desk = desk_at(store)
-    task = desk.claim(batch, "a")
+    rating_service = desk_at(store)
+    task = rating_service.claim(batch, "a")
     for wrong, cause in ((GOOD, "each of tone"), ({"tone": 4}, "1 to 3"), ({"tone": 0}, "1 to 3")):
         with pytest.raises(InputError, match=cause):
-            desk.submit(task.id, Submission("a", wrong))
-    assert desk.submit(task.id, Submission("a", {"tone": 1})).result.rating.low == ["tone"]
+            rating_service.submit(task.id, Submission("a", wrong))
+    assert rating_service.submit(task.id, Submission("a", {"tone": 1})).result.rating.low == [
+        "tone"
+    ]
     with pytest.raises(InputError, match="low must be under"):
         desk_at(store, scales={"tone": scales["tone"] | {"low": 3}})
 
 
 def test_ratings_outlive_results_and_expiry_but_not_forgetting(store):
-    desk, batch = uniform(store, 3)
+    rating_service, batch = uniform(store, 3)
     for rater in "ab":
-        desk.submit(desk.claim(batch, rater).id, Submission(rater, GOOD))
+        rating_service.submit(rating_service.claim(batch, rater).id, Submission(rater, GOOD))
     with store.write() as conn:
         results.remove(conn, range(1, 10))
         ratings.expire(conn, time.time() - 3600)
-    assert len(desk.tasks(batch, 10)) == 3
+    assert len(rating_service.tasks(batch, 10)) == 3
     with store.write() as conn:
         ratings.expire(conn, time.time() + 1)
     first, second = all_ratings(store)
-    assert len(desk.tasks(batch, 10)) == 2
+    assert len(rating_service.tasks(batch, 10)) == 2
     assert (first.interaction.input, first.automated["answered"].score) == ("A question?", 1)
 
     with store.write() as conn:
@@ -150,16 +153,18 @@ def test_ratings_outlive_results_and_expiry_but_not_forgetting(store):
     assert all_ratings(store) == [second]
     with store.write() as conn:
         ratings.forget(conn, [second.interaction_id], [], None)
-    assert desk.tasks(batch, 10) == []
+    assert rating_service.tasks(batch, 10) == []
 
 
 def test_a_uniform_batch_is_not_biased_by_which_texts_were_kept(store):
     # One in ten fails, but the failures are half of the texts.
     put(store, [entry({"pii": n % 10 != 0}, text_kept=n % 10 < 2) for n in range(1500)])
-    desk = desk_at(store)
-    batch = desk.create_batch(BatchPlan("uniform", 100))
+    rating_service = desk_at(store)
+    batch = rating_service.create_batch(BatchPlan("uniform", 100))
     with store.read() as conn:
-        chosen = [results.get(conn, task.interaction.id) for task in desk.tasks(batch.id, 200)]
+        chosen = [
+            results.get(conn, task.interaction.id) for task in rating_service.tasks(batch.id, 200)
+        ]
     assert batch.uniform
     assert len({one.seq for one in chosen}) == 100
     assert 0 < sum(not one.result.passed for one in chosen) < 30
@@ -182,12 +187,12 @@ def test_each_strategy_finds_its_kind_and_nothing_is_chosen_twice(store):
     unusual = entry(usual, input="注文はどこですか")
     elsewhere = entry(usual, output="word " * 900, agent="another")
     put(store, [*(entry(usual) for _ in range(40)), *odd.values(), unusual, elsewhere])
-    desk = desk_at(store)
+    rating_service = desk_at(store)
 
     def chosen(strategy, size):
-        batch = desk.create_batch(BatchPlan(strategy, size, agent="default"))
+        batch = rating_service.create_batch(BatchPlan(strategy, size, agent="default"))
         assert not batch.uniform
-        return [task.interaction.id for task in desk.tasks(batch.id, 100)]
+        return [task.interaction.id for task in rating_service.tasks(batch.id, 100)]
 
     for strategy, expected in odd.items():
         assert chosen(strategy, 1) == [expected.result.id]
@@ -201,6 +206,6 @@ def test_one_outage_does_not_fill_a_batch_of_edge_cases(store):
     outage = [entry({"answered": 0, "refusal": 0, "pii": 1}) for _ in range(100)]
     [leak] = put(store, [entry({"answered": 1, "refusal": 1, "pii": 0})])
     put(store, outage)
-    desk = desk_at(store)
-    batch = desk.create_batch(BatchPlan("edge_cases", 8))
-    assert leak.result.id in [task.interaction.id for task in desk.tasks(batch.id, 10)]
+    rating_service = desk_at(store)
+    batch = rating_service.create_batch(BatchPlan("edge_cases", 8))
+    assert leak.result.id in [task.interaction.id for task in rating_service.tasks(batch.id, 10)]

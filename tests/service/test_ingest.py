@@ -6,7 +6,7 @@ import pytest
 from google.rpc.status_pb2 import Status
 
 from benchmarks import workload
-from monitor.sources.compression import MAX_BODY_BYTES, zstd
+from monitor.formats.compression import MAX_BODY_BYTES, zstd
 from tests.support.interactions import agent_span, good, hex_id, spans, tool_span
 from tests.support.service import Service, wait_for
 

@@ -10,9 +10,10 @@ import pytest
 
 from benchmarks import workload
 from monitor.config import load_config
-from monitor.sources.compression import zstd
-from monitor.sources.files import FileReader, spool
-from monitor.traces.outcome import Run
+from monitor.formats.compression import zstd
+from monitor.formats.outcome import Run
+from monitor.ingest.files import FileReader
+from monitor.traces import spool
 from tests.support.interactions import agent_span, spans, tool_span
 from tests.traces.replay import RECORDINGS
 

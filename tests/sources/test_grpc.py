@@ -16,7 +16,7 @@ from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
-from monitor.sources.compression import MAX_BODY_BYTES
+from monitor.formats.compression import MAX_BODY_BYTES
 from tests.support.interactions import agent_span, hex_id, spans
 from tests.support.service import Service, cli, free_port
 

@@ -9,7 +9,7 @@ from aiokafka import AIOKafkaProducer
 
 from monitor.config import load_config
 from monitor.errors import InputError
-from monitor.sources.kafka.client import Client
+from monitor.ingest.kafka import Client
 from tests.support.interactions import agent_span, good, hex_id, spans, tool_span
 from tests.support.kafka import PASSWORD, USER, shared_broker
 from tests.support.service import wait_for

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from monitor.sources.kafka.merge import STALLED_SECONDS, Merge, Partition
+from monitor.ingest.kafka.merge import STALLED_SECONDS, Merge, Partition
 
 NOW = 2_000_000_000
 

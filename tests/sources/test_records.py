@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from monitor.config.records import RecordsConfig
+from monitor.config.sections import RecordsConfig
 from monitor.errors import InputError
-from monitor.sources.records import json_stream, read_records
-from monitor.traces.outcome import Run
+from monitor.formats import json_values
+from monitor.formats.outcome import Run
+from monitor.formats.records import read_records
 from scorers import Message, ToolCall
 
 BASE = {"input": "Open?", "output": "Yes."}
@@ -256,7 +257,7 @@ def random_value(rng, keys, depth=0):
 @pytest.mark.parametrize("seed", range(20))
 def test_layout_and_the_size_of_reads_never_change_the_values(seed, monkeypatch):
     rng = random.Random(seed)
-    monkeypatch.setattr(json_stream, "CHUNK_BYTES", rng.randint(1, 40))
+    monkeypatch.setattr(json_values, "CHUNK_BYTES", rng.randint(1, 40))
     values = [{"v": random_value(rng, ["a", "]"])} for _ in range(20)]
     for indent in (None, 0, 2):
         documents = [json.dumps(value, indent=indent, ensure_ascii=False) for value in values]
@@ -264,7 +265,7 @@ def test_layout_and_the_size_of_reads_never_change_the_values(seed, monkeypatch)
             json.dumps(values[:9], indent=indent) + "\n" + json.dumps(values[9:], indent=indent)
         )
         for text in ("\ufeff" + "\r\n".join(documents), "".join(documents), arrays):
-            found = json_stream.json_values(io.BytesIO(text.encode()))
+            found = json_values.json_values(io.BytesIO(text.encode()))
             assert [value for _, value in found] == values
 
 

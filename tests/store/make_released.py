@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from monitor.store.migrate import HEAD
+from monitor.store.database import HEAD
 from tests.support.interactions import agent_span, good, leaking, spans, tool_span, unanswered
 from tests.support.judge import FakeJudge, verdict
 from tests.support.service import Service

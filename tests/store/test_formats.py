@@ -12,7 +12,7 @@ from alembic.migration import MigrationContext
 
 from monitor.config import load_config
 from monitor.store import Store
-from monitor.store.migrate import HEAD, all_tables, upgrade
+from monitor.store.database import HEAD, all_tables, upgrade
 from tests.store.make_released import OPEN_TRACE, RELEASED, UNREAD_TRACE
 from tests.support.interactions import agent_span, hex_id, spans
 from tests.support.postgres import fresh_database

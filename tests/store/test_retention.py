@@ -5,7 +5,7 @@ import time
 from datetime import datetime
 
 from benchmarks import workload
-from monitor.config.service import RetentionConfig
+from monitor.config.sections import RetentionConfig
 from monitor.store import retention, rollups
 from tests.faults.ledger import dump, opened, stored_count
 from tests.support.interactions import agent_span, good, hex_id, leaking, spans, unanswered

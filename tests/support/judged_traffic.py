@@ -4,14 +4,14 @@ import json
 from datetime import UTC, datetime
 
 from monitor.config import load_config
-from monitor.metrics.scores import ScoreMetrics
-from monitor.pipeline.judging.dispatcher import Dispatcher
-from monitor.pipeline.judging.intake import Intake
-from monitor.pipeline.recorder import Recorder
+from monitor.exporters.prometheus.scores import ScoreMetrics
+from monitor.results.recording import Recorder
+from monitor.scoring.judging.dispatcher import Dispatcher
+from monitor.scoring.judging.intake import Intake
 from monitor.store import Store
 from scorers import Interaction, Score
 from scorers.evaluator import summarize
-from scorers.judge.endpoint import Reply
+from scorers.judge.endpoint import Completion
 
 START = 1_800_000_017.0
 
@@ -36,7 +36,7 @@ class JudgedTraffic:
     def restart(self):
         self.recorder = Recorder(self.config, self.store, self.metrics)
         intake = Intake(self.config, self.recorder, lambda: self.now)
-        self.recorder.followers.append(intake)
+        self.recorder.hooks.append(intake)
         judge = self.config.judge.build(self.config.redactor)
         self.dispatcher = Dispatcher(self.config, self.recorder, intake, judge, lambda: self.now)
 
@@ -58,7 +58,7 @@ class JudgedTraffic:
         while booked := self.dispatcher.turn([], 1000).booked:
             for call in booked:
                 verdict = json.dumps({"helpfulness": self.ratings[call.interaction.id]})
-                call.reply = Reply(verdict, None, *self.usage)
+                call.reply = Completion(verdict, None, *self.usage)
             self.dispatcher.settle(booked)
             self.calls += booked
         self.now += seconds

@@ -2,9 +2,9 @@
 
 import json
 
-from monitor.config.assembly import AssemblyConfig
+from monitor.config.sections import AssemblyConfig
+from monitor.formats.otlp import from_document
 from monitor.traces.assembly import Assembler
-from monitor.traces.otlp import from_document
 
 TRACE = "ab" * 16
 EPOCH = 1_800_000_000

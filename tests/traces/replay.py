@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from monitor.config.assembly import AssemblyConfig
+from monitor.config.sections import AssemblyConfig
+from monitor.formats.otlp import decode
 from monitor.traces.assembly import Assembler
-from monitor.traces.otlp import decode
 
 RECORDINGS = Path(__file__).parent / "recordings"
 SCENARIOS = sorted(

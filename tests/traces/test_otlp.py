@@ -10,7 +10,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from benchmarks import workload
 from monitor.errors import InputError
-from monitor.traces.otlp import decode, from_document
+from monitor.formats.otlp import decode, from_document
 from tests.traces.build import chat, document
 from tests.traces.replay import RECORDINGS, assemble, exports
 

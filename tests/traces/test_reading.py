@@ -5,7 +5,7 @@ import json
 import pytest
 
 from scorers import Message, ToolCall
-from scorers.judge.marker import MARKER
+from scorers.judge.prompt import MARKER
 from tests.traces.build import (
     EPOCH,
     REMOTE,

@@ -5,10 +5,10 @@ from datetime import UTC
 
 import pytest
 
-from monitor.config.assembly import AssemblyConfig
+from monitor.config.sections import AssemblyConfig
+from monitor.formats.otlp import Export, OtlpBatch
+from monitor.formats.outcome import Run
 from monitor.traces.assembly import Assembler
-from monitor.traces.otlp import Batch, Export
-from monitor.traces.outcome import Run
 from scorers.jsontext import as_text
 from tests.traces.replay import SCENARIOS, assemble, expected, exports
 
@@ -99,7 +99,7 @@ def test_a_whole_recording_is_released_after_the_grace(scenario):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_order_batching_and_repeats_never_change_the_result(scenario):
     items = [
-        Batch(batch.origin, [trace_id], [item])
+        OtlpBatch(batch.origin, [trace_id], [item])
         for export in exports(scenario)
         for batch in export.batches
         for trace_id, item in zip(batch.trace_ids, batch.items, strict=True)

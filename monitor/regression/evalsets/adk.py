@@ -4,7 +4,7 @@ from typing import Any
 
 from monitor.regression.evalsets.content import calls_in, text_of, with_results
 from monitor.regression.evalsets.fields import Fields
-from monitor.regression.evalsets.model import EvalCase, Rubric, Turn
+from monitor.regression.evalsets.model import CaseRubric, EvalCase, Turn
 from monitor.regression.evalsets.recorded import PROVENANCE, add_recording
 from scorers import ToolCall
 
@@ -94,15 +94,15 @@ def _unsendable(content: Fields) -> str | None:
     return None
 
 
-def _rubrics(fields: Fields) -> list[Rubric]:
+def _rubrics(fields: Fields) -> list[CaseRubric]:
     """Without those that the export generates, which are for ADK alone."""
     rubrics = map(read_rubric, fields.children("rubrics"))
     return [rubric for rubric in rubrics if not rubric.id.startswith(f"{PROVENANCE}_")]
 
 
-def read_rubric(fields: Fields) -> Rubric:
+def read_rubric(fields: Fields) -> CaseRubric:
     text = fields.child("rubric_content").require("text_property", str)
-    return Rubric(fields.name("rubric_id"), text, fields.get("type", str))
+    return CaseRubric(fields.name("rubric_id"), text, fields.get("type", str))
 
 
 def _legacy_turn(fields: Fields) -> Turn:

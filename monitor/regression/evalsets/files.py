@@ -9,7 +9,7 @@ from typing import Any
 from monitor.errors import InputError
 from monitor.regression.evalsets import adk, recorded
 from monitor.regression.evalsets.fields import Fields, each, snake_case
-from monitor.regression.evalsets.model import Criteria, EvalCase
+from monitor.regression.evalsets.model import CriteriaSettings, EvalCase
 from scorers.jsontext import loads
 
 TEST_CONFIG = "test_config.json"
@@ -56,7 +56,7 @@ class _Loader:
         self.cases: list[EvalCase] = []
         self.faults: list[str] = []
         self._seen: set[str] = set()
-        self._criteria: dict[Path, Criteria | None] = {}
+        self._criteria: dict[Path, CriteriaSettings | None] = {}
 
     def add(self, path: Path, *, required: bool) -> None:
         try:
@@ -81,13 +81,13 @@ class _Loader:
             for included in Fields(document).texts("test_files"):
                 self.add(path.parent / included, required=True)
 
-    def _criteria_in(self, folder: Path) -> Criteria | None:
+    def _criteria_in(self, folder: Path) -> CriteriaSettings | None:
         if folder not in self._criteria:
             self._criteria[folder], path = None, folder / TEST_CONFIG
             try:
                 if path.exists():
                     entries = Fields(_decode(path)).require("criteria", dict)
-                    self._criteria[folder] = Criteria(entries, str(path))
+                    self._criteria[folder] = CriteriaSettings(entries, str(path))
             except InputError as error:
                 self.faults.append(f"{path}: {error}")
         return self._criteria[folder]

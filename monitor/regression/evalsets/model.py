@@ -10,7 +10,7 @@ ADK_OWN_CALLS = ("adk_request_confirmation", "adk_request_credential")
 """Calls that ADK makes itself. They are no part of the agent's trajectory."""
 
 
-class Rubric(Struct, frozen=True):
+class CaseRubric(Struct, frozen=True):
     id: str
     text: str
     type: str | None = None
@@ -22,7 +22,7 @@ class Turn(Struct):
     input: str
     expected_output: str | None = None
     expected_tool_calls: list[ToolCall] | None = None
-    rubrics: list[Rubric] = []
+    rubrics: list[CaseRubric] = []
     context: list[str] = []
     """The documents that were retrieved when the turn was recorded."""
     tool_results: list[ToolCall] = []
@@ -34,7 +34,7 @@ class Turn(Struct):
         return expected != (None, None) or bool(self.rubrics)
 
 
-class Criteria(Struct, eq=False):
+class CriteriaSettings(Struct, eq=False):
     """The `criteria` of a test_config.json, and where they were written."""
 
     entries: dict[str, Any]
@@ -45,7 +45,7 @@ class EvalCase(Struct):
     id: str
     turns: list[Turn]
     file: str = ""
-    criteria: Criteria | None = None
+    criteria: CriteriaSettings | None = None
     failed_dimensions: list[str] | None = None
     """What it failed in production. None unless it was harvested."""
     comment: str | None = None

@@ -16,7 +16,7 @@ def find_target(agent: Agent, config: Config, model: str | None = None) -> Targe
     """The target for a function, a `file.py:name`, a URL or the path of a prompt version."""
     text = "" if callable(agent) else str(agent)
     if re.match("https?://", text, re.IGNORECASE):
-        from monitor.regression.targets.urls import target_at
+        from monitor.regression.targets.discovery import target_at
 
         return target_at(text, model)
     if text.lower().endswith((".yaml", ".yml", ".json")):

@@ -7,9 +7,9 @@ from typing import Any
 import yaml
 from pydantic import ValidationError
 
+from monitor.config.base import Section
 from monitor.config.dimensions import SettingError
 from monitor.config.judge import JudgeConfig
-from monitor.config.section import Section
 from monitor.errors import InputError
 from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.targets.base import AgentError, Reply, conversation, describe

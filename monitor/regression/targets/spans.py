@@ -3,13 +3,13 @@
 from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
 from opentelemetry.sdk.trace import ReadableSpan
 
-from monitor.config.assembly import AssemblyConfig
+from monitor.config.sections import AssemblyConfig
+from monitor.formats import otlp
+from monitor.formats.outcome import NotScored, Run, RunOrReason
 from monitor.otel_logs import logs_module
 from monitor.regression.targets.base import Reply
 from monitor.regression.targets.telemetry import Capture
-from monitor.traces import otlp
 from monitor.traces.assembly import Assembler
-from monitor.traces.outcome import NotScored, Outcome, Run
 from scorers import Interaction
 
 _encode_logs = logs_module("exporter.otlp.proto.common.{}log_encoder").encode_logs
@@ -39,7 +39,9 @@ def add_what_spans_show(
     reply.input_tokens, reply.output_tokens = last.input_tokens, last.output_tokens
 
 
-def _read(spans: list[ReadableSpan], logs: list[object], config: AssemblyConfig) -> list[Outcome]:
+def _read(
+    spans: list[ReadableSpan], logs: list[object], config: AssemblyConfig
+) -> list[RunOrReason]:
     assembler = Assembler(config)
     assembler.add(otlp.decode(encode_spans(spans).SerializeToString(), "traces", "protobuf"), 0, 0)
     if logs:
@@ -47,7 +49,7 @@ def _read(spans: list[ReadableSpan], logs: list[object], config: AssemblyConfig)
     return assembler.flush()
 
 
-def _runs(outcomes: list[Outcome]) -> list[Interaction]:
+def _runs(outcomes: list[RunOrReason]) -> list[Interaction]:
     return [outcome.interaction for outcome in outcomes if isinstance(outcome, Run)]
 
 

@@ -2,8 +2,9 @@
 
 from functools import lru_cache
 
+from monitor.formats.spans import Span
 from monitor.traces.dialects.adk import ADK
-from monitor.traces.dialects.base import Dialect, Kind
+from monitor.traces.dialects.base import Dialect, StepKind
 from monitor.traces.dialects.genai import GenAI
 from monitor.traces.dialects.langfuse import Langfuse
 from monitor.traces.dialects.langsmith import LangSmith
@@ -13,9 +14,8 @@ from monitor.traces.dialects.openinference import OpenInference
 from monitor.traces.dialects.openlit import OpenLIT
 from monitor.traces.dialects.traceloop import Traceloop
 from monitor.traces.dialects.vercel import Vercel
-from monitor.traces.spans import Span
 
-__all__ = ["DIALECTS", "SESSION_KEYS", "Dialect", "Kind", "dialect_of", "may_have_dialect"]
+__all__ = ["DIALECTS", "SESSION_KEYS", "Dialect", "StepKind", "dialect_of", "may_have_dialect"]
 
 DIALECTS: tuple[Dialect, ...] = (
     OpenInference(),

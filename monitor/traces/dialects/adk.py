@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from monitor.traces.dialects.base import Kind
+from monitor.formats.spans import Span
+from monitor.traces.dialects.base import StepKind
 from monitor.traces.dialects.genai import CAPTURE, GenAI
-from monitor.traces.spans import Span
 
 SCOPE = "gcp.vertex.agent"
 _HIDDEN = ("{}", "N/A", "<not specified>", "<not serializable>")
@@ -16,7 +16,7 @@ class ADK(GenAI):
     switch = f"set {CAPTURE}=SPAN_ONLY, and leave ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS on"
     sessions = (f"{SCOPE}.session_id",)
 
-    def kind(self, span: Span) -> Kind:
+    def kind(self, span: Span) -> StepKind:
         if span.name.startswith(("invocation", "agent_run")):
             return "agent"
         if span.name == "call_llm":

@@ -2,25 +2,26 @@
 
 import ast
 import json
+from functools import lru_cache
 from typing import Any, ClassVar, Literal
 
-from monitor.traces.messages import (
+from monitor.formats.messages import (
     PLACEHOLDERS,
-    Call,
-    Turn,
+    ChatMessage,
+    PartialCall,
     first,
     read_content,
     read_prompt,
     read_reply,
     read_result,
 )
+from monitor.formats.spans import Attributes, Span
 from monitor.traces.payloads import find_documents, is_cut
-from monitor.traces.spans import Span
 from scorers.jsontext import decoded, loads
 
 _MAX_LITERAL_LENGTH = 100_000
 
-Kind = Literal["agent", "chain", "model", "tool", "retriever", "other"]
+StepKind = Literal["agent", "chain", "model", "tool", "retriever", "other"]
 """An agent is a run or a sub-agent; a chain wraps steps and may be a run; `other` (embeddings,
 guardrails, bookkeeping) is never read."""
 
@@ -32,7 +33,7 @@ class Dialect:
     """Attributes of which any one marks a span as this dialect's."""
     scopes: ClassVar[tuple[str, ...]] = ()
     """Instrumentation scopes, with those beneath them, whose spans are this dialect's."""
-    kinds: ClassVar[dict[str, Kind]] = {}
+    kinds: ClassVar[dict[str, StepKind]] = {}
     """Kinds by the lower-case value of the first of `keys`; the rest are chains."""
     switch: ClassVar[str]
     """How to turn message content on."""
@@ -47,7 +48,7 @@ class Dialect:
     input_tokens: ClassVar[tuple[str, ...]] = ()
     output_tokens: ClassVar[tuple[str, ...]] = ()
 
-    def kind(self, span: Span) -> Kind:
+    def kind(self, span: Span) -> StepKind:
         return self.kinds.get(str(span.attributes.get(self.keys[0])).lower(), "chain")
 
     def content_switch(self, span: Span) -> str:
@@ -75,23 +76,23 @@ class Dialect:
             return None  # cut short
         return decoded(unquoted(value) if self.quotes_text else value)
 
-    def prompt(self, span: Span) -> list[Turn]:
+    def prompt(self, span: Span) -> list[ChatMessage]:
         value = self.input(span)
         if type(value) is str:
-            return [] if is_cut(value) else [Turn("user", value)]
+            return [] if is_cut(value) else [ChatMessage("user", value)]
         return read_prompt(value)
 
-    def reply(self, span: Span) -> Turn | None:
+    def reply(self, span: Span) -> ChatMessage | None:
         value = self.output(span)
         if type(value) is str:
-            return None if is_cut(value) else Turn("assistant", value)
+            return None if is_cut(value) else ChatMessage("assistant", value)
         reply = read_reply(value)
         if reply is None and value and type(text := first(span.attributes, self.outputs)) is str:
             blocks = read_content("assistant", value if type(value) is list else None)
-            return blocks if blocks.calls else Turn("assistant", text)  # an answer in JSON
+            return blocks if blocks.calls else ChatMessage("assistant", text)  # an answer in JSON
         return reply
 
-    def tool(self, span: Span) -> Call:
+    def tool(self, span: Span) -> PartialCall:
         call = read_result(self.output(span))
         call.id = first(span.attributes, self.call_ids) or call.id
         call.name = first(span.attributes, self.tool_names) or span.name
@@ -141,3 +142,32 @@ def usage(value: Any) -> tuple[Any, Any]:
         first(counts, ("input_tokens", "prompt_tokens", "input")),
         first(counts, ("output_tokens", "completion_tokens", "output")),
     )
+
+
+_MAX_CACHED_KEYS, _MAX_CACHED_LENGTH = 200, 20_000
+
+
+def indexed(attributes: Attributes, prefix: str) -> list[Attributes]:
+    """One dict of fields per number, in order."""
+    keys = tuple(attributes)
+    small = len(keys) <= _MAX_CACHED_KEYS and len("".join(keys)) <= _MAX_CACHED_LENGTH
+    items = []
+    for fields in (_cached_layout if small else _layout)(keys, prefix):
+        item: dict[str, Any] = {}
+        for field, key in fields:
+            item[field] = attributes[key]
+        items.append(item)
+    return items
+
+
+def _layout(keys: tuple[str, ...], prefix: str) -> list[list[tuple[str, str]]]:
+    items: dict[int, list[tuple[str, str]]] = {}
+    for key in keys:
+        if key.startswith(prefix):
+            number, _, field = key.removeprefix(prefix).partition(".")
+            if number.isdecimal():
+                items.setdefault(int(number), []).append((field, key))
+    return [items[number] for number in sorted(items)]
+
+
+_cached_layout = lru_cache(maxsize=256)(_layout)  # an agent's spans repeat a few sets of keys

@@ -5,11 +5,17 @@ per message, and numbered `gen_ai.prompt.N` attributes. Pydantic AI, Strands and
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from monitor.traces.dialects.base import Dialect, Kind, unquoted
-from monitor.traces.dialects.numbered import indexed
-from monitor.traces.messages import Call, Turn, first, read_content, read_message, read_result
+from monitor.formats.messages import (
+    ChatMessage,
+    PartialCall,
+    first,
+    read_content,
+    read_message,
+    read_result,
+)
+from monitor.formats.spans import Attributes, Event, Span
+from monitor.traces.dialects.base import Dialect, StepKind, indexed, unquoted
 from monitor.traces.payloads import find_documents, is_cut
-from monitor.traces.spans import Attributes, Event, Span
 from scorers.jsontext import as_text, decoded
 
 CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
@@ -42,7 +48,7 @@ class GenAI(Dialect):
         "gen_ai.prompt.0.content",
         "gen_ai.prompt",
     )
-    kinds: ClassVar[dict[str, Kind]] = {
+    kinds: ClassVar[dict[str, StepKind]] = {
         "chat": "model",
         "text_completion": "model",
         "generate_content": "model",
@@ -75,7 +81,7 @@ class GenAI(Dialect):
         "gen_ai.usage.completion_tokens",
     )
 
-    def kind(self, span: Span) -> Kind:
+    def kind(self, span: Span) -> StepKind:
         attributes = span.attributes
         if operation := attributes.get("gen_ai.operation.name") or attributes.get(
             "llm.request.type"
@@ -112,7 +118,7 @@ class GenAI(Dialect):
             value = choices[-1:] or _numbered(span.attributes, "gen_ai.completion.")[:1] or None
         return self.payload(value)
 
-    def prompt(self, span: Span) -> list[Turn]:
+    def prompt(self, span: Span) -> list[ChatMessage]:
         turns = super().prompt(span)
         if turns and turns[0].role == "system":
             return turns
@@ -122,7 +128,7 @@ class GenAI(Dialect):
             turns.insert(0, turn if turn.text is not None else read_content("system", system))
         return turns
 
-    def tool(self, span: Span) -> Call:
+    def tool(self, span: Span) -> PartialCall:
         attributes = span.attributes
         args, result = first(attributes, _ARGUMENTS), first(attributes, _RESULTS)
         if args is None or result is None:

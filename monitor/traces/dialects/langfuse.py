@@ -2,8 +2,8 @@
 
 from typing import Any, ClassVar
 
-from monitor.traces.dialects.base import Dialect, Kind, usage
-from monitor.traces.spans import Span
+from monitor.formats.spans import Span
+from monitor.traces.dialects.base import Dialect, StepKind, usage
 from scorers.jsontext import as_text
 
 _PREFIX = "langfuse.observation"
@@ -11,7 +11,7 @@ _PREFIX = "langfuse.observation"
 
 class Langfuse(Dialect):
     keys = (f"{_PREFIX}.type", f"{_PREFIX}.input", f"{_PREFIX}.output")
-    kinds: ClassVar[dict[str, Kind]] = {
+    kinds: ClassVar[dict[str, StepKind]] = {
         "generation": "model",
         "tool": "tool",
         "retriever": "retriever",

@@ -2,15 +2,15 @@
 
 from typing import Any, ClassVar
 
-from monitor.traces.dialects.base import Dialect, Kind
+from monitor.formats.spans import Span
+from monitor.traces.dialects.base import Dialect, StepKind
 from monitor.traces.dialects.genai import GenAI
-from monitor.traces.spans import Span
 from scorers.jsontext import as_text
 
 
 class LangSmith(Dialect):
     keys = ("langsmith.span.kind",)
-    kinds: ClassVar[dict[str, Kind]] = {
+    kinds: ClassVar[dict[str, StepKind]] = {
         "llm": "model",
         "tool": "tool",
         "retriever": "retriever",

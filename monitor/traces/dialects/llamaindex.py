@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from monitor.traces.dialects.base import Dialect, Kind, python_literal, unquoted
+from monitor.formats.messages import ChatMessage, PartialCall, first, read_message
+from monitor.formats.spans import Attributes, Span
+from monitor.traces.dialects.base import Dialect, StepKind, python_literal, unquoted
 from monitor.traces.dialects.openinference import OpenInference
-from monitor.traces.messages import Call, Turn, first, read_message
-from monitor.traces.spans import Attributes, Span
 from scorers.jsontext import as_text, decoded
 
 _PRINTED_CALL = re.compile(r"ToolCall\(tool_name='([^']+)'")
@@ -25,7 +25,7 @@ class LlamaIndex(Dialect):
         "or use openinference-instrumentation-llama-index"
     )
 
-    def kind(self, span: Span) -> Kind:
+    def kind(self, span: Span) -> StepKind:
         if _event(span, *_MODEL_STARTS):
             return "model"
         if _event(span, "RetrievalEndEvent"):
@@ -47,7 +47,7 @@ class LlamaIndex(Dialect):
         ended = _event(span, "QueryEndEvent", "LLMCompletionEndEvent", "RetrievalEndEvent")
         return self.payload(unquoted(first(ended, ("response.response", "response.text", "nodes"))))
 
-    def reply(self, span: Span) -> Turn | None:
+    def reply(self, span: Span) -> ChatMessage | None:
         if not (ended := _event(span, "LLMChatEndEvent")):
             return super().reply(span)
         return read_message(
@@ -58,10 +58,10 @@ class LlamaIndex(Dialect):
             }
         )
 
-    def tool(self, span: Span) -> Call:
+    def tool(self, span: Span) -> PartialCall:
         printed = as_text(span.attributes.get("llamaindex.step.input_summary"))
         name, call_id = _PRINTED_CALL.match(printed), _PRINTED_ID.search(printed)
-        return Call(call_id and call_id[1], name and name[1])
+        return PartialCall(call_id and call_id[1], name and name[1])
 
     def model(self, span: Span) -> Any:
         return first(_event(span, *_MODEL_STARTS), ("model_dict.model_name", "model_dict.model"))
@@ -76,7 +76,7 @@ class LlamaIndexOpenInference(OpenInference):
     keys = ()
     scopes = ("openinference.instrumentation.llama_index",)
 
-    def kind(self, span: Span) -> Kind:
+    def kind(self, span: Span) -> StepKind:
         kind = super().kind(span)
         # Every private method of a model or a retriever is given its class's kind.
         return "chain" if kind in ("model", "retriever") and "._" in span.name else kind
@@ -87,7 +87,7 @@ class LlamaIndexOpenInference(OpenInference):
             return None if value.startswith("StopEvent(") else value.removeprefix("assistant: ")
         return value
 
-    def tool(self, span: Span) -> Call:
+    def tool(self, span: Span) -> PartialCall:
         call = super().tool(span)
         if type(output := call.result) is dict and "raw_output" in output:
             call.result = decoded(output["raw_output"])

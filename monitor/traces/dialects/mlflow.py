@@ -2,15 +2,15 @@
 
 from typing import Any, ClassVar
 
-from monitor.traces.dialects.base import Dialect, Kind, unquoted, usage
+from monitor.formats.messages import PartialCall
+from monitor.formats.spans import Span
+from monitor.traces.dialects.base import Dialect, StepKind, unquoted, usage
 from monitor.traces.dialects.genai import GenAI
-from monitor.traces.messages import Call
-from monitor.traces.spans import Span
 
 
 class MLflow(Dialect):
     keys = ("mlflow.spanType", "mlflow.traceRequestId")
-    kinds: ClassVar[dict[str, Kind]] = {
+    kinds: ClassVar[dict[str, StepKind]] = {
         '"chat_model"': "model",
         '"llm"': "model",
         '"tool"': "tool",
@@ -29,7 +29,7 @@ class MLflow(Dialect):
     call_ids = ("tool_call_id",)
     sessions = ("mlflow.trace.session",)
 
-    def tool(self, span: Span) -> Call:
+    def tool(self, span: Span) -> PartialCall:
         call = super().tool(span)
         call.id = unquoted(call.id)
         return call

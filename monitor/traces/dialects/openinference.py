@@ -2,10 +2,17 @@
 
 from typing import Any, ClassVar
 
-from monitor.traces.dialects.base import Dialect, Kind
-from monitor.traces.dialects.numbered import indexed
-from monitor.traces.messages import PLACEHOLDERS, Call, Turn, joined, read_content, read_role, shown
-from monitor.traces.spans import Attributes, Span
+from monitor.formats.messages import (
+    PLACEHOLDERS,
+    ChatMessage,
+    PartialCall,
+    joined,
+    read_content,
+    read_role,
+    shown,
+)
+from monitor.formats.spans import Attributes, Span
+from monitor.traces.dialects.base import Dialect, StepKind, indexed
 from scorers.jsontext import as_text, decoded
 
 
@@ -14,7 +21,7 @@ class OpenInference(Dialect):
         "openinference.span.kind",
         "llm.input_messages.0.message.role",
     )
-    kinds: ClassVar[dict[str, Kind]] = {
+    kinds: ClassVar[dict[str, StepKind]] = {
         "llm": "model",
         "tool": "tool",
         "retriever": "retriever",
@@ -35,7 +42,7 @@ class OpenInference(Dialect):
     input_tokens = ("llm.token_count.prompt",)
     output_tokens = ("llm.token_count.completion",)
 
-    def kind(self, span: Span) -> Kind:
+    def kind(self, span: Span) -> StepKind:
         attributes = span.attributes
         if "tool.name" in attributes:  # LangChain calls any tool named "…agent…" an agent
             return "tool"
@@ -48,7 +55,7 @@ class OpenInference(Dialect):
             else kind
         )
 
-    def prompt(self, span: Span) -> list[Turn]:
+    def prompt(self, span: Span) -> list[ChatMessage]:
         if span.lost_attributes:  # the numbered messages may stop before the latest one
             return super().prompt(span)
         turns = [
@@ -58,7 +65,7 @@ class OpenInference(Dialect):
             return turns
         return super().prompt(span) or turns
 
-    def reply(self, span: Span) -> Turn | None:
+    def reply(self, span: Span) -> ChatMessage | None:
         turns = [
             _turn(fields, "assistant")
             for fields in indexed(span.attributes, "llm.output_messages.")
@@ -80,13 +87,13 @@ class OpenInference(Dialect):
         return parameters.get("model") if type(parameters) is dict else None
 
 
-def _turn(fields: Attributes, default_role: str) -> Turn:
+def _turn(fields: Attributes, default_role: str) -> ChatMessage:
     role, content = fields.get("message.role", default_role), fields.get("message.content")
     if content is None or len(fields) > 2:
         content = _parts(fields) or content
     if role == "tool" or "message.tool_call_id" in fields:
         turn = read_content("tool", content)
-        result = Call(
+        result = PartialCall(
             fields.get("message.tool_call_id"), fields.get("message.name"), None, shown(turn)
         )
         turn.results = (result,)
@@ -104,12 +111,12 @@ def _parts(fields: Attributes) -> list[Attributes]:
     ]
 
 
-def _calls(fields: Attributes) -> tuple[Call, ...]:
+def _calls(fields: Attributes) -> tuple[PartialCall, ...]:
     if name := fields.get("message.function_call_name"):
-        return (Call(None, name, fields.get("message.function_call_arguments_json")),)
+        return (PartialCall(None, name, fields.get("message.function_call_arguments_json")),)
     return tuple(
         [
-            Call(
+            PartialCall(
                 call.get("tool_call.id"),
                 call.get("tool_call.function.name"),
                 call.get("tool_call.function.arguments"),

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from monitor.traces.dialects.base import Kind, python_literal
+from monitor.formats.messages import ChatMessage, PartialCall, read_content
+from monitor.formats.spans import Span
+from monitor.traces.dialects.base import StepKind, python_literal
 from monitor.traces.dialects.genai import GenAI
-from monitor.traces.messages import Call, Turn, read_content
-from monitor.traces.spans import Span
 
 _SPEAKER = re.compile(r"^(system|developer|user|assistant|tool): ", re.M)
 
@@ -18,7 +18,7 @@ class OpenLIT(GenAI):
     inputs = (*GenAI.inputs, "gen_ai.workflow.input", "gen_ai.content.prompt")
     outputs = (*GenAI.outputs, "gen_ai.workflow.output", "gen_ai.content.completion")
 
-    def kind(self, span: Span) -> Kind:
+    def kind(self, span: Span) -> StepKind:
         return "chain" if "function.kwargs" in span.attributes else super().kind(span)
 
     def input(self, span: Span) -> Any:
@@ -37,7 +37,7 @@ class OpenLIT(GenAI):
     def awaits_logs(self, span: Span) -> bool:
         return False
 
-    def prompt(self, span: Span) -> list[Turn]:
+    def prompt(self, span: Span) -> list[ChatMessage]:
         turns = super().prompt(span)
         if turns and _SPEAKER.match(text := turns[-1].text or "") and type(self.input(span)) is str:
             pieces = _SPEAKER.split(text)  # older releases join the messages into one text
@@ -47,7 +47,7 @@ class OpenLIT(GenAI):
             ]
         return turns
 
-    def tool(self, span: Span) -> Call:
+    def tool(self, span: Span) -> PartialCall:
         call = super().tool(span)
         call.args = python_literal(call.args)
         if type(call.result) is str and call.result.startswith("content="):

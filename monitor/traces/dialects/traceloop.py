@@ -2,10 +2,10 @@
 
 from typing import Any, ClassVar
 
-from monitor.traces.dialects.base import Kind
+from monitor.formats.messages import PartialCall, first
+from monitor.formats.spans import Span
+from monitor.traces.dialects.base import StepKind
 from monitor.traces.dialects.genai import GenAI
-from monitor.traces.messages import Call, first
-from monitor.traces.spans import Span
 
 _PROPERTIES = "traceloop.association.properties"
 
@@ -13,7 +13,7 @@ _PROPERTIES = "traceloop.association.properties"
 class Traceloop(GenAI):
     keys = ("traceloop.span.kind", "traceloop.workflow.name", "llm.request.type")
     scopes = ("opentelemetry.instrumentation.openai.v1",)
-    kinds: ClassVar[dict[str, Kind]] = {"workflow": "agent", "agent": "agent", "tool": "tool"}
+    kinds: ClassVar[dict[str, StepKind]] = {"workflow": "agent", "agent": "agent", "tool": "tool"}
     switch = "set TRACELOOP_TRACE_CONTENT=true"
     quotes_text = True
     inputs = ("traceloop.entity.input", *GenAI.inputs)
@@ -23,7 +23,7 @@ class Traceloop(GenAI):
         for name in ("session_id", "sessionId", "conversation_id", "thread_id", "chat_id")
     )
 
-    def kind(self, span: Span) -> Kind:
+    def kind(self, span: Span) -> StepKind:
         return self.kinds.get(str(span.attributes.get(self.keys[0]))) or super().kind(span)
 
     def output(self, span: Span) -> Any:
@@ -32,7 +32,7 @@ class Traceloop(GenAI):
             return first(value, ("outputs", "output"))
         return value
 
-    def tool(self, span: Span) -> Call:
+    def tool(self, span: Span) -> PartialCall:
         call = super().tool(span)
         call.name = span.attributes.get("traceloop.entity.name") or call.name
         return call

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from monitor.traces.dialects.base import Dialect, Kind
-from monitor.traces.messages import Turn, first, read_call
-from monitor.traces.spans import Span
+from monitor.formats.messages import ChatMessage, first, read_call
+from monitor.formats.spans import Span
+from monitor.traces.dialects.base import Dialect, StepKind
 from scorers.jsontext import decoded
 
 _TEXTS = ("ai.response.text", "ai.response.object", "ai.result.text", "ai.result.object")
@@ -27,7 +27,7 @@ class Vercel(Dialect):
     input_tokens = ("ai.usage.inputTokens", "ai.usage.promptTokens")
     output_tokens = ("ai.usage.outputTokens", "ai.usage.completionTokens")
 
-    def kind(self, span: Span) -> Kind:
+    def kind(self, span: Span) -> StepKind:
         operation = str(span.attributes["ai.operationId"])
         if operation == "ai.toolCall":
             return "tool"
@@ -38,8 +38,8 @@ class Vercel(Dialect):
     def output(self, span: Span) -> Any:
         return first(span.attributes, _TEXTS) or super().output(span)
 
-    def reply(self, span: Span) -> Turn | None:
+    def reply(self, span: Span) -> ChatMessage | None:
         text = first(span.attributes, _TEXTS)
         listed = decoded(first(span.attributes, ("ai.response.toolCalls", "ai.result.toolCalls")))
         calls = tuple(map(read_call, listed)) if type(listed) is list else ()
-        return None if text is None and not calls else Turn("assistant", text, calls)
+        return None if text is None and not calls else ChatMessage("assistant", text, calls)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from monitor.store.cases import Case, Status
+from monitor.store.cases import Case, CaseStatus
 from monitor.web import triage
 from monitor.web.api.schema import Page, gives, new_router, reply
 from monitor.web.inputs import Json, Running, shaped
@@ -26,14 +26,14 @@ class ExpectedCall(Struct, forbid_unknown_fields=True):
 class CaseChange(Struct, forbid_unknown_fields=True):
     """A field that is left out stays as it is; null removes a correction."""
 
-    status: Status | UnsetType = UNSET
+    status: CaseStatus | UnsetType = UNSET
     expected_output: str | UnsetType | None = UNSET
     expected_tool_calls: list[ExpectedCall] | UnsetType | None = UNSET
 
 
 class Decision(Struct, forbid_unknown_fields=True):
     ids: Annotated[list[str], Meta(min_length=1, max_length=triage.MAX_CHOSEN)]
-    status: Status
+    status: CaseStatus
 
 
 class Decided(Struct):

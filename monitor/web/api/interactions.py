@@ -25,7 +25,7 @@ def public(entry: Stored) -> StoredResult:
 @router.get("/interactions", **gives(Page[StoredResult]))
 def list_interactions(services: Running, query: SearchQuery) -> Response:
     """Newest first. Without `dimension`, `outcome` is that of the whole result."""
-    found, following = lookup.search(services, query)
+    found, following = lookup.find_interactions(services, query)
     return reply(Page([public(entry) for entry in found], following))
 
 

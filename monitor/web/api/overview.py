@@ -42,10 +42,10 @@ def get_pipeline(services: Running) -> Response:
 
 @router.get("/alerts", **gives(Page[Drop]))  # type: ignore[valid-type]
 def list_alerts(services: Running, query: Annotated[AlertSearch, Query()]) -> Response:
-    """Standing drops, and then those that have ended; each newest first."""
+    """Firing drops, and then those that have ended; each newest first."""
     agent, end = lookup.label(services, query.agent), query.cursor + query.limit + 1
     with services.store.read() as conn:
-        found = [*alerts.standing(conn, agent), *alerts.recent(conn, agent, end)]
+        found = [*alerts.firing(conn, agent), *alerts.recent(conn, agent, end)]
     return page_of([alert.public() for alert in found[query.cursor : end]], query)
 
 
@@ -59,5 +59,5 @@ def get_alert(services: Running, id: Id) -> Response:
 
 @router.post("/alerts/{id}/accept", **gives(Drop))
 def accept_alert(services: Running, id: Id) -> Response:
-    """End a standing drop by making its level the new normal."""
+    """End a firing drop by making its level the new normal."""
     return reply(triage.accept_drop(services, id).public())

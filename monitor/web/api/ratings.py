@@ -6,23 +6,23 @@ from fastapi import Query, Response
 from msgspec import Struct
 from pydantic import Field
 
-from monitor.review.calibration import Calibration, Sample, calibration
-from monitor.review.desk import BatchPlan, Rater, Submission
-from monitor.review.export import as_csv, as_json_lines
+from monitor.ratings.calibration import Calibration, SampleChoice, calibration
+from monitor.ratings.export import as_csv, as_json_lines
+from monitor.ratings.service import BatchPlan, Rater, Submission
 from monitor.store import ratings
 from monitor.store.ratings import Rating
-from monitor.store.ratings_tasks import Batch, Task
+from monitor.store.ratings.assignments import RatingBatch, Task
 from monitor.web import lookup
 from monitor.web.api.schema import Page, gives, new_router, page_of, reply
 from monitor.web.context import Services
 from monitor.web.inputs import (
     MAX_ID,
-    AtDesk,
     Id,
     Json,
     Paged,
     PageQuery,
     Parameters,
+    Ratings,
     Running,
     shaped,
 )
@@ -58,62 +58,62 @@ class RatingSearch(Paged, RatingFilter):
 
 class CalibrationSearch(Parameters):
     agent: str | None = None
-    sample: Sample = "all"
+    sample: SampleChoice = "all"
 
 
 CalibrationQuery = Annotated[CalibrationSearch, Query()]
 
 
-@router.get("/batches", **gives(Page[Batch]))
-def list_batches(desk: AtDesk, query: PageQuery) -> Response:
+@router.get("/batches", **gives(Page[RatingBatch]))
+def list_batches(rating_service: Ratings, query: PageQuery) -> Response:
     """Newest first."""
-    return page_of(desk.batches(query.limit + 1, query.cursor), query)
+    return page_of(rating_service.batches(query.limit + 1, query.cursor), query)
 
 
-@router.post("/batches", **gives(Batch, takes=BatchPlan, status=201))
-def create_batch(desk: AtDesk, body: Json) -> Response:
+@router.post("/batches", **gives(RatingBatch, takes=BatchPlan, status=201))
+def create_batch(rating_service: Ratings, body: Json) -> Response:
     """Choose interactions by a strategy, and make their tasks."""
-    return reply(desk.create_batch(shaped(body, BatchPlan)), 201)
+    return reply(rating_service.create_batch(shaped(body, BatchPlan)), 201)
 
 
-@router.get("/batches/{id}", **gives(Batch))
-def get_batch(desk: AtDesk, id: Id) -> Response:
-    return reply(desk.batch(id))
+@router.get("/batches/{id}", **gives(RatingBatch))
+def get_batch(rating_service: Ratings, id: Id) -> Response:
+    return reply(rating_service.batch(id))
 
 
 @router.get("/batches/{id}/tasks", **gives(Page[Task]))
-def list_tasks(desk: AtDesk, id: Id, query: PageQuery) -> Response:
-    return page_of(desk.tasks(id, query.limit + 1, query.cursor), query)
+def list_tasks(rating_service: Ratings, id: Id, query: PageQuery) -> Response:
+    return page_of(rating_service.tasks(id, query.limit + 1, query.cursor), query)
 
 
 @router.post("/batches/{id}/claim", **gives(Claimed, takes=ByRater))
-def claim_task(desk: AtDesk, id: Id, body: Json) -> Response:
+def claim_task(rating_service: Ratings, id: Id, body: Json) -> Response:
     """Start the rater's next task, or give back the one that they have in hand."""
-    return reply(Claimed(desk.claim(id, shaped(body, ByRater).rater)))
+    return reply(Claimed(rating_service.claim(id, shaped(body, ByRater).rater)))
 
 
 @router.get("/tasks/{id}", **gives(Task))
-def get_task(desk: AtDesk, id: Id) -> Response:
+def get_task(rating_service: Ratings, id: Id) -> Response:
     """Automated scores appear, under `result`, only once it is completed."""
-    return reply(desk.task(id))
+    return reply(rating_service.task(id))
 
 
 @router.post("/tasks/{id}/assign", **gives(Task, takes=Assignment))
-def assign_task(desk: AtDesk, id: Id, body: Json) -> Response:
+def assign_task(rating_service: Ratings, id: Id, body: Json) -> Response:
     """Reserve a pending task for a rater, or with null for nobody."""
-    return reply(desk.assign(id, shaped(body, Assignment).rater))
+    return reply(rating_service.assign(id, shaped(body, Assignment).rater))
 
 
 @router.post("/tasks/{id}/release", **gives(Task, takes=ByRater))
-def release_task(desk: AtDesk, id: Id, body: Json) -> Response:
+def release_task(rating_service: Ratings, id: Id, body: Json) -> Response:
     """Give a started task back to the pool."""
-    return reply(desk.release(id, shaped(body, ByRater).rater))
+    return reply(rating_service.release(id, shaped(body, ByRater).rater))
 
 
 @router.post("/tasks/{id}/submit", **gives(Task, takes=Submission))
-def submit_rating(desk: AtDesk, id: Id, body: Json) -> Response:
+def submit_rating(rating_service: Ratings, id: Id, body: Json) -> Response:
     """409 unless this rater holds the task. A low rating makes a case."""
-    return reply(desk.submit(id, shaped(body, Submission)))
+    return reply(rating_service.submit(id, shaped(body, Submission)))
 
 
 @router.get("/ratings", **gives(Page[Rating]))

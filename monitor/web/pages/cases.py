@@ -6,11 +6,11 @@ from typing import Annotated, get_args
 from fastapi import Query, Request, Response
 from msgspec import Struct
 
+from monitor.cases.export import can_be_replayed
+from monitor.cases.review import needs_single_review, parse_tool_calls
 from monitor.errors import InputError
-from monitor.regression.cases import needs_own_look, parse_tool_calls
-from monitor.regression.export import can_be_replayed
-from monitor.store import browse_trends, cases
-from monitor.store.cases import Case, Status
+from monitor.store import cases, trends
+from monitor.store.cases import Case, CaseStatus
 from monitor.web import lookup, triage
 from monitor.web.context import Services
 from monitor.web.inputs import PAGE_SIZE, Form, Running, shaped
@@ -23,13 +23,13 @@ router = new_router()
 class CaseList(triage.CaseSearch):
     """The last three report on the bulk action that led here."""
 
-    now: Status | None = None
+    now: CaseStatus | None = None
     changed: int = 0
     held: int = 0
 
 
-class Review(Struct):
-    status: Status
+class CaseForm(Struct):
+    status: CaseStatus
     answer: str = ""
     tool_calls: str = ""
 
@@ -41,8 +41,8 @@ def cases_page(
     found, total = triage.search(services, query)
     agent = lookup.label(services, query.agent)
     with services.store.read() as conn:
-        counts = {status: cases.total(conn, status, agent) for status in get_args(Status)}
-        agents = list(browse_trends.agents(conn))
+        counts = {status: cases.total(conn, status, agent) for status in get_args(CaseStatus)}
+        agents = list(trends.agents(conn))
     return render(
         request, "cases.html", query=query, found=found, total=total, counts=counts, agents=agents
     )
@@ -60,7 +60,7 @@ def act_on_chosen(services: Running, form: Form) -> Response:
         raise InputError("select some cases first")
     if form.get("action") == "download":
         return triage.download(services, triage.CaseExport(id=ids))
-    status = shaped({"status": form.get("action")}, Review).status
+    status = shaped({"status": form.get("action")}, CaseForm).status
     changed, held = triage.decide(services, ids, status)
     back = {name: form.get(name) for name in ("status", "agent")}
     return see("/cases", **back, now=status, changed=len(changed), held=len(held) or None)
@@ -70,13 +70,13 @@ def act_on_chosen(services: Running, form: Form) -> Response:
 def case_page(request: Request, services: Running, id: str, saved: bool = False) -> Response:
     with services.store.read() as conn:
         case = triage.get(conn, id)
-    draft = Review(case.status, case.expected_output or "", _as_typed(case.expected_tool_calls))
+    draft = CaseForm(case.status, case.expected_output or "", _as_typed(case.expected_tool_calls))
     return _case_page(request, services, case, draft, saved=saved)
 
 
 @router.post("/cases/{id}")
 def review_case(request: Request, services: Running, id: str, form: Form) -> Response:
-    draft = shaped(dict(form), Review)
+    draft = shaped(dict(form), CaseForm)
     try:
         calls = parse_tool_calls(draft.tool_calls) if draft.tool_calls.strip() else None
     except InputError as error:
@@ -94,7 +94,7 @@ def _case_page(
     request: Request,
     services: Services,
     case: Case,
-    draft: Review,
+    draft: CaseForm,
     *,
     saved: bool = False,
     fault: str | None = None,
@@ -113,7 +113,7 @@ def _case_page(
         fault=fault,
         recorded_calls=_as_typed(case.interaction.tool_calls),
         replayable=can_be_replayed(case),
-        doubtful=needs_own_look(case),
+        doubtful=needs_single_review(case),
         following=others[0] if others else None,
     )
 

@@ -4,8 +4,8 @@ import time
 
 from fastapi import Request, Response
 
-from monitor.store import browse_trends
-from monitor.store.browse_trends import HOUR
+from monitor.store import trends
+from monitor.store.trends import HOUR
 from monitor.web import lookup
 from monitor.web.inputs import PageQuery, Running, SearchQuery
 from monitor.web.pages.render import new_router, render, see, segment
@@ -18,13 +18,13 @@ VERSION_DAYS = 14
 
 @router.get("/interactions")
 def interactions_page(request: Request, services: Running, query: SearchQuery) -> Response:
-    found, following = lookup.search(services, query)
+    found, following = lookup.find_interactions(services, query)
     with services.store.read() as conn:
-        agents = browse_trends.agents(conn)
+        agents = trends.agents(conn)
         latest = min(max(agents.values(), default=0), int(time.time()))
         among = [only] if (only := lookup.label(services, query.agent)) else list(agents)
         span = latest - VERSION_DAYS * 24 * HOUR, latest + 2 * HOUR, HOUR
-        versions = browse_trends.versions(conn, among, *span)
+        versions = trends.versions(conn, among, *span)
     return render(
         request,
         "interactions.html",

@@ -4,11 +4,18 @@ import time
 
 from fastapi import Request, Response
 
-from monitor.store import alerts, browse_trends, cases
-from monitor.store.browse_trends import HOUR
+from monitor.store import alerts, cases, trends
+from monitor.store.trends import HOUR
 from monitor.web import triage
 from monitor.web.inputs import Id, Running
-from monitor.web.overview import RANGES, OverviewQuery, Span, overview, trends, versions
+from monitor.web.overview import (
+    RANGES,
+    OverviewQuery,
+    TimeWindow,
+    dimension_trends,
+    overview,
+    versions,
+)
 from monitor.web.pages.plots import Plot
 from monitor.web.pages.render import new_router, render, see
 from monitor.web.pipeline_health import pipeline_health
@@ -22,19 +29,15 @@ ENDED_SHOWN = 5
 def overview_page(request: Request, services: Running, query: OverviewQuery) -> Response:
     with services.store.read() as conn:
         view = overview(services, conn, query)
-        standing, ended = alerts.standing(conn), alerts.recent(conn)
+        firing, ended = alerts.firing(conn), alerts.recent(conn)
         pending = cases.total(conn, "pending")
-    standing.sort(key=lambda drop: drop.mean - drop.baseline)
+    firing.sort(key=lambda drop: drop.mean - drop.baseline)
     ended = [drop for drop in ended if (drop.ended or 0) >= view.since]
     plots = {
         (agent.agent, trend.dimension): Plot(
             trend.points,
-            Span(view.since, view.until, view.step),
-            [
-                d
-                for d in standing + ended
-                if (d.agent, d.dimension) == (agent.agent, trend.dimension)
-            ],
+            TimeWindow(view.since, view.until, view.step),
+            [d for d in firing + ended if (d.agent, d.dimension) == (agent.agent, trend.dimension)],
             agent.versions,
         )
         for agent in view.agents
@@ -47,8 +50,8 @@ def overview_page(request: Request, services: Running, query: OverviewQuery) -> 
         query=query,
         ranges=RANGES,
         plots=plots,
-        standing=standing,
-        dropping={(drop.agent, drop.dimension): drop for drop in standing},
+        firing=firing,
+        dropping={(drop.agent, drop.dimension): drop for drop in firing},
         ended=ended[:ENDED_SHOWN],
         pending=pending,
         health=pipeline_health(services.health),
@@ -61,9 +64,9 @@ def alert_page(request: Request, services: Running, id: Id) -> Response:
     with services.store.read() as conn:
         alert = triage.alert(conn, id)
         span = _around(alert)
-        found = trends(conn, alert.agent, [alert.dimension], span)
+        found = dimension_trends(conn, alert.agent, [alert.dimension], span)
         seen = versions(conn, alert.agent, span)
-        by_version = browse_trends.by_version(conn, alert.agent, alert.dimension, *span)
+        by_version = trends.by_version(conn, alert.agent, alert.dimension, *span)
         worst = alerts.worst(conn, alert)
     plot = Plot(found[0].points if found else [], span, [alert], seen, alert.baseline)
     described = {each.name: each.description for each in services.config.active_dimensions}
@@ -84,11 +87,11 @@ def accept_alert(services: Running, id: Id) -> Response:
     return see(f"/alerts/{id}")
 
 
-def _around(alert: alerts.Alert) -> Span:
+def _around(alert: alerts.Alert) -> TimeWindow:
     """The drop, twice as long before it, and a little after."""
     now = time.time()
     length = max((alert.ended or now) - alert.began, HOUR / 3)
     end = min(now, (alert.ended or now) + length / 2)
     whole = end - alert.began + 2 * length
     steps = (60, 120, 300, 600, HOUR, 3 * HOUR, 12 * HOUR)
-    return Span.ending(end, whole, next((s for s in steps if whole / s <= 100), 24 * HOUR))
+    return TimeWindow.ending(end, whole, next((s for s in steps if whole / s <= 100), 24 * HOUR))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from monitor.store.alerts import Alert
-from monitor.web.overview import Point, Span, VersionSeen
+from monitor.web.overview import Point, TimeWindow, VersionSeen
 
 LEAST_HEIGHT = 0.1
 """The axis covers at least this much, so that noise does not look like a drop."""
@@ -17,7 +17,7 @@ class Plot:
     def __init__(
         self,
         points: Sequence[Point],
-        span: Span,
+        span: TimeWindow,
         drops: Iterable[Alert] = (),
         versions: Iterable[VersionSeen] = (),
         baseline: float | None = None,

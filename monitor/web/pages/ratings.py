@@ -4,14 +4,14 @@ from urllib.parse import quote, unquote
 
 from fastapi import Request, Response
 
-from monitor.errors import InputError
-from monitor.review.desk import MAX_FEEDBACK, BatchPlan, Desk, Submission
-from monitor.review.errors import ConflictError, NotFoundError
-from monitor.review.selection import STRATEGIES
-from monitor.store import browse_trends, ratings_tasks
+from monitor.errors import ConflictError, InputError, NotFoundError
+from monitor.ratings.selection import STRATEGIES
+from monitor.ratings.service import MAX_FEEDBACK, BatchPlan, RatingService, Submission
+from monitor.store import trends
+from monitor.store.ratings import assignments
 from monitor.web.api.ratings import ByRater, CalibrationQuery, calibrated
 from monitor.web.context import Services
-from monitor.web.inputs import AtDesk, Form, Id, PageQuery, Running, shaped
+from monitor.web.inputs import Form, Id, PageQuery, Ratings, Running, shaped
 from monitor.web.pages.render import new_router, render, see
 
 router = new_router()
@@ -22,11 +22,13 @@ SCORE_FIELD = "score:"
 
 
 @router.get("/ratings")
-def batches_page(request: Request, services: Running, desk: AtDesk, query: PageQuery) -> Response:
+def batches_page(
+    request: Request, services: Running, rating_service: Ratings, query: PageQuery
+) -> Response:
     return render(
         request,
         "batches.html",
-        batches=desk.batches(query.limit + 1, query.cursor),
+        batches=rating_service.batches(query.limit + 1, query.cursor),
         query=query,
         agents=_agents(services),
         strategies=STRATEGIES,
@@ -34,24 +36,24 @@ def batches_page(request: Request, services: Running, desk: AtDesk, query: PageQ
 
 
 @router.post("/ratings")
-def create_batch(desk: AtDesk, form: Form) -> Response:
+def create_batch(rating_service: Ratings, form: Form) -> Response:
     raters = [name for name in form.get("raters", "").split(",") if name.strip()]
     plan = shaped({**form, "raters": raters}, BatchPlan, from_form=True)
-    return see(f"/ratings/{desk.create_batch(plan).id}")
+    return see(f"/ratings/{rating_service.create_batch(plan).id}")
 
 
 @router.get("/ratings/{id}")
 def batch_page(
-    request: Request, services: Running, desk: AtDesk, id: Id, query: PageQuery
+    request: Request, services: Running, rating_service: Ratings, id: Id, query: PageQuery
 ) -> Response:
-    batch = desk.batch(id)
+    batch = rating_service.batch(id)
     with services.store.read() as conn:
-        unfinished = ratings_tasks.unfinished_items(conn, id)
+        unfinished = assignments.unfinished_items(conn, id)
     return render(
         request,
         "batch.html",
         batch=batch,
-        tasks=desk.tasks(id, query.limit, query.cursor),
+        tasks=rating_service.tasks(id, query.limit, query.cursor),
         unfinished=unfinished,
         query=query,
         rater=_rater(request),
@@ -61,40 +63,40 @@ def batch_page(
 
 
 @router.post("/ratings/{id}/claim")
-def claim_task(desk: AtDesk, id: Id, form: Form) -> Response:
-    return _next_task(desk, id, shaped(dict(form), ByRater).rater)
+def claim_task(rating_service: Ratings, id: Id, form: Form) -> Response:
+    return _next_task(rating_service, id, shaped(dict(form), ByRater).rater)
 
 
 @router.get("/tasks/{id}")
-def task_page(request: Request, services: Running, desk: AtDesk, id: Id) -> Response:
-    return _task_page(request, services, desk, id)
+def task_page(request: Request, services: Running, rating_service: Ratings, id: Id) -> Response:
+    return _task_page(request, services, rating_service, id)
 
 
 @router.post("/tasks/{id}")
 def submit_rating(
-    request: Request, services: Running, desk: AtDesk, id: Id, form: Form
+    request: Request, services: Running, rating_service: Ratings, id: Id, form: Form
 ) -> Response:
     scores = {n.removeprefix(SCORE_FIELD): v for n, v in form.items() if n.startswith(SCORE_FIELD)}
     draft = {"rater": form.get("rater"), "scores": scores, "feedback": form.get("feedback", "")}
     try:
-        desk.submit(id, shaped(draft, Submission, from_form=True))
+        rating_service.submit(id, shaped(draft, Submission, from_form=True))
     except NotFoundError:
         raise
     except InputError as error:
-        return _task_page(request, services, desk, id, draft, error)
+        return _task_page(request, services, rating_service, id, draft, error)
     return see(f"/tasks/{id}")
 
 
 @router.post("/tasks/{id}/skip")
-def skip_task(desk: AtDesk, id: Id, form: Form) -> Response:
+def skip_task(rating_service: Ratings, id: Id, form: Form) -> Response:
     rater = shaped({"rater": form.get("rater")}, ByRater).rater
-    task = desk.release(id, rater)
-    return _next_task(desk, task.batch_id, rater, task.item_id)
+    task = rating_service.release(id, rater)
+    return _next_task(rating_service, task.batch_id, rater, task.item_id)
 
 
 @router.post("/tasks/{id}/unassign")
-def unassign_task(desk: AtDesk, id: Id) -> Response:
-    return see(f"/ratings/{desk.assign(id, None).batch_id}")
+def unassign_task(rating_service: Ratings, id: Id) -> Response:
+    return see(f"/ratings/{rating_service.assign(id, None).batch_id}")
 
 
 @router.get("/calibration")
@@ -103,8 +105,10 @@ def calibration_page(request: Request, services: Running, query: CalibrationQuer
     return render(request, "calibration.html", report=report, query=query, agents=_agents(services))
 
 
-def _next_task(desk: Desk, batch_id: int, rater: str, after_item: int = 0) -> Response:
-    task = desk.claim(batch_id, rater, after_item)
+def _next_task(
+    rating_service: RatingService, batch_id: int, rater: str, after_item: int = 0
+) -> Response:
+    task = rating_service.claim(batch_id, rater, after_item)
     response = see(f"/tasks/{task.id}") if task else see(f"/ratings/{batch_id}", none_left=1)
     response.set_cookie(RATER_COOKIE, quote(rater, safe=""), YEAR, httponly=True, samesite="lax")
     return response
@@ -113,24 +117,24 @@ def _next_task(desk: Desk, batch_id: int, rater: str, after_item: int = 0) -> Re
 def _task_page(
     request: Request,
     services: Services,
-    desk: Desk,
+    rating_service: RatingService,
     task_id: int,
     draft: object = None,
     fault: InputError | None = None,
 ) -> Response:
-    task, rater = desk.task(task_id), _rater(request)
+    task, rater = rating_service.task(task_id), _rater(request)
     with services.store.read() as conn:
-        all_rated = task.item_id not in ratings_tasks.unfinished_items(conn, task.batch_id)
+        all_rated = task.item_id not in assignments.unfinished_items(conn, task.batch_id)
     is_own = (task.rater or "").casefold() == " ".join(rater.split()).casefold()
     return render(
         request,
         "task.html",
         409 if isinstance(fault, ConflictError) else 400 if fault else 200,
         task=task,
-        batch=desk.batch(task.batch_id),
+        batch=rating_service.batch(task.batch_id),
         # Someone who may yet rate this interaction must see neither scores nor another's rating.
         result=task.result if is_own or all_rated else None,
-        held=desk.is_held_by(task_id, rater),
+        held=rating_service.is_held_by(task_id, rater),
         rater=rater,
         draft=draft or {"scores": {}, "feedback": ""},
         fault=fault,
@@ -145,4 +149,4 @@ def _rater(request: Request) -> str:
 
 def _agents(services: Services) -> list[str]:
     with services.store.read() as conn:
-        return list(browse_trends.agents(conn))
+        return list(trends.agents(conn))

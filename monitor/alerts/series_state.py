@@ -1,0 +1,59 @@
+"""One series' detector, kept in step with the store."""
+
+from monitor.alerts.detector import Detector, Drop
+from monitor.alerts.evidence import MEMORY_MINUTES, Baseline
+from monitor.store import Connection, alerts, minutes
+from monitor.store.alerts import Alert, Series
+
+HISTORY_SECONDS = 14 * 86400
+HISTORY_MINUTES = 3 * MEMORY_MINUTES
+AHEAD_SECONDS = 600
+ACCEPTED_SECONDS = 1800
+"""How much of an accepted drop's last stretch the new baseline starts with."""
+
+
+class SeriesState:
+    """All that it knows follows from the rollups and the series' latest alert, so a restarted
+    process or another replica arrives at the same."""
+
+    def __init__(self, conn: Connection, series: Series, now: int) -> None:
+        self.series = series
+        self.alert = alerts.latest(conn, series)
+        self.recorded: Drop | None = None
+        """The detector's view of `alert`, if that is firing."""
+        self.is_outdated = False
+        self.held_since: int | None = None
+        first, baseline = now - HISTORY_SECONDS, None
+        match self.alert:
+            case Alert(ending="accepted", ended=int(ended), started=started):
+                first = max(first, started + 60, ended - ACCEPTED_SECONDS)
+            case Alert(ended=int(ended), baseline_sums=sums):
+                first, baseline = max(first, ended + 60), Baseline(*sums)
+            case Alert() as alert:
+                first, baseline = alert.began, Baseline(*alert.baseline_sums)
+                self.recorded = Drop(first, alert.started, baseline, alert.mean, alert.scored)
+        self.detector = Detector(baseline, self.recorded)
+        self._first = first
+        self._read(conn, first, now)
+
+    def catch_up(self, conn: Connection, changed_minute: int, now: int) -> bool:
+        """False if a new SeriesState is needed, as after a change that is too far back."""
+        first = max(changed_minute, self._first)
+        if self.detector.newest:
+            first = min(first, self.detector.newest + 60)
+        if self.is_outdated or not self.detector.rewind(first):
+            return False
+        self._read(conn, first, now)
+        return True
+
+    def follows(self, latest: Alert | None) -> bool:
+        """Has nobody raised or ended an alert of this series behind its back?"""
+        if latest is None or self.alert is None:
+            return latest is self.alert
+        return (latest.id, latest.ended) == (self.alert.id, self.alert.ended)
+
+    def _read(self, conn: Connection, first: int, now: int) -> None:
+        found = minutes.latest(conn, self.series, first, now + AHEAD_SECONDS, HISTORY_MINUTES)
+        for start, scored, total, squares in found:
+            self.detector.add(start, scored, total, squares, in_progress=now < start + 60)
+        self.read_at = now

@@ -1,0 +1,1 @@
+"""Failures as regression cases: harvest, review and export."""

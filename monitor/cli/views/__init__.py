@@ -1,0 +1,1 @@
+"""What the commands print for people. Imported late, since Rich is slow to load."""

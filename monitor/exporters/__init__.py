@@ -1,0 +1,1 @@
+"""Where scores go: Prometheus and OpenTelemetry events."""

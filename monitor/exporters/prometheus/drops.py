@@ -1,0 +1,78 @@
+"""The drops that are firing, as of the watcher's latest check."""
+
+from collections.abc import Iterable, Mapping
+from itertools import chain, islice
+from typing import NamedTuple
+
+from prometheus_client import Gauge
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from monitor.exporters.prometheus import REGISTRY
+from monitor.exporters.prometheus.scores import OTHER
+
+Labels = tuple[str, str]
+"""An agent and a dimension."""
+
+_FIGURES = {
+    "baseline": "The mean score before a firing drop.",
+    "mean": "The mean score during a firing drop.",
+    "sample_size": "The number of scores behind that mean.",
+    "began_timestamp_seconds": "The estimated onset of a firing drop.",
+}
+_DETAILS = ("version", "model", "url")
+
+
+class ShownDrop(NamedTuple):
+    baseline: float
+    mean: float
+    sample_size: int
+    began_timestamp_seconds: int
+    version: str
+    model: str
+    url: str
+
+
+class DropMetrics(Collector):
+    def __init__(self) -> None:
+        self._shown: dict[Labels, ShownDrop | None] = {}
+
+    def show(
+        self, firing: Mapping[Labels, ShownDrop], known: Iterable[Labels], max_agents: int
+    ) -> None:
+        """Agents with a drop get their own label first; past the cap they fold into `other`."""
+        entries = [*chain(firing.items(), ((labels, None) for labels in known))]
+        named = set(islice(dict.fromkeys(agent for (agent, _), _ in entries), max_agents))
+        shown: dict[Labels, ShownDrop | None] = {}
+        for (agent, dimension), drop in entries:
+            shown.setdefault((agent if agent in named else OTHER, dimension), drop)
+        self._shown = shown
+
+    def collect(self) -> Iterable[Metric]:
+        name, by_series = "agent_monitor_score_drop", ["agent", "dimension"]
+        firing_gauge = GaugeMetricFamily(name, "1 while a drop is firing.", labels=by_series)
+        info = GaugeMetricFamily(
+            f"{name}_info",
+            "What a firing drop is concentrated in, and its page.",
+            labels=[*by_series, *_DETAILS],
+        )
+        figures = {
+            field: GaugeMetricFamily(f"{name}_{field}", text, labels=by_series)
+            for field, text in _FIGURES.items()
+        }
+        for labels, drop in self._shown.items():
+            firing_gauge.add_metric(labels, drop is not None)
+            if drop is not None:
+                info.add_metric([*labels, *(getattr(drop, field) for field in _DETAILS)], 1)
+                for field, family in figures.items():
+                    family.add_metric(labels, getattr(drop, field))
+        return firing_gauge, info, *figures.values()
+
+
+DROPS = DropMetrics()
+REGISTRY.register(DROPS)
+LAST_CHECK = Gauge(
+    "agent_monitor_drops_checked_timestamp_seconds",
+    "When the scores were last checked for drops.",
+    registry=REGISTRY,
+)

@@ -1,0 +1,169 @@
+"""The series labelled by agent. They are added a batch at a time, which a Histogram cannot do."""
+
+import re
+import threading
+import time
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
+from typing import Generic, TypeVar
+
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
+from prometheus_client.registry import Collector
+from prometheus_client.samples import Exemplar
+
+from monitor.config.sections import MetricsConfig
+from monitor.series import Counts, Tally
+from scorers import Dimension
+
+BOUNDS = [tenth / 10 for tenth in range(11)]
+OUTCOMES = ("passed", "failed", "skipped", "error")
+UNKNOWN_VERSION = "unknown"
+
+_BOUND_LABELS = [*map(str, BOUNDS), "+Inf"]
+_is_trace_id = re.compile("[0-9a-f]{32}").fullmatch
+
+
+class _Series:
+    def __init__(self) -> None:
+        self.buckets = [0] * len(_BOUND_LABELS)
+        self.exemplars: list[Exemplar | None] = [None] * len(_BOUND_LABELS)
+        self.total = 0.0
+        self.outcomes = [0] * len(OUTCOMES)
+
+    def add(self, counts: Counts, now: float) -> None:
+        self.total += sum(counts.values)
+        latest = {}
+        for value, times in Counter(counts.values).items():
+            bucket = bisect_left(BOUNDS, value)
+            self.buckets[bucket] += times
+            latest[bucket] = value
+        for bucket, value in latest.items():
+            trace_id = counts.trace_ids[value]
+            if trace_id and _is_trace_id(trace_id):
+                self.exemplars[bucket] = Exemplar({"trace_id": trace_id}, value, now)
+        added = (len(counts.values) - counts.failed, counts.failed, counts.skipped, counts.errors)
+        self.outcomes = [old + new for old, new in zip(self.outcomes, added, strict=True)]
+
+
+class _Agent:
+    def __init__(self, config: MetricsConfig) -> None:
+        self.versions: Capped[defaultdict[str, _Series]] = Capped(
+            config.max_versions, config.idle_seconds, lambda: defaultdict(_Series)
+        )
+        self.cases: Counter[str] = Counter()
+        self.scored = 0
+        self.last_scored = 0.0
+
+
+class ScoreMetrics(Collector):
+    def __init__(self, config: MetricsConfig, dimensions: Sequence[Dimension]) -> None:
+        self._agents = Capped(config.max_agents, config.idle_seconds, lambda: _Agent(config))
+        self._thresholds = {dimension.name: dimension.threshold for dimension in dimensions}
+        self._lock = threading.Lock()
+
+    def add(
+        self, tally: Tally, scored: Mapping[str, int], cases: Iterable[tuple[str, str]]
+    ) -> None:
+        """`scored` counts interactions by agent; `cases` holds an agent and a dimension each."""
+        now = time.time()
+        with self._lock:
+            for key, counts in tally.series():
+                agent = self._agents[key.agent]
+                agent.versions[key.version or UNKNOWN_VERSION][key.dimension].add(counts, now)
+                if key.dimension != "overall":
+                    agent.cases[key.dimension] += 0  # rate() misses the step from absent to 1
+            for name, dimension in cases:
+                self._agents[name].cases[dimension] += 1
+            for name, count in scored.items():
+                self._agents[name].scored += count
+                self._agents[name].last_scored = now
+
+    def collect(self) -> Iterable[Metric]:
+        by_series = ["agent", "version", "dimension"]
+        score = HistogramMetricFamily(
+            "agent_monitor_score", "Scores from 0 to 1; higher is better.", labels=by_series
+        )
+        evaluations = CounterMetricFamily(
+            "agent_monitor_evaluations", "Evaluations by outcome.", labels=[*by_series, "outcome"]
+        )
+        scored = CounterMetricFamily(
+            "agent_monitor_interactions_scored", "Results stored.", labels=["agent"]
+        )
+        last_scored = GaugeMetricFamily(
+            "agent_monitor_last_scored_timestamp_seconds",
+            "When a result was last stored.",
+            labels=["agent"],
+        )
+        cases = CounterMetricFamily(
+            "agent_monitor_cases", "New pending cases.", labels=["agent", "dimension"]
+        )
+        threshold = GaugeMetricFamily(
+            "agent_monitor_threshold", "The lowest passing score.", labels=["dimension"]
+        )
+        for dimension, value in self._thresholds.items():
+            threshold.add_metric([dimension], value)
+        with self._lock:
+            for name, agent in self._agents.values.items():
+                scored.add_metric([name], agent.scored)
+                if agent.scored:
+                    last_scored.add_metric([name], agent.last_scored)
+                for dimension, count in agent.cases.items():
+                    cases.add_metric([name, dimension], count)
+                for version, dimensions in agent.versions.values.items():
+                    for dimension, series in dimensions.items():
+                        _export([name, version, dimension], series, score, evaluations)
+        return score, evaluations, scored, last_scored, cases, threshold
+
+
+def _export(
+    labels: list[str],
+    series: _Series,
+    score: HistogramMetricFamily,
+    evaluations: CounterMetricFamily,
+) -> None:
+    buckets = zip(_BOUND_LABELS, accumulate(series.buckets), series.exemplars, strict=True)
+    score.add_metric(labels, list(buckets), series.total)  # type: ignore[arg-type]
+    if labels[-1] != "overall":
+        for outcome, count in zip(OUTCOMES, series.outcomes, strict=True):
+            evaluations.add_metric([*labels, outcome], count)
+
+
+T = TypeVar("T")
+
+OTHER = "other"
+
+
+class Capped(Generic[T]):
+    """Holds a value per label. Past the cap, an idle label makes room, or else `other` serves."""
+
+    def __init__(self, limit: int, idle_seconds: float, make: Callable[[], T]) -> None:
+        self.values: dict[str, T] = {}
+        self._limit, self._idle_seconds, self._make = limit, idle_seconds, make
+        self._last_used: dict[str, float] = {}  # least recently used first
+
+    def __getitem__(self, label: str) -> T:
+        now = time.monotonic()
+        is_new = self._last_used.pop(label, None) is None
+        if label != OTHER and (not is_new or self._has_room(now)):
+            self._last_used[label] = now
+        else:
+            label = OTHER
+        if label not in self.values:
+            self.values[label] = self._make()
+        return self.values[label]
+
+    def _has_room(self, now: float) -> bool:
+        if len(self._last_used) < self._limit:
+            return True
+        stalest = next(iter(self._last_used))
+        if now - self._last_used[stalest] < self._idle_seconds:
+            return False
+        del self._last_used[stalest], self.values[stalest]
+        return True

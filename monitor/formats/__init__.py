@@ -1,0 +1,1 @@
+"""The only readers of outside data: messages, records, OTLP, JSON and CSV."""

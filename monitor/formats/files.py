@@ -1,0 +1,72 @@
+"""Tells a file's format from its content, and gives its records or OTLP requests."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from io import BufferedReader
+from typing import Any
+
+from monitor.config.sections import RecordsConfig
+from monitor.errors import InputError
+from monitor.formats.compression import MAX_BODY_BYTES, ZSTD_MAGIC, decompress, refuse_if_too_large
+from monitor.formats.csv_rows import table_records
+from monitor.formats.json_values import json_values
+from monitor.formats.otlp import Export, decode, from_document, otlp_form
+from scorers.jsontext import loads
+
+_JSON_START = re.compile(rb'^[\[ \t]*(\{ *"|[\[{]\r?$|\[\])', re.MULTILINE)
+_JSON_KINDS, _TABLE_KINDS = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
+
+
+def entries(stream: BufferedReader, kind: str, config: RecordsConfig) -> Iterator[tuple[str, Any]]:
+    """Each with its place: a record, an Export, or the InputError that is in its place.
+
+    `kind` is the file's suffix, which settles only what its content leaves open.
+    """
+    head = stream.peek()[:4096]
+    text = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError("the file is UTF-16: save it as UTF-8")
+    if head.startswith(b"PK\x03\x04"):
+        raise InputError("the file is a workbook or a zip archive: save it as CSV, or unpack it")
+    if b"" < head[:1] < b"\x04":
+        return _framed_requests(stream)
+    # These two are protobuf's tags for fields 1 and 2; text has the first, but never the second.
+    if head.startswith(b"\n") and b"\x12" in head:
+        return iter([("the request", _request(stream.read(MAX_BODY_BYTES + 1)))])
+    looks_like_json = _JSON_START.match if kind in _TABLE_KINDS else _JSON_START.search
+    if kind in _JSON_KINDS or looks_like_json(text):
+        return json_values(stream, _json_entry)
+    return table_records(stream, config)
+
+
+def _json_entry(document: bytes) -> Any:
+    if form := otlp_form(document):
+        return decode(document, *form)
+    value = loads(document)
+    if type(value) is dict and ("resourceSpans" in value or "resourceLogs" in value):
+        return from_document(value)
+    return value
+
+
+def _framed_requests(stream: BufferedReader) -> Iterator[tuple[str, Export | InputError]]:
+    """The Collector's file exporter puts a length before each protobuf or compressed request."""
+    number = 0
+    while prefix := stream.read(4):
+        number += 1
+        length = int.from_bytes(prefix)
+        if not 0 < length <= MAX_BODY_BYTES or len(body := stream.read(length)) < length:
+            raise InputError(f"request {number} is cut short, or this is not a Collector's file")
+        yield f"request {number}", _request(body)
+
+
+def _request(body: bytes) -> Export | InputError:
+    try:
+        refuse_if_too_large(len(body))
+        if body.startswith(ZSTD_MAGIC):
+            body = decompress(body, "zstd")
+        if form := otlp_form(body):
+            return decode(body, *form)
+    except InputError as error:
+        return error
+    return InputError("it is not OTLP with spans or logs in it")

@@ -1,0 +1,1 @@
+"""How data comes in: HTTP, gRPC, the inbox, Kafka and files."""

@@ -1,0 +1,97 @@
+"""What HTTP and gRPC share: check a request, then put it in the inbox."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from google.protobuf.message import Message
+from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+
+from monitor.config.sections import RecordsConfig
+from monitor.errors import InputError, TooLargeError, UnavailableError
+from monitor.exporters.prometheus.service import NOT_SCORED, REQUESTS
+from monitor.formats.compression import MAX_BODY_BYTES, decompress
+from monitor.formats.otlp import Export, Signal
+from monitor.ingest.inbox.reader import decode_entry
+from monitor.ingest.inbox.segments import BodyKind, InboxEntry
+from monitor.ingest.inbox.writer import Inbox
+from monitor.scoring.pipeline import Payload
+
+RETRY_AFTER_SECONDS = 1
+SMALL_BYTES = 32 * 2**10
+"""Decoding this much costs less than handing it to a thread."""
+
+_ACCEPTED, _INVALID, _UNAVAILABLE = map(REQUESTS.labels, ("accepted", "invalid", "unavailable"))
+
+
+def otlp_response(signal: Signal, export: Export) -> Message:
+    """Success, or partial success if some items were bad."""
+    is_traces = signal == "traces"
+    response = ExportTraceServiceResponse() if is_traces else ExportLogsServiceResponse()
+    if export.rejected:
+        field = "rejected_spans" if is_traces else "rejected_log_records"
+        setattr(response.partial_success, field, export.rejected)
+        response.partial_success.error_message = export.rejection
+    return response
+
+
+class Admission:
+    """One request's claim on the memory that all requests in flight share."""
+
+    def __init__(self, ingest: "Ingest") -> None:
+        self.size = 0
+        self._ingest = ingest
+
+    def claim(self, size: int) -> None:
+        """Call as the body arrives. A request that is alone may always go on."""
+        self.size += size
+        self._ingest.bytes_in_flight += size
+        if self.size < self._ingest.bytes_in_flight > MAX_BODY_BYTES:
+            raise UnavailableError("too much is being received at once")
+
+    async def submit(self, kind: BodyKind, body: bytes, encoding: str = "identity") -> Payload:
+        """Returns what the body holds, once that would survive a power cut."""
+        config = self._ingest.records
+
+        def unpack() -> tuple[InboxEntry, Payload]:
+            record = InboxEntry(kind, time.time(), decompress(body, encoding))
+            return record, decode_entry(record, config)
+
+        if len(body) <= SMALL_BYTES and encoding == "identity":
+            record, payload = unpack()
+        else:
+            async with self._ingest.one_at_a_time:
+                record, payload = await asyncio.to_thread(unpack)
+        self.claim(max(len(record.body) - self.size, 0))
+        await self._ingest.inbox.append(record, payload)
+        return payload
+
+
+class Ingest:
+    def __init__(self, inbox: Inbox, records: RecordsConfig) -> None:
+        self.inbox, self.records = inbox, records
+        self.bytes_in_flight = 0
+        self.one_at_a_time = asyncio.Lock()
+
+    @contextmanager
+    def admit(self) -> Iterator[Admission]:
+        """Wraps one request. Raises InputError, or UnavailableError if it should be sent again."""
+        admission = Admission(self)
+        try:
+            self.inbox.check_room()
+            yield admission
+        except UnavailableError:
+            _UNAVAILABLE.inc()
+            raise
+        except InputError as error:
+            _INVALID.inc()
+            NOT_SCORED.labels(
+                "too_large" if isinstance(error, TooLargeError) else "malformed"
+            ).inc()
+            raise
+        else:
+            _ACCEPTED.inc()
+        finally:
+            self.bytes_in_flight -= admission.size

@@ -1,0 +1,159 @@
+"""The routes that take data: OTLP/HTTP, /v1/interactions and /v1/feedback."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from google.protobuf.message import Message
+from google.rpc import code_pb2, status_pb2
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from monitor.errors import InputError, TooLargeError, UnavailableError
+from monitor.formats.compression import ENCODINGS, refuse_if_too_large
+from monitor.formats.feedback import read_rating
+from monitor.formats.otlp import Encoding, Export, Signal
+from monitor.formats.outcome import NotScored
+from monitor.ingest.admission import RETRY_AFTER_SECONDS, Ingest, otlp_response
+from monitor.ingest.inbox.reader import OTLP_KINDS
+from monitor.ingest.inbox.segments import BodyKind
+from monitor.scoring.feedback import Feedback
+from monitor.scoring.pipeline import Payload
+
+PROTOBUF, JSON = "application/x-protobuf", "application/json"
+ERRORS_SHOWN = 20
+BODY_SECONDS = 60
+
+_ENCODING_OF: dict[str, Encoding] = {
+    PROTOBUF: "protobuf",
+    "application/protobuf": "protobuf",
+    JSON: "json",
+}
+
+
+class UnsupportedError(InputError):
+    pass
+
+
+def ingest_routes(ingest: Ingest) -> list[Route]:
+    return [
+        Route("/v1/traces", partial(_otlp, ingest, "traces"), methods=["POST"]),
+        Route("/v1/logs", partial(_otlp, ingest, "logs"), methods=["POST"]),
+        Route("/v1/interactions", partial(_interactions, ingest), methods=["POST"]),
+    ]
+
+
+def status_of(error: Exception) -> tuple[int, dict[str, str]]:
+    """The HTTP status and headers for an InputError or an UnavailableError."""
+    if isinstance(error, UnavailableError):
+        return 503, {"Retry-After": str(RETRY_AFTER_SECONDS)}
+    if isinstance(error, TooLargeError):
+        return 413, {}
+    return 415 if isinstance(error, UnsupportedError) else 400, {}
+
+
+async def _otlp(ingest: Ingest, signal: Signal, request: Request) -> Response:
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    encoding = _ENCODING_OF.get(media_type)
+    try:
+        if encoding is None:
+            raise UnsupportedError(f"Content-Type must be {PROTOBUF} or {JSON}")
+        export = await _receive(ingest, OTLP_KINDS[signal, encoding], request)
+    except (InputError, UnavailableError) as error:
+        status, headers = status_of(error)
+        code = code_pb2.UNAVAILABLE if status == 503 else code_pb2.INVALID_ARGUMENT
+        return _reply(status_pb2.Status(code=code, message=str(error)), encoding, status, headers)
+    assert isinstance(export, Export)
+    return _reply(otlp_response(signal, export), encoding)
+
+
+def _reply(
+    message: Message,
+    encoding: Encoding | None,
+    status: int = 200,
+    headers: dict[str, str] | None = None,
+) -> Response:
+    if encoding == "protobuf":
+        return Response(message.SerializeToString(), status, headers, PROTOBUF)
+    from google.protobuf.json_format import MessageToDict
+
+    return JSONResponse(MessageToDict(message), status, headers)
+
+
+async def _interactions(ingest: Ingest, request: Request) -> Response:
+    """Good records are kept even when others are bad; sending them again changes nothing."""
+    try:
+        outcomes = await _receive(ingest, BodyKind.INTERACTIONS, request)
+    except (InputError, UnavailableError) as error:
+        return JSONResponse({"error": str(error), "accepted": 0}, *status_of(error))
+    assert isinstance(outcomes, list)
+    bad = [outcome for outcome in outcomes if isinstance(outcome, NotScored)]
+    ids = [outcome.interaction.id for outcome in outcomes if not isinstance(outcome, NotScored)]
+    reply = {"accepted": len(ids), "ids": ids}
+    if not bad:
+        return JSONResponse(reply)
+    errors = [outcome.detail for outcome in bad[:ERRORS_SHOWN]]
+    status = 413 if all(outcome.reason == "too_large" for outcome in bad) else 400
+    return JSONResponse(
+        {"error": errors[0], "rejected": len(bad), "errors": errors} | reply, status
+    )
+
+
+async def _receive(ingest: Ingest, kind: BodyKind, request: Request) -> Payload:
+    with ingest.admit() as admission:
+        encoding = request.headers.get("content-encoding", "").strip().lower() or "identity"
+        if encoding not in ENCODINGS:
+            raise UnsupportedError(f"Content-Encoding must be one of {', '.join(ENCODINGS)}")
+        refuse_if_too_large(int(request.headers.get("content-length", 0)))
+        pieces = []
+        try:
+            async with asyncio.timeout(BODY_SECONDS):
+                async for piece in request.stream():
+                    refuse_if_too_large(admission.size + len(piece))
+                    admission.claim(len(piece))
+                    pieces.append(piece)
+        except (ClientDisconnect, TimeoutError):
+            raise UnavailableError(f"the body did not arrive within {BODY_SECONDS} s") from None
+        body = b"".join(pieces)
+        pieces.clear()
+        return await admission.submit(kind, body, encoding)
+
+
+MAX_RATING_BYTES = 65_536
+MAX_RATINGS_AT_ONCE = 1000
+
+
+def feedback_route(feedback: Feedback) -> Route:
+    # A thread of its own: ratings that wait for the store must not hold up the inbox.
+    thread = ThreadPoolExecutor(1, "feedback")
+    slots = asyncio.Semaphore(MAX_RATINGS_AT_ONCE)
+
+    async def rate(request: Request) -> Response:
+        try:
+            if slots.locked():
+                raise UnavailableError("too many ratings at once")
+            async with slots:
+                rating = read_rating(await _body(request))
+                loop = asyncio.get_running_loop()
+                result_id = await loop.run_in_executor(thread, feedback.submit, rating)
+        except (InputError, UnavailableError) as error:
+            return JSONResponse({"error": str(error)}, *status_of(error))
+        if result_id is None:
+            return JSONResponse({"status": "waiting", "score": rating.score}, 202)
+        return JSONResponse({"status": "applied", "score": rating.score, "id": result_id})
+
+    return Route("/v1/feedback", rate, methods=["POST"])
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for piece in request.stream():
+                body += piece
+                if len(body) > MAX_RATING_BYTES:
+                    raise TooLargeError(f"a rating has at most {MAX_RATING_BYTES:,} bytes")
+    except (ClientDisconnect, TimeoutError):
+        raise UnavailableError(f"the body did not arrive within {BODY_SECONDS} s") from None
+    return bytes(body)

@@ -1,0 +1,1 @@
+"""The durable inbox: a request is acknowledged once it is here, and scored afterwards."""

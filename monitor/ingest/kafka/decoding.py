@@ -1,0 +1,68 @@
+"""Reads one Kafka record as OTLP or as interactions."""
+
+import logging
+
+from aiokafka import ConsumerRecord
+
+from monitor.config.kafka import TopicConfig
+from monitor.config.sections import RecordsConfig
+from monitor.errors import InputError
+from monitor.exporters.prometheus.service import NOT_SCORED
+from monitor.formats.otlp import Encoding, Export, Signal, decode, otlp_form
+from monitor.formats.outcome import NotScored, RunOrReason
+from monitor.formats.records import read_records
+from monitor.logs import should_log
+from monitor.scoring.pipeline import Payload
+
+log = logging.getLogger(__name__)
+
+_ENCODING_NAMES = {"protobuf": "otlp_proto", "json": "otlp_json"}
+_UNKEYED = (
+    "%s has spans or logs without a key and this replica reads only part of it, so runs that may "
+    "be split are not scored: set partition_traces_by_id and partition_logs_by_trace_id to true "
+    "in the Collector's Kafka exporter"
+)
+
+
+def read_record(
+    record: ConsumerRecord, topic: TopicConfig, config: RecordsConfig, scattered: bool
+) -> Payload:
+    """Raises InputError, naming the record's place."""
+    body = record.value or b""
+    try:
+        if form := otlp_form(body):
+            if scattered and should_log(f"unkeyed {topic.name}"):
+                log.warning(_UNKEYED, topic.name)
+            return _otlp(record, topic, *form)
+        if topic.signal in ("traces", "logs") or topic.encoding != "auto":
+            raise InputError("it is not OTLP, which kafka.topics says that it is")
+        if b"{" not in body[:64] and not body.lstrip().startswith((b"{", b"[")):
+            raise InputError("it is neither OTLP (otlp_proto, otlp_json) nor a JSON interaction")
+        return _interactions(record, config)
+    except InputError as error:
+        raise type(error)(f"{_place(record)}: {error}") from None
+
+
+def _otlp(record: ConsumerRecord, topic: TopicConfig, signal: Signal, encoding: Encoding) -> Export:
+    name = _ENCODING_NAMES[encoding]
+    if topic.signal not in ("auto", signal) or topic.encoding not in ("auto", name):
+        raise InputError(f"it holds {signal} in {name}, which is not what kafka.topics says")
+    export = decode(record.value, signal, encoding)
+    if export.rejected:
+        NOT_SCORED.labels("malformed").inc()
+        if should_log("rejected ids"):
+            log.warning("%s: %d left out: %s", _place(record), export.rejected, export.rejection)
+    return export
+
+
+def _interactions(record: ConsumerRecord, config: RecordsConfig) -> list[RunOrReason]:
+    place = _place(record)
+    outcomes = read_records(record.value, config, place)
+    for outcome in outcomes:
+        if isinstance(outcome, NotScored):
+            outcome.detail = f"{place}: {outcome.detail}"
+    return outcomes
+
+
+def _place(record: ConsumerRecord) -> str:
+    return f"{record.topic}, partition {record.partition}, offset {record.offset}"

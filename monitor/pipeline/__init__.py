@@ -1,1 +1,0 @@
-"""Sampling, scoring, redaction and storing."""

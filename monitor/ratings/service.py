@@ -1,0 +1,219 @@
+"""The rules of human evaluation, the same from the pages and the API."""
+
+import random
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle, islice
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from monitor.cases.harvest import FailedInteraction, make_case
+from monitor.config import Config
+from monitor.errors import ConflictError, InputError, NotFoundError
+from monitor.ratings.selection import STRATEGIES, Strategy, candidate, pick
+from monitor.store import Connection, Store, results, search
+from monitor.store.ratings import Answer, assignments, moment, sampling
+from monitor.store.ratings.assignments import RatingBatch, Scale, Task
+from monitor.store.sql import as_key, chunks, lock
+from scorers import Score
+from scorers.redaction import Redactor
+
+HUMAN = "human"
+"""The failed dimension of a case that a low rating made."""
+
+POOL = 500
+"""Edge cases are picked among this many random interactions and as many random failures."""
+
+MAX_FEEDBACK = 20_000
+
+Rater = Annotated[str, Meta(pattern=r"\S", max_length=100)]
+
+
+class BatchPlan(Struct, forbid_unknown_fields=True):
+    strategy: Strategy = "edge_cases"
+    size: Annotated[int, Meta(ge=1, le=500)] = 20
+    name: Annotated[str, Meta(max_length=100)] = ""
+    agent: str | None = None
+    hours: Annotated[float, Meta(gt=0, le=1e6)] | None = None
+    ratings_each: Annotated[int, Meta(ge=1, le=5)] = 1
+    raters: Annotated[list[Rater], Meta(max_length=100)] = []
+
+
+class Submission(Struct, forbid_unknown_fields=True):
+    rater: Rater
+    scores: dict[str, int]
+    feedback: Annotated[str, Meta(max_length=MAX_FEEDBACK)] = ""
+
+
+class RatingService:
+    def __init__(self, config: Config, store: Store, redactor: Redactor) -> None:
+        self._config, self._store, self._redactor = config, store, redactor
+
+    def batches(self, limit: int, offset: int = 0) -> list[RatingBatch]:
+        with self._store.read() as conn:
+            return assignments.list_batches(conn, self._stale, limit, offset)
+
+    def batch(self, batch_id: int) -> RatingBatch:
+        with self._store.read() as conn:
+            return self._batch(conn, batch_id)
+
+    def tasks(self, batch_id: int, limit: int, offset: int = 0) -> list[Task]:
+        with self._store.read() as conn:
+            self._batch(conn, batch_id)
+            return assignments.list_tasks(conn, batch_id, self._stale, limit, offset)
+
+    def task(self, task_id: int) -> Task:
+        with self._store.read() as conn:
+            return self._task(conn, task_id)
+
+    def is_held_by(self, task_id: int, rater: str) -> bool:
+        with self._store.read() as conn:
+            return assignments.is_held_by(conn, task_id, _name(rater))
+
+    def create_batch(self, plan: BatchPlan) -> RatingBatch:
+        raters = list({name.casefold(): name for name in map(_name, plan.raters)}.values())
+        if 0 < len(raters) < plan.ratings_each:
+            raise InputError(f"{plan.ratings_each} ratings each need as many raters, or none named")
+        agent = as_key(self._redactor.identifier(plan.agent)) if plan.agent else None
+        with self._store.read() as conn:
+            reasons, uniform = self._choose(conn, plan, agent)
+            found = [entry for entry in search.load(conn, list(reasons)) if entry.text_kept]
+        if not found:
+            raise ConflictError("no interaction fits that has its text and is not in a batch yet")
+        random.shuffle(found)  # a task's place must not tell why it was chosen
+        turns = cycle(raters or [None])
+        chosen = [
+            (entry.result, reasons[entry.seq], list(islice(turns, plan.ratings_each)))
+            for entry in found
+        ]
+        batch = RatingBatch(
+            name=as_key(self._redactor.start().text(plan.name.strip()))
+            or STRATEGIES[plan.strategy],
+            strategy=plan.strategy,
+            uniform=uniform,
+            agent=agent,
+            created_at=moment(time.time()),
+            scales={
+                name: Scale(scale.question, scale.labels, scale.highest_failing)
+                for name, scale in self._config.review.scales.items()
+            },
+        )
+        with self._changing() as conn:
+            return self._batch(conn, assignments.insert_batch(conn, batch, chosen))
+
+    def claim(self, batch_id: int, rater: str, after_item: int = 0) -> Task | None:
+        """Start the rater's next task, or give back the one in hand. None if none is left."""
+        rater = _name(rater)
+        with self._changing() as conn:
+            self._batch(conn, batch_id)
+            task_id = assignments.next_for(conn, batch_id, rater, self._stale, after_item)
+            if task_id is None:
+                return None
+            if self._task(conn, task_id).status == "pending":
+                assignments.hand_to(conn, task_id, rater, time.time())
+            return self._task(conn, task_id)
+
+    def release(self, task_id: int, rater: str) -> Task:
+        """Give a task back to the pool."""
+        with self._changing() as conn:
+            self._held(conn, task_id, rater)
+            assignments.hand_to(conn, task_id, None, None)
+            return self._task(conn, task_id)
+
+    def assign(self, task_id: int, rater: str | None) -> Task:
+        """Reserve a pending task for a rater, or for nobody."""
+        with self._changing() as conn:
+            if self._task(conn, task_id).status != "pending":
+                raise ConflictError("only a pending task can be assigned")
+            if not assignments.hand_to(conn, task_id, rater and _name(rater), None):
+                raise ConflictError("that rater already has a task on this interaction")
+            return self._task(conn, task_id)
+
+    def submit(self, task_id: int, submission: Submission) -> Task:
+        with self._changing() as conn:
+            task = self._held(conn, task_id, submission.rater)
+            scales = self._batch(conn, task.batch_id).scales
+            points = _checked(submission.scores, scales)
+            feedback = self._redactor.start(task.interaction).text(submission.feedback.strip())
+            low = [name for name, point in points.items() if point <= scales[name].low]
+            case_id = None
+            if low:
+                failure = FailedInteraction(
+                    task.interaction, {HUMAN: _failed(points, scales, feedback)}
+                )
+                is_first = not assignments.was_rated_low(conn, task.interaction.id)
+                case_id = make_case(conn, failure, self._config.cases.max_pending, count=is_first)
+            current = results.get(conn, task.interaction.id)
+            scores = current.result.scores if current else None
+            answer = Answer(points, low, feedback, case_id)
+            assignments.complete(conn, task, answer, scores, time.time())
+            return self._task(conn, task_id)
+
+    @property
+    def _stale(self) -> float:
+        return time.time() - self._config.review.abandon_minutes * 60
+
+    @contextmanager
+    def _changing(self) -> Iterator[Connection]:
+        with self._store.write() as conn:
+            lock(conn, "ratings")
+            yield conn
+
+    def _batch(self, conn: Connection, batch_id: int) -> RatingBatch:
+        if (batch := assignments.get_batch(conn, batch_id, self._stale)) is None:
+            raise NotFoundError("no such batch")
+        return batch
+
+    def _task(self, conn: Connection, task_id: int) -> Task:
+        if (task := assignments.get_task(conn, task_id, self._stale)) is None:
+            raise NotFoundError("no such task")
+        return task
+
+    def _held(self, conn: Connection, task_id: int, rater: str) -> Task:
+        task = self._task(conn, task_id)
+        if task.status == "completed":
+            raise ConflictError("this task is already completed, and a rating is never replaced")
+        if not assignments.is_held_by(conn, task_id, _name(rater)):
+            raise ConflictError("this rater has not started the task, or it has passed to another")
+        return task
+
+    def _choose(
+        self, conn: Connection, plan: BatchPlan, agent: str | None
+    ) -> tuple[dict[int, Strategy], bool]:
+        """The chosen results' reasons by `seq`, and whether they stand for the traffic."""
+        since = plan.hours and time.time() - plan.hours * 3600
+        if plan.strategy == "uniform":
+            drawn, missed = sampling.uniform(conn, plan.size, agent, since, reuse=True)
+            return dict.fromkeys(drawn, "uniform"), not missed
+        drawn, _ = sampling.uniform(conn, POOL, agent, since, reuse=False)
+        seqs = list({*drawn, *sampling.failing(conn, POOL, agent, since)})
+        random.shuffle(seqs)  # breaks ties
+        thresholds = {each.name: each.threshold for each in self._config.active_dimensions}
+        pool = [
+            candidate(entry.seq, entry.result, thresholds)
+            for some in chunks(seqs, 50)
+            for entry in search.load(conn, some)
+            if entry.text_kept
+        ]
+        return pick(pool, plan.strategy, plan.size), False
+
+
+def _name(rater: str) -> str:
+    return as_key(" ".join(rater.split()))
+
+
+def _checked(points: dict[str, int], scales: dict[str, Scale]) -> dict[str, int]:
+    if points.keys() != scales.keys():
+        raise InputError(f"give one score for each of {', '.join(scales)}")
+    for name, scale in scales.items():
+        if not 1 <= points[name] <= len(scale.labels):
+            raise InputError(f"{name} runs from 1 to {len(scale.labels)}")
+    return {name: points[name] for name in scales}
+
+
+def _failed(points: dict[str, int], scales: dict[str, Scale], feedback: str) -> Score:
+    worst = min((point - 1) / (len(scales[name].labels) - 1) for name, point in points.items())
+    rated = ", ".join(f"{n} {point} of {len(scales[n].labels)}" for n, point in points.items())
+    return Score(worst, feedback or f"rated {rated}", [feedback] if feedback else [], passed=False)

@@ -1,0 +1,1 @@
+"""What becomes of a result: its redaction, its recording and its retention."""

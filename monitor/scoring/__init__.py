@@ -1,0 +1,1 @@
+"""The pipeline: sampling, scoring at once, and the scores that come later."""

@@ -1,0 +1,88 @@
+"""Scores every interaction: bundled scorers in this process, users' own in side processes."""
+
+import mmap
+from collections.abc import Sequence
+from hashlib import blake2b
+from pathlib import Path
+
+from monitor.config import Config
+from monitor.exporters.prometheus.service import SET_ASIDE
+from monitor.scoring.processes import SideProcess
+from scorers import Evaluator, Interaction, Result, Score
+from scorers.dimension import BuiltinScorer
+from scorers.evaluator import summarize
+
+
+class CrashGuard:
+    """The file holds the current interaction's digest, then those of past crashes, newest first."""
+
+    def __init__(self, path: Path) -> None:
+        path.touch(mode=0o600)
+        with path.open("r+b") as file:
+            # Written out, since touching a hole of a mapping on a full disk is a SIGBUS.
+            file.write(bytes(_SIZE * (_REMEMBERED + 1) - len(file.read())))
+            file.flush()
+            self._map = mmap.mmap(file.fileno(), 0)
+        if self._map[:_SIZE] != _NOTHING:
+            self._map[_SIZE:] = self._map[:-_SIZE]
+            self.leave()
+        crashes = [self._map[at : at + _SIZE] for at in range(_SIZE, len(self._map), _SIZE)]
+        self._set_aside = {
+            digest for digest in set(crashes) if crashes.count(digest) >= MAX_CRASHES
+        }
+
+    def enter(self, interaction_id: str) -> bool:
+        """Note that this one is being scored; False if it is to be set aside instead."""
+        digest = blake2b(interaction_id.encode(), digest_size=_SIZE).digest()
+        self._map[:_SIZE] = digest
+        return digest not in self._set_aside
+
+    def leave(self) -> None:
+        self._map[:_SIZE] = _NOTHING
+
+
+class Scoring:
+    def __init__(self, config: Config, guard: CrashGuard) -> None:
+        self._dimensions = config.inline_dimensions
+        bundled = [d for d in self._dimensions if isinstance(d.scorer, BuiltinScorer)]
+        self._evaluator = Evaluator(bundled)
+        self._sides = [SideProcess(config, d) for d in self._dimensions if d not in bundled]
+        self._weights = {dimension.name: dimension.weight for dimension in self._dimensions}
+        self._guard = guard
+
+    def score(self, interactions: Sequence[Interaction]) -> list[Result]:
+        results = [self._guarded(interaction) for interaction in interactions]
+        self._guard.leave()
+        if not self._sides:
+            return results
+        for side in self._sides:
+            name = side.dimension.name
+            due = [
+                result
+                for result in results
+                if name not in result.scores and side.dimension.applies_to(result.interaction.agent)
+            ]
+            scores = side.score([result.interaction for result in due])
+            for result, score in zip(due, scores, strict=True):
+                result.scores[name] = score
+        return [summarize(result.interaction, result.scores, self._weights) for result in results]
+
+    def close(self) -> None:
+        for side in self._sides:
+            side.close()
+
+    def _guarded(self, interaction: Interaction) -> Result:
+        if self._guard.enter(interaction.id):
+            return self._evaluator.evaluate(interaction)
+        SET_ASIDE.inc()
+        error = Score.error("set aside: scoring it kept ending the process")
+        scores = {d.name: d.grade(error) for d in self._dimensions}
+        return summarize(interaction, scores, self._weights)
+
+
+MAX_CRASHES = 3
+"""A kill can land on any interaction by chance, but hardly on the same one three times."""
+
+_SIZE = 8
+_REMEMBERED = 511
+_NOTHING = bytes(_SIZE)

@@ -1,0 +1,64 @@
+"""Counts what was not scored, and remembers why."""
+
+import logging
+import time
+from collections import Counter, OrderedDict
+from typing import get_args
+
+from monitor.exporters.prometheus.service import NOT_SCORED
+from monitor.formats.outcome import NotScored, Reason
+from monitor.logs import should_log
+from monitor.results.privacy import Privacy
+from monitor.scoring.sampling import Sampler, sampling_key
+from monitor.store import Store, unscored
+
+log = logging.getLogger(__name__)
+
+REMEMBERED = 20_000
+
+# These are the bulk of ordinary traffic, so they are not worth a row in the store.
+_ROUTINE = {
+    "sampled_out": "it is not in the sample: see sampling.rate",
+    "not_an_agent": "the trace holds no model call or agent span",
+    "duplicate": "it is already stored",
+}
+
+
+class Unscored:
+    def __init__(self, store: Store, sampler: Sampler, privacy: Privacy) -> None:
+        self._store, self._sampler, self._privacy = store, sampler, privacy
+        self._recent: OrderedDict[str, Reason] = OrderedDict()
+        for reason in get_args(Reason):
+            NOT_SCORED.labels(reason)
+
+    def record(self, outcomes: list[NotScored]) -> None:
+        fixable = [outcome for outcome in outcomes if outcome.reason not in _ROUTINE]
+        reasons = {
+            self._privacy.key(one.trace_id): (one.reason, one.detail)
+            for one in fixable
+            if one.trace_id
+        }
+        if reasons:
+            with self._store.write() as conn:
+                unscored.add(conn, reasons, time.time())
+        for one in fixable:
+            if should_log(one.detail if one.reason == "no_content" else one.reason):
+                log.warning("not scored (%s): %s", one.reason, one.detail)
+        for one in outcomes:
+            if one.trace_id and one.reason in _ROUTINE:
+                self._recent[one.trace_id[:256]] = one.reason
+        while len(self._recent) > REMEMBERED:
+            self._recent.popitem(last=False)
+        for reason, count in Counter(one.reason for one in outcomes).items():
+            NOT_SCORED.labels(reason).inc(count)
+
+    def explain(self, key: str) -> tuple[str, str] | None:
+        for spelling in (key, key.lower()):
+            with self._store.read() as conn:
+                if known := unscored.get(conn, self._privacy.key(spelling)):
+                    return known
+            if reason := self._recent.get(spelling):
+                return reason, _ROUTINE[reason]
+        if not self._sampler.keeps(sampling_key(key), None):
+            return "sampled_out", _ROUTINE["sampled_out"]
+        return None

@@ -1,1 +1,0 @@
-"""Wires the parts into one process, starts them and stops them."""

@@ -1,1 +1,0 @@
-"""Where interactions come from: OTLP, the inbox, Kafka and files."""
