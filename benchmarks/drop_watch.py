@@ -13,7 +13,7 @@ from pathlib import Path
 from monitor.alerts.watcher import AlertUpdater
 from monitor.config import Config
 from monitor.series import Tally
-from monitor.store import Store, rollups
+from monitor.store import Store, series
 from scorers import Interaction, Score
 
 DIMENSIONS = 8
@@ -28,7 +28,7 @@ def add_minutes(store: Store, agents: int, times: range, rng: random.Random) -> 
             scores = {f"d{n}": Score(rng.uniform(0.6, 1), passed=True) for n in range(DIMENSIONS)}
             tally.add(Interaction(input="", output="", agent=f"a{agent}", timestamp=stamp), scores)
         with store.write() as conn:
-            rollups.add(conn, tally)
+            series.add(conn, tally)
 
 
 def milliseconds(work: Callable[[], object]) -> float:

@@ -24,7 +24,7 @@ from msgspec.structs import replace
 from monitor.cases.harvest import FailedInteraction, harvest
 from monitor.config import load_config
 from monitor.series import Tally
-from monitor.store import Store, alerts, results, rollups
+from monitor.store import Store, alerts, results, series
 from monitor.store.results import Stored
 from scorers import Interaction, Score, ToolCall
 from scorers.evaluator import summarize
@@ -109,7 +109,7 @@ def insert(store, entries, max_pending):
     ]
     with store.write() as conn:
         results.insert(conn, entries)
-        rollups.add(conn, tally)
+        series.add(conn, tally)
         harvest(conn, failures, max_pending)
 
 

@@ -23,3 +23,11 @@ class NotFoundError(InputError):
 
 class ConflictError(InputError):
     """The request is well formed, but things no longer stand as it assumes. HTTP answers 409."""
+
+
+class AmbiguousError(ConflictError):
+    """Several agents use the id that was given."""
+
+    def __init__(self, agents: list[str]) -> None:
+        self.agents = sorted(agents)
+        super().__init__(f"several agents have this id, so name one: {', '.join(self.agents[:20])}")

@@ -1,13 +1,16 @@
 """Logging to standard error, without users' text and without floods."""
 
 import logging
-import time
+import threading
 import traceback
 from typing import Any
 
+from cachetools import TTLCache
+
 REPEAT_SECONDS = 60
 
-_last_said: dict[str, float] = {}
+_logged: TTLCache[str, None] = TTLCache(1000, REPEAT_SECONDS)
+_lock = threading.Lock()
 
 
 class _Formatter(logging.Formatter):
@@ -25,10 +28,8 @@ def start_logging() -> None:
 
 def should_log(topic: str) -> bool:
     """True once a minute per topic: frequent events are counted, not each logged."""
-    now = time.monotonic()
-    if now - _last_said.get(topic, -REPEAT_SECONDS) < REPEAT_SECONDS:
-        return False
-    if len(_last_said) > 1000:
-        _last_said.clear()
-    _last_said[topic] = now
-    return True
+    with _lock:
+        if topic in _logged:
+            return False
+        _logged[topic] = None
+        return True

@@ -1,61 +1,116 @@
-"""The scores of one transaction, grouped once for both the rollups and the metrics."""
+"""Series of scores: the key that names one, and the sums that stand for its scores."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from scorers import Interaction, Score
+from msgspec import Struct
+
+from scorers import Interaction, Result, Score
+
+OVERALL = "overall"
 
 
 class SeriesKey(NamedTuple):
-    agent: str
-    dimension: str
-    minute: int
-    version: str
-    model: str
-    fingerprint: str
+    """A field is empty where it is unknown, or where a query does not group by it."""
+
+    agent: str = ""
+    dimension: str = ""
+    fingerprint: str = ""
+    """Of the dimension's definition. Only scores that share it are comparable."""
+    version: str = ""
+    model: str = ""
+    label: str = ""
+    """With `value`, the one label that the series is a slice by. Empty for all traffic."""
+    value: str = ""
 
 
-class Counts:
-    __slots__ = ("errors", "failed", "fingerprint", "skipped", "trace_ids", "values")
+class Sums(Struct, gc=False):
+    """The number, sum and sum of squares of some scores, and how many had another outcome."""
+
+    scored: int = 0
+    total: float = 0
+    squares: float = 0
+    failed: int = 0
+    """Among the scored."""
+    skipped: int = 0
+    errors: int = 0
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.scored
+
+    @property
+    def outcomes(self) -> tuple[int, int, int, int]:
+        """How many passed, failed, were skipped and ended in an error."""
+        return self.scored - self.failed, self.failed, self.skipped, self.errors
+
+    def add(self, score: Score) -> None:
+        if (value := score.score) is not None:
+            self.scored += 1
+            self.total += value
+            self.squares += value * value
+            self.failed += not score.passed
+        elif score.outcome == "skipped":
+            self.skipped += 1
+        else:
+            self.errors += 1
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(
+            self.scored + other.scored,
+            self.total + other.total,
+            self.squares + other.squares,
+            self.failed + other.failed,
+            self.skipped + other.skipped,
+            self.errors + other.errors,
+        )
+
+
+Minute = tuple[int, Sums]
+"""A minute's start in unix seconds, and the scores in it."""
+
+
+class Observations:
+    """One series' new scores: their sums, and each value with a trace to be its exemplar."""
+
+    __slots__ = ("sums", "trace_ids", "values")
 
     def __init__(self) -> None:
+        self.sums = Sums()
         self.values: list[float] = []
         self.trace_ids: dict[float, str | None] = {}
-        """A trace for each value, to be its exemplar."""
-        self.failed = self.skipped = self.errors = 0
-        self.fingerprint: str | None = None
 
 
 class Tally:
+    """The scores of one transaction, grouped once for both the store and the metrics."""
+
     def __init__(self) -> None:
-        self._groups: defaultdict[tuple[str, int, str, str], defaultdict[str, Counts]] = (
-            defaultdict(lambda: defaultdict(Counts))
-        )
+        self._groups: defaultdict[
+            tuple[str, int, str, str], defaultdict[tuple[str, str | None], Observations]
+        ] = defaultdict(lambda: defaultdict(Observations))
 
     def add(self, interaction: Interaction, scores: Mapping[str, Score]) -> None:
         assert interaction.timestamp is not None
         minute = int(interaction.timestamp.timestamp()) // 60 * 60
-        labels = (interaction.agent, minute, interaction.version or "", interaction.model or "")
-        group, trace_id = self._groups[labels], interaction.trace_id
+        source = (interaction.agent, minute, interaction.version or "", interaction.model or "")
+        group, trace_id = self._groups[source], interaction.trace_id
         for name, score in scores.items():
-            counts, value = group[name], score.score
-            counts.fingerprint = score.fingerprint
-            if value is not None:
-                counts.values.append(value)
-                counts.trace_ids[value] = trace_id
-                counts.failed += not score.passed
-            elif score.outcome == "skipped":
-                counts.skipped += 1
-            else:
-                counts.errors += 1
+            observed = group[name, score.fingerprint]
+            observed.sums.add(score)
+            if (value := score.score) is not None:
+                observed.values.append(value)
+                observed.trace_ids[value] = trace_id
 
-    def series(self) -> Iterator[tuple[SeriesKey, Counts]]:
+    def series(self) -> Iterator[tuple[SeriesKey, int, Observations]]:
+        """Each series and minute that has new scores."""
         for (agent, minute, version, model), group in self._groups.items():
-            for name, counts in group.items():
-                fingerprint = counts.fingerprint or ""
-                yield SeriesKey(agent, name, minute, version, model, fingerprint), counts
+            for (name, fingerprint), observed in group.items():
+                yield SeriesKey(agent, name, fingerprint or "", version, model), minute, observed
 
 
-Minute = tuple[int, float, float, float]
-"""Its start, and the number, sum and sum of squares of its scores."""
+def overall_score(result: Result, fingerprint: str | None = None) -> Score:
+    """A result's `overall` and verdict, as the score of one more dimension."""
+    if result.overall is None:
+        return Score(None, outcome="skipped", fingerprint=fingerprint)
+    return Score(result.overall, passed=result.passed, fingerprint=fingerprint)

@@ -28,9 +28,9 @@ from monitor.ingest.inbox.writer import Inbox
 from monitor.results.recording import Recorder
 from monitor.results.retention import keep_within_limits
 from monitor.scoring.feedback import Feedback
-from monitor.scoring.inline import CrashGuard, Scoring
+from monitor.scoring.inline import CrashGuard, InlineScoring
 from monitor.scoring.pipeline import Pipeline
-from monitor.scoring.sampled import SlowLane
+from monitor.scoring.sampled import SampledScorer
 from monitor.store import Store
 from monitor.store.data_folder import DEMO_MARK, claim
 from monitor.web.app import create_app
@@ -49,7 +49,9 @@ class Parts:
         metrics = ScoreMetrics(config.metrics, config.active_dimensions)
         REGISTRY.register(metrics)
         recorder = Recorder(config, store, metrics)
-        pipeline = Pipeline(config, Scoring(config, CrashGuard(data / "scoring")), recorder, health)
+        pipeline = Pipeline(
+            config, InlineScoring(config, CrashGuard(data / "scoring")), recorder, health
+        )
         inbox = Inbox(config.inbox, data / "inbox", health)
         ingest = Ingest(inbox, config.records)
         self.services = Services(config, store, health, recorder, pipeline, ingest, notice)
@@ -66,18 +68,18 @@ class Parts:
             self.background.append(KafkaSource(config, pipeline, health).run)
         for dimension in config.active_dimensions:
             if dimension.name in config.sampled_rates:
-                lane = SlowLane(config, dimension, recorder)
-                recorder.hooks.append(lane)
-                self.background.append(lane.run)
-        judging = None
+                scorer = SampledScorer(config, dimension, recorder)
+                recorder.deferred.append(scorer)
+                self.background.append(scorer.run)
+        self.feedback = Feedback(config, recorder)
         if config.judged_dimensions:
-            from monitor.scoring.judging import Judging
+            from monitor.scoring.judge import JudgeWorker
 
-            judging = Judging(config, recorder)
-            recorder.hooks.append(judging)
-            self.background.append(judging.run)
-        self.feedback = Feedback(config, recorder, judging)
-        recorder.hooks.append(self.feedback)
+            judge = JudgeWorker(config, recorder)
+            recorder.deferred.append(judge.sampler)
+            self.feedback.on_complaint = judge.sampler.add_complaint
+            self.background.append(judge.run)
+        recorder.deferred.append(self.feedback)  # last, so that a complaint finds its job queued
         if config.events.endpoint:
             from monitor.exporters.events import ResultEvents
 

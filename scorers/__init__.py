@@ -2,7 +2,7 @@
 
 from scorers.dimension import Dimension, Scorer
 from scorers.evaluator import Evaluator
-from scorers.interaction import Interaction, Message, ToolCall
+from scorers.interaction import Interaction, Message, Tool, ToolCall
 from scorers.registry import default_dimensions
 from scorers.score import Result, Score
 
@@ -14,6 +14,7 @@ __all__ = [
     "Result",
     "Score",
     "Scorer",
+    "Tool",
     "ToolCall",
     "default_dimensions",
 ]

@@ -1,12 +1,11 @@
 """A dimension: a named scorer with the threshold it must reach and its weight."""
 
 import dataclasses
-import hashlib
-import inspect
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, SupportsFloat, get_args
+from typing import Any, ClassVar, Literal, SupportsFloat, get_args
 
+from scorers.fingerprint import definition_of, fingerprint_of
 from scorers.interaction import Interaction
 from scorers.jsontext import whole_characters
 from scorers.score import Outcome, Score
@@ -15,6 +14,10 @@ Verdict = Score | float | bool | None
 """What a scorer may return. None means that it does not apply."""
 
 Scorer = Callable[[Interaction], Verdict | Awaitable[Verdict]]
+
+Need = Literal["expected_output", "expected_tool_calls", "tool_calls", "actual_sources"]
+"""What a scorer must be given in a test. With `actual_sources`, it sees only what the agent was
+given in this run, and the case's recording does not stand in."""
 
 DEFAULT_THRESHOLD = 0.5
 
@@ -26,8 +29,20 @@ class BuiltinScorer:
     default_threshold: ClassVar[float] = DEFAULT_THRESHOLD
     revision: ClassVar[int] = 1
     """Raised when the scorer's behaviour changes, so that alerts start a new baseline."""
+    needs: ClassVar[tuple[Need, ...]] = ()
     slow: ClassVar[bool] = False
     """In `serve`, slow scorers run on a sample, beside the pipeline."""
+
+    def definition(self) -> str:
+        """What its fingerprint is made from."""
+        scorer: Any = self
+        # Defaults are left out, so that a release that adds a setting keeps the baselines.
+        settings = [
+            (setting.name, getattr(self, setting.name))
+            for setting in dataclasses.fields(scorer)
+            if setting.init and getattr(self, setting.name) != setting.default
+        ]
+        return f"{type(self).__name__} {self.revision} {settings}"
 
 
 class JudgeScorer(BuiltinScorer):
@@ -51,8 +66,19 @@ class Dimension:
             raise ValueError(f"the threshold of {self.name} must be from 0 to 1")
         if not self.weight >= 0:
             raise ValueError(f"the weight of {self.name} must not be negative")
+        if not set(self.needs) <= set(get_args(Need)):
+            raise ValueError(f"the needs of {self.name} must be among {', '.join(get_args(Need))}")
         if not self.fingerprint:
-            object.__setattr__(self, "fingerprint", fingerprint_of(_definition(self.scorer)))
+            object.__setattr__(self, "fingerprint", fingerprint_of(definition_of(self.scorer)))
+
+    @property
+    def needs(self) -> tuple[Need, ...]:
+        """What the scorer declares in its own `needs` attribute."""
+        return tuple(getattr(self.scorer, "needs", ()))
+
+    @property
+    def is_judged(self) -> bool:
+        return isinstance(self.scorer, JudgeScorer)
 
     def applies_to(self, agent: str) -> bool:
         return self.agents is None or agent in self.agents
@@ -95,22 +121,3 @@ def _well_formed(verdict: Verdict) -> Score:
 
 def _text(value: object) -> str:
     return whole_characters("" if value is None else str(value))
-
-
-def fingerprint_of(definition: str) -> str:
-    return hashlib.sha256(definition.encode()).hexdigest()[:8]
-
-
-def _definition(scorer: Any) -> str:
-    if isinstance(scorer, BuiltinScorer) and dataclasses.is_dataclass(scorer):
-        # Defaults are left out, so that a release that adds a setting keeps the baselines.
-        settings = [
-            (setting.name, getattr(scorer, setting.name))
-            for setting in dataclasses.fields(scorer)
-            if setting.init and getattr(scorer, setting.name) != setting.default
-        ]
-        return f"{type(scorer).__name__} {scorer.revision} {settings}"
-    try:
-        return inspect.getsource(scorer)
-    except (OSError, TypeError):
-        return getattr(scorer, "__qualname__", type(scorer).__qualname__)

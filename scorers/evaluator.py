@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from scorers.dimension import Dimension, JudgeScorer, Verdict
+from scorers.dimension import Dimension, Verdict
 from scorers.interaction import Interaction
 from scorers.registry import default_dimensions
 from scorers.score import Result, Score
@@ -29,9 +29,9 @@ class Evaluator:
         self._weights = {dimension.name: dimension.weight for dimension in self.dimensions}
         if len(self._weights) != len(self.dimensions):
             raise ValueError("two dimensions have the same name")
-        self._judged = [d for d in self.dimensions if isinstance(d.scorer, JudgeScorer)]
+        self._judged = [d for d in self.dimensions if d.is_judged]
         self._direct: list[tuple[Dimension, Any]] = [
-            (d, d.scorer) for d in self.dimensions if not isinstance(d.scorer, JudgeScorer)
+            (d, d.scorer) for d in self.dimensions if not d.is_judged
         ]
         if self._judged and judge is None:
             raise ValueError(f"the dimension {self._judged[0].name} needs a judge")
@@ -100,18 +100,36 @@ class Evaluator:
 def summarize(
     interaction: Interaction, scores: dict[str, Score], weights: Mapping[str, float]
 ) -> Result:
-    """The Result of scores that are already graded, wherever they were made."""
+    """The Result of the graded scores that every interaction gets. This defines `overall`."""
+    failed = failed_in(scores)
+    return Result(
+        interaction.id, interaction, weighted_mean(scores, weights), not failed, failed, scores
+    )
+
+
+def with_scores(result: Result, later: Mapping[str, Score]) -> Result:
+    """The result with more scores. They can fail it, and leave its `overall` as it is.
+
+    Only some interactions get such scores, so a mean with them would move with their sampling.
+    """
+    scores = {**result.scores, **later}
+    failed = failed_in(scores)
+    return Result(result.id, result.interaction, result.overall, not failed, failed, scores)
+
+
+def failed_in(scores: Mapping[str, Score]) -> list[str]:
+    return [name for name, score in scores.items() if score.score is not None and not score.passed]
+
+
+def weighted_mean(scores: Mapping[str, Score], weights: Mapping[str, float]) -> float | None:
+    """Of those that were scored. A dimension that has no weight counts once."""
     total = total_weight = 0.0
-    failed = []
     for name, score in scores.items():
         if score.score is not None:
             weight = weights.get(name, 1.0)
             total += weight * score.score
             total_weight += weight
-            if not score.passed:
-                failed.append(name)
-    overall = total / total_weight if total_weight else None
-    return Result(interaction.id, interaction, overall, not failed, failed, scores)
+    return total / total_weight if total_weight else None
 
 
 def raised(error: BaseException) -> Score:

@@ -41,3 +41,9 @@ class Result(Struct, gc=False):
     passed: bool
     failed_dimensions: list[str]
     scores: dict[str, Score]
+
+
+NO_ANSWER = Score.skipped("there is no answer to read")
+
+
+MAX_QUOTES = 10

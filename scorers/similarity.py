@@ -39,6 +39,7 @@ class _TooFarApart(Exception):
 @dataclass(frozen=True)
 class Similarity(BuiltinScorer):
     description = "The answer's wording is close to the expected answer."
+    needs = ("expected_output",)
     default_threshold = 0.8
 
     algorithm: Algorithm = "rouge1"

@@ -1,8 +1,9 @@
-"""Words and sentences, in any script."""
+"""Folding, words, sentences and quotations, in any script."""
 
 import functools
 import re
 import unicodedata
+from collections.abc import Iterator
 
 # Written without spaces, or with endings joined on: kana, Han and Hangul.
 _CJK = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
@@ -10,6 +11,7 @@ _CJK = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
 _CLUSTERED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _UNSPACED = _CJK + _CLUSTERED
 
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
 _ABBREVIATIONS = (
     "Mr Mrs Ms Dr Prof St Mt Jr Sr Sra Gen Sen Rep Gov Lt Col Sgt Capt Inc Corp Ltd Co No Nr vs "
@@ -25,6 +27,74 @@ _SENTENCE_END = re.compile(
 )
 
 
+_QUOTE_REACH = 240
+# A quotation is cut only here, where no private value can be split.
+_BETWEEN_WORDS = re.compile(r'(?<=[^\W\dA-Z]{2}) (?=[^\W\dA-Z]{2})|(?<=,)(?=")|(?<=[，、。])')
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_JOINS_ON = re.compile("[™¼½¾⅓⅔]")
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_SEPARATORS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
+_TYPOGRAPHY = re.compile("[\u00a1-\u00a9\u00ab-\u00b1\u00bb\u00bf\u2010-\u2027\u20ac]")
+_LATIN = "cp1252"  # one byte for each character, so positions carry over to the original
+_PLAIN_PUNCTUATION = str.maketrans("‘´“”«»„–—", '\'\'"""""--')
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, so that Zürich and ZURICH are one word; digits are 0 to 9."""
+    if text.isascii():
+        return text.lower()
+    spaced = _JOINS_ON.sub(r" \g<0>", text)
+    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", spaced).casefold()).replace("⁄", "/")
+    plain = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), plain)
+    return unicodedata.normalize("NFC", plain).replace("’", "'").replace("−", "-")
+
+
+def spaced_words(text: str) -> str:
+    """The folded words with nothing but spaces between and around them."""
+    folded = fold(text)
+    if not folded.isascii():
+        folded = _TYPOGRAPHY.sub(" ", folded)
+    if folded.isascii():  # several times faster than a regular expression
+        return f" {folded.encode().translate(_SEPARATORS).decode()} "
+    return f" {' '.join(words(folded))} "
+
+
+def folded_words(text: str) -> list[str]:
+    return spaced_words(text).split()
+
+
+def fold_latin(text: str) -> str:
+    """`fold`, a character for a character, so that positions hold. Other scripts become `?`."""
+    return text.encode(_LATIN, "replace").translate(_FOLDED_LATIN).decode()
+
+
+def latin_words(text: str) -> list[bytes]:
+    """The words of `fold_latin(text)`. An apostrophe ends a word: "can't" is "can" and "t"."""
+    encoded = text.encode() if text.isascii() else text.encode(_LATIN, "replace")
+    return encoded.translate(_LATIN_WORDS).split()
+
+
+def _fold_byte(byte: int) -> int:
+    folded = fold(bytes([byte]).decode(_LATIN, "replace").translate(_PLAIN_PUNCTUATION))[0]
+    return ord(folded if folded.isascii() else " ")
+
+
+_FOLDED_LATIN = bytes(map(_fold_byte, range(256)))
+_LATIN_WORDS = _FOLDED_LATIN.translate(_SEPARATORS)
+
+
+@functools.lru_cache(4096)
+def fold_name(name: str) -> str:
+    """One spelling for `expected_output`, `expectedOutput` and `Expected output`."""
+    return re.sub(r"[\s_-]", "", name).casefold()
+
+
+def name_words(name: str) -> list[str]:
+    """The folded words of a name such as `getUserID`, `user.id` or `USER_ID`."""
+    return folded_words(_HUMP.sub(" ", name))
+
+
 def words(text: str) -> list[str]:
     """Runs of letters and digits. In a script without spaces, each character is a word."""
     return (_ASCII_WORD if text.isascii() else _word()).findall(text)
@@ -35,14 +105,45 @@ def chunks(text: str) -> list[str]:
     return text.split() if text.isascii() else _chunk().findall(text)
 
 
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
+    """The start and end of each sentence or line. Together they cover the text."""
+    start = 0
+    for end in _SENTENCE_END.finditer(text):
+        yield start, end.end()
+        start = end.end()
+    yield start, len(text)
+
+
 def sentences(text: str) -> list[str]:
     """Sentences and lines, each an exact part of the text."""
-    found, start = [], 0
-    for end in _SENTENCE_END.finditer(text):
-        found.append(text[start : end.end()].strip())
-        start = end.end()
-    found.append(text[start:].strip())
-    return [sentence for sentence in found if sentence]
+    return [found for start, end in sentence_spans(text) if (found := text[start:end].strip())]
+
+
+def sentence_around(text: str, start: int, end: int) -> str:
+    """The sentence that holds a match; of a very long one, the words nearby."""
+    low, high = max(0, start - _QUOTE_REACH), end + _QUOTE_REACH
+    first, last = 0 if low == 0 else start, len(text) if high >= len(text) else end
+    if earlier := [stop for stop in _SENTENCE_END.finditer(text, low, end) if stop.end() <= start]:
+        first = earlier[-1].end()
+    elif low and (gap := _BETWEEN_WORDS.search(text, low, start)):
+        first = gap.end()
+    if stop := _SENTENCE_END.search(text, end, high):
+        last = stop.end()
+    elif last == end and (gaps := list(_BETWEEN_WORDS.finditer(text, end, high))):
+        last = gaps[-1].start()
+    return text[first:last].strip()
+
+
+def opening(text: str) -> str:
+    """The start of a text that may be long, such as an error with its stack trace."""
+    gap = _BETWEEN_WORDS.search(text, _QUOTE_REACH)
+    return text[: gap.start()] if gap else text
+
+
+def excerpt(text: str | None, limit: int = 160) -> str:
+    """The text on one line of at most `limit` characters."""
+    line = " ".join((text or "")[: limit * 4].split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
 def pieces(text: str, length: int) -> list[str]:

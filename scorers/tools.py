@@ -8,8 +8,8 @@ import msgspec
 from scorers.dimension import BuiltinScorer
 from scorers.interaction import Interaction, ToolCall
 from scorers.jsontext import as_text, decoded
-from scorers.quoting import MAX_QUOTES, opening
-from scorers.score import Score
+from scorers.score import MAX_QUOTES, Score
+from scorers.text import opening
 
 _NO_TOOLS = Score.skipped("no tool was called")
 _NO_ERRORS = Score(1.0, "no tool call failed")
@@ -31,6 +31,7 @@ _canonical = msgspec.json.Encoder(enc_hook=str, order="sorted").encode
 @dataclass(frozen=True)
 class ToolSuccess(BuiltinScorer):
     description = "Every tool error was recovered by a retry."
+    needs = ("tool_calls",)
     default_threshold = 1.0
 
     def __call__(self, interaction: Interaction) -> Score:
@@ -58,6 +59,7 @@ class ToolSuccess(BuiltinScorer):
 @dataclass(frozen=True)
 class ToolLoop(BuiltinScorer):
     description = "The agent did not repeat a call again and again to no effect."
+    needs = ("tool_calls",)
 
     max_repeats: int = 2
     """How many times one call may give the same outcome."""

@@ -7,11 +7,8 @@ from typing import Any
 
 from scorers.dimension import BuiltinScorer
 from scorers.interaction import Interaction, ToolCall
-from scorers.jsontext import as_text
-from scorers.score import Score
+from scorers.score import MAX_QUOTES, Score
 from scorers.text import plural
-
-_MAX_EVIDENCE = 10
 
 Candidates = list[list[int]]
 """For each expected call, the positions of the calls made that would do for it."""
@@ -22,6 +19,7 @@ Matches = dict[int, int]
 @dataclass(frozen=True)
 class Trajectory(BuiltinScorer):
     description = "The agent made the expected tool calls."
+    needs = ("expected_tool_calls",)
     default_threshold = 1.0
 
     strict_order: bool = True
@@ -49,11 +47,12 @@ class Trajectory(BuiltinScorer):
             return Score(1.0, reasoning)
         used = set(matches.values())
         evidence = [
-            f"{'out of order' if set(candidates[at]) - used else 'missing'}: {_shown(expected[at])}"
-            for at in [at for at in range(len(expected)) if at not in matches][:_MAX_EVIDENCE]
+            ("out of order: " if set(candidates[at]) - used else "missing: ")
+            + expected[at].signature()
+            for at in [at for at in range(len(expected)) if at not in matches][:MAX_QUOTES]
         ]
         unmatched = [call for at, call in enumerate(made) if at not in used]
-        evidence += [f"made, not matched: {_shown(call)}" for call in unmatched[:_MAX_EVIDENCE]]
+        evidence += [f"made, not matched: {call.signature()}" for call in unmatched[:MAX_QUOTES]]
         score = len(matches) / due if self.partial_credit else 0.0
         return Score(score, f"{reasoning}; the agent made {plural(len(made), 'call')}", evidence)
 
@@ -118,7 +117,3 @@ def _in_any_order(candidates: Candidates) -> Matches:
             holders[free] = wanted = reached_from[free]
             matches[wanted], free = free, matches.get(wanted)
     return matches
-
-
-def _shown(call: ToolCall) -> str:
-    return f"{call.name}({as_text(call.args) if call.args else ''})"

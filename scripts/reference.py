@@ -20,8 +20,11 @@ MARK = "<!-- Below this line: written by scripts/reference.py -->\n"
 def config_tables():
     lines = []
     for name, section in Config.model_fields.items():
-        lines += [f"\n### {name}\n", "| key | default | meaning |", "|---|---|---|"]
-        lines += _rows(section.annotation, "")
+        lines.append(f"\n### {name}\n")
+        if rows := _rows(section.annotation, ""):
+            lines += ["| key | default | meaning |", "|---|---|---|", *rows]
+        else:
+            lines.append(" ".join(section.description.split()))
     return lines
 
 

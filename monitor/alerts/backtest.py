@@ -4,14 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from monitor.alerts.detector import Detector, Drop
+from monitor.alerts.series_state import DEFINITION, minutes_of
 from monitor.series import Minute
-from monitor.store import Connection, minutes
+from monitor.store import Connection, series
 
 Minutes = tuple[str, str, Sequence[Minute]]
 """An agent, a dimension, and its minutes in the order of time."""
 
 
-class Found(NamedTuple):
+class PastAlert(NamedTuple):
     agent: str
     dimension: str
     drop: Drop
@@ -30,15 +31,16 @@ class Found(NamedTuple):
         }
 
 
-def replay(series: Iterable[Minutes]) -> list[Found]:
+def replay(histories: Iterable[Minutes]) -> list[PastAlert]:
     """In the order of firing."""
     found = []
-    for agent, dimension, sums in series:
+    for agent, dimension, sums in histories:
         add = Detector().add
-        found += [Found(agent, dimension, drop) for minute in sums if (drop := add(*minute))]
+        found += [PastAlert(agent, dimension, drop) for minute in sums if (drop := add(*minute))]
     return sorted(found, key=lambda one: (one.drop.started, one.agent, one.dimension))
 
 
-def replay_store(conn: Connection) -> list[Found]:
+def replay_store(conn: Connection) -> list[PastAlert]:
     """Each definition of a dimension is a series of its own. Nothing counts as accepted."""
-    return replay((*series[:2], sums) for series, sums in minutes.everything(conn))
+    keys = [row.key for row in series.query(conn, {}, DEFINITION)]
+    return replay((key.agent, key.dimension, minutes_of(conn, key)) for key in keys)

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from monitor.alerts.evidence import (
     LEAST_EVIDENCE,
     Baseline,
-    Window,
     shows_recovery,
     surplus_of_drop,
 )
+from monitor.series import Sums
 
 WINDOWS = (1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128, 180, 256, 360)
 """In minutes that had traffic, so that a quiet night or a thin sample makes them no emptier."""
@@ -47,11 +47,9 @@ class Detector:
         """The latest minute seen, or 0."""
         return self._minutes[-1]
 
-    def add(
-        self, minute: int, scored: float, total: float, squares: float, in_progress: bool = False
-    ) -> Drop | None:
+    def add(self, minute: int, sums: Sums, in_progress: bool = False) -> Drop | None:
         """Take the sums of a minute later than `newest`. Returns a drop that starts in it."""
-        self._append(minute, scored, total, squares)
+        self._append(minute, sums.scored, sums.total, sums.squares)
         if self.drop is None:
             self.drop = self._new_drop(_PEEKING if in_progress else 0.0)
             return self.drop
@@ -108,14 +106,11 @@ class Detector:
     def _baseline_at(self, index: int) -> Baseline:
         return Baseline._make(self._baselines[index * _SUMS : (index + 1) * _SUMS])
 
-    def _window(self, after: int, until: int) -> Window:
+    def _window(self, after: int, until: int) -> Sums:
         counts, totals, squares = self._scored, self._totals, self._squares
-        return Window(
-            until - after,
-            counts[until] - counts[after],
-            totals[until] - totals[after],
-            squares[until] - squares[after],
-        )
+        scored = round(counts[until] - counts[after])
+        total = min(max(totals[until] - totals[after], 0), scored)  # despite rounding errors
+        return Sums(scored, total, squares[until] - squares[after])
 
     def _new_drop(self, margin: float) -> Drop | None:
         counts, totals, floors = self._scored, self._totals, self._floors
@@ -129,14 +124,16 @@ class Detector:
             deficit = floors[before] * scored - total + totals[before]
             # Chi-square bounds the evidence from above, and rules out most windows cheaply.
             if deficit > 0 and deficit**2 > LEAST_EVIDENCE * scored * self._variances[before]:
-                surplus = surplus_of_drop(self._window(before, last), self._baseline_at(before))
+                surplus = surplus_of_drop(
+                    self._window(before, last), length, self._baseline_at(before)
+                )
                 if surplus > best:
                     best, onset = surplus, before
         if onset is None:
             return None
         window, baseline = self._window(onset, last), self._baseline_at(onset)
         began = self._minutes[onset + 1]
-        return Drop(began, self.newest, baseline, window.mean, round(window.scored))
+        return Drop(began, self.newest, baseline, window.mean, window.scored)
 
     def _after_recovery(self, drop: Drop) -> Baseline | None:
         """The baseline to go on with, if the drop is over. Updates its mean and size."""
@@ -148,10 +145,11 @@ class Detector:
                 break
             dropped = self._window(onset, last - length)
             if shows_recovery(self._window(last - length, last), dropped, drop.baseline):
-                drop.mean, drop.scored = dropped.mean, round(dropped.scored)
-                return self._baseline_at(last) if dropped.minutes <= _BURST else drop.baseline
+                drop.mean, drop.scored = dropped.mean, dropped.scored
+                was_burst = last - length - onset <= _BURST
+                return self._baseline_at(last) if was_burst else drop.baseline
         whole = self._window(max(onset, last - WINDOWS[-1]), last)
         if whole.mean >= (drop.baseline.mean + drop.baseline.floor_and_variance()[0]) / 2:
             return drop.baseline
-        drop.mean, drop.scored = whole.mean, round(whole.scored)
+        drop.mean, drop.scored = whole.mean, whole.scored
         return None

@@ -8,26 +8,19 @@ stays right when failures are rare. `benchmarks/drops.py` measures the constants
 from math import log, sqrt
 from typing import NamedTuple
 
+from monitor.series import Sums
+
 MEMORY_MINUTES = 1440
 """The time constant of the baseline, in minutes that had traffic."""
 LEAST_MINUTES, LEAST_SCORES = 3, 30
 """A smaller baseline is compared with nothing."""
+BASE_EVIDENCE = 10.6
+DEEP_DROP_PENALTY = 5
 LEAST_EVIDENCE = 4.0
 RECOVERY_EVIDENCE = 10.0
 
 _DECAY = 1 - 1 / MEMORY_MINUTES
 _UNSEEN_FAILURES = 0.5  # a record without failures does not prove them impossible
-
-
-class Window(NamedTuple):
-    minutes: int
-    scored: float
-    total: float
-    squares: float
-
-    @property
-    def mean(self) -> float:
-        return min(max(self.total / self.scored, 0.0), 1.0)
 
 
 class Baseline(NamedTuple):
@@ -65,7 +58,7 @@ class Baseline(NamedTuple):
         return mean - tolerance, max(variance, swings / minutes - 0.1 * variance)
 
 
-def surplus_of_drop(window: Window, baseline: Baseline) -> float:
+def surplus_of_drop(window: Sums, minutes: int, baseline: Baseline) -> float:
     """The evidence that the window's true mean is under the floor, less what an alert needs."""
     floor, dispersion = _floor_and_dispersion(baseline)
     scored, mean = window.scored, window.mean
@@ -73,13 +66,13 @@ def surplus_of_drop(window: Window, baseline: Baseline) -> float:
     pooled = (weight * floor + scored * mean) / (weight + scored)
     ratio = scored * _divergence(mean, pooled) + weight * _divergence(floor, pooled)
     # Chance has fewer tries at long windows, and at those that seldom hold a failure.
-    tries = min(1, scored * (1 - floor)) ** 0.9 / window.minutes
+    tries = min(1, scored * (1 - floor)) ** 0.9 / minutes
     # Deep drops are the rarer kind, and lose least by waiting for one more score.
-    needed = 10.6 + log(tries) + 5 * (baseline.mean - mean)
+    needed = BASE_EVIDENCE + log(tries) + DEEP_DROP_PENALTY * (baseline.mean - mean)
     return ratio / _cautious(dispersion, window) - max(needed, LEAST_EVIDENCE)
 
 
-def shows_recovery(window: Window, dropped: Window, baseline: Baseline) -> bool:
+def shows_recovery(window: Sums, dropped: Sums, baseline: Baseline) -> bool:
     """Is the window back at the baseline, and clearly above the scores of the drop?"""
     floor, dispersion = _floor_and_dispersion(baseline)
     # A drop is noticed when it looks its worst; and after a deep one, anything is clearly better.
@@ -97,7 +90,7 @@ def _floor_and_dispersion(baseline: Baseline) -> tuple[float, float]:
     return floor, variance / (mean * (1 - mean))
 
 
-def _cautious(dispersion: float, window: Window) -> float:
+def _cautious(dispersion: float, window: Sums) -> float:
     """A dimension of steady scores may still give the odd 0, which must not raise an alert."""
     mean, scored = window.mean, window.scored
     widest = mean * (1 - mean)

@@ -1,9 +1,12 @@
 """One series' detector, kept in step with the store."""
 
+from typing import Any
+
 from monitor.alerts.detector import Detector, Drop
 from monitor.alerts.evidence import MEMORY_MINUTES, Baseline
-from monitor.store import Connection, alerts, minutes
-from monitor.store.alerts import Alert, Series
+from monitor.series import Minute, SeriesKey
+from monitor.store import Connection, alerts, series
+from monitor.store.alerts import Alert
 
 HISTORY_SECONDS = 14 * 86400
 HISTORY_MINUTES = 3 * MEMORY_MINUTES
@@ -12,13 +15,28 @@ ACCEPTED_SECONDS = 1800
 """How much of an accepted drop's last stretch the new baseline starts with."""
 
 
+DEFINITION = ("agent", "dimension", "fingerprint")
+"""The fields of a key that one detector watches."""
+
+
+def matching(key: SeriesKey) -> dict[str, str]:
+    """The filter for a detector's series, over all versions and models."""
+    return {name: getattr(key, name) for name in DEFINITION}
+
+
+def minutes_of(conn: Connection, key: SeriesKey, **span: Any) -> list[Minute]:
+    """The minutes that have scores, in order. `span` is as for `series.query`."""
+    rows = series.query(conn, matching(key), step=60, scored_only=True, **span)
+    return [(row.first, row.sums) for row in rows]
+
+
 class SeriesState:
     """All that it knows follows from the rollups and the series' latest alert, so a restarted
     process or another replica arrives at the same."""
 
-    def __init__(self, conn: Connection, series: Series, now: int) -> None:
-        self.series = series
-        self.alert = alerts.latest(conn, series)
+    def __init__(self, conn: Connection, key: SeriesKey, now: int) -> None:
+        self.key = key
+        self.alert = alerts.latest(conn, key)
         self.recorded: Drop | None = None
         """The detector's view of `alert`, if that is firing."""
         self.is_outdated = False
@@ -53,7 +71,9 @@ class SeriesState:
         return (latest.id, latest.ended) == (self.alert.id, self.alert.ended)
 
     def _read(self, conn: Connection, first: int, now: int) -> None:
-        found = minutes.latest(conn, self.series, first, now + AHEAD_SECONDS, HISTORY_MINUTES)
-        for start, scored, total, squares in found:
-            self.detector.add(start, scored, total, squares, in_progress=now < start + 60)
+        found = minutes_of(
+            conn, self.key, since=first, until=now + AHEAD_SECONDS, limit=HISTORY_MINUTES
+        )
+        for start, sums in found:
+            self.detector.add(start, sums, in_progress=now < start + 60)
         self.read_at = now

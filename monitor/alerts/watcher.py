@@ -4,19 +4,20 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterator
-from operator import attrgetter
+from functools import partial
 
 from msgspec.structs import replace
 
 from monitor.alerts.cause import concentrated_in
 from monitor.alerts.detector import Drop
-from monitor.alerts.series_state import AHEAD_SECONDS, SeriesState
+from monitor.alerts.series_state import AHEAD_SECONDS, DEFINITION, SeriesState, matching
 from monitor.config import Config
 from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.drops import DROPS, LAST_CHECK, ShownDrop
 from monitor.logs import should_log
-from monitor.store import Connection, Store, alerts, minutes
-from monitor.store.alerts import Alert, Series
+from monitor.series import SeriesKey
+from monitor.store import Connection, Store, alerts, series
+from monitor.store.alerts import Alert
 
 log = logging.getLogger(__name__)
 
@@ -37,13 +38,13 @@ MAX_SERIES = 10_000
 class AlertUpdater:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._states: dict[Series, SeriesState] = {}  # least recently changed first
-        self._changes: dict[Series, minutes.Change] = {}
-        self._due: dict[Series, int] = {}  # the earliest minute to read again
+        self._states: dict[SeriesKey, SeriesState] = {}  # least recently changed first
+        self._changes: dict[SeriesKey, series.SeriesRow] = {}
+        self._due: dict[SeriesKey, int] = {}  # the earliest minute to read again
         self._checked_at: float | None = None
 
     @property
-    def known(self) -> list[Series]:
+    def known(self) -> list[SeriesKey]:
         """Most recently changed first."""
         return list(reversed(self._states))
 
@@ -68,73 +69,74 @@ class AlertUpdater:
                 state.is_outdated = True  # it may be ahead of the store
             raise
 
-    def _find_due(self, conn: Connection, firing: dict[Series, Alert], now: float) -> None:
+    def _find_due(self, conn: Connection, firing: dict[SeriesKey, Alert], now: float) -> None:
         since = now - FRESH_SECONDS if self._checked_at is None else min(self._checked_at, now)
-        changes = minutes.changed_since(conn, since - OVERLAP_SECONDS)
-        due = {series: 0 for series in firing if series not in self._states}
-        due |= {s: c.earliest_minute for s, c in changes.items() if c != self._changes.get(s)}
-        for series, state in self._states.items():
-            has_alert, newest = state.recorded or series in firing, state.detector.newest
-            if has_alert and not state.follows(firing.get(series)):
+        changed = series.query(
+            conn, {}, DEFINITION, changed_since=since - OVERLAP_SECONDS, scored_only=True
+        )
+        changes = {row.key: row for row in changed}
+        due = {key: 0 for key in firing if key not in self._states}
+        due |= {s: c.first for s, c in changes.items() if c != self._changes.get(s)}
+        for key, state in self._states.items():
+            has_alert, newest = state.recorded or key in firing, state.detector.newest
+            if has_alert and not state.follows(firing.get(key)):
                 state.is_outdated = True
             if state.is_outdated or state.read_at < newest + 60 <= now:  # its minute is over
-                due.setdefault(series, newest)
-        for series, minute in due.items():
-            if series in self._due or series in self._states or len(self._due) < MAX_SERIES:
-                self._due[series] = min(minute, self._due.get(series, minute))
+                due.setdefault(key, newest)
+        for key, minute in due.items():
+            if key in self._due or key in self._states or len(self._due) < MAX_SERIES:
+                self._due[key] = min(minute, self._due.get(key, minute))
         self._changes, self._checked_at = changes, now
 
-    def _refresh(self, conn: Connection, now: int) -> set[Series]:
+    def _refresh(self, conn: Connection, now: int) -> set[SeriesKey]:
         """Returns the series that are behind the store or the clock, whose drops may be over."""
         behind, deadline = set(), time.thread_time() + CPU_SECONDS
-        for series, minute in list(self._due.items()):
+        for key, minute in list(self._due.items()):
             if time.thread_time() > deadline:
                 break
-            old = self._states.pop(series, None)
+            old = self._states.pop(key, None)
             before = old.detector.newest if old else 0
-            state = (
-                old if old and old.catch_up(conn, minute, now) else SeriesState(conn, series, now)
-            )
-            self._states[series] = state
-            del self._due[series]
+            state = old if old and old.catch_up(conn, minute, now) else SeriesState(conn, key, now)
+            self._states[key] = state
+            del self._due[key]
             if before + 120 < state.detector.newest < now - LAGGING_SECONDS:
-                behind.add(series)  # a backlog is being replayed
+                behind.add(key)  # a backlog is being replayed
             drop = None if state.recorded else state.detector.drop
             if drop and max(minute, drop.started) < now - LAGGING_SECONDS:
                 # The backlog may run beside live traffic, and the recovery be still to come.
                 state.held_since = (old and old.held_since) or now
                 if now < state.held_since + HOLD_SECONDS:
-                    behind.add(series)
+                    behind.add(key)
             else:
                 state.held_since = None
         return behind | self._due.keys()
 
     def _alert_changes(
-        self, conn: Connection, firing: dict[Series, Alert], behind: set[Series], now: int
+        self, conn: Connection, firing: dict[SeriesKey, Alert], behind: set[SeriesKey], now: int
     ) -> Iterator[tuple[SeriesState, Alert]]:
         """The alerts to raise, update or end."""
         dropped = [each for each in self._states.values() if each.recorded or each.detector.drop]
         newest_of_dimension: dict[tuple[str, str], int] = {}
-        for series, state in self._states.items() if dropped else ():
-            newest = max(state.detector.newest, newest_of_dimension.get(series[:2], 0))
-            newest_of_dimension[series[:2]] = newest
+        for key, state in self._states.items() if dropped else ():
+            newest = max(state.detector.newest, newest_of_dimension.get(key[:2], 0))
+            newest_of_dimension[key[:2]] = newest
         for state in dropped:
-            series, newest, old = state.series, state.detector.newest, firing.get(state.series)
-            is_redefined = newest < newest_of_dimension[series[:2]]
-            if series in behind:
+            key, newest, old = state.key, state.detector.newest, firing.get(state.key)
+            is_redefined = newest < newest_of_dimension[key[:2]]
+            if key in behind:
                 continue
             if old is not None and state.recorded and state.follows(old):
                 alert = _ended(old, state.recorded, newest, is_redefined, now)
                 if alert is None and not _is_described(state.recorded, old):
-                    alert = replace(_described(conn, series, state.recorded, now), id=old.id)
+                    alert = replace(_described(conn, key, state.recorded, now), id=old.id)
                 if alert is not None:
                     yield state, alert
             elif not state.recorded and not is_redefined and newest >= now - FRESH_SECONDS:
                 assert state.detector.drop is not None
-                yield state, _described(conn, series, state.detector.drop, now)
+                yield state, _described(conn, key, state.detector.drop, now)
 
     def _record(self, conn: Connection, state: SeriesState, alert: Alert) -> None:
-        if not state.follows(alerts.latest(conn, state.series)):
+        if not state.follows(alerts.latest(conn, state.key)):
             state.is_outdated = True
             return
         state.alert = alerts.save(conn, alert)
@@ -146,9 +148,9 @@ class AlertUpdater:
 
     def _forget_old(self, now: float) -> None:
         excess = len(self._states) - MAX_SERIES
-        for position, (series, state) in enumerate(list(self._states.items())):
+        for position, (key, state) in enumerate(list(self._states.items())):
             if not state.recorded and (position < excess or state.read_at < now - SILENT_SECONDS):
-                del self._states[series]
+                del self._states[key]
 
 
 def _ended(alert: Alert, drop: Drop, newest: int, is_redefined: bool, now: int) -> Alert | None:
@@ -166,15 +168,17 @@ def _is_described(drop: Drop, alert: Alert) -> bool:
     return drop.scored == alert.scored and abs(drop.mean - alert.mean) < 1e-6
 
 
-def _described(conn: Connection, series: Series, drop: Drop, now: int) -> Alert:
-    during = minutes.groups(conn, series, max(drop.began, now - 86400), now + AHEAD_SECONDS)
-    before = minutes.groups(conn, series, drop.began - 3600, drop.began - 60)
+def _described(conn: Connection, key: SeriesKey, drop: Drop, now: int) -> Alert:
+    by_source = partial(series.query, conn, matching(key), ("version", "model"), scored_only=True)
+    during = by_source(since=max(drop.began, now - 86400), until=now + AHEAD_SECONDS)
+    before = by_source(since=drop.began - 3600, until=drop.began)
     version, model = (
-        concentrated_in(attrgetter(label), during, before, drop.baseline.mean)
-        for label in ("version", "model")
+        concentrated_in(label, during, before, drop.baseline.mean) for label in ("version", "model")
     )
     return Alert(
-        **series._asdict(),
+        agent=key.agent,
+        dimension=key.dimension,
+        fingerprint=key.fingerprint,
         began=drop.began,
         started=drop.started,
         baseline=drop.baseline.mean,
@@ -211,7 +215,7 @@ class DropWatcher:
         firing = {
             (a.agent, a.dimension): self._shown(a) for a in reversed(self._updater.update(now))
         }
-        DROPS.show(firing, (series[:2] for series in self._updater.known), self._max_agents)
+        DROPS.show(firing, (key[:2] for key in self._updater.known), self._max_agents)
         LAST_CHECK.set(now)
 
     def _shown(self, alert: Alert) -> ShownDrop:

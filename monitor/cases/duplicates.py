@@ -1,18 +1,16 @@
 """Tells whether two failures are about the same question."""
 
 import re
-import unicodedata
 
 from rapidfuzz.distance import OSA, Prefix
 
 from scorers import Interaction
+from scorers.text import fold, folded_words, words
 
 WORDS_PER_EXTRA_WORD = 6
 
 _VALUE = re.compile(r"<[A-Z_]+\d+>|(?<![\w-])[a-zA-Z_-]*\d[a-zA-Z0-9_-]*|\d+")
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0900-\u0dff])+")
-_NEGATION = re.compile(r"\b(?:can|won)['’]t\b|\bcannot\b|n['’]t\b")
+_NEGATION = re.compile(r"\b(?:can|won)'t\b|\bcannot\b|n't\b")
 _SMALL_WORDS = frozenset(
     """
     a an the this that these those my our your its i me we us you it s m d ll re ve am is are was
@@ -27,11 +25,11 @@ _SMALL_WORDS = frozenset(
 
 
 def normalized_question(interaction: Interaction) -> str:
-    words = _words(interaction.input or "")
-    if len(words) < 2:  # "yes please" means what the turn before it says
+    asked = _words(interaction.input or "")
+    if len(asked) < 2:  # "yes please" means what the turn before it says
         earlier = [turn.content for turn in interaction.history if turn.role == "user"]
-        words = [*_words("".join(earlier[-1:])), *words]
-    return " ".join(words)
+        asked = [*_words("".join(earlier[-1:])), *asked]
+    return " ".join(asked)
 
 
 def are_alike(one: str, other: str) -> bool:
@@ -39,7 +37,7 @@ def are_alike(one: str, other: str) -> bool:
 
     A word in place of another makes a different question, however long the rest.
     """
-    shorter, longer = sorted((one.split(), other.split()), key=len)
+    shorter, longer = sorted((folded_words(one), folded_words(other)), key=len)
     spare = len(longer) - len(shorter)
     if not shorter or spare > len(shorter) // WORDS_PER_EXTRA_WORD:
         return False
@@ -55,9 +53,8 @@ def are_alike(one: str, other: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    text = _VALUE.sub(" ", unicodedata.normalize("NFKC", text)).casefold()
-    words = _WORD.findall(_NEGATION.sub(" not", text))
-    return [word for word in words if word not in _SMALL_WORDS]
+    plain = _NEGATION.sub(" not", fold(_VALUE.sub(" ", text)))
+    return [word for word in words(plain) if word not in _SMALL_WORDS]
 
 
 def _is_same_word(one: str, other: str) -> bool:

@@ -11,8 +11,9 @@ from typing import Any
 import msgspec
 
 from monitor.config import Config
+from monitor.config.root import FEEDBACK, HUMAN
 from monitor.errors import InputError
-from monitor.regression.evalsets.recorded import PROVENANCE
+from monitor.regression.evalsets.records import PROVENANCE
 from monitor.store.cases import Case
 from scorers import Interaction, ToolCall
 from scorers.jsontext import loads
@@ -89,7 +90,7 @@ def _runnable(case: Case, patterns: Mapping[str, str]) -> tuple[Interaction, str
         expected_output=case.expected_output,
         expected_tool_calls=case.expected_tool_calls,
     )
-    people = [case.failures[name] for name in ("human", "feedback") if name in case.failures]
+    people = [case.failures[name] for name in (HUMAN, FEEDBACK) if name in case.failures]
     comment = "\n".join(words for score in people for words in score.evidence)
     return made_up(whole, patterns), made_up(comment, patterns) or None
 
@@ -122,6 +123,7 @@ def _eval_case(
         "history": interaction.history,
         "context": interaction.context,
         "tool_calls": interaction.tool_calls,
+        "tools": interaction.tools or None,
         "metadata": interaction.metadata,
     }
     failed = ", ".join(case.failed_dimensions)

@@ -28,7 +28,7 @@ def harvest(
     conn: Connection, failures: Sequence[FailedInteraction], max_pending: int
 ) -> list[Case]:
     """Queue these failures; returns the cases that are new."""
-    return _fold(conn, failures, max_pending)[1] if failures else []
+    return _merge(conn, failures, max_pending)[1] if failures else []
 
 
 def make_case(
@@ -38,10 +38,10 @@ def make_case(
 
     An old case's count rises only with `count`: the pipeline may have counted this failure.
     """
-    return _fold(conn, [failure], max_pending, count=count)[0][0]
+    return _merge(conn, [failure], max_pending, count=count)[0][0]
 
 
-def _fold(
+def _merge(
     conn: Connection, failures: Sequence[FailedInteraction], max_pending: int, *, count: bool = True
 ) -> tuple[list[str], list[Case]]:
     lock(conn, "harvest")

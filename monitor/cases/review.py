@@ -4,10 +4,11 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
+from pydantic import TypeAdapter, ValidationError
 
 from monitor.errors import InputError
+from monitor.formats.bodies import Body
 from monitor.store import Connection, cases
 from monitor.store.cases import Case, CaseStatus
 from monitor.store.sql import as_key
@@ -56,15 +57,16 @@ def corrected(
     )
 
 
-class _ExpectedCall(msgspec.Struct, forbid_unknown_fields=True):
+class ExpectedCall(Body):
     name: str
     args: dict[str, Any] = {}
 
 
 def parse_tool_calls(document: str) -> list[ToolCall]:
     try:
-        calls = msgspec.convert(loads(document), list[_ExpectedCall])
+        calls = TypeAdapter(list[ExpectedCall]).validate_python(loads(document))
     except ValueError as error:
+        cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
         shape = '[{"name": "get_order", "args": {"id": 1}}]'
-        raise InputError(f"tool calls must be JSON such as {shape}: {error}") from None
+        raise InputError(f"tool calls must be JSON such as {shape}: {cause}") from None
     return [ToolCall(call.name, call.args) for call in calls]

@@ -65,11 +65,9 @@ def plain(text: str | None, limit: int | None = None, style: str = "") -> "Text"
     """Users' text for Rich; with a `limit`, as one line of at most that length."""
     from rich.text import Text
 
-    text = text or ""
-    if limit is not None:
-        text = " ".join(text[: limit * 4].split())
-        text = text if len(text) <= limit else text[: limit - 1] + "…"
-    return Text(printable(text), style)
+    from scorers.text import excerpt
+
+    return Text(printable(text or "" if limit is None else excerpt(text, limit)), style)
 
 
 def print_json_lines(values: Iterable[Any]) -> None:

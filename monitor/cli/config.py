@@ -45,12 +45,12 @@ def schema() -> None:
 def _call_judge(settings: "Config") -> str:
     import asyncio
 
-    from scorers.judge.errors import JudgeError
+    from scorers.endpoint import EndpointError
 
     judge = settings.judge.build(settings.redactor)
     if judge is None:
         raise InputError("no judge is configured: set judge.base_url and judge.model")
     try:
         return asyncio.run(judge.check())
-    except JudgeError as error:
+    except EndpointError as error:
         raise InputError(str(error)) from None

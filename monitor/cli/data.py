@@ -15,6 +15,7 @@ def forget(
     ] = None,
     session: Annotated[str | None, typer.Option(help="A session id, and nothing else.")] = None,
     trace: Annotated[str | None, typer.Option(help="A trace or interaction id.")] = None,
+    agent: Annotated[str | None, typer.Option(help="Erase only this agent's.")] = None,
     config: ConfigOption = None,
     data: DataOption = DEFAULT_DATA,
 ) -> None:
@@ -27,7 +28,9 @@ def forget(
     with open_store(config, data) as (settings, store):
         stored_as = Privacy(settings, store).key
         session, trace = session or key, trace or key
-        erased = erasure.forget(store, session and stored_as(session), trace and stored_as(trace))
+        erased = erasure.forget(
+            store, *(typed and stored_as(typed) for typed in (session, trace, agent))
+        )
     if not any(erased):
         raise InputError("nothing is stored under that id")
     typer.echo(f"erased {erased.results} interactions and {erased.cases} cases")

@@ -42,9 +42,12 @@ def test(
     ] = "table",
 ) -> None:
     """Run eval sets against an agent. Exits with 1 unless every case passes."""
+    from monitor.config import load_config
     from monitor.regression.evalsets.files import load_cases
 
-    cases = load_cases(paths)
+    with redirect_stdout(sys.stderr):  # what users' scorers print as they are loaded
+        settings = load_config(config)
+    cases = load_cases(paths, settings.records)
     if not cases:
         raise InputError(f"no cases in {', '.join(map(str, paths))}, so nothing was evaluated")
     if list_only:
@@ -56,13 +59,11 @@ def test(
 
     import asyncio
 
-    from monitor.config import load_config
     from monitor.regression.runner import Runner
     from monitor.regression.targets import find_target
 
     # Standard output is for results, whatever the agent and the scorers print.
     with _progress(len(cases)) as advance, redirect_stdout(sys.stderr):
-        settings = load_config(config)
         target = find_target(agent, settings, model)
         runner = Runner(target, settings, parallel=parallel, repeat=repeat, timeout=timeout)
         found = asyncio.run(runner.run(cases, advance))

@@ -50,7 +50,7 @@ class DimensionConfig(Section):
     threshold: Share | None = None
     """The lowest passing score. Each scorer has a default."""
     weight: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
-    """Its weight in `overall`."""
+    """Its weight in `overall`, and when the lowest-scoring interactions are picked for rating."""
     agents: list[str] | None = None
     """Score only these agents."""
     rate: Share | None = None
@@ -90,14 +90,17 @@ def build_dimension(
     if entry.rate is not None and kind in SCORERS and not scorer.slow:
         message = "only model scorers and your own take a rate; see sampling.rate and judge.rate"
         raise SettingError((*where, "rate"), message)
-    return Dimension(
-        name,
-        scorer,
-        entry.description or description,
-        entry.weight,
-        threshold if entry.threshold is None else entry.threshold,
-        None if entry.agents is None else frozenset(entry.agents),
-    )
+    try:
+        return Dimension(
+            name,
+            scorer,
+            entry.description or description,
+            entry.weight,
+            threshold if entry.threshold is None else entry.threshold,
+            None if entry.agents is None else frozenset(entry.agents),
+        )
+    except ValueError as error:
+        raise SettingError((*where, "scorer"), str(error)) from None
 
 
 def _bundled(kind: str, settings: dict[str, Any], where: Location) -> Any:

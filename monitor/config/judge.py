@@ -16,7 +16,8 @@ from pydantic import (
 )
 
 from monitor.config.base import HttpUrl, Section, Share
-from scorers.dimension import Dimension, fingerprint_of
+from scorers.dimension import Dimension
+from scorers.fingerprint import fingerprint_of
 from scorers.redaction import Redactor
 
 if TYPE_CHECKING:
@@ -110,13 +111,15 @@ class JudgeConfig(Section):
         """The judge that this section describes, or None without a `base_url`."""
         if self.base_url is None or self.model is None:
             return None
+        from scorers.judge.chat import ChatEndpoint
         from scorers.judge.client import Judge
-        from scorers.judge.endpoint import Endpoint
 
-        settings = {field.name: getattr(self, field.name) for field in dataclasses.fields(Endpoint)}
+        settings = {
+            field.name: getattr(self, field.name) for field in dataclasses.fields(ChatEndpoint)
+        }
         settings["api_key"] = self.api_key and self.api_key.get_secret_value()
         return Judge(
-            Endpoint(**settings),
+            ChatEndpoint(**settings),
             redactor,
             max_input_chars=self.max_input_chars,
             max_retries=self.max_retries,

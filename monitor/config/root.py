@@ -18,12 +18,16 @@ from monitor.config.sections import (
     RecordsConfig,
     ReviewConfig,
 )
+from monitor.series import OVERALL
 from scorers import Dimension, Evaluator
-from scorers.dimension import BuiltinScorer, JudgeScorer
+from scorers.dimension import BuiltinScorer
+from scorers.interaction import ToolKind
 from scorers.redaction import Redactor
 from scorers.registry import DEFAULT_DIMENSIONS
 
-RESERVED_DIMENSIONS = ("overall", "feedback", "human")
+FEEDBACK, HUMAN = "feedback", "human"
+"""The dimensions on which an end user and a rater score an interaction."""
+RESERVED_DIMENSIONS = (OVERALL, FEEDBACK, HUMAN)
 SLOW_SCORER_RATE = 0.1
 
 
@@ -36,6 +40,11 @@ class Config(Section):
     sampling: sections.SamplingConfig = sections.SamplingConfig()
     assembly: AssemblyConfig = AssemblyConfig()
     dimensions: dict[str, DimensionConfig] = {}
+    tools: dict[str, ToolKind] = {}
+    """Each tool's kind, as `name: read` or `name: write`. It comes before the tool's own
+    annotations and the verb in its name."""
+    labels: list[str] = []
+    """Labels to keep even though they identify a person, such as `user.id`."""
     scoring: sections.ScoringConfig = sections.ScoringConfig()
     judge: JudgeConfig = JudgeConfig()
     feedback: FeedbackConfig = FeedbackConfig()
@@ -69,7 +78,7 @@ class Config(Section):
 
     @cached_property
     def judged_dimensions(self) -> list[Dimension]:
-        return [d for d in self.active_dimensions if isinstance(d.scorer, JudgeScorer)]
+        return [d for d in self.active_dimensions if d.is_judged]
 
     @cached_property
     def sampled_rates(self) -> dict[str, float]:
@@ -98,7 +107,7 @@ class Config(Section):
             rule = "up to 64 letters, digits, spaces and _.-"
             raise SettingError(where, f"a name has {rule}, and is not overall, feedback or human")
         dimension = build_dimension(name, entry, self.folder, self.privacy.patterns)
-        if not isinstance(dimension.scorer, JudgeScorer):
+        if not dimension.is_judged:
             return dimension
         if self.judge.base_url is None:
             raise SettingError(where, "this scorer needs a judge: set judge.base_url and .model")

@@ -156,7 +156,18 @@ class AssemblyConfig(Section):
     """Closed traces remembered, to tell their resent and late spans from new runs."""
 
 
-RECORD_FIELDS = (*Interaction.__struct_fields__, "messages", "choices", "response", "format_rules")
+RECORD_FIELDS = (
+    *Interaction.__struct_fields__,
+    "messages",
+    "contents",
+    "system",
+    "system_instruction",
+    "choices",
+    "candidates",
+    "response",
+    "finish_reason",
+    "format_rules",
+)
 
 
 class RecordsConfig(Section):
@@ -179,7 +190,7 @@ class FeedbackConfig(Section):
     threshold: Share = 0.5
     """The lowest passing rating. Three stars of five is 0.5."""
     weight: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
-    """Its weight in the `overall` of a stored result."""
+    """Its weight when the lowest-scoring interactions are picked for people to rate."""
     max_early: PositiveInt = 100_000
     """Ratings that may wait, for up to a day, for their interaction. Past it, senders get 503."""
 

@@ -18,9 +18,10 @@ MAX_BODY_BYTES = 64 * 2**20
 ENCODINGS = ("identity", "gzip", "deflate", "zstd")
 
 
-def refuse_if_too_large(size: int) -> None:
-    if size > MAX_BODY_BYTES:
-        raise TooLargeError(f"the body is over {MAX_BODY_BYTES // 2**20} MiB: send smaller batches")
+def refuse_if_too_large(size: int, limit: int = MAX_BODY_BYTES) -> None:
+    if size > limit:
+        allowed = f"{limit // 2**20} MiB" if limit >= 2**20 else f"{limit // 2**10} KiB"
+        raise TooLargeError(f"the body is over {allowed}: send less at a time")
 
 
 def decompress(body: bytes, encoding: str) -> bytes:

@@ -1,117 +1,140 @@
-"""A conversation logged as OpenAI-style `messages`, whose last turn is the interaction."""
+"""Reads a list of messages as a conversation: its question, its earlier turns and their calls."""
 
+import re
+from collections import deque
+from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
-from monitor.errors import InputError
-from monitor.formats import values
+from monitor.formats.messages import ChatMessage, PartialCall, read_result, shown
 from scorers import Message, ToolCall
 from scorers.jsontext import as_text, decoded
 
-_ROLES = {"developer": "system", "human": "user", "ai": "assistant", "model": "assistant"}
-_BODY_KEYS = {"content", "tool_calls", "function_call", "refusal"}
-_TOOL_PARTS = ("tool_use", "tool_result")
-_UNSPOKEN_PARTS = (*_TOOL_PARTS, "thinking", "redacted_thinking", "reasoning")
+MAX_PARALLEL_CALLS = 64
+"""How far a result without an id is looked for."""
+
+# Frameworks speak in the user's role to pass on other agents' words and tools' results.
+_RELAYED = re.compile(r"For context:\s*(?:\[|below is a transcript|\Z)")
+_ACTED = re.compile(r"\b(?:Thought|Action|Calling tools):|<code>")
+_WRAPPED_ARGUMENTS = frozenset({"args", "kwargs"})
 
 
-def is_conversation(value: Any) -> bool:
-    return bool(value) and type(value) is list and all(is_message(item) for item in value)
+def is_from_user(messages: Sequence[ChatMessage], index: int) -> bool:
+    message = messages[index]
+    if message.role != "user" or (message.results and not message.text):
+        return False
+    if index and (message.text or "").startswith("Observation:"):
+        before = messages[index - 1]
+        return before.role != "assistant" or not (before.calls or _ACTED.search(before.text or ""))
+    return not _RELAYED.match(message.text or "")
 
 
-def is_message(value: Any) -> bool:
-    return type(value) is dict and "role" in value and bool(value.keys() & _BODY_KEYS)
+def question_index(messages: Sequence[ChatMessage]) -> int:
+    """Where the user last spoke, or -1."""
+    places = range(len(messages) - 1, -1, -1)
+    for index in places:
+        if is_from_user(messages, index):
+            return index
+    # A person may begin a message as the frameworks do.
+    return next((i for i in places if messages[i].role == "user" and messages[i].text), -1)
 
 
-def history(value: Any, field: str = "history") -> list[Message]:
-    return [Message(_role(m, field), _spoken(m)) for m in values.objects(value, field)]
+def question_in(messages: Sequence[ChatMessage]) -> str | None:
+    index = question_index(messages)
+    return None if index < 0 else shown(messages[index])
 
 
-def replies(response: Any) -> list[dict[str, Any]]:
-    """The messages given, or the one in a logged chat completion or in its `choices`."""
-    response = decoded(response)
-    if is_conversation(response):
-        return list(response)
-    if type(response) is dict and "choices" in response:
-        response = response["choices"]
-    if response and type(response) is list and type(response[0]) is dict:
-        response = response[0].get("message")
-    if type(response) is str:
-        return [{"role": "assistant", "content": response}]
-    return [response] if is_message(response) else []
+def instructions_in(messages: Sequence[ChatMessage]) -> str | None:
+    return "\n\n".join([m.text for m in messages if m.role == "system" and m.text]) or None
 
 
-def conversation_fields(messages: list[dict[str, Any]]) -> dict[str, Any]:
-    """No `output` unless the last turn has a reply: a logged request is no failure to answer."""
-    said = history(messages, "messages")
-    asked = [
-        index
-        for index, message in enumerate(said)
-        if message.role == "user" and (message.content or not _tool_parts(messages[index]))
-    ]
-    if not asked:
-        raise InputError("messages has no message from the user")
-    start = asked[-1]
-    fields: dict[str, Any] = {
-        "instructions": "\n\n".join(m.content for m in said if m.role == "system") or None,
-        "history": [m for m in said[:start] if m.role in ("user", "assistant") and m.content],
-        "input": said[start].content,
-        "tool_calls": _tool_calls(messages[start + 1 :]),
-    }
-    answers = [m.content for m in said[start + 1 :] if m.role == "assistant"]
-    if answers and said[-1].role == "assistant" and not _requests(messages[-1]):
-        fields["output"] = answers[-1]
-    return fields
+def history_before(messages: Sequence[ChatMessage], index: int) -> list[Message]:
+    """What was said before this message. Each turn's calls go on its last assistant message."""
+    history: list[Message] = []
+    start, has_replied = 0, False
+    for place in range(index + 1):
+        message = messages[place] if place < len(messages) else ChatMessage("user")
+        text = shown(message)
+        if place == index or is_from_user(messages, place):
+            # A user's message may also carry the results that end the turn before it.
+            turn = [*messages[start:place], ChatMessage("tool", results=message.results)]
+            if calls := tool_calls_in(turn):
+                if not has_replied:
+                    history.append(Message("assistant", ""))
+                history[-1].tool_calls = calls
+            if text and place < index:
+                history.append(Message("user", text))
+            start, has_replied = place + 1, False
+        elif text and message.role not in ("user", "system", "tool"):
+            history.append(Message(message.role, text))
+            has_replied = True
+    return history
 
 
-def _role(message: dict[str, Any], field: str) -> str:
-    role = message.get("role")
-    if type(role) is not str or not is_message(message):
-        raise InputError(f"each message in {field} needs a role and content")
-    return _ROLES.get(role.lower(), role.lower())
+def tool_calls_in(messages: Sequence[ChatMessage]) -> list[ToolCall]:
+    """The calls that these messages ask for, in order, each with its result."""
+    return list(map(as_tool_call, paired_calls(messages)))
 
 
-def _spoken(message: dict[str, Any]) -> str:
-    content = message.get("content") or message.get("refusal")
-    if type(content) is not list:
-        return as_text(content)
-    return "\n".join(filter(None, map(_part_text, content)))
-
-
-def _part_text(part: Any) -> str:
-    if type(part) is not dict or not (part.keys() & {"type", "text"}):
-        return as_text(part)
-    kind = as_text(part.get("type"))
-    if kind in _UNSPOKEN_PARTS:
-        return ""
-    if "text" in part or "refusal" in part:
-        return as_text(part.get("text", part.get("refusal")))
-    return f"[{kind.removeprefix('input_').removesuffix('_url')}]"
-
-
-def _tool_parts(message: dict[str, Any]) -> list[dict[str, Any]]:
-    content = message.get("content")
-    parts = content if type(content) is list else []
-    return [part for part in parts if type(part) is dict and part.get("type") in _TOOL_PARTS]
-
-
-def _requests(message: dict[str, Any]) -> list[dict[str, Any]]:
-    listed = values.objects(message.get("tool_calls") or message.get("function_call"), "tool_calls")
-    return listed + [part for part in _tool_parts(message) if part["type"] == "tool_use"]
-
-
-def _tool_calls(turn: list[dict[str, Any]]) -> list[ToolCall]:
-    calls: list[ToolCall] = []
-    unanswered: dict[str, list[ToolCall]] = {}
-    for message in turn:
-        for request in _requests(message):
-            calls.append(values.tool_call(request, "tool_calls"))
-            unanswered.setdefault(as_text(request.get("id")), []).append(calls[-1])
-        is_result = message["role"].lower() in ("tool", "function")
-        for result in [message] if is_result else _tool_parts(message):
-            call_id = as_text(result.get("tool_call_id", result.get("tool_use_id")))
-            if result.get("type") != "tool_use" and unanswered.get(call_id):
-                call = unanswered[call_id].pop(0)
-                if result.get("is_error") or result.get("status") == "error":
-                    call.error = _spoken(result) or "failed"
-                else:
-                    call.result = decoded(_spoken(result))
+def paired_calls(messages: Sequence[ChatMessage]) -> list[PartialCall]:
+    """As `tool_calls_in`, with their ids. Where all requests were lost, results stand for them."""
+    results = [result for message in messages for result in message.results]
+    requests = [call for message in messages for call in message.calls]
+    calls = [complete_call(request) for request in requests or results]
+    if requests and results:
+        fill_results([call for call in calls if call.result is None and not call.error], results)
     return calls
+
+
+def fill_results(calls: Sequence[PartialCall], results: Sequence[PartialCall]) -> list[PartialCall]:
+    """Give each call its result, and return the calls that have none.
+
+    A result belongs to the call with its id or, where either lacks one, to the next of its tool.
+    """
+    by_id: dict[str, deque[PartialCall]] = {}
+    for result in results:
+        if result.id:
+            by_id.setdefault(as_text(result.id), deque()).append(result)
+    matches = {call: same.popleft() for call in calls if (same := by_id.get(as_text(call.id)))}
+    taken = set(matches.values())
+    spare = deque(result for result in results if result not in taken)
+    unanswered = []
+    for call in calls:
+        if (found := matches.get(call) or _take_next_of_tool(call, spare)) is None:
+            unanswered.append(call)
+            continue
+        read = read_result(found.result)
+        call.result = call.result if read.result is None else read.result
+        call.error = call.error or found.error or read.error
+    return unanswered
+
+
+def complete_call(call: PartialCall) -> PartialCall:
+    """A copy with its arguments decoded, and its result out of any wrapping."""
+    copy = PartialCall(call.id, as_text(call.name), read_arguments(call.args), None, call.error)
+    if call.result is not None:
+        read = read_result(call.result)
+        copy.result, copy.error = read.result, call.error or read.error
+    return copy
+
+
+def as_tool_call(call: PartialCall) -> ToolCall:
+    args = {} if call.args is None else call.args
+    return ToolCall(call.name or "unknown", args, call.result, call.error)
+
+
+def read_arguments(value: Any) -> Any:
+    value = decoded(value)
+    if type(value) is dict and "kwargs" in value and value.keys() <= _WRAPPED_ARGUMENTS:
+        positional, named = value.get("args"), value["kwargs"]
+        if type(named) is dict:
+            return {"args": positional, **named} if positional else named
+    return None if value == "" else value
+
+
+def _take_next_of_tool(call: PartialCall, spare: deque[PartialCall]) -> PartialCall | None:
+    for result in islice(spare, MAX_PARALLEL_CALLS):
+        if not (call.id and result.id) and result.name in (None, call.name):
+            spare.remove(result)
+            return result
+    return None

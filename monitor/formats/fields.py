@@ -1,11 +1,11 @@
 """Finds an interaction's fields in a record, by name or through `records.fields`."""
 
 import re
-from functools import lru_cache
 from typing import Any
 
 from monitor.config.sections import RECORD_FIELDS, RecordsConfig
 from scorers.jsontext import decoded
+from scorers.text import fold_name
 
 ALIASES = {
     "prompt": "input",
@@ -20,14 +20,8 @@ _ABSENT = object()
 _CANONICAL = frozenset(RECORD_FIELDS)
 
 
-@lru_cache(4096)
-def folded(name: str) -> str:
-    """`expected_output`, `expectedOutput` and `Expected output` are one name."""
-    return re.sub(r"[\s_-]", "", name).casefold()
-
-
-_FIELD_OF = {folded(field): field for field in RECORD_FIELDS}
-_ALIAS_OF = {folded(alias): field for alias, field in ALIASES.items()}
+_FIELD_OF = {fold_name(field): field for field in RECORD_FIELDS}
+_ALIAS_OF = {fold_name(alias): field for alias, field in ALIASES.items()}
 
 
 class FieldMap:
@@ -44,7 +38,7 @@ class FieldMap:
         aliased: dict[str, Any] = {}
         others = []
         for key, value in record.items():
-            name = folded(key[:LONGEST_NAME])
+            name = fold_name(key[:LONGEST_NAME])
             if name in _FIELD_OF and (key in _CANONICAL or _FIELD_OF[name] not in named):
                 named[_FIELD_OF[name]] = value
             elif name in _ALIAS_OF:
@@ -68,8 +62,10 @@ class FieldMap:
         return "messages" in found or found >= {"input", "output"}
 
     def _fields_of(self, column: str) -> list[str]:
-        name = folded(column[:LONGEST_NAME])
-        mapped = [f for f, path in self._paths.items() if f"{folded(path)}.".startswith(f"{name}.")]
+        name = fold_name(column[:LONGEST_NAME])
+        mapped = [
+            f for f, path in self._paths.items() if f"{fold_name(path)}.".startswith(f"{name}.")
+        ]
         return mapped or list(filter(None, [_FIELD_OF.get(name) or _ALIAS_OF.get(name)]))
 
 
@@ -87,10 +83,10 @@ def _follow(value: Any, path: str) -> Any:
         return _ABSENT
     if path in value:
         return value[path]
-    by_name = {folded(key[:LONGEST_NAME]): child for key, child in value.items()}
+    by_name = {fold_name(key[:LONGEST_NAME]): child for key, child in value.items()}
     steps = path.split(".")
     for length in range(len(steps), 0, -1):
-        name, rest = folded(".".join(steps[:length])), ".".join(steps[length:])
+        name, rest = fold_name(".".join(steps[:length])), ".".join(steps[length:])
         if name in by_name:
             return _follow(by_name[name], rest) if rest else by_name[name]
     return _ABSENT

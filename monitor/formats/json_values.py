@@ -1,7 +1,7 @@
 """Splits JSON Lines, JSON arrays and pretty-printed objects into values, a piece at a time.
 
-A JSON parser gives up at the first fault. This finds where each value ends without parsing it,
-so that the values after a bad one are still read.
+Each value is one call of a decoder, and after a bad one the reading goes on at the next line.
+Streaming parsers end at the first fault, and count NaN and very large integers as faults.
 """
 
 import codecs
@@ -13,24 +13,15 @@ from typing import Any
 
 from monitor.errors import InputError, TooLargeError
 from monitor.formats.compression import MAX_BODY_BYTES
-from scorers.jsontext import MAX_NESTING, TooManyValuesError, loads
+from scorers.jsontext import MAX_NESTING, TooManyValuesError, loads, refuse_if_crowded
 
 CHUNK_BYTES = 2**18
-MAX_BRACKETS = 1_000_000
 
-
-def _any_number_of(pattern: bytes) -> bytes:
-    """In atomic runs, so that the regex engine does not keep a way back to every repeat."""
-    return rb"(?>(?>(?:" + pattern + rb"){1,1000})*)"
-
-
-_STRING = b'"' + _any_number_of(rb'[^"\\\n]++|\\.') + b'"'
-_GAP = re.compile(_any_number_of(rb"[\s,]++|" + codecs.BOM_UTF8))
-_TO_BRACKET = re.compile(_any_number_of(rb'[^][{}"]++|' + _STRING))
-_SCALAR = re.compile(_STRING + rb"|[^,\]\n]*+")
-_ARRAY_OF_OBJECTS = re.compile(rb"\[\s*+(\{|\]|$)")
-_BARE_OPENER = re.compile(rb"\{[ \t\r]*+\n")
-_INDENT = re.compile(rb"[ \t]*+")
+_GAP = re.compile(r"[\s,\ufeff]*")
+_ARRAY_OF_OBJECTS = re.compile(r"\[\s*(\{|\]|$)")
+_LONGEST_TOKEN = len("-Infinity")
+# It only finds where a value ends, so objects are dropped as they are read.
+_scan = json.JSONDecoder(object_pairs_hook=len, strict=False).raw_decode
 
 
 def json_values(
@@ -40,11 +31,11 @@ def json_values(
     cursor = _Cursor(stream, parse)
     item: int | None = None
     is_first = True
-    while first := cursor.next_token():
-        if item is None and first == b"[" and (is_first or cursor.sees(_ARRAY_OF_OBJECTS)):
+    while first := cursor.next_character():
+        if item is None and first == "[" and (is_first or cursor.sees(_ARRAY_OF_OBJECTS)):
             item = 0
             cursor.skip(1)
-        elif item is not None and first == b"]":
+        elif item is not None and first == "]":
             item = None
             cursor.skip(1)
         elif item is None:
@@ -61,137 +52,124 @@ class _Cursor:
     def __init__(self, stream: BufferedIOBase, parse: Callable[[bytes], Any]) -> None:
         self.line = 1
         self._stream, self._parse = stream, parse
-        self._buffer, self._at, self._indent = b"", 0, 0
-        self._brackets = 0
-        """Seen in the value whose end was last looked for."""
+        self._decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
+        self._text, self._at, self._indent = "", 0, 0
         self._tried_line = 0
         """The last that was tried as one whole value, which most lines are."""
 
-    def next_token(self) -> bytes:
-        """Moves to the next thing that is not a space or a comma, and gives its first byte."""
+    def next_character(self) -> str:
+        """Move to the next character that is not a space or a comma, and give it."""
         while True:
-            gap = self._span(_GAP, self._at)
-            newline = self._buffer.rfind(b"\n", self._at, self._at + gap)
-            self._indent = self._at + gap - newline - 1 if newline >= 0 else self._indent + gap
-            self.skip(gap)
-            if len(self._buffer) - self._at >= len(codecs.BOM_UTF8) or not self._read_more():
-                return self._buffer[self._at : self._at + 1]
+            gap = _GAP.match(self._text, self._at)
+            assert gap is not None
+            _, newline, indent = gap[0].rpartition("\n")
+            self._indent = len(indent) + (0 if newline else self._indent)
+            self.skip(len(gap[0]))
+            if self._at < len(self._text) or not self._read_more():
+                return self._text[self._at : self._at + 1]
 
-    def sees(self, pattern: re.Pattern[bytes]) -> bool:
-        return pattern.match(self._buffer, self._at) is not None
+    def sees(self, pattern: re.Pattern[str]) -> bool:
+        return pattern.match(self._text, self._at) is not None
 
     def skip(self, length: int) -> None:
-        self.line += self._buffer.count(b"\n", self._at, self._at + length)
+        self.line += self._text.count("\n", self._at, self._at + length)
         self._at += length
 
     def take_value(self, in_array: bool) -> Any:
         if not in_array and self.line != self._tried_line:
             self._tried_line, line = self.line, self._rest_of_line()
-            if line.rstrip().endswith(b"}") and not isinstance(
-                value := self._parsed(line), InputError
-            ):
+            is_closed = line.rstrip().endswith("}")
+            if is_closed and not isinstance(value := self._parsed(line), InputError):
                 self._at += len(line)
                 return value
-        while (length := self._value_length(in_array)) is None:
-            if self._brackets >= MAX_BRACKETS:
-                self._skip_broken_value()
-                return TooLargeError(f"the record has more than {MAX_BRACKETS:,} brackets")
-            if len(self._buffer) - self._at > MAX_BODY_BYTES:
-                self._skip_broken_value()
-                return TooLargeError(f"the record is over {MAX_BODY_BYTES // 2**20} MiB")
-            if not self._read_more():
-                break
-        if length:
-            value = self._parsed(self._buffer[self._at : self._at + length])
-            self.skip(length)
-            return value
-        cause = "not valid JSON: a bracket or a quotation mark is missing"
-        if self.sees(_BARE_OPENER):
-            value = InputError(cause)
-        elif in_array:
-            value = InputError(f"{cause}, so the rest of the line is not read")
-        else:
-            value = self._parsed(self._rest_of_line())
-        self._skip_broken_value()
+        try:
+            if not in_array and self._text[self._at] != "{":
+                raise InputError("not valid JSON, or not an object")
+            length = self._value_length()
+        except (InputError, ValueError, RecursionError) as error:
+            fault = _explained(error, self._at)
+            has_skipped_items = self._skip_broken_value() and in_array
+            suffix = ", so the rest of the line is not read" if has_skipped_items else ""
+            return type(fault)(f"{fault}{suffix}")
+        value = self._parsed(self._text[self._at : self._at + length])
+        self.skip(length)
         return value
 
-    def _parsed(self, document: bytes) -> Any:
+    def _parsed(self, document: str) -> Any:
         try:
-            return self._parse(document)
-        except UnicodeError:
-            return InputError("the text is not UTF-8")
-        except json.JSONDecodeError as error:
-            place = f"character {error.pos + 1} of the record"
-            return InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}")
-        except TooManyValuesError as error:
-            return TooLargeError(str(error))
+            return self._parse(document.encode())
         except (ValueError, InputError) as error:
-            return InputError(str(error))
+            return _explained(error, 0)
 
-    def _value_length(self, in_array: bool) -> int | None:
-        """0 for a value whose end cannot be found; None if it may end past the buffer."""
-        buffer, at, self._brackets = self._buffer, self._at, 0
-        if buffer[at] not in (b"{[" if in_array else b"{"):
-            length = self._span(_SCALAR, at) if in_array else 0
-            return length if at + length < len(buffer) else None
-        closers = bytearray()
-        while len(closers) <= MAX_NESTING:
-            start, at = at, at + self._span(_TO_BRACKET, at)
-            bracket = buffer[at : at + 1]
-            self._brackets += 1
-            if self._brackets >= MAX_BRACKETS:
-                return None
-            if bracket in (b"", b'"'):
-                return 0 if bracket and buffer.find(b"\n", at) >= 0 else None
-            if bracket in b"{[":
-                before = buffer[start:at].rstrip()[-1:] or buffer[start - 1 : start]
-                if closers and before not in (b":" if closers.endswith(b"}") else b"[,"):
-                    return 0
-                closers += b"}" if bracket == b"{" else b"]"
-            elif closers.pop() != bracket[0]:
-                return 0
-            at += 1
-            if not closers:
-                return at - self._at
-        return 0
+    def _value_length(self) -> int:
+        while True:
+            if self._at == 0:  # a long value has moved to the start of the buffer
+                refuse_if_crowded(self._text)
+            try:
+                end = _scan(self._text, self._at)[1]
+            except json.JSONDecodeError as error:
+                is_near_end = error.pos > len(self._text) - _LONGEST_TOKEN
+                if not (is_near_end or error.msg.startswith("Unterminated")):
+                    raise
+                if len(self._text) - self._at > MAX_BODY_BYTES:
+                    raise TooLargeError(
+                        f"the record is over {MAX_BODY_BYTES // 2**20} MiB"
+                    ) from None
+                if not self._read_more():
+                    raise
+            else:
+                return end - self._at
 
-    def _skip_broken_value(self) -> None:
-        """Its first line and, if it is pretty-printed, the lines that are indented under it."""
-        is_pretty, indent = self.sees(_BARE_OPENER), self._indent
+    def _skip_broken_value(self) -> bool:
+        """Pass its first line and, if it is pretty-printed, the lines indented under it.
+
+        Returns False in that case, where nothing but the value is lost.
+        """
+        is_pretty, indent = self._rest_of_line().strip() == "{", self._indent
         while self._skip_line() and is_pretty:
-            self._rest_of_line()
-            depth = self._span(_INDENT, self._at)
+            line = self._rest_of_line()
+            depth = len(line) - len(line.lstrip())
             if depth <= indent:
-                self.skip(depth + self._buffer.startswith(b"}", self._at + depth))
+                self.skip(depth + line.startswith("}", depth))
                 break
         self._indent = 0
+        return not is_pretty
 
     def _skip_line(self) -> bool:
-        while (end := self._buffer.find(b"\n", self._at)) < 0:
-            self._at = len(self._buffer)
+        while (end := self._text.find("\n", self._at)) < 0:
+            self._at = len(self._text)
             if not self._read_more():
                 return False
         self.skip(end + 1 - self._at)
         return True
 
-    def _rest_of_line(self) -> bytes:
+    def _rest_of_line(self) -> str:
         """Without its end, and empty if it is past the limit."""
-        while (end := self._buffer.find(b"\n", self._at)) < 0:
-            if len(self._buffer) - self._at > MAX_BODY_BYTES:
-                return b""
+        while (end := self._text.find("\n", self._at)) < 0:
+            if len(self._text) - self._at > MAX_BODY_BYTES:
+                return ""
             if not self._read_more():
-                return self._buffer[self._at :]
-        return self._buffer[self._at : end]
-
-    def _span(self, pattern: re.Pattern[bytes], at: int) -> int:
-        match = pattern.match(self._buffer, at)
-        return match.end() - at if match else 0
+                return self._text[self._at :]
+        return self._text[self._at : end]
 
     def _read_more(self) -> bool:
         """A long value doubles the buffer, so that looking for its end again stays linear."""
-        pending = len(self._buffer) - self._at
+        pending = len(self._text) - self._at
         is_long = pending > CHUNK_BYTES // 8
         more = self._stream.read(pending) if is_long else self._stream.read1(CHUNK_BYTES)
-        if more:
-            self._buffer, self._at = self._buffer[self._at :] + more, 0
-        return bool(more)
+        if text := self._decode(more, not more):
+            self._text, self._at = self._text[self._at :] + text, 0
+        return bool(more or text)
+
+
+def _explained(error: Exception, start: int) -> InputError:
+    if isinstance(error, InputError):
+        return error
+    if isinstance(error, UnicodeError):
+        return InputError("the text is not UTF-8")
+    if isinstance(error, json.JSONDecodeError):
+        place = f"character {error.pos - start + 1} of the record"
+        return InputError(f"not valid JSON: {error.msg.removesuffix(' at')} at {place}")
+    if isinstance(error, RecursionError):
+        return InputError(f"JSON is nested more than {MAX_NESTING} levels deep")
+    return (TooLargeError if isinstance(error, TooManyValuesError) else InputError)(str(error))

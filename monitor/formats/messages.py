@@ -5,10 +5,12 @@ OpenTelemetry parts, OpenAI chat and Responses, Anthropic, Gemini, Bedrock, Lang
 LlamaIndex and the Vercel AI SDK.
 """
 
+import re
 from typing import Any
 
 from msgspec import Struct
 
+from monitor.formats.values import error_message
 from scorers.jsontext import as_text, decoded
 
 PLACEHOLDERS = ("__REDACTED__", "<elided>", "[REDACTED]")
@@ -30,6 +32,30 @@ _RESULTS = frozenset(
 _MEDIA = ("image", "audio", "video", "file", "document", "blob", "uri", "binary", "inline")
 _NESTED_CALLS = ("function_call", "functionCall", "toolUse")
 _NESTED_RESULTS = ("function_response", "functionResponse", "toolResult")
+_PART_KEYS = frozenset(
+    (
+        "type",
+        "block_type",
+        "text",
+        "parts",
+        "image",
+        "inline_data",
+        "inlineData",
+        *_NESTED_CALLS,
+        *_NESTED_RESULTS,
+    )
+)
+_ARGUMENTS = ("arguments", "args", "input", "tool_input", "tool_kwargs")
+_FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "incomplete_details")
+_HOLD_FINISH = (
+    "choices",
+    "candidates",
+    "generations",
+    "generation_info",
+    "response_metadata",
+    "kwargs",
+)
+_TOKEN_CAP = re.compile(r"length|max_(?:output_)?tokens", re.IGNORECASE)
 _LISTS = ("messages", "contents", "input", "prompt")
 _SYSTEM = ("system", "instructions", "system_instruction", "systemInstruction")
 
@@ -65,43 +91,45 @@ def read_prompt(value: Any) -> list[ChatMessage]:
     if type(value) is list:
         if value and type(value[0]) is list and value[0] and type(value[0][0]) is not str:
             value = value[0]  # LangChain batches its prompts
-        return [turn for item in value if (turn := read_message(item))]
+        return [message for item in value if (message := read_message(item))]
     if type(value) is not dict:
         return []
-    if turn := read_message(value):
-        return [turn]
-    messages = first(value, _LISTS)
-    turns = [ChatMessage("user", messages)] if type(messages) is str else read_prompt(messages)
+    if message := read_message(value):
+        return [message]
+    listed = first(value, _LISTS)
+    messages = [ChatMessage("user", listed)] if type(listed) is str else read_prompt(listed)
     config = value.get("config")
     system = first(value, _SYSTEM) or (type(config) is dict and first(config, _SYSTEM))
-    return [read_content("system", system), *turns] if turns and system else turns
+    return [read_content("system", system), *messages] if messages and system else messages
 
 
 def read_reply(value: Any) -> ChatMessage | None:
     """The model's message in a decoded response; of several choices, the first."""
     if type(value) is dict:
-        if (turn := read_message(value)) is not None:
-            return turn
+        if (message := read_message(value)) is not None:
+            return message
         for key in ("choices", "generations", "candidates"):
             if type(choices := value.get(key)) is list and choices:
                 choice = choices[0][0] if type(choices[0]) is list and choices[0] else choices[0]
                 if type(choice) is dict:
-                    message = first(choice, ("message", "content", "delta", "text"))
-                    return read_message(message, "assistant") or read_content("assistant", message)
+                    said = first(choice, ("message", "content", "delta", "text"))
+                    return read_message(said, "assistant") or read_content("assistant", said)
         inner = first(value, ("message", "output", "content", "messages"))
         return read_reply(inner) if type(inner) in (dict, list) else None
-    turns = [t for t in read_prompt(value) if t.role == "assistant"]
-    if len(turns) < 2:
-        return turns[0] if turns else None
-    if "finish_reason" in value[0] and all(turn.text and not turn.calls for turn in turns):
-        return turns[0]
-    return joined(turns)
+    messages = [t for t in read_prompt(value) if t.role == "assistant"]
+    if len(messages) < 2:
+        return messages[0] if messages else None
+    if "finish_reason" in value[0] and all(
+        message.text and not message.calls for message in messages
+    ):
+        return messages[0]
+    return joined(messages)
 
 
-def joined(turns: list[ChatMessage]) -> ChatMessage:
+def joined(messages: list[ChatMessage]) -> ChatMessage:
     """One reply from the items that the Responses API splits it into."""
-    reply = read_content("assistant", [turn.text for turn in turns])
-    reply.calls = tuple(call for turn in turns for call in turn.calls)
+    reply = read_content("assistant", [message.text for message in messages])
+    reply.calls = tuple(call for message in messages for call in message.calls)
     return reply
 
 
@@ -127,41 +155,43 @@ def read_message(item: Any, default_role: str | None = None) -> ChatMessage | No
         return None
     if (content := parts) is None:
         content = first(item, ("content", "blocks", "contents", "refusal", "text"))
-    turn = read_content(role, content)
-    if len(item) > 2 or content is None:
-        _add_extras(turn, item)
-    if role == "tool" and not turn.results:
+    message = read_content(
+        role, as_text(content) if role != "tool" and _is_data(content) else content
+    )
+    if len(item) > 2 or content is None or "role" not in item:
+        _add_extras(message, item)
+    if role == "tool" and not message.results:
         extra = item.get("additional_kwargs")
         call_id = first(item, ("tool_call_id", "id")) or (
             type(extra) is dict and extra.get("tool_call_id")
         )
         result = (
             content
-            if turn.text is None and not turn.media and type(content) is not str
-            else turn.text
+            if message.text is None and not message.media and type(content) is not str
+            else message.text
         )
         error = as_text(result) or "error" if item.get("status") == "error" else None
-        turn.results = (PartialCall(call_id or None, item.get("name"), None, result, error),)
-    return turn
+        message.results = (PartialCall(call_id or None, item.get("name"), None, result, error),)
+    return message
 
 
 def read_content(role: str, content: Any) -> ChatMessage:
     """A message from its content: a text, a part or a list of parts."""
     if type(content) is str:
         return ChatMessage(role, None if content in PLACEHOLDERS else content)
-    turn = ChatMessage(role)
+    message = ChatMessage(role)
     if type(content) is dict:
         content = content.get("parts") or [content]
     texts = []
     for part in content if type(content) is list else ():
         if type(part) is dict:
             is_text = part.get("type") == "text"
-            part = part.get("content", part.get("text")) if is_text else _take_part(turn, part)
+            part = part.get("content", part.get("text")) if is_text else _take_part(message, part)
         if type(part) is str and part not in PLACEHOLDERS:
             texts.append(part)
     if texts:
-        turn.text = texts[0] if len(texts) == 1 else "\n".join(filter(None, texts))
-    return turn
+        message.text = texts[0] if len(texts) == 1 else "\n".join(filter(None, texts))
+    return message
 
 
 def read_result(value: Any) -> PartialCall:
@@ -174,8 +204,8 @@ def read_result(value: Any) -> PartialCall:
             call.error = as_text(call.result) if kind.startswith("error") else None
             return call
         is_message = kind in ("tool", "constructor") or value.get("role") == "tool"
-        if is_message and (turn := read_message(value)) and turn.results:
-            call = turn.results[0]
+        if is_message and (message := read_message(value)) and message.results:
+            call = message.results[0]
             call.result = read_result(call.result).result
             return call
         if kind == "text" and type(value.get("text")) is str:
@@ -183,29 +213,32 @@ def read_result(value: Any) -> PartialCall:
     elif type(value) is list and value and all(map(_is_block, value)):
         if len(value) == 1 and "json" in value[0]:
             return PartialCall(result=value[0]["json"])
-        turn = read_content("tool", value)
-        value = decoded(shown(turn))
+        message = read_content("tool", value)
+        value = decoded(shown(message))
     elif type(value) is str and value in PLACEHOLDERS:
         value = None
     return PartialCall(None, None, None, value)
 
 
-def shown(turn: ChatMessage) -> str | None:
+def shown(message: ChatMessage) -> str | None:
     """A message's text, or a note of its media if that is all it holds."""
-    if turn.text or not turn.media:
-        return turn.text
-    return " ".join(f"[{kind}]" for kind in turn.media)
+    if message.text or not message.media:
+        return message.text
+    return " ".join(f"[{kind}]" for kind in message.media)
 
 
 def read_call(fields: dict[str, Any]) -> PartialCall:
-    if fields.get("type") == "tool_call" and "arguments" in fields:
-        return PartialCall(fields.get("id"), fields.get("name"), fields["arguments"])
+    """A request for a tool, with its result where that is logged in the same object."""
+    if type(nested := first(fields, _NESTED_CALLS)) is dict:
+        fields = nested
     function = fields.get("function")
     inner = function if type(function) is dict else fields
     return PartialCall(
         first(fields, ("call_id", "toolCallId", "toolUseId", "tool_use_id", "tool_call_id", "id")),
         first(inner, ("name", "toolName", "tool_name")),
-        first(inner, ("arguments", "args", "input", "tool_kwargs")),
+        first(inner, _ARGUMENTS),
+        first(fields, ("result", "output")),
+        error_message(fields.get("error")),
     )
 
 
@@ -215,6 +248,37 @@ def read_role(name: Any) -> str | None:
     return _ROLES.get(name) or _ROLES.get(
         name.lower().removeprefix("messagerole.").removesuffix("chunk").removesuffix("message")
     )
+
+
+def is_truncated(value: Any, depth: int = 0) -> bool:
+    """Whether a decoded response, choice or message says that the token cap ended it."""
+    if type(value) is list:
+        return bool(value) and depth < 4 and is_truncated(value[0], depth + 1)
+    if type(value) is not dict or depth > 4:
+        return False
+    if (reason := first(value, _FINISH_KEYS)) is not None:
+        return is_token_cap(reason)
+    return any(is_truncated(value[key], depth + 1) for key in _HOLD_FINISH if key in value)
+
+
+def is_empty_reply(value: Any) -> bool:
+    """Whether decoded output messages hold one that finished without a single part."""
+    message = value[0] if type(value) is list and value else None
+    return (
+        type(message) is dict and message.get("parts") == [] and bool(message.get("finish_reason"))
+    )
+
+
+def is_token_cap(finish_reason: Any) -> bool:
+    """Whether a finish reason, or the first of a list, is any provider's word for the cap."""
+    return _TOKEN_CAP.search(as_text(finish_reason)[:60]) is not None
+
+
+def _is_data(content: Any) -> bool:
+    """Whether a message's content is a number or the application's own object, and no part."""
+    if type(content) is dict:
+        return bool(content) and _PART_KEYS.isdisjoint(content)
+    return type(content) in (int, float, bool)
 
 
 def _is_block(item: Any) -> bool:
@@ -232,57 +296,67 @@ def _is_block(item: Any) -> bool:
     )
 
 
-def _add_extras(turn: ChatMessage, item: dict[str, Any]) -> None:
+def _add_extras(message: ChatMessage, item: dict[str, Any]) -> None:
     extra = item.get("additional_kwargs")
     calls = item.get("tool_calls") or (type(extra) is dict and extra.get("tool_calls"))
     calls = decoded(calls) or [item.get("function_call")]
-    if type(calls) is list and not turn.calls:
-        turn.calls = tuple(read_call(call) for call in calls if type(call) is dict)
+    if type(calls) is list and not message.calls:
+        message.calls = tuple(read_call(call) for call in calls if type(call) is dict)
     if type(audio := item.get("audio")) is dict:
-        turn.media += ("audio",)
-        turn.text = turn.text or as_text(audio.get("transcript")) or None
+        message.media += ("audio",)
+        message.text = message.text or as_text(audio.get("transcript")) or None
 
 
-def _add_result(turn: ChatMessage, part: dict[str, Any]) -> None:
+def _add_result(message: ChatMessage, part: dict[str, Any]) -> None:
     call = read_call(part)
     result = first(part, ("response", "result", "output", "content"))
     failed = part.get("is_error") or part.get("isError") or part.get("status") == "error"
     error = as_text(read_result(result).result) or "error" if failed else None
-    turn.results += (PartialCall(call.id, call.name, None, result, error),)
+    message.results += (PartialCall(call.id, call.name, None, result, error),)
 
 
-def _take_part(turn: ChatMessage, part: dict[str, Any]) -> Any:
-    """Return a part's text, or add its call, result or media to the turn."""
+def _take_part(message: ChatMessage, part: dict[str, Any]) -> Any:
+    """Return a part's text, or add its call, result or media to the message."""
     kind = part.get("type") or part.get("block_type")
     if type(kind) is not str:
-        return _take_untyped_part(turn, part)
+        return _take_untyped_part(message, part)
     if kind in _TEXTS:
         return first(part, ("content", "text", "refusal"))
     if kind in _CALLS:
-        turn.calls += (read_call(part),)
+        message.calls += (read_call(part),)
     elif kind in _RESULTS:
-        _add_result(turn, part)
+        _add_result(message, part)
     else:
-        _add_media(turn, kind, first(part, ("modality", "mime_type", "mediaType", "media_type")))
+        _add_media(message, kind, first(part, ("modality", "mime_type", "mediaType", "media_type")))
     return None
 
 
-def _take_untyped_part(turn: ChatMessage, part: dict[str, Any]) -> Any:
+def _take_untyped_part(message: ChatMessage, part: dict[str, Any]) -> Any:
     """Gemini and Bedrock name a part by its one key."""
     if part.get("text") is not None:
         return None if part.get("thought") else part["text"]
     if type(call := first(part, _NESTED_CALLS)) is dict:
-        turn.calls += (read_call(call),)
+        message.calls += (read_call(call),)
     elif type(result := first(part, _NESTED_RESULTS)) is dict:
-        _add_result(turn, result)
+        _add_result(message, result)
     else:
         for key, value in part.items():
             if type(value) is dict:
-                _add_media(turn, key, first(value, ("mime_type", "mimeType")))
+                _add_media(message, key, first(value, ("mime_type", "mimeType")))
     return None
 
 
-def _add_media(turn: ChatMessage, kind: str, detail: Any) -> None:
+def _add_media(message: ChatMessage, kind: str, detail: Any) -> None:
     if any(word in kind for word in _MEDIA):
         described = f"{detail} {kind}"
-        turn.media += (next((word for word in _MEDIA[:3] if word in described), "file"),)
+        message.media += (next((word for word in _MEDIA[:3] if word in described), "file"),)
+
+
+def usage(value: Any) -> tuple[Any, Any]:
+    """Input and output tokens from a JSON usage object."""
+    if type(counts := decoded(value)) is not dict:
+        return None, None
+    return (
+        first(counts, ("input_tokens", "prompt_tokens", "input")),
+        first(counts, ("output_tokens", "completion_tokens", "output")),
+    )

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import msgspec
 
 from monitor.errors import InputError
-from monitor.formats.fields import folded
 from monitor.formats.json_values import json_values
 from monitor.formats.values import LATEST_UNIX_SECONDS, timestamp
-from monitor.series import Minute
+from monitor.series import Minute, Sums
+from scorers.text import fold_name
 
 Name = Annotated[str, msgspec.Meta(min_length=1)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1 + 1e-9)]
@@ -33,7 +33,7 @@ def read_minutes(content: bytes, origin: str) -> list[tuple[str, str, list[Minut
         rows = msgspec.json.Decoder(_Row).decode_lines(content)
     except (ValueError, RecursionError):
         rows = _untidy_rows(content, origin)  # ten times slower, and names the line at fault
-    series: defaultdict[tuple[str, str], dict[int, Minute]] = defaultdict(dict)
+    series: defaultdict[tuple[str, str], dict[int, Sums]] = defaultdict(dict)
     for row in rows:
         if not row.count:
             continue
@@ -41,11 +41,11 @@ def read_minutes(content: bytes, origin: str) -> list[tuple[str, str, list[Minut
         # Passes and failures spread the most, which also bounds a sample's standard deviation.
         square = mean if row.stdev is None else min(mean, mean * mean + row.stdev * row.stdev)
         minutes = series[row.agent, row.dimension]
-        _, scored, total, squares = minutes.get(start, (start, 0, 0, 0))
-        minutes[start] = (start, scored + count, total + count * mean, squares + count * square)
+        sums = Sums(count, count * mean, count * square)
+        minutes[start] = minutes[start] + sums if start in minutes else sums
     if not series:
         raise InputError(f"{origin} holds no scores")
-    return [(*labels, sorted(minutes.values())) for labels, minutes in series.items()]
+    return [(*labels, sorted(minutes.items())) for labels, minutes in series.items()]
 
 
 def _untidy_rows(content: bytes, origin: str) -> Iterator[_Row]:
@@ -63,7 +63,7 @@ def _row(value: Any) -> _Row | None:
         raise value
     if not isinstance(value, dict):
         raise InputError(f"a row is a JSON object with {', '.join(_Row.__struct_fields__)}")
-    fields = {folded(name): each for name, each in value.items()}
+    fields = {fold_name(name): each for name, each in value.items()}
     if fields.get("count") in (0, "0"):
         return None
     if moment := timestamp(fields.get("time")):

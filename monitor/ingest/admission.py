@@ -48,7 +48,8 @@ class Admission:
         """Call as the body arrives. A request that is alone may always go on."""
         self.size += size
         self._ingest.bytes_in_flight += size
-        if self.size < self._ingest.bytes_in_flight > MAX_BODY_BYTES:
+        others_are_uploading = self._ingest.bytes_in_flight > self.size
+        if others_are_uploading and self._ingest.bytes_in_flight > MAX_BODY_BYTES:
             raise UnavailableError("too much is being received at once")
 
     async def submit(self, kind: BodyKind, body: bytes, encoding: str = "identity") -> Payload:

@@ -15,8 +15,9 @@ from monitor.config import Config
 from monitor.errors import InputError
 from monitor.formats.compression import GZIP_MAGIC, ZSTD_MAGIC
 from monitor.formats.files import entries
+from monitor.formats.interaction import apply_config
 from monitor.formats.otlp import Export
-from monitor.formats.outcome import RunOrReason
+from monitor.formats.outcome import Run, RunOrReason
 from monitor.formats.records import RecordReader, unreadable
 from monitor.traces.spool import TraceSpool
 
@@ -33,6 +34,12 @@ class FileReader:
 
     def __iter__(self) -> Iterator[RunOrReason]:
         """Records in their order, and after them the runs of the traces."""
+        for outcome in self._read_all():
+            if isinstance(outcome, Run):
+                apply_config(outcome.interaction, self._config)
+            yield outcome
+
+    def _read_all(self) -> Iterator[RunOrReason]:
         files: dict[Path, Path] = {}
         for path in self._paths:
             try:
@@ -66,7 +73,7 @@ class FileReader:
     def _entries(self, path: Path, name: str) -> Iterator[tuple[str, object]]:
         try:
             with open_file(path, self._advance) as stream:
-                for where, entry in entries(stream, kind_of(path), self._config.records):
+                for where, entry in entries(stream, format_of(path), self._config.records):
                     yield f"{name}: {where}", entry
         except InputError as error:
             yield name, error
@@ -93,7 +100,7 @@ BUFFER_BYTES = 2**18
 _COMPRESSED = (".gz", ".zst", ".zstd")
 
 
-def kind_of(path: Path) -> str:
+def format_of(path: Path) -> str:
     """Its suffix, in small letters, under that of its compression."""
     path = Path(path.name.lower())
     return (path.with_suffix("") if path.suffix in _COMPRESSED else path).suffix
@@ -106,7 +113,7 @@ def files_in(path: Path) -> list[Path]:
     found = sorted(
         file
         for file in path.rglob("*")
-        if kind_of(file) in SUFFIXES
+        if format_of(file) in SUFFIXES
         and not any(part.startswith(".") for part in file.relative_to(path).parts)
         and not file.is_dir()
     )

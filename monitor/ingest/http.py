@@ -1,8 +1,10 @@
 """The routes that take data: OTLP/HTTP, /v1/interactions and /v1/feedback."""
 
 import asyncio
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Any
 
 from google.protobuf.message import Message
 from google.rpc import code_pb2, status_pb2
@@ -10,8 +12,15 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from monitor.errors import InputError, TooLargeError, UnavailableError
-from monitor.formats.compression import ENCODINGS, refuse_if_too_large
+from monitor.errors import (
+    AmbiguousError,
+    ConflictError,
+    InputError,
+    NotFoundError,
+    TooLargeError,
+    UnavailableError,
+)
+from monitor.formats.compression import ENCODINGS, MAX_BODY_BYTES, refuse_if_too_large
 from monitor.formats.feedback import read_rating
 from monitor.formats.otlp import Encoding, Export, Signal
 from monitor.formats.outcome import NotScored
@@ -33,7 +42,10 @@ _ENCODING_OF: dict[str, Encoding] = {
 
 
 class UnsupportedError(InputError):
-    pass
+    """A media type or an encoding that is not read."""
+
+
+_STATUSES = {NotFoundError: 404, ConflictError: 409, TooLargeError: 413, UnsupportedError: 415}
 
 
 def ingest_routes(ingest: Ingest) -> list[Route]:
@@ -48,9 +60,34 @@ def status_of(error: Exception) -> tuple[int, dict[str, str]]:
     """The HTTP status and headers for an InputError or an UnavailableError."""
     if isinstance(error, UnavailableError):
         return 503, {"Retry-After": str(RETRY_AFTER_SECONDS)}
-    if isinstance(error, TooLargeError):
-        return 413, {}
-    return 415 if isinstance(error, UnsupportedError) else 400, {}
+    return next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400), {}
+
+
+def refusal_of(error: Exception) -> dict[str, Any]:
+    """The JSON body that goes with `status_of`."""
+    if isinstance(error, AmbiguousError):
+        return {"error": str(error), "agents": error.agents}
+    if isinstance(error, NotFoundError):
+        return {"error": str(error), "reason": error.reason}
+    return {"error": str(error)}
+
+
+async def read_body(
+    request: Request, limit: int, on_piece: Callable[[int], None] | None = None
+) -> bytes:
+    """A request's body, within a limit of bytes and of time. `on_piece` is told each size."""
+    refuse_if_too_large(int(request.headers.get("content-length", 0)), limit)
+    pieces, size = [], 0
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            async for piece in request.stream():
+                refuse_if_too_large(size := size + len(piece), limit)
+                if on_piece is not None:
+                    on_piece(len(piece))
+                pieces.append(piece)
+    except (ClientDisconnect, TimeoutError):
+        raise UnavailableError(f"the body did not arrive within {BODY_SECONDS} s") from None
+    return b"".join(pieces)
 
 
 async def _otlp(ingest: Ingest, signal: Signal, request: Request) -> Response:
@@ -105,18 +142,7 @@ async def _receive(ingest: Ingest, kind: BodyKind, request: Request) -> Payload:
         encoding = request.headers.get("content-encoding", "").strip().lower() or "identity"
         if encoding not in ENCODINGS:
             raise UnsupportedError(f"Content-Encoding must be one of {', '.join(ENCODINGS)}")
-        refuse_if_too_large(int(request.headers.get("content-length", 0)))
-        pieces = []
-        try:
-            async with asyncio.timeout(BODY_SECONDS):
-                async for piece in request.stream():
-                    refuse_if_too_large(admission.size + len(piece))
-                    admission.claim(len(piece))
-                    pieces.append(piece)
-        except (ClientDisconnect, TimeoutError):
-            raise UnavailableError(f"the body did not arrive within {BODY_SECONDS} s") from None
-        body = b"".join(pieces)
-        pieces.clear()
+        body = await read_body(request, MAX_BODY_BYTES, admission.claim)
         return await admission.submit(kind, body, encoding)
 
 
@@ -134,26 +160,14 @@ def feedback_route(feedback: Feedback) -> Route:
             if slots.locked():
                 raise UnavailableError("too many ratings at once")
             async with slots:
-                rating = read_rating(await _body(request))
+                rating = read_rating(await read_body(request, MAX_RATING_BYTES))
+                rating = rating._replace(agent=request.query_params.get("agent") or rating.agent)
                 loop = asyncio.get_running_loop()
                 result_id = await loop.run_in_executor(thread, feedback.submit, rating)
         except (InputError, UnavailableError) as error:
-            return JSONResponse({"error": str(error)}, *status_of(error))
+            return JSONResponse(refusal_of(error), *status_of(error))
         if result_id is None:
             return JSONResponse({"status": "waiting", "score": rating.score}, 202)
         return JSONResponse({"status": "applied", "score": rating.score, "id": result_id})
 
     return Route("/v1/feedback", rate, methods=["POST"])
-
-
-async def _body(request: Request) -> bytes:
-    body = bytearray()
-    try:
-        async with asyncio.timeout(BODY_SECONDS):
-            async for piece in request.stream():
-                body += piece
-                if len(body) > MAX_RATING_BYTES:
-                    raise TooLargeError(f"a rating has at most {MAX_RATING_BYTES:,} bytes")
-    except (ClientDisconnect, TimeoutError):
-        raise UnavailableError(f"the body did not arrive within {BODY_SECONDS} s") from None
-    return bytes(body)

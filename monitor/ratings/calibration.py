@@ -6,20 +6,19 @@ from itertools import combinations, groupby, pairwise, zip_longest
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from monitor.config import Config
+from monitor.config.root import FEEDBACK
 from monitor.ratings.agreement import Confusion, Estimate, alpha, kappa, kappa_estimate, proportion
+from monitor.series import OVERALL, overall_score
 from monitor.store import Connection, ratings
 from monitor.store.ratings import Rating
 from scorers import Dimension, Interaction, Score
-from scorers.evaluator import summarize
+from scorers.evaluator import summarize, with_scores
 
 SampleChoice = Literal["all", "uniform"]
 
-OVERALL = "overall"
-"""All the scorers together, which fail an interaction when any of them does."""
-FEEDBACK = "feedback"
-"""End users' ratings are stored as a dimension, but are no scorer's."""
 
 ENOUGH = 30
 ENOUGH_OF_EACH = 5
@@ -96,22 +95,25 @@ class _Pair(NamedTuple):
 def calibration(
     conn: Connection, config: Config, agent: str | None = None, sample: SampleChoice = "all"
 ) -> Calibration:
-    by_interaction: defaultdict[str, dict[str, Rating]] = defaultdict(dict)
+    by_interaction: defaultdict[tuple[str, str], dict[str, Rating]] = defaultdict(dict)
     uniform = set()
     for rating in sorted(ratings.listing(conn, agent=agent), key=lambda one: one.completed_at):
+        key = rating.agent, rating.interaction_id
         if rating.uniform or sample == "all":
-            by_interaction[rating.interaction_id][rating.rater.casefold()] = rating  # the last
+            by_interaction[key][rating.rater.casefold()] = rating  # the last
         if rating.uniform:
-            uniform.add(rating.interaction_id)
+            uniform.add(key)
     rated = [list(each.values()) for each in by_interaction.values()]
     every = [rating for each in rated for rating in each]
     scales = list(dict.fromkeys(name for rating in every for name in rating.scores))
-    weights = {each.name: each.weight for each in config.active_dimensions}
+    weights = {each.name: each.weight for each in config.inline_dimensions}
     for rating in every:
-        rating.automated.pop(FEEDBACK, None)
-        whole = summarize(Interaction(input=None, output=None), rating.automated, weights)
+        rating.automated.pop(FEEDBACK, None)  # an end user is no scorer
+        inline = {name: score for name, score in rating.automated.items() if name in weights}
+        whole = summarize(Interaction(input=None, output=None), inline or rating.automated, weights)
+        whole = with_scores(whole, rating.automated)
         verdict = f"failed {', '.join(whole.failed_dimensions) or 'no dimension'}"
-        rating.automated[OVERALL] = Score(whole.overall, verdict, passed=whole.passed)
+        rating.automated[OVERALL] = replace(overall_score(whole), reasoning=verdict)
     names = dict.fromkeys(name for rating in every for name in rating.automated)
     dimensions = [found for name in names if (found := _dimension(name, rated, scales, config))]
     dimensions.sort(

@@ -1,6 +1,5 @@
 """Picks, from a random pool, the interactions that people can teach the most about."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice, zip_longest
@@ -8,6 +7,8 @@ from typing import Literal, NamedTuple
 
 from scorers import Result
 from scorers.dimension import DEFAULT_THRESHOLD
+from scorers.evaluator import weighted_mean
+from scorers.text import folded_words
 
 Strategy = Literal["edge_cases", "uniform", "long", "low", "borderline", "disagreement", "diverse"]
 
@@ -24,13 +25,12 @@ STRATEGIES: dict[Strategy, str] = {
 BORDERLINE = 0.25
 """A score this near its threshold is borderline: one step of the judge's five."""
 
-_WORD = re.compile(r"[^\W\d_]+")
-
 
 class PoolEntry(NamedTuple):
     seq: int
     length: int
-    overall: float
+    mean: float
+    """Of all its scores, by weight. Unlike `overall`, it covers those that came later."""
     margin: float
     """From a threshold to the nearest score that is neither 0 nor 1."""
     spread: float
@@ -41,17 +41,20 @@ class PoolEntry(NamedTuple):
     shingles: frozenset[str]
 
 
-def candidate(seq: int, result: Result, thresholds: Mapping[str, float]) -> PoolEntry:
+def candidate(
+    seq: int, result: Result, thresholds: Mapping[str, float], weights: Mapping[str, float]
+) -> PoolEntry:
     scored = [(n, s.score, s.passed) for n, s in result.scores.items() if s.score is not None]
     margins = [abs(v - thresholds.get(n, DEFAULT_THRESHOLD)) for n, v, _ in scored if 0 < v < 1]
     passing = [value for _, value, passed in scored if passed]
     failing = [value for _, value, passed in scored if not passed]
     # Trigrams of letters, so that it works in scripts without spaces and ignores order numbers.
-    letters = " ".join(_WORD.findall((result.interaction.input or "")[:400].casefold()))
+    asked = folded_words((result.interaction.input or "")[:400])
+    letters = " ".join(word for word in asked if not word.isdigit())
     return PoolEntry(
         seq,
         len(result.interaction.output or ""),
-        1.0 if result.overall is None else result.overall,
+        1.0 if (mean := weighted_mean(result.scores, weights)) is None else mean,
         min(margins, default=1.0),
         max(passing) - min(failing) if passing and failing else 0.0,
         min(len(passing), len(failing)),
@@ -81,7 +84,7 @@ def _long(pool: Sequence[PoolEntry]) -> Iterator[PoolEntry]:
 
 
 def _low(pool: Sequence[PoolEntry]) -> Iterator[PoolEntry]:
-    return _varied(sorted((one for one in pool if one.overall < 1), key=lambda one: one.overall))
+    return _varied(sorted((one for one in pool if one.mean < 1), key=lambda one: one.mean))
 
 
 def _borderline(pool: Sequence[PoolEntry]) -> Iterator[PoolEntry]:

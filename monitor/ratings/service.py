@@ -7,11 +7,13 @@ from contextlib import contextmanager
 from itertools import cycle, islice
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from pydantic import Field
 
 from monitor.cases.harvest import FailedInteraction, make_case
 from monitor.config import Config
+from monitor.config.root import FEEDBACK, HUMAN
 from monitor.errors import ConflictError, InputError, NotFoundError
+from monitor.formats.bodies import Body
 from monitor.ratings.selection import STRATEGIES, Strategy, candidate, pick
 from monitor.store import Connection, Store, results, search
 from monitor.store.ratings import Answer, assignments, moment, sampling
@@ -20,31 +22,28 @@ from monitor.store.sql import as_key, chunks, lock
 from scorers import Score
 from scorers.redaction import Redactor
 
-HUMAN = "human"
-"""The failed dimension of a case that a low rating made."""
-
 POOL = 500
 """Edge cases are picked among this many random interactions and as many random failures."""
 
 MAX_FEEDBACK = 20_000
 
-Rater = Annotated[str, Meta(pattern=r"\S", max_length=100)]
+Rater = Annotated[str, Field(pattern=r"\S", max_length=100)]
 
 
-class BatchPlan(Struct, forbid_unknown_fields=True):
+class BatchPlan(Body):
     strategy: Strategy = "edge_cases"
-    size: Annotated[int, Meta(ge=1, le=500)] = 20
-    name: Annotated[str, Meta(max_length=100)] = ""
+    size: Annotated[int, Field(ge=1, le=500)] = 20
+    name: Annotated[str, Field(max_length=100)] = ""
     agent: str | None = None
-    hours: Annotated[float, Meta(gt=0, le=1e6)] | None = None
-    ratings_each: Annotated[int, Meta(ge=1, le=5)] = 1
-    raters: Annotated[list[Rater], Meta(max_length=100)] = []
+    hours: Annotated[float, Field(gt=0, le=1e6)] | None = None
+    ratings_each: Annotated[int, Field(ge=1, le=5)] = 1
+    raters: Annotated[list[Rater], Field(max_length=100)] = []
 
 
-class Submission(Struct, forbid_unknown_fields=True):
+class Submission(Body):
     rater: Rater
     scores: dict[str, int]
-    feedback: Annotated[str, Meta(max_length=MAX_FEEDBACK)] = ""
+    feedback: Annotated[str, Field(max_length=MAX_FEEDBACK)] = ""
 
 
 class RatingService:
@@ -143,9 +142,11 @@ class RatingService:
                 failure = FailedInteraction(
                     task.interaction, {HUMAN: _failed(points, scales, feedback)}
                 )
-                is_first = not assignments.was_rated_low(conn, task.interaction.id)
+                is_first = not assignments.was_rated_low(
+                    conn, task.interaction.agent, task.interaction.id
+                )
                 case_id = make_case(conn, failure, self._config.cases.max_pending, count=is_first)
-            current = results.get(conn, task.interaction.id)
+            current = results.get(conn, task.interaction.agent, task.interaction.id)
             scores = current.result.scores if current else None
             answer = Answer(points, low, feedback, case_id)
             assignments.complete(conn, task, answer, scores, time.time())
@@ -191,8 +192,10 @@ class RatingService:
         seqs = list({*drawn, *sampling.failing(conn, POOL, agent, since)})
         random.shuffle(seqs)  # breaks ties
         thresholds = {each.name: each.threshold for each in self._config.active_dimensions}
+        weights = {each.name: each.weight for each in self._config.active_dimensions}
+        weights[FEEDBACK] = self._config.feedback.weight
         pool = [
-            candidate(entry.seq, entry.result, thresholds)
+            candidate(entry.seq, entry.result, thresholds, weights)
             for some in chunks(seqs, 50)
             for entry in search.load(conn, some)
             if entry.text_kept

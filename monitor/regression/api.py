@@ -1,20 +1,20 @@
 """`agent-monitor test`, from Python."""
 
-import asyncio
 import os
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from monitor.config import Config, load_config
+from monitor.config.sections import RecordsConfig
 from monitor.regression.evalsets.files import load_cases, read_cases
 from monitor.regression.evalsets.model import CriteriaSettings, EvalCase
 from monitor.regression.report import Report
 from monitor.regression.runner import DEFAULT_PARALLEL, DEFAULT_TIMEOUT, Runner
 from monitor.regression.targets import Agent, find_target
+from monitor.regression.targets.base import run_to_end
 
 PathLike = str | os.PathLike[str]
 Cases = PathLike | Mapping[str, Any] | Iterable[PathLike | EvalCase | Mapping[str, Any]]
@@ -37,30 +37,25 @@ def evaluate(
     """
     if not isinstance(config, Config):
         config = load_config(None if config is None else Path(config))
-    found = _gather(cases)
+    found = _gather(cases, config.records)
     if criteria is not None:
         given = CriteriaSettings(dict(criteria))
         found = [replace(case, criteria=given) for case in found]
     target = find_target(agent, config, model)
-    running = Runner(target, config, parallel=parallel, repeat=repeat, timeout=timeout).run(found)
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:  # in a notebook or an async test
-        with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, running).result()
-    return asyncio.run(running)
+    runner = Runner(target, config, parallel=parallel, repeat=repeat, timeout=timeout)
+    return run_to_end(runner.run(found))
 
 
-def _gather(cases: Cases) -> list[EvalCase]:
+def _gather(cases: Cases, config: RecordsConfig) -> list[EvalCase]:
     if isinstance(cases, Mapping):
-        return read_cases(dict(cases), "case")
+        return read_cases(dict(cases), "case", config)
     items = [cases] if isinstance(cases, str | os.PathLike) else list(cases)
     return [
-        *load_cases(item for item in items if isinstance(item, str | os.PathLike)),
+        *load_cases([item for item in items if isinstance(item, str | os.PathLike)], config),
         *(item for item in items if isinstance(item, EvalCase)),
         *read_cases(
-            [item for item in items if not isinstance(item, str | os.PathLike | EvalCase)], "case"
+            [item for item in items if not isinstance(item, str | os.PathLike | EvalCase)],
+            "case",
+            config,
         ),
     ]

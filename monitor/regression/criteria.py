@@ -11,14 +11,12 @@ from pydantic import ValidationError
 from monitor.config import Config
 from monitor.config.dimensions import DimensionConfig, SettingError, build_dimension
 from monitor.errors import InputError
+from monitor.regression.evalsets import schema
 from monitor.regression.evalsets.adk import read_rubric
-from monitor.regression.evalsets.fields import Fields
 from monitor.regression.evalsets.model import CaseRubric, CriteriaSettings, Turn
 from scorers import Dimension
 from scorers.judge import questions
 from scorers.registry import SCORERS
-from scorers.similarity import Similarity
-from scorers.trajectory import Trajectory
 
 DEFAULT_CRITERIA = CriteriaSettings(
     {"tool_trajectory_avg_score": 1.0, "response_match_score": 0.8, "rubric": 0.75}
@@ -50,6 +48,8 @@ _RUBRIC_TYPES = {
     "rubric_based_tool_use_quality_v1": "TOOL_USE_QUALITY",
     "rubric_based_multi_turn_trajectory_quality_v1": "TRAJECTORY_QUALITY",
 }
+# Each case has rubrics of its own, so only the wording around them is the definition.
+_RUBRIC_FINGERPRINT = Dimension("rubric", questions.Rubric(("any",))).fingerprint
 _MATCH_TYPES: dict[str, dict[str, bool]] = {
     "EXACT": {},
     "IN_ORDER": {"allow_extra_calls": True},
@@ -68,8 +68,8 @@ class ScorerCriterion:
 
     def for_turn(self, turn: Turn) -> Dimension | None:
         """None where the turn lacks the expectation that the scorer compares with."""
-        lacking = (checks_answer(self.dimension) and turn.expected_output is None) or (
-            checks_calls(self.dimension) and turn.expected_tool_calls is None
+        lacking = ("expected_output" in self.dimension.needs and turn.expected_output is None) or (
+            "expected_tool_calls" in self.dimension.needs and turn.expected_tool_calls is None
         )
         return None if lacking else self.dimension
 
@@ -91,26 +91,22 @@ class RubricCriterion:
         if len({part.name for part in parts}) < len(parts):
             parts = [dataclasses.replace(part, name="") for part in parts]
         scorer = questions.Rubric(tuple(parts))
-        return Dimension(self.name, scorer, threshold=self.threshold, fingerprint="rubric")
+        return Dimension(
+            self.name, scorer, threshold=self.threshold, fingerprint=_RUBRIC_FINGERPRINT
+        )
 
 
 Criterion = ScorerCriterion | RubricCriterion
-
-
-def checks_answer(dimension: Dimension) -> bool:
-    return isinstance(dimension.scorer, Similarity | questions.SemanticMatch)
-
-
-def checks_calls(dimension: Dimension) -> bool:
-    return isinstance(dimension.scorer, Trajectory)
 
 
 def build_criteria(criteria: CriteriaSettings, config: Config) -> list[Criterion]:
     built = []
     for name, entry in criteria.entries.items():
         try:
-            settings = Fields(entry if isinstance(entry, dict) else {"threshold": entry}, name)
-            built.append(_criterion(name, settings, config))
+            written = entry if isinstance(entry, dict) else {"threshold": entry}
+            built.append(
+                _criterion(name, schema.validated(schema.Criterion, written, name), config)
+            )
         except SettingError as error:
             key = ".".join(map(str, error.location[1:]))
             raise InputError(f"{criteria.source}: {key}: {error}") from None
@@ -119,27 +115,32 @@ def build_criteria(criteria: CriteriaSettings, config: Config) -> list[Criterion
     return built
 
 
-def _criterion(name: str, fields: Fields, config: Config) -> Criterion:
-    threshold = fields.values.pop("threshold", None)
+def _criterion(name: str, written: schema.Criterion, config: Config) -> Criterion:
+    threshold = written.threshold
     if type(threshold) not in (int, float) or not 0 <= threshold <= 1:
-        raise fields.error("needs a threshold: a number from 0 to 1")
-    settings = {key: value for key, value in fields.values.items() if key not in _FOR_ADK_ALONE}
+        raise InputError(f"{name} needs a threshold: a number from 0 to 1")
+    settings = {
+        key: value
+        for key, value in (written.model_extra or {}).items()
+        if key not in _FOR_ADK_ALONE
+    }
     configured = {dimension.name: dimension for dimension in config.active_dimensions}
     if name in configured and not settings:
         held = dataclasses.replace(configured[name], threshold=threshold, agents=None)
         return ScorerCriterion(held)
     if name in _RUBRIC_TYPES:
         for key in settings.keys() - {"rubrics"}:
-            raise fields.error(f"has the unknown key `{key}`")
-        parts = tuple(map(_written_part, fields.children("rubrics")))
+            raise InputError(f"{name} has the unknown key `{key}`")
+        rubrics = schema.validated(schema.RubricList, settings, name).rubrics
+        parts = tuple(_part(read_rubric(rubric), rubric.weight) for rubric in rubrics)
         return RubricCriterion(name, threshold, _RUBRIC_TYPES[name], parts)
     if name not in _FOREIGN_NAMES and name not in SCORERS and "scorer" not in settings:
         known = [*_FOREIGN_NAMES, *_RUBRIC_TYPES, *SCORERS, *configured]
         near = difflib.get_close_matches(name, known, 1, 0.85)
         hint = f"did you mean {near[0]}?" if near else "docs/testing.md lists those that it can"
-        raise fields.error(f"is not a criterion that agent-monitor can score; {hint}")
+        raise InputError(f"{name} is not a criterion that agent-monitor can score; {hint}")
     if "match_type" in settings:
-        settings |= _match_settings(settings.pop("match_type"), fields)
+        settings |= _match_settings(settings.pop("match_type"), name)
     try:
         entry = DimensionConfig.model_validate(
             _FOREIGN_NAMES.get(name, {}) | settings | {"threshold": threshold}
@@ -149,20 +150,13 @@ def _criterion(name: str, fields: Fields, config: Config) -> Criterion:
     return ScorerCriterion(build_dimension(name, entry, config.folder, config.privacy.patterns))
 
 
-def _match_settings(match_type: Any, fields: Fields) -> dict[str, bool]:
+def _match_settings(match_type: Any, name: str) -> dict[str, bool]:
     """By name in any spelling, or by the number that ADK saves."""
     numbered = {str(number): settings for number, settings in enumerate(_MATCH_TYPES.values())}
     found = (_MATCH_TYPES | numbered).get(re.sub("[- ]", "_", str(match_type).strip().upper()))
     if found is None:
-        raise fields.error(f"must have a match_type of {', '.join(_MATCH_TYPES)}")
+        raise InputError(f"{name} must have a match_type of {', '.join(_MATCH_TYPES)}")
     return found
-
-
-def _written_part(fields: Fields) -> questions.Part:
-    weight = fields.values.get("weight", 1)
-    if type(weight) not in (int, float):
-        raise fields.error("must have a number as its weight")
-    return _part(read_rubric(fields), weight)
 
 
 def _part(rubric: CaseRubric, weight: float = 1) -> questions.Part:

@@ -5,16 +5,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from monitor.regression.criteria import checks_answer, checks_calls
 from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.plan import Checks
 from monitor.regression.report import Failure
-from monitor.regression.targets.base import Reply, describe
+from monitor.regression.targets.base import Reply
 from scorers import Dimension, Evaluator, Interaction, Message, Score, ToolCall
 from scorers.evaluator import JudgeLike
-from scorers.jsontext import as_text
-from scorers.pii import Pii
-from scorers.tools import ToolLoop, ToolSuccess
 
 _UNREPORTED = "the target reports no tool calls: return `tool_calls`, or instrument the agent"
 
@@ -46,7 +42,7 @@ async def grade(case: EvalCase, exchange: Exchange, judge: JudgeLike | None, int
     for name, score in (await _scores(case, exchange, list(dimensions.values()), judge)).items():
         dimension = dimensions[name]
         asserted = name in checks.asserted
-        if score.passed and exchange.reply.blind_spot and _is_about_tools(dimension):
+        if score.passed and exchange.reply.blind_spot and "tool_calls" in dimension.needs:
             score = Score.skipped(exchange.reply.blind_spot)  # a loop or an error would not show
         if score.outcome == "scored":
             into.scores.append((dimension, score))
@@ -79,6 +75,7 @@ async def _scores(
         input_tokens=reply.input_tokens,
         output_tokens=reply.output_tokens,
         metadata=case.metadata,
+        tools=case.tools,
     )
     with_recording = replace(
         reported,
@@ -88,10 +85,12 @@ async def _scores(
     # `pii` allows contact details that the agent was given. It never saw the recording, so that
     # must not excuse the leak that the case is about.
     failed = case.failed_dimensions or ()
-    leaks = [d for d in dimensions if d.name in failed and isinstance(d.scorer, Pii)]
+    leaks = [d for d in dimensions if d.name in failed and "actual_sources" in d.needs]
     others = [d for d in dimensions if d not in leaks] if leaks else dimensions
     scores = (await Evaluator(others, judge).aevaluate(with_recording)).scores
-    return scores | Evaluator(leaks).evaluate(reported).scores if leaks else scores
+    if leaks:
+        scores |= (await Evaluator(leaks, judge).aevaluate(reported)).scores
+    return scores
 
 
 def _context(turn: Turn, reply: Reply) -> list[str]:
@@ -103,7 +102,7 @@ def _context(turn: Turn, reply: Reply) -> list[str]:
     has_results = any(call.result is not None or call.error for call in calls or ())
     if has_results or (reply.context and calls == []):
         return reply.context or turn.context
-    return [*(reply.context or turn.context), *map(describe, turn.tool_results)]
+    return [*(reply.context or turn.context), *map(ToolCall.describe, turn.tool_results)]
 
 
 def _must_be_scored(dimension: Dimension, case: EvalCase, exchange: Exchange) -> bool:
@@ -114,14 +113,14 @@ def _must_be_scored(dimension: Dimension, case: EvalCase, exchange: Exchange) ->
     if dimension.name in (case.failed_dimensions or ()):
         # Dropping the tool fixes nothing, unless the correction says that none is to be called.
         told_to_call_none = exchange.turn.expected_tool_calls == [] == reply.tool_calls
-        return not (_is_about_tools(dimension) and told_to_call_none)
+        return not ("tool_calls" in dimension.needs and told_to_call_none)
     # A criterion may have nothing to rate, but only a target that shows its work can tell us so.
     is_transparent = reply.tool_calls is not None and bool(reply.output)
     return dimension.name in exchange.checks.criteria and not is_transparent
 
 
 def _advice(dimension: Dimension, score: Score, exchange: Exchange) -> str:
-    if score.outcome == "error" or exchange.reply.tool_calls or not _is_about_tools(dimension):
+    if score.outcome == "error" or exchange.reply.tool_calls or "tool_calls" not in dimension.needs:
         return ""
     if exchange.reply.tool_calls is None:
         return f" ({_UNREPORTED})"
@@ -133,12 +132,12 @@ def _failed(dimension: Dimension, score: Score, exchange: Exchange) -> Failure:
     message = "; ".join(filter(None, [score.reasoning, *map(str, score.evidence)]))
     expected: str | None = f"a score of at least {dimension.threshold:g}"
     actual = reply.output
-    if checks_answer(dimension):
+    if "expected_output" in dimension.needs:
         expected = turn.expected_output
-    if checks_calls(dimension):
+    if "expected_tool_calls" in dimension.needs:
         expected = _listed(turn.expected_tool_calls or [])
         message += f" ({reply.blind_spot})" if reply.blind_spot else ""
-    if checks_calls(dimension) or _is_about_tools(dimension):
+    if "expected_tool_calls" in dimension.needs or "tool_calls" in dimension.needs:
         actual = _UNREPORTED if reply.tool_calls is None else _listed(reply.tool_calls)
     return Failure(
         dimension.name,
@@ -151,9 +150,5 @@ def _failed(dimension: Dimension, score: Score, exchange: Exchange) -> Failure:
     )
 
 
-def _is_about_tools(dimension: Dimension) -> bool:
-    return isinstance(dimension.scorer, ToolSuccess | ToolLoop)
-
-
 def _listed(calls: list[ToolCall]) -> str:
-    return ", ".join(f"{call.name}({as_text(call.args)})" for call in calls) or "no tool calls"
+    return ", ".join(call.signature() for call in calls) or "no tool calls"

@@ -9,7 +9,7 @@ from typing import Any
 
 import pytest
 
-from monitor.config import load_config
+from monitor.config import Config, load_config
 from monitor.errors import InputError
 from monitor.regression.evalsets.files import SUFFIXES, load_cases
 from monitor.regression.evalsets.model import EvalCase
@@ -29,9 +29,13 @@ class EvalSetCollection:
         return None
 
     @cached_property
-    def runner(self) -> Runner:
+    def config(self) -> Config:
         path = self._setting("config")
-        config = load_config(self._folder_of("config") / path if path else None)
+        return load_config(self._folder_of("config") / path if path else None)
+
+    @cached_property
+    def runner(self) -> Runner:
+        config = self.config
         with chdir(self._folder_of("agent")):
             target = find_target(self._setting("agent"), config, self._setting("model") or None)
         try:
@@ -58,7 +62,10 @@ class EvalSet(pytest.File):
 
     def collect(self) -> Iterator["CaseItem"]:
         try:
-            runner, cases = self._collection.runner, load_cases([self.path])
+            runner, cases = (
+                self._collection.runner,
+                load_cases([self.path], self._collection.config.records),
+            )
         except InputError as error:
             raise self.CollectError(str(error)) from None
         if not cases and self.path.name.lower().endswith(SUFFIXES):

@@ -13,7 +13,7 @@ from msgspec import Meta, Struct
 
 from monitor.errors import InputError
 from scorers.jsontext import loads
-from scorers.text import plural
+from scorers.text import excerpt, plural
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Status = Literal["passed", "failed", "flaky", "error"]
@@ -146,8 +146,7 @@ def read_report(path: str | os.PathLike[str]) -> Report:
 
 
 def _one_line(text: str) -> str:
-    line = " ".join(text.split()) or "(empty)"
-    return line if len(line) <= _SHOWN_LENGTH else f"{line[:_SHOWN_LENGTH]}…"
+    return excerpt(text, _SHOWN_LENGTH) or "(empty)"
 
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

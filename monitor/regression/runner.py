@@ -5,8 +5,11 @@ import math
 import time
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from monitor.config import Config
 from monitor.errors import InputError
+from monitor.formats.tools import with_kinds
 from monitor.regression.evalsets.model import EvalCase
 from monitor.regression.grading import Attempt, Exchange, grade
 from monitor.regression.plan import Checks, Planner
@@ -87,6 +90,8 @@ class Runner:
                 )
         exchanges: list[Exchange] = []
         stopped = await self._converse(case, plan, exchanges) if plan else None
+        called = {call.name for exchange in exchanges for call in exchange.reply.tool_calls or ()}
+        case = replace(case, tools=with_kinds(case.tools, self._config.tools, called))
         for exchange in exchanges:
             await grade(case, exchange, self._judge, attempt)
         if stopped:
@@ -115,7 +120,10 @@ class Runner:
                         raise AgentError(f"the run failed: {reply.error}")
                     seconds = time.perf_counter() - began
                     exchanges.append(Exchange(number, turn, checks, history, reply, seconds))
-                    said = [Message("user", turn.input), Message("assistant", reply.output or "")]
+                    said = [
+                        Message("user", turn.input),
+                        Message("assistant", reply.output or "", reply.tool_calls or []),
+                    ]
                     history = history + said
         except AgentError as error:
             return Failure("agent", str(error), turn=number)

@@ -7,7 +7,8 @@ from statistics import fmean
 from monitor.regression.evalsets.model import EvalCase
 from monitor.regression.grading import Attempt
 from monitor.regression.report import FORMAT, CaseResult, DimensionSummary, Failure, Report, Status
-from scorers import Dimension
+from monitor.series import Sums
+from scorers import Dimension, Score
 from scorers.jsontext import whole_characters
 from scorers.redaction import Redactor
 
@@ -15,17 +16,17 @@ KEPT_LENGTH = 4000
 
 
 @dataclass
-class _Sums:
-    means: list[float] = field(default_factory=list)
+class _DimensionTotals:
+    case_means: Sums = field(default_factory=Sums)
+    """Its `failed` are the cases in which some turn was under the threshold."""
     thresholds: list[float] = field(default_factory=list)
-    under_threshold: int = 0
     fingerprints: set[str] = field(default_factory=set)
 
 
 class Totals:
     def __init__(self, redactor: Redactor) -> None:
         self._redactor = redactor
-        self._dimensions: defaultdict[str, _Sums] = defaultdict(_Sums)
+        self._dimensions: defaultdict[str, _DimensionTotals] = defaultdict(_DimensionTotals)
 
     def add(self, case: EvalCase, attempts: list[Attempt], seconds: float) -> CaseResult:
         passes = sum(not attempt.failures for attempt in attempts)
@@ -58,7 +59,9 @@ class Totals:
             flaky=sum(0 < case.runs_passed < case.runs for case in cases),
             errors=sum(case.status == "error" for case in cases),
             pass_rate=passed / len(cases),
-            dimensions={name: _summary(sums) for name, sums in sorted(self._dimensions.items())},
+            dimensions={
+                name: _summary(totals) for name, totals in sorted(self._dimensions.items())
+            },
             cases=cases,
         )
 
@@ -74,11 +77,10 @@ class Totals:
                     under.add(dimension.name)
         means = {name: sum(scored) / len(scored) for name, scored in values.items()}
         for name, dimension in dimensions.items():
-            sums = self._dimensions[name]
-            sums.means.append(means[name])
-            sums.thresholds.append(dimension.threshold)
-            sums.under_threshold += name in under
-            sums.fingerprints.add(dimension.fingerprint)
+            totals = self._dimensions[name]
+            totals.case_means.add(Score(means[name], passed=name not in under))
+            totals.thresholds.append(dimension.threshold)
+            totals.fingerprints.add(dimension.fingerprint)
         return means
 
     def _fit_to_publish(self, failures: list[Failure], turns: int) -> list[Failure]:
@@ -106,11 +108,11 @@ def _status(failures: list[Failure], passes: int) -> Status:
     return "flaky" if passes else "failed"
 
 
-def _summary(sums: _Sums) -> DimensionSummary:
+def _summary(totals: _DimensionTotals) -> DimensionSummary:
     return DimensionSummary(
-        fmean(sums.means),
-        round(fmean(sums.thresholds), 9),
-        len(sums.means),
-        sums.under_threshold,
-        sorted(sums.fingerprints),
+        totals.case_means.mean,
+        round(fmean(totals.thresholds), 9),
+        totals.case_means.scored,
+        totals.case_means.failed,
+        sorted(totals.fingerprints),
     )

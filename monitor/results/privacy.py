@@ -20,7 +20,7 @@ class Privacy:
         self._allowance = config.privacy.passing_texts_per_minute
         self._minute = 0
         self._kept_this_minute: Counter[str] = Counter()
-        self._label = lru_cache(4096)(self.key)
+        self._cached_key = lru_cache(4096)(self.key)
         self._reasoning = lru_cache(4096)(lambda text: self.redactor.start().text(text))
 
     def key(self, identifier: str) -> str:
@@ -30,11 +30,15 @@ class Privacy:
     def kept(self, result: Result, needs_text: bool) -> Stored:
         text_kept = needs_text or not result.passed or self._has_room(result.interaction.agent)
         if text_kept:
-            interaction, scores = self.redacted(result.interaction, result.scores)
+            interaction, scores = self._redacted(result.interaction, result.scores)
         else:
-            labels = self._labels(result.interaction)
+            raw = result.interaction
             interaction = Interaction(
-                input=None, output=None, timestamp=result.interaction.timestamp, **labels
+                input=None,
+                output=None,
+                timestamp=raw.timestamp,
+                ending=raw.ending,
+                **self._identifiers(raw),
             )
             scores = {name: self._bare(score) for name, score in result.scores.items()}
         kept = Result(
@@ -43,21 +47,24 @@ class Privacy:
         )  # fmt: skip
         return Stored(kept, text_kept)
 
-    def redacted(
+    def _redacted(
         self, raw: Interaction, scores: dict[str, Score]
     ) -> tuple[Interaction, dict[str, Score]]:
         redaction = self.redactor.start()
-        interaction = replace(redaction.interaction(raw), **self._labels(raw))
+        interaction = replace(
+            redaction.interaction(replace(raw, labels={})), **self._identifiers(raw)
+        )
         return interaction, {name: redaction.score(score) for name, score in scores.items()}
 
-    def _labels(self, raw: Interaction) -> dict[str, Any]:
+    def _identifiers(self, raw: Interaction) -> dict[str, Any]:
         return {
             "id": self.key(raw.id),
             "trace_id": raw.trace_id and self.key(raw.trace_id),
             "session_id": raw.session_id and self.key(raw.session_id),
-            "agent": self._label(raw.agent),
-            "version": raw.version and self._label(raw.version),
-            "model": raw.model and self._label(raw.model),
+            "agent": self._cached_key(raw.agent),
+            "version": raw.version and self._cached_key(raw.version),
+            "model": raw.model and self._cached_key(raw.model),
+            "labels": {self._cached_key(k): self._cached_key(v) for k, v in raw.labels.items()},
         }
 
     def _bare(self, score: Score) -> Score:

@@ -3,115 +3,110 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from monitor.cases.harvest import FailedInteraction, harvest
 from monitor.config import Config
 from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.results.privacy import Privacy
-from monitor.series import Tally
-from monitor.store import Connection, Store, results, rollups
+from monitor.series import OVERALL, Tally, overall_score
+from monitor.store import Connection, Store, results, series
+from monitor.store.deferred import Lane
 from monitor.store.results import Stored
 from scorers import Interaction, Result, Score
-from scorers.dimension import fingerprint_of
-from scorers.evaluator import summarize
-from scorers.score import Outcome
+from scorers.evaluator import with_scores
+from scorers.fingerprint import fingerprint_of
 
 
-class RecordingHook(Protocol):
-    """Work that follows from a new result, such as the judge's. Called on the pipeline's thread."""
+class Selection(NamedTuple):
+    """A deferred scorer's interest in a result that is about to be stored."""
 
-    def needs_text(self, result: Result) -> bool:
-        """Given the raw result: must its redacted text be kept? Asked for replays too."""
+    needs_text: bool = True
+    lane: Lane = "uniform"
+    priority: float = 0
+    scores: Mapping[str, Score] | None = None
+    """Its scores, where they are known without any work."""
 
-    def stored(self, transaction: "Transaction", new: Sequence[Stored]) -> None:
-        """Given the new, redacted results, inside a transaction that may yet fail and be redone."""
+
+class DeferredScorer(Protocol):
+    """Gives scores after a result is stored. Both methods are called on the pipeline's thread."""
+
+    def select(self, raw: Sequence[Result]) -> list[Selection | None]:
+        """Return what it wants of each result, or None. Changes nothing: replays are asked too."""
+
+    def enqueue(
+        self, transaction: "Transaction", new: Sequence[tuple[Stored, Selection | None]]
+    ) -> None:
+        """Queue its work on the new, redacted results, in the transaction that stores them."""
 
 
 Listener = Callable[[Interaction, Mapping[str, Score]], None]
-"""Told of redacted scores, first and late ones, once they are committed. Must not block."""
+"""Told of redacted scores, first and deferred ones, once they are committed. Must not block."""
 
 
 class Transaction:
-    def __init__(self, conn: Connection, weights: Mapping[str, float]) -> None:
+    def __init__(self, conn: Connection) -> None:
         self.conn = conn
         self.after_commit: list[Callable[[], None]] = []
         self.tally = Tally()
         self.failures: list[FailedInteraction] = []
         self.announced: list[tuple[Interaction, Mapping[str, Score]]] = []
         self.scored: Counter[str] = Counter()
-        self._weights = weights
 
-    def add_late(
-        self,
-        result_id: str,
-        scores: Mapping[str, Score],
-        *,
-        counted: bool = True,
-        replace: bool = False,
-        text: Interaction | None = None,
-    ) -> bool:
-        """Add graded, redacted scores to a stored result, and harvest it if they fail.
+    def apply(self, agent: str, result_id: str, scores: Mapping[str, Score], lane: Lane) -> None:
+        """Add graded, redacted scores to a stored result, and harvest it if they fail it.
 
-        Only `counted` scores, which must come from a uniform sample, reach metrics and alerts.
-        A dimension that the result already has changes only with `replace`, and is not counted
-        again. `text` is stored if none was kept. Returns False if there is no such result.
+        This alone decides what reaches metrics and alerts: a result's first score on a dimension,
+        unless the result was picked as a suspect, which would bias the mean.
         """
-        before = results.get(self.conn, result_id, for_update=True)
+        before = results.get(self.conn, agent, result_id, for_update=True)
         if before is None:
-            return False
-        old = before.result.scores
-        first = {name: score for name, score in scores.items() if name not in old}
-        changed = scores if replace else first
-        interaction = before.result.interaction if before.text_kept or not text else text
-        result = summarize(interaction, {**old, **changed}, self._weights)
-        after = Stored(result, before.text_kept or text is not None, before.seq)
-        results.replace_scores(self.conn, after)
-        if counted:
-            self.tally.add(interaction, first)
-        self.announced.append((interaction, changed))
-        failed = [n for n in result.failed_dimensions if n not in before.result.failed_dimensions]
-        if failed and after.text_kept:
-            self.failures.append(
-                FailedInteraction(interaction, {name: changed[name] for name in failed})
-            )
-        return True
+            return
+        old, result = before.result, with_scores(before.result, scores)
+        results.replace_scores(self.conn, before._replace(result=result))
+        if lane == "uniform":
+            first = {name: score for name, score in scores.items() if name not in old.scores}
+            self.tally.add(result.interaction, first)
+        self.announced.append((result.interaction, scores))
+        failed = {n: scores[n] for n in result.failed_dimensions if n not in old.failed_dimensions}
+        if failed and before.text_kept:
+            self.failures.append(FailedInteraction(result.interaction, failed))
 
 
 class Recorder:
     def __init__(self, config: Config, store: Store, metrics: ScoreMetrics) -> None:
         self.store = store
         self.privacy = Privacy(config, store)
-        self.hooks: list[RecordingHook] = []
+        self.deferred: list[DeferredScorer] = []
         self.listeners: list[Listener] = []
-        self.weights = {dimension.name: dimension.weight for dimension in config.active_dimensions}
         self._config, self._metrics = config, metrics
-        prompt = [(d.name, d.fingerprint, d.weight) for d in config.inline_dimensions]
-        self._overall_fingerprint = fingerprint_of(str(sorted(prompt)))
+        inline = [(d.name, d.fingerprint, d.weight) for d in config.inline_dimensions]
+        self._overall_fingerprint = fingerprint_of(str(sorted(inline)))
 
     def record(self, scored: Sequence[Result]) -> int:
         """Store what is to be kept of the raw results that are new, and return their number."""
         if not scored:
             return 0
-        entries = []
-        for result in scored:
-            needs = [hook.needs_text(result) for hook in self.hooks]
-            entries.append(self.privacy.kept(result, any(needs)))
+        selections = [scorer.select(scored) for scorer in self.deferred]
+        entries = [
+            self.privacy.kept(result, any(one and one.needs_text for one in wanted))
+            for result, *wanted in zip(scored, *selections, strict=True)
+        ]
         with self.transaction() as transaction:
             new = results.insert(transaction.conn, entries)
-            for entry in new:
+            for entry in new.values():
                 self._count(entry.result, transaction)
-            for hook in self.hooks:
-                hook.stored(transaction, new)
+            for scorer, selected in zip(self.deferred, selections, strict=True):
+                scorer.enqueue(transaction, [(entry, selected[at]) for at, entry in new.items()])
         return len(new)
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
         """Blocks, so never on the event loop. May raise UnavailableError."""
         with self.store.write() as conn:
-            transaction = Transaction(conn, self.weights)
+            transaction = Transaction(conn)
             yield transaction
-            rollups.add(conn, transaction.tally)
+            series.add(conn, transaction.tally)
             made = harvest(conn, transaction.failures, self._config.cases.max_pending)
         cases = [(case.agent, dimension) for case in made for dimension in case.failed_dimensions]
         self._metrics.add(transaction.tally, transaction.scored, cases)
@@ -125,13 +120,8 @@ class Recorder:
         interaction, scores = result.interaction, result.scores
         transaction.scored[interaction.agent] += 1
         transaction.announced.append((interaction, scores))
-        # Counted now, before any late score: only some interactions get those, so a mean that
-        # included them would move with the judge's budget.
-        outcome: Outcome = "skipped" if result.overall is None else "scored"
-        overall = Score(
-            result.overall, "", (), outcome, result.passed, None, self._overall_fingerprint
-        )
-        transaction.tally.add(interaction, {**scores, "overall": overall})
+        overall = overall_score(result, self._overall_fingerprint)
+        transaction.tally.add(interaction, {**scores, OVERALL: overall})
         if not result.passed:
             failed = {name: scores[name] for name in result.failed_dimensions}
             transaction.failures.append(FailedInteraction(interaction, failed))

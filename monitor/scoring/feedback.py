@@ -1,97 +1,114 @@
 """End users' ratings, which become the `feedback` dimension of their interactions."""
 
 import time
-from collections import OrderedDict
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+
+import msgspec
 
 from monitor.config import Config
+from monitor.config.root import FEEDBACK
 from monitor.errors import UnavailableError
 from monitor.formats.feedback import UserRating
-from monitor.results.recording import Recorder, Transaction
-from monitor.store import feedback as early
-from monitor.store import results
+from monitor.results.recording import Recorder, Selection, Transaction
+from monitor.store import deferred, results
+from monitor.store.deferred import ANY_AGENT, Job
 from monitor.store.results import Stored
-from monitor.store.sql import lock
+from monitor.store.sql import as_json, lock
 from scorers import Interaction, Result, Score
-from scorers.dimension import fingerprint_of
+from scorers.fingerprint import fingerprint_of
 
-if TYPE_CHECKING:
-    from monitor.scoring.judging.intake import Intake
-
-DIMENSION = "feedback"
 MAX_COMMENT_CHARS = 4000
-MAX_AWAITED = 10_000
 
-_FINGERPRINT = fingerprint_of(DIMENSION)
+_FINGERPRINT = fingerprint_of(FEEDBACK)
+_read_payload = msgspec.json.Decoder(tuple[float, str]).decode
 
 
 class Feedback:
-    """Applies each rating at once, or when its interaction is stored."""
+    """Applies each rating at once, or queues it until its interaction is stored."""
 
-    def __init__(self, config: Config, recorder: Recorder, judging: "Intake | None") -> None:
-        self._config, self._recorder, self._judging = config.feedback, recorder, judging
-        self._awaited: OrderedDict[int, None] = OrderedDict()
-        """Hashes of the ids whose early rating needs their text, for a case or a comment."""
-        recorder.weights[DIMENSION] = config.feedback.weight
+    def __init__(self, config: Config, recorder: Recorder) -> None:
+        self.on_complaint: Callable[[Transaction, Stored], None] = lambda transaction, entry: None
+        self._config, self._recorder = config.feedback, recorder
 
     def submit(self, rating: UserRating) -> str | None:
         """Store a raw rating. Returns its interaction's id, or None if it waits for that.
 
         Blocks, and raises UnavailableError if it was not stored.
         """
-        key = self._recorder.privacy.key(rating.key)
+        stored_as = self._recorder.privacy.key
+        key, agent = stored_as(rating.key), rating.agent and stored_as(rating.agent)
         while True:
             with self._recorder.transaction() as transaction:
-                if runs := results.find(transaction.conn, key):
+                conn = transaction.conn
+                if runs := results.find(conn, key, agent):
                     interaction = runs[-1].result.interaction  # the answer that the user saw last
                     comment = self._redacted(rating.comment, interaction)
-                    self._add(transaction, runs[-1], UserRating(key, rating.score, comment))
+                    self._apply(transaction, runs[-1], rating.score, comment)
                     return interaction.id
                 # Held from here to the commit by any replica that is storing results.
-                lock(transaction.conn, DIMENSION)
-                if results.find(transaction.conn, key):
+                lock(conn, FEEDBACK)
+                if results.find(conn, key, agent):
                     continue
-                if early.count(transaction.conn) >= self._config.max_early:
+                now = time.time()
+                if deferred.stats(conn, FEEDBACK, now).waiting["uniform"] >= self._config.max_early:
                     raise UnavailableError("too many ratings wait for their interactions")
-                self._expect(rating)
-                comment = self._redacted(rating.comment, None)
-                early.hold(transaction.conn, UserRating(key, rating.score, comment), time.time())
+                payload = as_json((rating.score, self._redacted(rating.comment, None)))
+                deferred.add(conn, FEEDBACK, [Job(agent or ANY_AGENT, key, payload=payload)], now)
                 return None
 
-    def needs_text(self, result: Result) -> bool:
-        awaited = self._awaited
-        return hash(result.id) in awaited or hash(result.interaction.trace_id) in awaited
+    def select(self, raw: Sequence[Result]) -> list[Selection | None]:
+        """Select the results whose early rating needs their text, for a case or a comment."""
+        stored_as = self._recorder.privacy.key
+        with self._recorder.store.read() as conn:
+            if deferred.is_empty(conn, FEEDBACK):
+                return [None] * len(raw)
+            keys = [list(map(stored_as, _keys_of(result))) for result in raw]
+            early = deferred.with_keys(conn, FEEDBACK, [key for some in keys for key in some])
+        wanted = {job.key for job in early if self._needs_text(*_read_payload(job.payload or ""))}
+        return [None if wanted.isdisjoint(some) else Selection() for some in keys]
 
-    def stored(self, transaction: Transaction, new: Sequence[Stored]) -> None:
-        lock(transaction.conn, DIMENSION)
-        if not new or early.is_empty(transaction.conn):
+    def enqueue(
+        self, transaction: Transaction, new: Sequence[tuple[Stored, Selection | None]]
+    ) -> None:
+        """Apply the ratings that were waiting for these results."""
+        conn = transaction.conn
+        lock(conn, FEEDBACK)
+        if not new or deferred.is_empty(conn, FEEDBACK):
             return
-        by_time = sorted(new, key=lambda entry: results.time_of(entry.result.interaction))
-        by_key = {key: entry for entry in by_time if (key := entry.result.interaction.trace_id)}
-        by_key |= {entry.result.id: entry for entry in new}
-        for rating in early.take(transaction.conn, list(by_key)):
-            self._add(transaction, by_key[rating.key], rating)
+        by_time = sorted(new, key=lambda pair: results.time_of(pair[0].result.interaction))
+        rated = {
+            (agent, key): entry
+            for entry, _ in by_time
+            for agent in (ANY_AGENT, entry.result.interaction.agent)
+            for key in _keys_of(entry.result)
+        }
+        early = deferred.with_keys(conn, FEEDBACK, list({key for _, key in rated}))
+        due = [job for job in early if (job.agent, job.key) in rated]
+        deferred.remove(conn, FEEDBACK, due)
+        for job in due:
+            self._apply(transaction, rated[job.agent, job.key], *_read_payload(job.payload or ""))
 
-    def _add(self, transaction: Transaction, entry: Stored, rating: UserRating) -> None:
-        passed = rating.score >= self._config.threshold
+    def _needs_text(self, value: float, comment: str) -> bool:
+        return value < self._config.threshold or bool(comment)
+
+    def _apply(self, transaction: Transaction, entry: Stored, value: float, comment: str) -> None:
+        result, passed = entry.result, value >= self._config.threshold
         # Evidence expires with the text, so without text nothing would ever remove a comment.
-        evidence = [rating.comment] if rating.comment and entry.text_kept else []
-        reasoning = f"the user rated it {rating.score:g} on a scale from 0 to 1"
-        score = Score(rating.score, reasoning, evidence, passed=passed, fingerprint=_FINGERPRINT)
-        before = entry.result.scores.get(DIMENSION)
-        if before and (before.score, list(before.evidence)) == (rating.score, evidence):
+        evidence = [comment] if comment and entry.text_kept else []
+        before = result.scores.get(FEEDBACK)
+        if before and (before.score, list(before.evidence)) == (value, evidence):
             return
-        transaction.add_late(entry.result.id, {DIMENSION: score}, replace=True)
-        if not passed and self._judging is not None:
-            self._judging.complained_of(transaction, entry)
-
-    def _expect(self, rating: UserRating) -> None:
-        if rating.score < self._config.threshold or rating.comment:
-            self._awaited[hash(rating.key)] = None
-            if len(self._awaited) > MAX_AWAITED:
-                self._awaited.popitem(last=False)
+        reasoning = f"the user rated it {value:g} on a scale from 0 to 1"
+        score = Score(value, reasoning, evidence, passed=passed, fingerprint=_FINGERPRINT)
+        transaction.apply(result.interaction.agent, result.id, {FEEDBACK: score}, "uniform")
+        if not passed:
+            self.on_complaint(transaction, entry)
 
     def _redacted(self, comment: str, interaction: Interaction | None) -> str:
         redaction = self._recorder.privacy.redactor.start(already_redacted=interaction)
         return redaction.text(comment)[:MAX_COMMENT_CHARS].replace("\0", "\ufffd")
+
+
+def _keys_of(result: Result) -> list[str]:
+    """What a rating may name it by."""
+    return [key for key in (result.interaction.trace_id, result.id) if key]

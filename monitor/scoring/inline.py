@@ -1,4 +1,4 @@
-"""Scores every interaction: bundled scorers in this process, users' own in side processes."""
+"""Scores every interaction: bundled scorers in this process, and users' own in theirs."""
 
 import mmap
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from monitor.config import Config
 from monitor.exporters.prometheus.service import SET_ASIDE
-from monitor.scoring.processes import SideProcess
+from monitor.scoring.processes import ScorerProcess
 from scorers import Evaluator, Interaction, Result, Score
 from scorers.dimension import BuiltinScorer
 from scorers.evaluator import summarize
@@ -31,9 +31,9 @@ class CrashGuard:
             digest for digest in set(crashes) if crashes.count(digest) >= MAX_CRASHES
         }
 
-    def enter(self, interaction_id: str) -> bool:
+    def enter(self, key: str) -> bool:
         """Note that this one is being scored; False if it is to be set aside instead."""
-        digest = blake2b(interaction_id.encode(), digest_size=_SIZE).digest()
+        digest = blake2b(key.encode(), digest_size=_SIZE).digest()
         self._map[:_SIZE] = digest
         return digest not in self._set_aside
 
@@ -41,38 +41,39 @@ class CrashGuard:
         self._map[:_SIZE] = _NOTHING
 
 
-class Scoring:
+class InlineScoring:
     def __init__(self, config: Config, guard: CrashGuard) -> None:
         self._dimensions = config.inline_dimensions
         bundled = [d for d in self._dimensions if isinstance(d.scorer, BuiltinScorer)]
         self._evaluator = Evaluator(bundled)
-        self._sides = [SideProcess(config, d) for d in self._dimensions if d not in bundled]
+        self._processes = [ScorerProcess(config, d) for d in self._dimensions if d not in bundled]
         self._weights = {dimension.name: dimension.weight for dimension in self._dimensions}
         self._guard = guard
 
     def score(self, interactions: Sequence[Interaction]) -> list[Result]:
         results = [self._guarded(interaction) for interaction in interactions]
         self._guard.leave()
-        if not self._sides:
+        if not self._processes:
             return results
-        for side in self._sides:
-            name = side.dimension.name
+        for process in self._processes:
+            name = process.dimension.name
             due = [
                 result
                 for result in results
-                if name not in result.scores and side.dimension.applies_to(result.interaction.agent)
+                if name not in result.scores
+                and process.dimension.applies_to(result.interaction.agent)
             ]
-            scores = side.score([result.interaction for result in due])
+            scores = process.score([result.interaction for result in due])
             for result, score in zip(due, scores, strict=True):
                 result.scores[name] = score
         return [summarize(result.interaction, result.scores, self._weights) for result in results]
 
     def close(self) -> None:
-        for side in self._sides:
-            side.close()
+        for process in self._processes:
+            process.close()
 
     def _guarded(self, interaction: Interaction) -> Result:
-        if self._guard.enter(interaction.id):
+        if self._guard.enter(f"{interaction.agent} {interaction.id}"):
             return self._evaluator.evaluate(interaction)
         SET_ASIDE.inc()
         error = Score.error("set aside: scoring it kept ending the process")

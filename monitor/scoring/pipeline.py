@@ -11,12 +11,13 @@ from typing import NamedTuple, TypeVar
 from monitor.config import Config
 from monitor.errors import InputError, TooLargeError, UnavailableError
 from monitor.exporters.prometheus.service import LATE_SPANS, OPEN_TRACES
+from monitor.formats.interaction import apply_config
 from monitor.formats.otlp import Export
 from monitor.formats.outcome import NotScored, Run, RunOrReason
 from monitor.health import Health
 from monitor.logs import should_log
 from monitor.results.recording import Recorder
-from monitor.scoring.inline import Scoring
+from monitor.scoring.inline import InlineScoring
 from monitor.scoring.sampling import Sampler
 from monitor.scoring.unscored import Unscored
 from monitor.store import results
@@ -135,7 +136,7 @@ STORE_RETRY_SECONDS = 1
 
 class Pipeline:
     def __init__(
-        self, config: Config, scoring: Scoring, recorder: Recorder, health: Health
+        self, config: Config, scoring: InlineScoring, recorder: Recorder, health: Health
     ) -> None:
         self.sampler = Sampler(config.sampling)
         self.unscored = Unscored(recorder.store, self.sampler, recorder.privacy)
@@ -163,7 +164,7 @@ class Pipeline:
         outcomes = await self.on_thread(produce)
         if outcomes:
             interactions, left = await self._until_stored(lambda: self._without_replays(outcomes))
-            scored = await self.on_thread(lambda: self._scoring.score(interactions))
+            scored = await self.on_thread(lambda: self._score(interactions))
             left += await self._until_stored(lambda: self._record(scored))
             await self._until_stored(lambda: self.unscored.record(left))
 
@@ -184,6 +185,11 @@ class Pipeline:
                 if has_failed:
                     self._health.working("store")
                 return done
+
+    def _score(self, interactions: list[Interaction]) -> list[Result]:
+        for interaction in interactions:
+            apply_config(interaction, self._config)
+        return self._scoring.score(interactions)
 
     def _without_replays(
         self, outcomes: list[RunOrReason]

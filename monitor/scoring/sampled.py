@@ -1,75 +1,92 @@
-"""Runs a slow dimension on its own sample, beside the pipeline, and adds its scores late."""
+"""Runs a dimension that has its own `rate` on that share of the results, beside the pipeline."""
 
 import asyncio
-from collections import deque
+import time
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 
 from monitor.config import Config
 from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.service import SLOW_DROPPED
-from monitor.results.recording import Recorder, Transaction
-from monitor.scoring.processes import SideProcess
+from monitor.results.recording import Recorder, Selection, Transaction
+from monitor.scoring.deferred import LEASE_SECONDS, DeferredQueue, LeasedJob
+from monitor.scoring.processes import ScorerProcess
 from monitor.scoring.sampling import position
+from monitor.store import deferred
 from monitor.store.results import Stored
-from scorers import Dimension, Interaction, Result
+from scorers import Dimension, Result, Score
 
-MAX_WAITING = 1000
+MAX_BACKLOG = 10_000
 AT_A_TIME = 16
 IDLE_SECONDS = 0.5
 
 
-class SlowLane:
-    """Its queue holds raw text, so it is in memory only; a restart just thins the sample."""
+class SampledScorer:
+    """It reads the stored, redacted text, so that its queue survives a restart."""
 
     def __init__(self, config: Config, dimension: Dimension, recorder: Recorder) -> None:
         self._dimension, self._recorder = dimension, recorder
         self._rate = config.sampled_rates[dimension.name]
-        self._side = SideProcess(config, dimension)
-        self._chosen: dict[str, Interaction] = {}
-        self._waiting: deque[Interaction] = deque()
+        self._process = ScorerProcess(config, dimension)
+        self._queue = DeferredQueue(f"scorer:{dimension.name}", MAX_BACKLOG, deferred.KEPT_SECONDS)
         self._dropped = SLOW_DROPPED.labels(dimension.name)
 
-    def needs_text(self, result: Result) -> bool:
-        is_sampled = position(result.id.encode(), self._dimension.name) < self._rate
-        if is_sampled and self._dimension.applies_to(result.interaction.agent):
-            self._chosen[self._recorder.privacy.key(result.id)] = result.interaction
-            if len(self._chosen) > 10 * MAX_WAITING:  # replays, which never come to `stored`
-                del self._chosen[next(iter(self._chosen))]
-        return False
+    def select(self, raw: Sequence[Result]) -> list[Selection | None]:
+        return list(map(self._selection, raw))
 
-    def stored(self, transaction: Transaction, new: Sequence[Stored]) -> None:
-        transaction.after_commit.append(lambda: self._queue(new))
+    def enqueue(
+        self, transaction: Transaction, new: Sequence[tuple[Stored, Selection | None]]
+    ) -> None:
+        self._queue.enqueue(transaction, new, time.time())
 
     async def run(self) -> None:
+        """Until it is cancelled. What it had claimed by then is scored after the next start."""
         try:
             while True:
-                if self._waiting:
-                    await asyncio.to_thread(self._score_some)
-                else:
-                    await asyncio.sleep(IDLE_SECONDS)
+                with suppress(UnavailableError):  # the pipeline reports it; the leases run out
+                    if claims := await asyncio.to_thread(self._claim, [], AT_A_TIME):
+                        await asyncio.to_thread(self._complete, claims, await self._score(claims))
+                        continue
+                await asyncio.sleep(IDLE_SECONDS)
         finally:
-            self._side.close()
+            self._process.close()
 
-    def _queue(self, new: Sequence[Stored]) -> None:
-        for entry in new:
-            if raw := self._chosen.pop(entry.result.id, None):
-                if len(self._waiting) < MAX_WAITING:
-                    self._waiting.append(raw)
-                else:
-                    self._dropped.inc()
+    def _selection(self, result: Result) -> Selection | None:
+        draw = position(result.id.encode(), self._dimension.name)
+        is_chosen = draw < self._rate and self._dimension.applies_to(result.interaction.agent)
+        return Selection(priority=draw) if is_chosen else None
 
-    def _score_some(self) -> None:
-        batch = [self._waiting.popleft() for _ in range(min(AT_A_TIME, len(self._waiting)))]
-        redacted = [
-            self._recorder.privacy.redacted(raw, {self._dimension.name: score})
-            for raw, score in zip(batch, self._side.score(batch), strict=True)
-        ]
+    async def _score(self, claims: list[LeasedJob]) -> list[Score]:
+        interactions = [claim.result.interaction for claim in claims]
+        scoring = asyncio.get_running_loop().run_in_executor(
+            None, self._process.score, interactions
+        )
         try:
-            with self._recorder.transaction() as transaction:
-                for interaction, scores in redacted:
-                    failed = scores[self._dimension.name].passed is False
-                    transaction.add_late(
-                        interaction.id, scores, text=interaction if failed else None
-                    )
-        except UnavailableError:
-            self._dropped.inc(len(batch))
+            while not (await asyncio.wait([scoring], timeout=LEASE_SECONDS / 4))[0]:
+                with suppress(UnavailableError):
+                    await asyncio.to_thread(self._claim, claims, 0)
+            return scoring.result()
+        finally:
+            scoring.cancel()
+
+    def _claim(self, held: list[LeasedJob], count: int) -> list[LeasedJob]:
+        """Renew the leases of those held, and take up to `count` more."""
+        with self._recorder.store.read() as conn:
+            if deferred.is_empty(conn, self._queue.name):
+                return []
+        with self._recorder.transaction() as transaction:
+            conn, now = transaction.conn, time.time()
+            _, dropped = self._queue.maintain(conn, [claim.job for claim in held], now)
+            claims, gone = self._queue.claim(conn, "uniform", count, now)
+            transaction.after_commit.append(partial(self._dropped.inc, dropped.total() + gone))
+        return claims
+
+    def _complete(self, claims: list[LeasedJob], scores: list[Score]) -> None:
+        redactor, name = self._recorder.privacy.redactor, self._dimension.name
+        done = {
+            job: {name: redactor.start(already_redacted=result.interaction).score(score)}
+            for (job, result), score in zip(claims, scores, strict=True)
+        }
+        with self._recorder.transaction() as transaction:
+            self._queue.complete(transaction, done)

@@ -1,9 +1,12 @@
 """Counts what was not scored, and remembers why."""
 
 import logging
+import threading
 import time
-from collections import Counter, OrderedDict
+from collections import Counter
 from typing import get_args
+
+from cachetools import FIFOCache
 
 from monitor.exporters.prometheus.service import NOT_SCORED
 from monitor.formats.outcome import NotScored, Reason
@@ -27,7 +30,8 @@ _ROUTINE = {
 class Unscored:
     def __init__(self, store: Store, sampler: Sampler, privacy: Privacy) -> None:
         self._store, self._sampler, self._privacy = store, sampler, privacy
-        self._recent: OrderedDict[str, Reason] = OrderedDict()
+        self._recent: FIFOCache[str, Reason] = FIFOCache(REMEMBERED)
+        self._lock = threading.Lock()
         for reason in get_args(Reason):
             NOT_SCORED.labels(reason)
 
@@ -44,11 +48,10 @@ class Unscored:
         for one in fixable:
             if should_log(one.detail if one.reason == "no_content" else one.reason):
                 log.warning("not scored (%s): %s", one.reason, one.detail)
-        for one in outcomes:
-            if one.trace_id and one.reason in _ROUTINE:
-                self._recent[one.trace_id[:256]] = one.reason
-        while len(self._recent) > REMEMBERED:
-            self._recent.popitem(last=False)
+        with self._lock:
+            for one in outcomes:
+                if one.trace_id and one.reason in _ROUTINE:
+                    self._recent[one.trace_id[:256]] = one.reason
         for reason, count in Counter(one.reason for one in outcomes).items():
             NOT_SCORED.labels(reason).inc(count)
 
@@ -57,8 +60,9 @@ class Unscored:
             with self._store.read() as conn:
                 if known := unscored.get(conn, self._privacy.key(spelling)):
                     return known
-            if reason := self._recent.get(spelling):
-                return reason, _ROUTINE[reason]
+            with self._lock:
+                if reason := self._recent.get(spelling):
+                    return reason, _ROUTINE[reason]
         if not self._sampler.keeps(sampling_key(key), None):
             return "sampled_out", _ROUTINE["sampled_out"]
         return None

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import msgspec
 from sqlalchemy import (
@@ -18,6 +18,7 @@ from sqlalchemy import (
     update,
 )
 
+from monitor.series import SeriesKey
 from monitor.store import results
 from monitor.store.results import Stored
 from monitor.store.sql import Serial, as_json, lock, metadata
@@ -44,17 +45,10 @@ alerts = Table(
     Column("version", Text),
     Column("model", Text),
     Column("baseline_sums", Text, nullable=False),  # JSON
+    Column("causes", Text),  # JSON: [{kind, value, share}]
     Index(None, "agent", "dimension"),
     sqlite_autoincrement=True,
 )
-
-
-class Series(NamedTuple):
-    """The scores that are comparable: those of one definition of a dimension."""
-
-    agent: str
-    dimension: str
-    fingerprint: str
 
 
 class Alert(msgspec.Struct, frozen=True, kw_only=True):
@@ -81,8 +75,8 @@ class Alert(msgspec.Struct, frozen=True, kw_only=True):
     """For the detector, which goes on from these after a restart."""
 
     @property
-    def series(self) -> Series:
-        return Series(self.agent, self.dimension, self.fingerprint)
+    def series(self) -> SeriesKey:
+        return SeriesKey(self.agent, self.dimension, self.fingerprint)
 
     def public(self) -> dict[str, Any]:
         """The fields that commands and the API show."""
@@ -106,9 +100,9 @@ def get(conn: Connection, alert_id: int) -> Alert | None:
     return found[0] if found else None
 
 
-def latest(conn: Connection, series: Series) -> Alert | None:
-    same = (alerts.c.dimension == series.dimension) & (alerts.c.fingerprint == series.fingerprint)
-    return next(iter(_newest(conn, series.agent, same, limit=1)), None)
+def latest(conn: Connection, key: SeriesKey) -> Alert | None:
+    same = (alerts.c.dimension == key.dimension) & (alerts.c.fingerprint == key.fingerprint)
+    return next(iter(_newest(conn, key.agent, same, limit=1)), None)
 
 
 def worst(conn: Connection, alert: Alert, limit: int = 10) -> list[Stored]:
@@ -171,7 +165,12 @@ def expire(conn: Connection, before: float) -> None:
 def _newest(
     conn: Connection, agent: str | None, condition: Any, limit: int | None = None
 ) -> list[Alert]:
-    query = select(alerts).where(condition).order_by(alerts.c.id.desc()).limit(limit)
+    query = (
+        select(*(alerts.c[name] for name in Alert.__struct_fields__))
+        .where(condition)
+        .order_by(alerts.c.id.desc())
+        .limit(limit)
+    )
     rows = conn.execute(query if agent is None else query.where(alerts.c.agent == agent))
     return [
         Alert(**{**row, "baseline_sums": tuple(msgspec.json.decode(row["baseline_sums"]))})

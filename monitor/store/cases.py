@@ -51,6 +51,7 @@ cases = Table(
     Column("result_id", Text, nullable=False),
     Column("trace_id", Text),
     Column("session_id", Text),
+    Column("cause_id", Text, index=True),
     Column("correction", Text, nullable=False),  # JSON: [answer, tool calls]
     Column("failures", Text, nullable=False),  # JSON
     Column("interaction", Text, nullable=False),  # JSON

@@ -138,7 +138,7 @@ def _postgres(address: str) -> Engine:
         raise InputError("PostgreSQL needs the `postgres` extra of agent-monitor") from None
 
 
-HEAD = "0001"
+HEAD = "0002"
 """The newest migration. Knowing it spares every ordinary start the import of Alembic."""
 
 _versions = Table(
@@ -164,13 +164,13 @@ def migrate(store: Store) -> None:
             upgrade(conn)
 
 
-def upgrade(conn: Connection) -> None:
+def upgrade(conn: Connection, revision: str = HEAD) -> None:
     """Run the migrations that the database lacks, in the caller's transaction."""
     from alembic import command, config
 
     alembic = config.Config(attributes={"connection": conn})
     alembic.set_main_option("script_location", "monitor.store:migrations")
-    command.upgrade(alembic, "head")
+    command.upgrade(alembic, revision)
 
 
 def all_tables() -> MetaData:

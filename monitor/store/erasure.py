@@ -5,10 +5,10 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, or_
 
 from monitor.errors import UnavailableError
-from monitor.store import feedback, judge_queue, ratings
+from monitor.store import deferred, ratings
 from monitor.store.cases import cases
 from monitor.store.database import Store
-from monitor.store.results import of_trace, remove, results, stored, with_text
+from monitor.store.results import find, of_agent, of_trace, remove, results, stored, with_text
 from monitor.store.unscored import unscored
 
 
@@ -18,8 +18,14 @@ class Erased(NamedTuple):
     other: int
 
 
-def forget(store: Store, session_id: str | None, trace_id: str | None) -> Erased:
-    """Ids are as the store holds them. `trace_id` may also be an interaction's id."""
+def forget(
+    store: Store, session_id: str | None, trace_id: str | None, agent: str | None = None
+) -> Erased:
+    """Ids are as the store holds them. `trace_id` may also be an interaction's id.
+
+    Without an `agent`, a session or a trace is erased for every agent that took part in it. An
+    interaction's id that several agents use raises AmbiguousError.
+    """
     traces = [trace_id, trace_id.lower()] if trace_id else []
     chosen: list[ColumnElement[bool]] = [results.c.id.in_(traces), *map(of_trace, traces)]
     copies: list[ColumnElement[bool]] = [
@@ -29,15 +35,24 @@ def forget(store: Store, session_id: str | None, trace_id: str | None) -> Erased
     if session_id:
         chosen.append(results.c.session_id == session_id)
         copies.append(cases.c.session_id == session_id)
+    whose = [] if agent is None else [cases.c.agent == agent]
     with store.write() as conn:
-        found = [stored(row) for row in conn.execute(with_text.where(or_(*chosen)))]
-        ids = [entry.result.id for entry in found] + traces
-        traces += [key for entry in found if (key := entry.result.interaction.trace_id)]
+        if trace_id:
+            find(conn, trace_id, agent)
+        found = [
+            stored(row) for row in conn.execute(with_text.where(or_(*chosen), *of_agent(agent)))
+        ]
+        other = ratings.forget(conn, traces, session_id, agent) + deferred.forget(
+            conn, traces, agent
+        )
+        erased = traces.copy()
+        for result, _, _ in found:
+            keys = [key for key in (result.id, result.interaction.trace_id) if key]
+            other += deferred.forget(conn, keys, result.interaction.agent)
+            erased += keys
         remove(conn, [entry.seq for entry in found])
-        case_count = conn.execute(delete(cases).where(or_(*copies))).rowcount
-        other = conn.execute(delete(unscored).where(unscored.c.trace_id.in_(traces))).rowcount
-        other += ratings.forget(conn, ids, traces, session_id)
-        other += feedback.forget(conn, ids, traces) + judge_queue.forget(conn, ids, traces)
+        case_count = conn.execute(delete(cases).where(or_(*copies), *whose)).rowcount
+        other += conn.execute(delete(unscored).where(unscored.c.trace_id.in_(erased))).rowcount
     if store.is_sqlite:
         with store.read() as conn:  # the old pages are still in the write-ahead log
             if conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():

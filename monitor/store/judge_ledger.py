@@ -16,7 +16,7 @@ from sqlalchemy import (
     select,
 )
 
-from monitor.store.judge_queue import Lane
+from monitor.store.deferred import Lane
 from monitor.store.sql import metadata, upsert
 
 KEPT_SECONDS = 25 * 3600
@@ -31,14 +31,12 @@ ledger = Table(
     Column("paid_calls", BigInteger, nullable=False),
     Column("spend", Double, nullable=False),
     Column("reserved", Double, nullable=False),
-    Column("first_offer", Double),
     Column("last_offer", Double),
     Column("dearest_call", Double),
-    Column("paced_to", Double),
 )
 
 
-class Sums(NamedTuple):
+class Usage(NamedTuple):
     offered: int = 0
     calls: int = 0
     paid_calls: int = 0
@@ -46,32 +44,28 @@ class Sums(NamedTuple):
     spend: float = 0
     reserved: float = 0
     """The most that the calls which have not ended can cost."""
-    first_offer: float | None = None
     last_offer: float | None = None
     dearest_call: float | None = None
-    paced_to: float | None = None
-    """The time up to which the lane has used its even share of the budget."""
 
 
 class Period(NamedTuple):
     end: float
     lane: Lane
-    sums: Sums
+    usage: Usage
 
 
 _ADDED = ("offered", "calls", "paid_calls", "spend", "reserved")
-_LOWEST = "first_offer"
 
 
-def add(conn: Connection, time: float, lane: Lane, sums: Sums) -> None:
+def add(conn: Connection, time: float, lane: Lane, usage: Usage) -> None:
     statement, merged = upsert(conn, ledger), {}
-    for name in Sums._fields:
+    for name in Usage._fields:
         old, new = ledger.c[name], statement.excluded[name]
         if name in _ADDED:
             merged[name] = old + new
-        elif getattr(sums, name) is not None:
-            merged[name] = case((old < new if name == _LOWEST else old > new, old), else_=new)
-    row = {"minute": int(time // 60), "lane": lane, **sums._asdict()}
+        elif getattr(usage, name) is not None:
+            merged[name] = case((old > new, old), else_=new)
+    row = {"minute": int(time // 60), "lane": lane, **usage._asdict()}
     conn.execute(
         statement.on_conflict_do_update(index_elements=["minute", "lane"], set_=merged), row
     )
@@ -80,14 +74,11 @@ def add(conn: Connection, time: float, lane: Lane, sums: Sums) -> None:
 def since(conn: Connection, time: float, minutes: int) -> list[Period]:
     """Whole periods of `minutes` each, from the one that holds `time`, newest first."""
     number = (ledger.c.minute // literal_column(str(minutes), BigInteger)).label("number")
-    merged = [
-        (func.sum if name in _ADDED else func.min if name == _LOWEST else func.max)(ledger.c[name])
-        for name in Sums._fields
-    ]
+    merged = [(func.sum if name in _ADDED else func.max)(ledger.c[name]) for name in Usage._fields]
     query = select(number, ledger.c.lane, *merged).group_by(number, ledger.c.lane)
     query = query.where(ledger.c.minute >= int(time // 60 // minutes) * minutes)
     return [
-        Period((number + 1) * minutes * 60, lane, Sums(int(offered), int(calls), int(paid), *rest))
+        Period((number + 1) * minutes * 60, lane, Usage(int(offered), int(calls), int(paid), *rest))
         for number, lane, offered, calls, paid, *rest in conn.execute(query.order_by(number.desc()))
     ]
 

@@ -17,6 +17,7 @@ from sqlalchemy import (
     Row,
     Table,
     Text,
+    UniqueConstraint,
     delete,
     or_,
     select,
@@ -24,9 +25,11 @@ from sqlalchemy import (
     update,
 )
 
+from monitor.errors import AmbiguousError
 from monitor.store import blocks
 from monitor.store.sql import Serial, as_json, chunks, metadata, upsert
 from scorers import Interaction, Result, Score
+from scorers.evaluator import failed_in
 
 Id = Text().with_variant(Text(collation="C"), "postgresql")  # byte order, for ranges by prefix
 
@@ -34,7 +37,7 @@ results = Table(
     "results",
     metadata,
     Column("seq", Serial, primary_key=True),  # the order of storing
-    Column("id", Id, nullable=False, unique=True),
+    Column("id", Id, nullable=False),
     # Most ids begin with their trace id, which spares a second index of random values.
     Column("other_trace_id", Text),
     Column("time", Double, nullable=False, index=True),  # when it happened, in unix seconds
@@ -43,10 +46,13 @@ results = Table(
     Column("version", Text, nullable=False),  # "" if unknown
     Column("model", Text, nullable=False),  # "" if unknown
     Column("session_id", Text),
+    Column("ending", Text),
+    Column("labels", Text),  # JSON; null if it has none
     Column("overall", Double),
     Column("passed", Boolean, nullable=False),
     Column("outcomes", Text, nullable=False),  # |answered=p|pii=f|: see outcome_mark
     Column("scores", Text, nullable=False),  # JSON: {dimension: [the fields of Score]}
+    UniqueConstraint("id", "agent"),
     Index(None, "agent", "time"),
     *(
         Index(None, name, sqlite_where=present, postgresql_where=present)
@@ -61,6 +67,7 @@ texts = Table(
     metadata,
     Column("seq", Serial, primary_key=True, autoincrement=False),
     Column("interaction", Text, nullable=False),  # JSON
+    Column("chance", Double),  # that it was kept, to weight it by; null if unknown
 )
 
 failures = Table(  # scores that failed or could not be made, for finding them fast
@@ -71,6 +78,7 @@ failures = Table(  # scores that failed or could not be made, for finding them f
     Column("agent", Text, nullable=False),
     Column("time", Double, nullable=False),
     Column("score", Double),  # null for an error
+    Column("cause_id", Text, index=True),
     Index(None, "dimension", "time"),
 )
 
@@ -82,36 +90,41 @@ _astuple = msgspec.structs.astuple
 
 
 class Stored(NamedTuple):
-    """Without `text_kept`, the interaction has only its ids, labels and time."""
+    """Without `text_kept`, the interaction has only its ids, labels, ending and time."""
 
     result: Result
     text_kept: bool
     seq: int = 0
 
 
-def insert(conn: Connection, entries: Sequence[Stored]) -> list[Stored]:
-    """Store the results whose ids are new, and return those."""
-    first = {entry.result.id: entry for entry in reversed(entries)}
-    rows = {entry.result.id: _row(first[entry.result.id].result) for entry in entries}
+def insert(conn: Connection, entries: Sequence[Stored]) -> dict[int, Stored]:
+    """Store the results whose agent and id are new. Returns those, by their place in `entries`."""
+    places: dict[tuple[str, str], int] = {}
+    for place, entry in enumerate(entries):
+        places.setdefault((entry.result.interaction.agent, entry.result.id), place)
+    rows = {place: _row(entries[place].result) for place in places.values()}
     statement = upsert(conn, results).on_conflict_do_nothing()
-    numbered = conn.execute(statement.returning(results.c.seq, results.c.id), [*rows.values()])
-    new = [first[key]._replace(seq=seq) for seq, key in sorted(numbered.all())]
-    _insert_details(conn, new)
-    blocks.add(conn, [(entry.seq, rows[entry.result.id]) for entry in new])
+    statement = statement.returning(results.c.seq, results.c.agent, results.c.id)
+    new = {
+        (place := places[agent, result_id]): entries[place]._replace(seq=seq)
+        for seq, agent, result_id in sorted(conn.execute(statement, [*rows.values()]))
+    }
+    _insert_details(conn, list(new.values()))
+    blocks.add(conn, [(entry.seq, rows[place]) for place, entry in new.items()])
     return new
 
 
 def replace_scores(conn: Connection, entry: Stored) -> None:
     row = _row(entry.result)
-    changed = {name: row[name] for name in ("overall", "passed", "outcomes", "scores")}
+    changed = {name: row[name] for name in ("passed", "outcomes", "scores")}
     conn.execute(update(results).where(results.c.seq == entry.seq).values(changed))
     conn.execute(delete(failures).where(failures.c.seq == entry.seq))
     _insert_details(conn, [entry])
     blocks.add(conn, [(entry.seq, row)])
 
 
-def get(conn: Connection, result_id: str, *, for_update: bool = False) -> Stored | None:
-    query = with_text.where(results.c.id == result_id)
+def get(conn: Connection, agent: str, result_id: str, *, for_update: bool = False) -> Stored | None:
+    query = with_text.where(results.c.id == result_id, results.c.agent == agent)
     row = conn.execute(query.with_for_update(of=results) if for_update else query).first()
     return None if row is None else stored(row)
 
@@ -122,12 +135,25 @@ def of_trace(trace_id: str) -> ColumnElement[bool]:
     return or_(by_prefix, results.c.other_trace_id == trace_id)
 
 
-def find(conn: Connection, key: str) -> list[Stored]:
-    """The result with this id, or else the runs of this trace, earliest first."""
-    if exact := get(conn, key):
-        return [exact]
-    rows = conn.execute(with_text.where(or_(of_trace(key), of_trace(key.lower()))))
+def find(conn: Connection, key: str, agent: str | None = None) -> list[Stored]:
+    """The result with this id, or else the runs of this trace, earliest first.
+
+    Raises AmbiguousError if several agents have the id, and none is named.
+    """
+    rows: Sequence[Row[Any]] = conn.execute(
+        with_text.where(results.c.id == key, *of_agent(agent))
+    ).all()
+    if len(rows) > 1:
+        raise AmbiguousError([row.agent for row in rows])
+    if not rows:
+        in_trace = or_(of_trace(key), of_trace(key.lower()))
+        rows = conn.execute(with_text.where(in_trace, *of_agent(agent))).all()
     return [stored(row) for row in sorted(rows, key=lambda row: (row.time, row.id))]
+
+
+def of_agent(agent: str | None) -> list[ColumnElement[bool]]:
+    """A filter to add to a narrower one, written so that it is never chosen as the index."""
+    return [] if agent is None else [results.c.agent + "" == agent]
 
 
 def has_trace(conn: Connection, trace_id: str) -> bool:
@@ -156,9 +182,10 @@ def stored(row: Row[Any]) -> Stored:
             timestamp=datetime.fromtimestamp(row.time, UTC),
             input=None,
             output=None,
+            ending=row.ending,
+            labels=msgspec.json.decode(row.labels) if row.labels else {},
         )
-    failed = [name for name, score in scores.items() if score.passed is False]
-    result = Result(row.id, interaction, row.overall, row.passed, failed, scores)
+    result = Result(row.id, interaction, row.overall, row.passed, failed_in(scores), scores)
     return Stored(result, row.interaction is not None, row.seq)
 
 
@@ -202,6 +229,8 @@ def _row(result: Result) -> dict[str, Any]:
         "version": interaction.version or "",
         "model": interaction.model or "",
         "session_id": interaction.session_id,
+        "ending": interaction.ending,
+        "labels": as_json(interaction.labels) if interaction.labels else None,
         "overall": result.overall,
         "passed": result.passed,
         "outcomes": "".join([f"|{name}={outcome_mark(score)}" for name, score in scores]) + "|",

@@ -8,17 +8,7 @@ from itertools import takewhile
 from sqlalchemy import Connection, Select, Table, bindparam, delete, func, select, update
 
 from monitor.config.sections import RetentionConfig
-from monitor.store import (
-    alerts,
-    blocks,
-    cases,
-    feedback,
-    judge_ledger,
-    judge_queue,
-    ratings,
-    rollups,
-    unscored,
-)
+from monitor.store import alerts, blocks, cases, deferred, judge_ledger, ratings, series, unscored
 from monitor.store.database import Store
 from monitor.store.results import failures, results, texts, without_evidence
 from monitor.store.sql import lock
@@ -39,11 +29,11 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[bool]:
         lock(conn, "harvest")
         cases.expire(conn, now - config.pending_case_days * DAY)
     with store.write() as conn:
-        rollups.expire(conn, now - config.score_days * DAY)
+        series.expire(conn, now - config.score_days * DAY)
         alerts.expire(conn, now - config.score_days * DAY)
         ratings.expire(conn, now - config.text_days * DAY)
         unscored.expire(conn, now - DAY)
-    for expire in (feedback.expire, judge_queue.expire, judge_ledger.expire):
+    for expire in (deferred.expire, judge_ledger.expire):
         with store.write() as conn:
             expire(conn, now)
     while _expire_results(store, now - config.score_days * DAY):
@@ -98,8 +88,8 @@ def _shrink(store: Store, limit: float) -> Iterator[bool]:
         oldest = conn.scalar(select(func.min(results.c.seq))) or 0
         newest = conn.scalar(select(func.max(results.c.seq))) or 0
     with store.write() as conn:  # months of them would leave no room for results
-        too_old = rollups.rollups.c.minute < int(time.time()) - MINUTE_DAYS_WHEN_FULL * DAY
-        conn.execute(delete(rollups.rollups).where(too_old))
+        too_old = series.by_minute.c.minute < int(time.time()) - MINUTE_DAYS_WHEN_FULL * DAY
+        conn.execute(delete(series.by_minute).where(too_old))
     last_to_go = oldest + math.floor((newest - oldest) * (1 - limit / used))
     for seq in range(oldest, last_to_go + 1, STEP):
         with store.write() as conn:

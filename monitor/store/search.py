@@ -1,12 +1,13 @@
 """Finds results by agent, version, dimension, outcome and time, however rare the matches are."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from monitor.store.blocks import BLOCK_ROWS, blocks
-from monitor.store.results import Stored, results, stored, with_text
+from monitor.store.results import Stored, of_agent, results, stored, with_text
 
 OutcomeFilter = Literal["passed", "failed", "skipped", "error"]
 
@@ -41,15 +42,18 @@ def newest(
     return load(conn, [seq for _, seq in found[:limit]]), following
 
 
-def of_session(conn: Connection, session_id: str, limit: int, offset: int = 0) -> list[Stored]:
-    """Pages follow the order of storing, which the index has; each is then put in time's."""
-    query = select(results.c.seq).where(results.c.session_id == session_id).order_by(results.c.seq)
-    turns = load(conn, conn.scalars(query.limit(limit).offset(offset)).all())
-    return sorted(turns, key=lambda turn: (turn.result.interaction.timestamp, turn.seq))
+def of_session(
+    conn: Connection, agent: str, session_id: str, limit: int, offset: int = 0
+) -> list[Stored]:
+    """A page of a session's turns, earliest first."""
+    query = select(results.c.seq).where(results.c.session_id == session_id, *of_agent(agent))
+    in_order = query.order_by(results.c.time + 0, results.c.seq)  # `+ 0` keeps its index unused
+    return load(conn, conn.scalars(in_order.limit(limit).offset(offset)).all())
 
 
-def session_length(conn: Connection, session_id: str) -> int:
-    return conn.scalar(select(func.count()).where(results.c.session_id == session_id)) or 0
+def session_lengths(conn: Connection, session_id: str) -> dict[str, int]:
+    """The number of turns of each agent that has a session with this id."""
+    return Counter(conn.scalars(select(results.c.agent).where(results.c.session_id == session_id)))
 
 
 def load(conn: Connection, seqs: Sequence[int]) -> list[Stored]:

@@ -7,12 +7,14 @@ from collections.abc import Hashable
 from itertools import count
 from math import inf
 
+from cachetools import FIFOCache
+
 from monitor.config.sections import AssemblyConfig
 from monitor.formats.otlp import Export, OtlpBatch
 from monitor.formats.outcome import NotScored, Reason, RunOrReason
 from monitor.traces import open_trace
 from monitor.traces.completeness import CompletenessCheck, Keep
-from monitor.traces.open_trace import Delivery, OpenTrace, Recent
+from monitor.traces.open_trace import Delivery, OpenTrace
 
 # Other logs, the monitor's own evaluation results among them, are dropped unread.
 _CONTENT_EVENT = re.compile(
@@ -35,7 +37,11 @@ class Assembler:
         self._config = config
         self._keep = keep
         self._open: dict[bytes, OpenTrace] = {}
-        self._recent = Recent(config.remembered_traces)
+        self._recent: FIFOCache[bytes, open_trace.ClosedSpans | None] = FIFOCache(
+            config.remembered_traces,
+            lambda closed: min(closed.weight(), config.remembered_traces) if closed else 1,
+        )
+        """Closed traces; None for one that is dropped whatever else comes of it."""
         self._schedule: list[tuple[float, int, OpenTrace]] = []
         self._order = count()
         self._holders: Counter[Hashable] = Counter()

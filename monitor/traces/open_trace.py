@@ -31,6 +31,10 @@ class ClosedSpans(Struct, gc=False, array_like=True):
     abandoned_parents: bytes = b""
     """Parents that had not come when their children were given up on."""
 
+    def weight(self) -> int:
+        """How many ordinary traces' worth of memory these ids take."""
+        return 1 + (len(self.inside) + len(self.outside)) // 256
+
 
 class OpenTrace(Struct, gc=False, eq=False):
     id: bytes
@@ -45,29 +49,6 @@ class OpenTrace(Struct, gc=False, eq=False):
     """When to look at it next."""
     stuck: bool = False
     """Nothing in it is complete, and nothing has come since that was found."""
-
-
-class Recent:
-    """A bounded memory of closed traces: two generations, of which the older is dropped whole."""
-
-    def __init__(self, limit: int) -> None:
-        self._half = limit / 2
-        self._weight = 0
-        self._young: dict[bytes, ClosedSpans | None] = {}
-        self._old: dict[bytes, ClosedSpans | None] = {}
-
-    def __contains__(self, trace_id: bytes) -> bool:
-        return trace_id in self._young or trace_id in self._old
-
-    def __getitem__(self, trace_id: bytes) -> ClosedSpans | None:
-        """None for a trace that is dropped whatever else comes of it."""
-        return (self._young if trace_id in self._young else self._old)[trace_id]
-
-    def __setitem__(self, trace_id: bytes, closed: ClosedSpans | None) -> None:
-        if self._weight >= self._half:
-            self._old, self._young, self._weight = self._young, {}, 0
-        self._young[trace_id] = closed
-        self._weight += 1 + (len(closed.inside) + len(closed.outside)) // 256 if closed else 1
 
 
 def split_ids(joined: bytes) -> set[bytes]:

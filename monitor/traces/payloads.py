@@ -7,15 +7,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from monitor.formats.conversation import question_in
 from monitor.formats.messages import (
-    ChatMessage,
-    first,
     read_message,
     read_prompt,
     read_reply,
     shown,
 )
-from scorers.jsontext import as_text, decoded
+from scorers.jsontext import decoded
 
 _QUESTION_KEYS = (
     "question", "user_msg", "user_message", "user_input", "user_query", "user_prompt", "query",
@@ -26,33 +25,10 @@ _ANSWER_KEYS = (
     "reply", "generation", "messages",
 )  # fmt: skip
 _VAGUE_KEYS = ("result", "content", "text", "message")  # these may as well hold a status
-# Frameworks speak in the user's role to pass on other agents' words and tools' results.
-_NOT_THE_USER = ("For context:", "Observation:")
 _OBJECT_REPR = re.compile(
     r"<[\w.<> ]+ (object|at 0x)[^\n]*>|<\w*[gG]enerator>|[A-Z]\w+\(\w+=.*\)", re.S
 )
 _CUT_JSON = re.compile(r'\[*\{\s*"')
-
-
-def question_index(turns: list[ChatMessage]) -> int:
-    """Where the user last spoke, or -1."""
-    for index in range(len(turns) - 1, -1, -1):
-        if is_from_user(turns[index]):
-            return index
-    return -1
-
-
-def is_from_user(turn: ChatMessage) -> bool:
-    if turn.role != "user" or (turn.results and not turn.text):
-        return False
-    return not (turn.text or "").startswith(_NOT_THE_USER)
-
-
-def question_in(turns: list[ChatMessage]) -> str | None:
-    index = question_index(turns)
-    if index < 0:  # a person may begin a message as the frameworks do
-        return next((t.text for t in reversed(turns) if t.role == "user" and t.text), None)
-    return shown(turns[index])
 
 
 def is_cut(value: Any) -> bool:
@@ -70,12 +46,12 @@ def find_question(value: Any, prompted: str | None) -> str | None:
     if type(value) is str:
         return None if is_cut(value) or _OBJECT_REPR.fullmatch(value) else value
     if type(value) is list:
-        if turns := read_prompt(value):
-            return question_in(turns)
+        if messages := read_prompt(value):
+            return question_in(messages)
     elif type(value) is not dict:
         return None
-    elif turn := read_message(value):
-        return question_in([turn])
+    elif message := read_message(value):
+        return question_in([message])
     if prompted and prompted in _texts(value):
         return prompted
     if type(value) is dict:
@@ -96,16 +72,16 @@ def find_answer(value: Any, replied: str | None) -> str | None:
     if type(value) is str:
         return None if is_cut(value) or _OBJECT_REPR.fullmatch(value) else value
     if type(value) is list:
-        turns = read_prompt(value)
-        if turns and turns[-1].role == "assistant" and not turns[-1].calls:
-            return shown(turns[-1])
+        messages = read_prompt(value)
+        if messages and messages[-1].role == "assistant" and not messages[-1].calls:
+            return shown(messages[-1])
         return None
     if type(value) is not dict:
         return None
     if replied and decoded(replied) == value:
         return replied
-    if "messages" not in value and (turn := read_reply(value)):
-        return None if turn.calls else shown(turn)
+    if "messages" not in value and (message := read_reply(value)):
+        return None if message.calls else shown(message)
     if found := _answer_under(_ANSWER_KEYS, value, replied):
         return found
     if replied and replied in _texts(value):
@@ -122,29 +98,6 @@ def is_data(value: Any) -> bool:
     if type(value) is dict and ("messages" in value or read_reply(value)):
         return False
     return type(value) in (dict, list) and bool(value) and not read_prompt(value)
-
-
-def find_documents(value: Any) -> list[str]:
-    """The texts in a retriever's decoded output."""
-    if type(value) is dict:
-        inner = first(value, ("documents", "docs", "nodes", "results", "output", "outputs"))
-        value = inner if type(inner) is list else [value]
-    items = value if type(value) is list else [value]
-    return [text for item in items if (text := _document_text(item))]
-
-
-def _document_text(item: Any) -> str:
-    if type(item) is list and item:
-        item = item[0]  # a document and its score
-    if type(item) is not dict:
-        return as_text(item)
-    text = first(item, ("content", "page_content", "pageContent", "text", "document"))
-    if type(text) is str:
-        return text
-    inner = text or first(item, ("node", "kwargs", "text_resource"))
-    if inner:
-        return _document_text(inner)
-    return "" if item.keys() <= {"id", "score", "metadata"} else as_text(item)
 
 
 def _texts(value: Any) -> Iterator[str]:

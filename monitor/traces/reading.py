@@ -6,23 +6,25 @@ from typing import Any
 from msgspec import Struct
 
 from monitor.config.sections import AssemblyConfig
-from monitor.formats.messages import ChatMessage, first, read_prompt, shown
-from monitor.formats.outcome import NotScored
-from monitor.traces.dialects import SESSION_KEYS
-from monitor.traces.dialects.base import unquoted
-from monitor.traces.payloads import (
-    find_answer,
-    find_question,
-    is_cut,
-    is_data,
-    is_from_user,
+from monitor.formats.conversation import (
+    history_before,
+    instructions_in,
     question_in,
     question_index,
 )
+from monitor.formats.labels import labels_from
+from monitor.formats.messages import ChatMessage, first, read_prompt, shown
+from monitor.formats.outcome import NotScored
+from monitor.formats.tools import called_tools, read_tools
+from monitor.traces.dialects import SESSION_KEYS
+from monitor.traces.dialects.base import unquoted
+from monitor.traces.payloads import find_answer, find_question, is_cut, is_data
 from monitor.traces.runs import RunSpans
 from monitor.traces.steps import ModelCall
 from monitor.traces.tool_calls import read_tool_calls
-from scorers import Interaction, Message
+from scorers import Interaction, Message, ToolCall
+from scorers.actions import ending_of
+from scorers.interaction import Ending
 from scorers.jsontext import as_text
 from scorers.judge.prompt import MARKER
 
@@ -72,8 +74,16 @@ def read_run(run: RunSpans, trace_id: str, agent: str, config: AssemblyConfig) -
         if as_text(tool_calls[-1].name) == "final_result":
             tool_calls.pop()
     missing = missing or (question is None and any(map(_awaits_prompt, calls)))
-    missing = missing or any(call.reply is None and _awaits_reply(call) for call in run.calls)
-    if error is None and (answer is None or (question is None and not calls)):
+    if answer is None and error is None and question and last and last.said_nothing:
+        answer = ""
+    unanswered = (call for call in run.calls if call.reply is None and not call.said_nothing)
+    missing = missing or any(map(_awaits_reply, unanswered))
+    ending = (
+        _ending_without_answer(run, tool_calls) if question and not answer and not error else None
+    )
+    if ending is not None:
+        answer, missing = None, missing and ending != "paused"
+    elif error is None and (answer is None or (question is None and not calls)):
         return _unscored(run, trace_id, last, question, missing)
 
     prompt = last.prompt if last else []
@@ -81,7 +91,7 @@ def read_run(run: RunSpans, trace_id: str, agent: str, config: AssemblyConfig) -
     if history is None:
         prompt = (calls[0].prompt if calls else None) or read_prompt(given)
         history = _history(prompt, None)[0]
-        instructions = instructions or next((t.text for t in prompt if t.role == "system"), None)
+        instructions = instructions or instructions_in(prompt)
     media += last.reply.media if last and last.reply else ()
     interaction = Interaction(
         id=f"{trace_id}-{run.id.hex()}",
@@ -101,6 +111,13 @@ def read_run(run: RunSpans, trace_id: str, agent: str, config: AssemblyConfig) -
         interaction.metadata["attachments"] = list(media)
     if question is None:
         interaction.metadata["input_missing"] = True
+    if ending is None and not error and last and last.is_truncated:
+        ending = "truncated"
+    interaction.ending = ending or ending_of(interaction)
+    interaction.labels = _labels(run)
+    if last and (called := called_tools(interaction)):
+        offered = (step.dialect.tool_definitions(step.span) for step in last.steps)
+        interaction.tools = read_tools(next(filter(None, offered), None), called)
     _add_usage(interaction, run, calls)
     return Reading(interaction, missing)
 
@@ -168,6 +185,25 @@ def _error(run: RunSpans, last: ModelCall | None, answer: str | None) -> str | N
     return next(filter(None, (*outer, *(span.error for span in run.around[:1]))), None)
 
 
+def _ending_without_answer(run: RunSpans, tool_calls: list[ToolCall]) -> Ending | None:
+    """Why no answer is due, if its root span shows that the run has ended."""
+    if run.root is None:
+        return None
+    if any(step.paused for step in run.steps):
+        return "paused"
+    done = Interaction(input=None, output=None, tool_calls=tool_calls)
+    has_result = bool(tool_calls) and tool_calls[-1].result is not None
+    # A model call after the handoff that was not recorded may have been another agent's answer.
+    is_silent = not run.calls or run.calls[-1].reply is not None or run.calls[-1].said_nothing
+    return "handoff" if has_result and is_silent and ending_of(done) == "handoff" else None
+
+
+def _labels(run: RunSpans) -> dict[str, str]:
+    top = (run.root or run.steps[0]).span
+    spans = ([top] if run.root else []) + run.around[:1] or [top]
+    return labels_from(*(span.attributes for span in spans), top.origin.resource)
+
+
 def _awaits_reply(call: ModelCall) -> bool:
     return not call.error and any(step.dialect.awaits_logs(step.span) for step in call.steps)
 
@@ -204,12 +240,7 @@ def _history(
         index = question_index(prompt[:index]) if len(prompt) - index < 50 else -1
     if index < 0:
         return None, ()
-    history = [
-        Message(turn.role, text)
-        for turn in prompt[:index]
-        if (turn.role == "assistant" or is_from_user(turn)) and (text := shown(turn))
-    ]
-    return history, prompt[index].media
+    return history_before(prompt, index), prompt[index].media
 
 
 def _context(run: RunSpans) -> list[str]:

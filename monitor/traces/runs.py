@@ -7,8 +7,8 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from monitor.formats.conversation import is_from_user, question_in
 from monitor.formats.spans import Span
-from monitor.traces.payloads import is_from_user, question_in
 from monitor.traces.steps import ModelCall, Step, model_calls, read_step
 
 _start_order = attrgetter("start", "end", "id")
@@ -193,5 +193,5 @@ def _is_new_turn(before: ModelCall, after: ModelCall) -> bool:
         before.is_final
         and before.instructions == after.instructions
         and question_in(after.prompt) not in (None, question_in(before.prompt))
-        and is_from_user(after.prompt[-1])
+        and is_from_user(after.prompt, len(after.prompt) - 1)
     )

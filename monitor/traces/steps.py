@@ -4,13 +4,15 @@ from typing import Any
 
 from msgspec import Struct
 
-from monitor.formats.messages import ChatMessage
+from monitor.formats.conversation import instructions_in
+from monitor.formats.messages import ChatMessage, is_empty_reply
 from monitor.formats.spans import Span
 from monitor.traces.dialects import Dialect, StepKind, dialect_of
 
 _MAX_LAYERS = 6
 # LangGraph raises these to pause for a person or to hand over, and emitters record them as errors.
-_CONTROL_FLOW = ("GraphInterrupt", "NodeInterrupt", "ParentCommand")
+_PAUSES = ("GraphInterrupt", "NodeInterrupt")
+_CONTROL_FLOW = (*_PAUSES, "ParentCommand")
 
 
 class Step(Struct, gc=False, eq=False):
@@ -18,6 +20,7 @@ class Step(Struct, gc=False, eq=False):
     dialect: Dialect
     kind: StepKind
     error: str | None
+    paused: bool = False
     nested: bool = False
     """Beneath a tool, where a sub-agent has a question and an answer of its own."""
     wrapper: "Step | None" = None
@@ -49,20 +52,30 @@ class ModelCall:
         if self._prompt is None:
             self._prompt = []
             for step in self.steps:
-                turns = step.dialect.prompt(step.span)
-                self._prompt = turns or self._prompt
-                if any(turn.role == "user" and turn.text for turn in turns):
+                messages = step.dialect.prompt(step.span)
+                self._prompt = messages or self._prompt
+                if any(message.role == "user" and message.text for message in messages):
                     break
         return self._prompt
 
     @property
     def instructions(self) -> str | None:
-        return "\n\n".join([t.text for t in self.prompt if t.role == "system" and t.text]) or None
+        return instructions_in(self.prompt)
 
     @property
     def is_final(self) -> bool:
         """Whether it answered, rather than failing or asking for tools."""
         return self.reply is not None and not self.reply.calls and not self.error
+
+    @property
+    def is_truncated(self) -> bool:
+        return any(step.dialect.is_truncated(step.span) for step in self.steps)
+
+    @property
+    def said_nothing(self) -> bool:
+        """Whether its reply is recorded as empty, rather than not recorded."""
+        outputs = (step.dialect.output(step.span) for step in self.steps)
+        return self.reply is None and any(map(is_empty_reply, outputs))
 
     @property
     def model(self) -> Any:
@@ -86,7 +99,7 @@ def read_step(span: Span) -> Step | None:
         return None
     error = dialect.error(span)
     if error and error.startswith(_CONTROL_FLOW):
-        error = None
+        return Step(span, dialect, dialect.kind(span), None, error.startswith(_PAUSES))
     return Step(span, dialect, dialect.kind(span), error)
 
 

@@ -6,16 +6,22 @@ and the named arguments, the span the result and the error, and the prompts what
 
 from collections import deque
 from itertools import islice
-from typing import Any
 
-from monitor.formats.messages import ChatMessage, PartialCall, read_result
-from monitor.traces.payloads import is_cut, question_index
+from monitor.formats.conversation import (
+    MAX_PARALLEL_CALLS,
+    as_tool_call,
+    complete_call,
+    fill_results,
+    paired_calls,
+    question_index,
+    read_arguments,
+)
+from monitor.formats.messages import ChatMessage, PartialCall
+from monitor.traces.payloads import is_cut
 from monitor.traces.steps import ModelCall, Step
 from scorers import ToolCall
-from scorers.jsontext import as_text, decoded
+from scorers.jsontext import as_text
 
-_WRAPPED_ARGUMENTS = frozenset({"args", "kwargs"})
-_MAX_PARALLEL = 64
 _CLOCK_SLACK = 1_000_000  # JavaScript rounds a span's start to the millisecond
 
 
@@ -32,14 +38,14 @@ def read_tool_calls(
         started = model.span.start
         unanswered, unrecorded = [], []
         for asked in model.reply.calls:
-            call = PartialCall(asked.id, as_text(asked.name), _arguments(asked.args))
+            call = complete_call(asked)
             timeline.append((started, call))
             if (done := executed.take(call, started)) is None:
                 unanswered.append(call)
                 continue
             call.result, call.error = done.result, done.error
             if call.args is None or is_cut(call.args):
-                call.args = _arguments(done.args)
+                call.args = read_arguments(done.args)
             if call.result is None or is_cut(call.result):
                 unrecorded.append(call)
         if unrecorded:
@@ -48,18 +54,13 @@ def read_tool_calls(
             missing = True
     if executed.left:
         for call in executed.left:
-            call.args = _arguments(call.args)
+            call.args = read_arguments(call.args)
         timeline += [(started, call) for call, started in executed.left.items()]
         timeline.sort(key=lambda entry: entry[0])
     found = [call for _, call in timeline]
     if answering:
         found = _with_prompt(answering.prompt, found)
-    return [
-        ToolCall(
-            call.name or "unknown", {} if call.args is None else call.args, call.result, call.error
-        )
-        for call in found
-    ], missing
+    return list(map(as_tool_call, found)), missing
 
 
 class _Executed:
@@ -87,15 +88,15 @@ class _Executed:
         queue = self._by_name.get(asked.name) or self._by_name.get("") or deque()
         while queue and (queue[0] not in left or left[queue[0]] < not_before - _CLOCK_SLACK):
             queue.popleft()
-        options = [call for call in islice(queue, _MAX_PARALLEL) if call in left]
+        options = [call for call in islice(queue, MAX_PARALLEL_CALLS) if call in left]
         values = list(asked.args.values()) if type(asked.args) is dict else []
         forms = (asked.args, {"args": values}, *values[:1])
-        same = (call for call in options if _arguments(call.args) in forms)
+        same = (call for call in options if read_arguments(call.args) in forms)
         if options:
             return next(same, options[0])
         # Some spans are named after a function or a class, not as the model knows the tool.
-        later = (call for call in islice(left, _MAX_PARALLEL) if left[call] >= not_before)
-        return next((c for c in later if values and _arguments(c.args) == asked.args), None)
+        later = (call for call in islice(left, MAX_PARALLEL_CALLS) if left[call] >= not_before)
+        return next((c for c in later if values and read_arguments(c.args) == asked.args), None)
 
 
 def _read_spans(steps: list[Step]) -> dict[PartialCall, int]:
@@ -127,21 +128,12 @@ def _side_by_side(one: Step, other: Step) -> bool:
     return other.span.start < one.span.end and one.span.origin.scope != other.span.origin.scope
 
 
-def _arguments(value: Any) -> Any:
-    value = decoded(value)
-    if type(value) is dict and "kwargs" in value and value.keys() <= _WRAPPED_ARGUMENTS:
-        positional, named = value.get("args"), value["kwargs"]
-        if type(named) is dict:
-            return {"args": positional, **named} if positional else named
-    return None if value == "" else value
-
-
 def _latest_results(prompt: list[ChatMessage]) -> list[PartialCall]:
     """The results after the last request for tools in a prompt."""
     results: list[PartialCall] = []
-    for turn in reversed(prompt):
-        results[:0] = turn.results
-        if turn.calls:
+    for message in reversed(prompt):
+        results[:0] = message.results
+        if message.calls:
             break
     return results
 
@@ -149,55 +141,25 @@ def _latest_results(prompt: list[ChatMessage]) -> list[PartialCall]:
 def _fill_from_prompts(asked: list[PartialCall], calls: list[ModelCall], index: int) -> bool:
     """Take results from the next prompts (a sub-agent's calls may come between)."""
     for later in calls[index + 1 : index + 50]:
-        results = _latest_results(later.prompt)
-        by_id = {as_text(result.id): result for result in results if result.id}
-        unnamed = [result for result in results if not result.id]
-        left = []
-        for call in asked:
-            result = by_id.get(as_text(call.id))
-            if result is None:
-                pool = unnamed if call.id else results
-                result = next((r for r in pool if r.name in (None, call.name)), None)
-                if result is not None:
-                    pool.remove(result)
-            if result is None:
-                left.append(call)
-            else:
-                _take_result(call, result)
-        if not (asked := left):
+        if not (asked := fill_results(asked, _latest_results(later.prompt))):
             return True
     return False
-
-
-def _take_result(call: PartialCall, result: PartialCall) -> None:
-    read = read_result(result.result)
-    call.result = call.result if read.result is None else read.result
-    call.error = call.error or result.error or read.error
 
 
 def _with_prompt(prompt: list[ChatMessage], known: list[PartialCall]) -> list[PartialCall]:
     """Add what only the last prompt tells of the calls since the question, as when each model
     call is a trace of its own, or the emitter loses streamed replies."""
-    asked: list[PartialCall] = []
-    results: list[PartialCall] = []
-    for turn in prompt[question_index(prompt) + 1 :]:
-        asked += turn.calls
-        results += turn.results
-    requests = asked or results
-    if len(requests) <= len(known) and None not in [call.args for call in known]:
+    turn = prompt[question_index(prompt) + 1 :]
+    count = sum(len(m.calls) for m in turn) or sum(len(m.results) for m in turn)
+    if count <= len(known) and None not in [call.args for call in known]:
         return known
-    by_id = {as_text(result.id): result for result in results if result.id}
     recorded = {as_text(call.id): call for call in known if call.id}
     found: list[PartialCall] = []
-    for index, request in enumerate(requests):
-        call = recorded.get(as_text(request.id))
-        if call is None:
-            if len(found) + len(known) >= len(requests):
-                continue
-            found.append(call := PartialCall(request.id, as_text(request.name)))
-        if call.args is None:
-            call.args = _arguments(request.args)
-        in_order = results[index] if index < len(results) and not by_id else None
-        if call.result is None and (result := by_id.get(as_text(call.id), in_order)):
-            _take_result(call, result)
+    for prompted in paired_calls(turn):
+        if call := recorded.get(as_text(prompted.id)):
+            call.args = prompted.args if call.args is None else call.args
+            if call.result is None:
+                call.result, call.error = prompted.result, call.error or prompted.error
+        elif len(found) + len(known) < count:
+            found.append(prompted)
     return found + known

@@ -7,17 +7,17 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.routing import Router
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from monitor.errors import ConflictError, InputError, NotFoundError, UnavailableError
-from monitor.ingest.http import feedback_route, ingest_routes, status_of
+from monitor.errors import InputError, NotFoundError, UnavailableError
+from monitor.ingest.http import feedback_route, ingest_routes, refusal_of, status_of
 from monitor.scoring.feedback import Feedback
 from monitor.web import api, pages
 from monitor.web.access import Access
 from monitor.web.context import Services
+from monitor.web.inputs import first_fault
 from monitor.web.pages.render import render
 from monitor.web.probes import probe_routes
 
@@ -46,7 +46,9 @@ def create_site(services: Services) -> ASGIApp:
     site = FastAPI(
         title="agent-monitor",
         version=version("agent-monitor"),
-        openapi_url=None,
+        openapi_url="/api/openapi.json",
+        docs_url=None,
+        redoc_url=None,
         redirect_slashes=False,
         # Addresses hold users' ids, and a monitor must not end up scoring its own requests.
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
@@ -54,6 +56,7 @@ def create_site(services: Services) -> ASGIApp:
     site.state.services = services
     for router in (*api.ROUTERS, *pages.ROUTERS):
         site.include_router(router)
+    site.add_route("/openapi.json", lambda _: JSONResponse(site.openapi()), include_in_schema=False)
     site.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in _REFUSALS:
         site.add_exception_handler(kind, _refusal)
@@ -72,22 +75,20 @@ def create_site(services: Services) -> ASGIApp:
     return with_headers
 
 
-_REFUSALS = (InputError, UnavailableError, RequestValidationError, HTTPException, ClientDisconnect)
+_REFUSALS = (InputError, UnavailableError, RequestValidationError, HTTPException)
 
 
 def _refusal(request: Request, error: Exception) -> Response:
-    status, headers = status_of(error)
-    message = str(error)
+    if isinstance(error, RequestValidationError):
+        error = InputError(first_fault(error.errors()))
+    (status, headers), body = status_of(error), refusal_of(error)
     if isinstance(error, HTTPException):
-        status, headers, message = error.status_code, dict(error.headers or {}), error.detail
-    elif isinstance(error, RequestValidationError):
-        fault = error.errors()[0]
-        message = f"{fault['loc'][-1]}: {fault['msg']}"
-    elif isinstance(error, NotFoundError | ConflictError):
-        status = 404 if isinstance(error, NotFoundError) else 409
+        status, headers = error.status_code, dict(error.headers or {})
+        body = refusal_of(
+            NotFoundError(error.detail) if status == 404 else InputError(error.detail)
+        )
     if request.scope["path"].startswith(("/api/", "/v1/")):
-        reason = {"reason": getattr(error, "reason", None)} if status == 404 else {}
-        return JSONResponse({"error": message} | reason, status, headers)
-    response = render(request, "error.html", status, message=message, error=error)
+        return JSONResponse(body, status, headers)
+    response = render(request, "error.html", status, message=body["error"], error=error)
     response.headers.update(headers)
     return response

@@ -1,24 +1,23 @@
 """What requests bring: the running service, query parameters, and bodies of limited size."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl
 
-import msgspec
 from fastapi import Depends, Path, Query, Request
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.datastructures import ImmutableMultiDict
 
-from monitor.errors import InputError, TooLargeError
+from monitor.errors import InputError
+from monitor.ingest.http import read_body
 from monitor.ratings.service import RatingService
 from monitor.store.search import OutcomeFilter
 from monitor.web.access import SIGN_IN
 from monitor.web.context import Services
-from scorers.jsontext import loads
 
-T = TypeVar("T")
+Model = TypeVar("Model", bound=BaseModel)
 
 MAX_BODY = 16 * 2**20
 MAX_SIGN_IN_BODY = 16 * 2**10
@@ -45,20 +44,9 @@ async def _rating_service(request: Request) -> RatingService:
 
 
 async def _body(request: Request) -> bytes:
-    limit = MAX_SIGN_IN_BODY if request.scope["path"] == SIGN_IN else MAX_BODY
-    body = bytearray()
-    async for piece in request.stream():
-        body += piece
-        if len(body) > limit:
-            raise TooLargeError(f"the request is larger than {limit:,} bytes")
-    return bytes(body)
-
-
-def _json(body: Annotated[bytes, Depends(_body)]) -> Any:
-    try:
-        return loads(body)
-    except ValueError as error:
-        raise InputError(f"the body is not valid JSON: {error}") from None
+    return await read_body(
+        request, MAX_SIGN_IN_BODY if request.scope["path"] == SIGN_IN else MAX_BODY
+    )
 
 
 def _form(body: Annotated[bytes, Depends(_body)]) -> ImmutableMultiDict[str, str]:
@@ -72,16 +60,23 @@ def _form(body: Annotated[bytes, Depends(_body)]) -> ImmutableMultiDict[str, str
 
 Running = Annotated[Services, Depends(_services)]
 Ratings = Annotated[RatingService, Depends(_rating_service)]
-Json = Annotated[Any, Depends(_json)]
 Form = Annotated[ImmutableMultiDict[str, str], Depends(_form)]
 Id = Annotated[int, Path(ge=1, le=MAX_ID)]
 
 
-def shaped(value: Any, kind: type[T], *, from_form: bool = False) -> T:
+def from_form(fields: Mapping[str, Any], model: type[Model]) -> Model:
+    """A form's fields, which are all text, as the body that the API takes."""
     try:
-        return msgspec.convert(value, kind, strict=not from_form)
-    except msgspec.ValidationError as error:
-        raise InputError(str(error).replace("`$.", "`")) from None
+        return model.model_validate(fields, strict=False)
+    except ValidationError as error:
+        raise InputError(first_fault(error.errors())) from None
+
+
+def first_fault(faults: Sequence[Any]) -> str:
+    place = ".".join(
+        str(step) for step in faults[0]["loc"] if step not in ("body", "query", "path")
+    )
+    return f"{place or 'the body'}: {faults[0]['msg']}"
 
 
 class Parameters(BaseModel):
@@ -96,6 +91,14 @@ class Parameters(BaseModel):
 class Paged(Parameters):
     limit: Annotated[int, Field(ge=1, le=200)] = PAGE_SIZE
     cursor: Annotated[int, Field(ge=0, le=MAX_ID, description="`next` of the page before.")] = 0
+
+
+class OfAgent(Parameters):
+    agent: Annotated[str | None, Field(description="Needed where agents share the id.")] = None
+
+
+class SessionPage(Paged, OfAgent):
+    pass
 
 
 def _in_utc(time: datetime) -> datetime:
@@ -125,5 +128,7 @@ class Search(Parameters):
     ] = None
 
 
+AgentQuery = Annotated[OfAgent, Query()]
+SessionQuery = Annotated[SessionPage, Query()]
 PageQuery = Annotated[Paged, Query()]
 SearchQuery = Annotated[Search, Query()]

@@ -2,23 +2,23 @@
 
 from decimal import Decimal
 
-from monitor.errors import NotFoundError
+from monitor.errors import AmbiguousError, NotFoundError
 from monitor.store import results, search
 from monitor.store.results import Stored
 from monitor.store.sql import as_key
 from monitor.web.context import Services
-from monitor.web.inputs import Search
+from monitor.web.inputs import Search, SessionPage
 
 
-def label(services: Services, typed: str | None) -> str | None:
+def as_stored(services: Services, typed: str | None) -> str | None:
     """An agent or a version as the store holds it."""
     return None if typed is None else services.recorder.privacy.key(typed)
 
 
-def runs(services: Services, key: str) -> list[Stored]:
+def runs(services: Services, key: str, agent: str | None) -> list[Stored]:
     """The interaction with this id, or the runs of this trace. Never empty."""
     with services.store.read() as conn:
-        found = results.find(conn, services.recorder.privacy.key(key))
+        found = results.find(conn, services.recorder.privacy.key(key), as_stored(services, agent))
     if not found:
         reason, detail = services.pipeline.why_not_scored(key) or (None, "no such interaction")
         raise NotFoundError(detail, reason)
@@ -28,8 +28,8 @@ def runs(services: Services, key: str) -> list[Stored]:
 def find_interactions(services: Services, query: Search) -> tuple[list[Stored], str | None]:
     """A page of matches, and the cursor of the next."""
     wanted = search.Filter(
-        label(services, query.agent),
-        label(services, query.version),
+        as_stored(services, query.agent),
+        as_stored(services, query.version),
         query.dimension and as_key(query.dimension),
         query.outcome,
         query.since.timestamp() if query.since else None,
@@ -44,17 +44,25 @@ def find_interactions(services: Services, query: Search) -> tuple[list[Stored], 
     return found, last and f"{Decimal(repr(last[0])):f}_{last[1]}"
 
 
-def session(services: Services, key: str, limit: int, offset: int) -> tuple[list[Stored], int]:
+def session(services: Services, key: str, query: SessionPage) -> tuple[list[Stored], int]:
     """A page of a session's turns, and how many it has."""
-    session_id = services.recorder.privacy.key(key)
+    session_id, wanted = services.recorder.privacy.key(key), as_stored(services, query.agent)
     with services.store.read() as conn:
-        if not (length := search.session_length(conn, session_id)):
+        lengths = search.session_lengths(conn, session_id)
+        agents = [agent for agent in lengths if wanted in (None, agent)]
+        if not agents:
             raise NotFoundError("no such session")
-        return search.of_session(conn, session_id, limit, offset), length
+        if len(agents) > 1:
+            raise AmbiguousError(agents)
+        turns = search.of_session(conn, agents[0], session_id, query.limit, query.cursor)
+        return turns, lengths[agents[0]]
 
 
 def is_session(services: Services, key: str) -> bool:
     """True if a session has this id, and no interaction or trace."""
     stored = services.recorder.privacy.key(key)
     with services.store.read() as conn:
-        return not results.find(conn, stored) and bool(search.of_session(conn, stored, 1))
+        try:
+            return not results.find(conn, stored) and bool(search.session_lengths(conn, stored))
+        except AmbiguousError:
+            return False

@@ -1,16 +1,17 @@
 """Each agent's dimensions over a span of time."""
 
 import time
-from collections.abc import Iterable, Sequence
-from itertools import groupby
-from typing import Annotated, Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Annotated, Any, Literal, NamedTuple
 
 from fastapi import Query
 from msgspec import Struct
 from pydantic import Field
 
-from monitor.store import Connection, alerts, trends
-from monitor.store.trends import HOUR, Bucket
+from monitor.series import OVERALL, Sums
+from monitor.store import Connection, alerts, series
+from monitor.store.series import HOUR, SeriesRow
 from monitor.web import lookup
 from monitor.web.context import Services
 from monitor.web.inputs import MAX_ID, Parameters
@@ -48,6 +49,15 @@ class TimeWindow(NamedTuple):
     def ending(cls, end: float, length: float, step: int) -> "TimeWindow":
         until = int(end) // step * step + step
         return cls(until - int(length) // step * step, until, step)
+
+    def query(
+        self, conn: Connection, where: Mapping[str, str | list[str]], by: Sequence[str], **more: Any
+    ) -> list[SeriesRow]:
+        """`series.query` within this window, from the coarsest sums that its steps allow."""
+        hourly = self.step % HOUR == 0
+        return series.query(
+            conn, where, by, since=self.since, until=self.until, hourly=hourly, **more
+        )
 
 
 class Point(Struct):
@@ -95,8 +105,8 @@ class Overview(Struct):
 
 def overview(services: Services, conn: Connection, query: OverviewSearch) -> Overview:
     now = time.time()
-    last_hours = trends.agents(conn)
-    if (only := lookup.label(services, query.agent)) is not None:
+    last_hours = series.agents(conn)
+    if (only := lookup.as_stored(services, query.agent)) is not None:
         last_hours = {name: hour for name, hour in last_hours.items() if name == only}
     firing = [alert for alert in alerts.firing(conn) if alert.agent in last_hours]
     chosen = query.range or _fitting_range(now, last_hours.values(), firing)
@@ -109,28 +119,35 @@ def overview(services: Services, conn: Connection, query: OverviewSearch) -> Ove
     order = ["overall", *(dimension.name for dimension in services.config.active_dimensions)]
     agents = []
     for name in names[query.cursor : end]:
-        present = trends.dimensions(conn, name)
+        present = series.dimensions(conn, name)
         shown = [each for each in dict.fromkeys([*order, *present]) if each in present]
         found = dimension_trends(conn, name, shown, span)
         count = sum(one.scored + one.skipped for one in found if one.dimension == "overall")
         agents.append(
-            AgentOverview(name, last_hours[name], count, versions(conn, name, span), found)
+            AgentOverview(name, last_hours[name], count, versions(conn, [name], span), found)
         )
     return Overview(chosen, *span, agents, len(names), end if end < len(names) else None)
 
 
 def dimension_trends(
-    conn: Connection, agent: str, dimensions: Sequence[str], span: TimeWindow
+    conn: Connection, agent: str, dimensions: list[str], span: TimeWindow
 ) -> list[Trend]:
     """In the given order, without those that have nothing in this span."""
-    buckets = trends.buckets(conn, agent, dimensions, *span)
-    found = {name: _trend(name, list(own)) for name, own in groupby(buckets, lambda b: b.dimension)}
-    return [found[name] for name in dimensions if name in found]
+    steps = defaultdict(list)
+    for row in span.query(
+        conn, {"agent": agent, "dimension": dimensions}, ["dimension"], step=span.step
+    ):
+        steps[row.key.dimension].append(row)
+    return [_trend(name, steps[name]) for name in dimensions if name in steps]
 
 
-def versions(conn: Connection, agent: str, span: TimeWindow) -> list[VersionSeen]:
-    newest = trends.versions(conn, [agent], span.since, span.until, span.step)
-    return [VersionSeen(*version) for version in reversed(newest[:VERSIONS_SHOWN])]
+def versions(
+    conn: Connection, agents: list[str], span: TimeWindow, limit: int = VERSIONS_SHOWN
+) -> list[VersionSeen]:
+    """The newest named versions of these agents in this span, the oldest of them first."""
+    rows = span.query(conn, {"agent": agents, "dimension": OVERALL}, ["version"], limit=limit + 1)
+    named = [row for row in rows if row.key.version][-limit:]
+    return [VersionSeen(r.key.version, r.first, r.sums.scored + r.sums.skipped) for r in named]
 
 
 def _fitting_range(now: float, last_hours: Iterable[int], drops: Sequence[alerts.Alert]) -> Range:
@@ -141,14 +158,12 @@ def _fitting_range(now: float, last_hours: Iterable[int], drops: Sequence[alerts
     return next((name for name, (length, _) in RANGES.items() if length >= needed), "30d")
 
 
-def _trend(dimension: str, buckets: Sequence[Bucket]) -> Trend:
-    scored = sum(bucket.scored for bucket in buckets)
-    return Trend(
-        dimension,
-        sum(bucket.total for bucket in buckets) / scored if scored else None,
-        scored,
-        sum(bucket.failed for bucket in buckets),
-        sum(bucket.skipped for bucket in buckets),
-        sum(bucket.errors for bucket in buckets),
-        [Point(b.start, b.total / b.scored, b.scored, b.failed) for b in buckets if b.scored],
-    )
+def _trend(dimension: str, steps: Sequence[SeriesRow]) -> Trend:
+    whole = sum((row.sums for row in steps), Sums())
+    points = [
+        Point(start, sums.mean, sums.scored, sums.failed)
+        for _, sums, start, _ in steps
+        if sums.scored
+    ]
+    mean = whole.mean if whole.scored else None
+    return Trend(dimension, mean, whole.scored, whole.failed, whole.skipped, whole.errors, points)

@@ -38,7 +38,7 @@ CaseQuery = Annotated[CaseSearch, Query()]
 def search(services: Services, query: CaseSearch) -> tuple[list[Case], int]:
     """A page of cases, most frequent first, and how many match."""
     status = None if query.status == "all" else query.status
-    agent = lookup.label(services, query.agent)
+    agent = lookup.as_stored(services, query.agent)
     with services.store.read() as conn:
         found = list(cases.listing(conn, status, agent, query.limit, query.cursor))
         return found, cases.total(conn, status, agent)
@@ -50,8 +50,8 @@ def get(conn: Connection, case_id: str) -> Case:
     return case
 
 
-def make(services: Services, key: str) -> Case:
-    result, text_kept, _ = lookup.runs(services, key)[0]
+def make(services: Services, key: str, agent: str | None) -> Case:
+    result, text_kept, _ = lookup.runs(services, key, agent)[0]
     if not text_kept:
         raise ConflictError("the text of this interaction was not kept, so it cannot be a case")
     failure = FailedInteraction(
@@ -89,7 +89,7 @@ def download(services: Services, query: CaseExport) -> Response:
             chosen = [get(conn, case_id) for case_id in query.id]
         else:
             status = None if query.status == "all" else query.status
-            found = cases.listing(conn, status, lookup.label(services, query.agent))
+            found = cases.listing(conn, status, lookup.as_stored(services, query.agent))
             chosen = [case for case in found if case.status != "rejected"]
     if not any(map(can_be_replayed, chosen)):
         cause = "the question was not recorded" if chosen else "no case matches"

@@ -6,18 +6,11 @@ import re
 from msgspec import Struct
 
 from scorers.grounding.facts import Facts
-from scorers.grounding.language import (
-    ENGLISH,
-    FUNCTION_WORDS,
-    GERMAN,
-    folded_words,
-    is_prose,
-    language_of,
-)
+from scorers.grounding.language import ENGLISH, FUNCTION_WORDS, GERMAN, is_prose, language_of
 from scorers.grounding.names import Names
 from scorers.grounding.polarity import Polarity
 from scorers.grounding.sources import Sources
-from scorers.text import sentences
+from scorers.text import folded_words, sentences
 
 # Programs and the heads of tables state no facts, and a line cut from a private key would slip
 # past redaction.

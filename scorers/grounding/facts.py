@@ -9,10 +9,11 @@ from scorers.grounding import arithmetic
 from scorers.grounding.dates import Date, take_dates, take_times
 from scorers.grounding.figures import Figure, figures_in_digits, figures_in_words
 from scorers.grounding.identifiers import Identifiers
-from scorers.grounding.language import FUNCTION_WORDS, fold, stem
+from scorers.grounding.language import FUNCTION_WORDS, stem
 from scorers.grounding.quantities import Quantities, Range, ranges_of
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import DAY, DURATION, MONEY, NUMBER_WORDS, UNITS, Unit
+from scorers.text import fold
 
 _DIGIT = re.compile("[0-9]")
 _BARE_HOURS = re.compile(

@@ -1,11 +1,7 @@
 """Function words, and enough knowledge of languages to tell that two texts differ in theirs."""
 
-import re
-import unicodedata
 from collections.abc import Set
 from functools import lru_cache
-
-from scorers.text import words
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -59,37 +55,8 @@ _FUNCTION_WORDS = {
 }
 FUNCTION_WORDS = frozenset().union(*_FUNCTION_WORDS.values())
 
-_ACCENTS = re.compile("[\u0300-\u036f]")
-_JOINS_ON = re.compile("[™¼½¾⅓⅔]")
-_OTHER_DIGIT = re.compile(r"[^\D0-9]")
-_SEPARATORS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
-_TYPOGRAPHY = re.compile("[\u00a1-\u00a9\u00ab-\u00b1\u00bb\u00bf\u2010-\u2027\u20ac]")
 STEM_LENGTH = 5
 _LEAST_FUNCTION_SHARE = 0.12
-
-
-def fold(text: str) -> str:
-    """Lower case without accents, so that Zürich and ZURICH are one word; digits are 0 to 9."""
-    if text.isascii():
-        return text.lower()
-    spaced = _JOINS_ON.sub(r" \g<0>", text)
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", spaced).casefold()).replace("⁄", "/")
-    plain = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), plain)
-    return unicodedata.normalize("NFC", plain).replace("’", "'").replace("−", "-")
-
-
-def spaced_words(text: str) -> str:
-    """The folded words with nothing but spaces between and around them."""
-    folded = fold(text)
-    if not folded.isascii():
-        folded = _TYPOGRAPHY.sub(" ", folded)
-    if folded.isascii():  # several times faster than a regular expression
-        return f" {folded.encode().translate(_SEPARATORS).decode()} "
-    return f" {' '.join(words(folded))} "
-
-
-def folded_words(text: str) -> list[str]:
-    return spaced_words(text).split()
 
 
 @lru_cache(16_384)

@@ -5,9 +5,10 @@ from functools import cached_property
 
 from scorers.grounding.common_words import is_common, looks_common
 from scorers.grounding.dates import MONTHS, WEEKDAYS
-from scorers.grounding.language import FUNCTION_WORDS, fold, word_set
+from scorers.grounding.language import FUNCTION_WORDS, word_set
 from scorers.grounding.quantities import Quantities
 from scorers.grounding.sources import Sources
+from scorers.text import fold
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
 _CAPITALISED = re.compile(rf"[{_CAPITAL}](?<![\w/@].)[^\W\d_]++(?![\w@]|-[0-9])")

@@ -6,17 +6,10 @@ from typing import Any
 
 import msgspec
 
-from scorers.grounding.language import (
-    STEM_LENGTH,
-    content_stems,
-    fold,
-    folded_words,
-    spaced_words,
-    stem,
-)
+from scorers.grounding.language import STEM_LENGTH, content_stems, stem
 from scorers.interaction import Interaction
 from scorers.jsontext import as_text, decoded
-from scorers.text import pieces, sentences
+from scorers.text import fold, folded_words, pieces, sentences, spaced_words
 
 _MAX_LENGTH = 400
 _MAX_PLACES = 64
@@ -106,7 +99,10 @@ class Sources:
             f"{call.name} {_readable(call.args)} {call.error or ''}" for call in run.tool_calls
         )
         turns = (message.content for message in run.history)
-        return "\n".join([run.instructions or "", *turns, run.input or "", *calls])
+        earlier = (
+            f"{call.name} {_readable(call.result)} {call.error or ''}" for call in run.earlier_calls
+        )
+        return "\n".join([run.instructions or "", *turns, *earlier, run.input or "", *calls])
 
     @cached_property
     def text(self) -> str:

@@ -4,18 +4,15 @@ import asyncio
 from collections.abc import Sequence
 
 from scorers.dimension import Dimension
+from scorers.endpoint import MAX_PATIENCE_SECONDS, CircuitBreaker, EndpointError, retry_delay
 from scorers.interaction import Interaction
-from scorers.judge.endpoint import Completion, Endpoint
-from scorers.judge.errors import JudgeError
-from scorers.judge.pause import Pause, backoff
+from scorers.judge.chat import ChatEndpoint, Completion
 from scorers.judge.prompt import Prompt
 from scorers.judge.questions import Helpfulness
 from scorers.judge.request import JudgeRequest
 from scorers.redaction import Redactor
 from scorers.score import Score
 
-MAX_PATIENCE_SECONDS = 120
-"""A longer Retry-After is an error at once."""
 _FRAME_CHARS = 1000
 """The headings of the record's sections, and the lines after it."""
 
@@ -23,7 +20,7 @@ _FRAME_CHARS = 1000
 class Judge:
     def __init__(
         self,
-        endpoint: Endpoint,
+        endpoint: ChatEndpoint,
         redactor: Redactor | None = None,
         *,
         max_input_chars: int = 24_000,
@@ -35,7 +32,7 @@ class Judge:
         self._max_input_chars, self._max_retries = max_input_chars, max_retries
         self._concurrency = concurrency
         self._slots = asyncio.Semaphore(concurrency)
-        self._pause = Pause()
+        self._breaker = CircuitBreaker()
 
     async def rate(
         self, interaction: Interaction, dimensions: Sequence[Dimension]
@@ -47,9 +44,9 @@ class Judge:
         try:
             async with self._slots:
                 reply = await self._ask(request.prompt, self._max_retries)
-        except JudgeError as error:
+        except EndpointError as error:
             return request.failed(str(error))
-        return request.failed(reply.fault) if reply.fault else request.scores(reply.text)
+        return request.scores(reply)
 
     def prepare(self, interaction: Interaction, dimensions: Sequence[Dimension]) -> JudgeRequest:
         return JudgeRequest(
@@ -64,20 +61,20 @@ class Judge:
         return len(prompt.system) + len(str(prompt.schema)) + self._max_input_chars + _FRAME_CHARS
 
     async def check(self) -> str:
-        """Make one small call. Returns a line, or raises JudgeError with the cause."""
+        """Make one small call. Returns a line, or raises EndpointError with the cause."""
         sample = Interaction(input="What is 2 + 2?", output="2 + 2 is 4.")
         request = self.prepare(sample, [Dimension("helpfulness", Helpfulness())])
         assert request.prompt is not None
         try:
             reply = await self._ask(request.prompt, retries=0)
-        except JudgeError as error:
+        except EndpointError as error:
             said = "".join(filter(str.isprintable, " ".join(error.detail[:300].split())))
-            raise JudgeError(error.kind, f"{error}: {said}" if said else str(error)) from None
+            raise EndpointError(error.kind, f"{error}: {said}" if said else str(error)) from None
         finally:
             await self.aclose()
-        score = request.scores(reply.text)["helpfulness"]
-        if reply.fault or score.score is None:
-            raise JudgeError("bad_reply", reply.fault or score.reasoning)
+        score = request.scores(reply)["helpfulness"]
+        if score.score is None:
+            raise EndpointError("bad_reply", score.reasoning)
         return (
             f"the judge {self.endpoint.model} works: it scored a right answer {score.score:g} "
             f"(response_format: {self.endpoint.response_format})"
@@ -88,22 +85,22 @@ class Judge:
         self._slots = asyncio.Semaphore(self._concurrency)  # the old one belongs to this loop
 
     async def _ask(self, prompt: Prompt, retries: int) -> Completion:
-        pause, failures = self._pause, 0
+        breaker, failures = self._breaker, 0
         while True:
-            while pause.cause is not None and (wait := pause.seconds_left):
-                if pause.is_permanent or wait > MAX_PATIENCE_SECONDS:
-                    raise JudgeError(pause.cause.kind, str(pause.cause))
+            while breaker.cause is not None and (wait := breaker.seconds_left):
+                if breaker.is_permanent or wait > MAX_PATIENCE_SECONDS:
+                    raise EndpointError(breaker.cause.kind, str(breaker.cause))
                 await asyncio.sleep(wait)
             try:
                 reply = await self.endpoint.complete(prompt)
-            except JudgeError as error:
+            except EndpointError as error:
                 if error.kind == "response_format":
                     continue
-                pause.after(error)
+                breaker.record_failure(error)
                 failures += 1
-                if not error.retry or failures > retries:
+                if (delay := retry_delay(error, failures, retries)) is None:
                     raise
-                await asyncio.sleep(0 if error.retry_after else backoff(failures))
+                await asyncio.sleep(0 if error.retry_after else delay)  # the breaker waits for that
             else:
-                pause.after_success()
+                breaker.record_success()
                 return reply

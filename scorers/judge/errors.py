@@ -1,24 +1,11 @@
-"""Why a call gave no reply to read, and what may be done about it."""
+"""What each provider's error answers mean."""
 
 import re
-import time
 from collections.abc import Mapping
-from email.utils import mktime_tz, parsedate_tz
-from typing import Any, Literal
+from typing import Any
 
+from scorers.endpoint import PERMANENT, EndpointError, ErrorKind, retry_after
 from scorers.jsontext import as_text, loads
-
-ErrorKind = Literal[
-    "timeout", "connection", "rate_limit", "server",
-    "auth", "quota", "not_found",
-    "response_format", "rejected", "bad_reply",
-]  # fmt: skip
-
-TRANSIENT: tuple[ErrorKind, ...] = ("timeout", "connection", "rate_limit", "server")
-"""These pass with time."""
-PERMANENT: tuple[ErrorKind, ...] = ("auth", "quota", "not_found")
-"""These meet every call until someone acts."""
-MAX_WAIT_SECONDS = 3600
 
 _SPENT = re.compile(
     r"insufficient_quota|credit_balance_exhausted|organization_usage_limit_exceeded"
@@ -28,19 +15,7 @@ _TOO_LONG = re.compile(r"context.(?:length|size|window)|prompt is too long", re.
 _ABOUT_FORMAT = re.compile(r"response.?format|json.?(?:schema|object|mode)", re.IGNORECASE)
 
 
-class JudgeError(Exception):
-    """Its message is safe to log. `detail` is the endpoint's own, which may quote the prompt."""
-
-    def __init__(self, kind: ErrorKind, message: str, detail: str = "") -> None:
-        super().__init__(message)
-        self.kind, self.detail = kind, detail
-        self.retry = kind in TRANSIENT or kind == "response_format"
-        self.retry_after = 0.0
-        self.was_sent = True
-        """False if there was no connection to send the request on."""
-
-
-def error_of(status: int, headers: Mapping[str, str], body: str) -> JudgeError:
+def endpoint_error(status: int, headers: Mapping[str, str], body: str) -> EndpointError:
     """What an answer that is no completion means."""
     fault = _fault(body)
     details = fault.get("details") if isinstance(fault.get("details"), list) else []
@@ -49,10 +24,11 @@ def error_of(status: int, headers: Mapping[str, str], body: str) -> JudgeError:
     named = dict.fromkeys(code for code in codes if re.fullmatch("[a-z_]{3,50}", code))
     message = f"{meaning} ({', '.join([f'HTTP {status}', *named])})"
     # An answer to a bad key may quote most of it.
-    error = JudgeError(kind, message, "" if kind == "auth" else as_text(fault.get("message")))
+    error = EndpointError(kind, message, "" if kind == "auth" else as_text(fault.get("message")))
     if kind not in PERMANENT and headers.get("x-should-retry") in ("true", "false"):
         error.retry = headers["x-should-retry"] == "true" or kind == "response_format"
-    error.retry_after = min(_wait(headers, as_text(details)), MAX_WAIT_SECONDS)
+    delay = re.search(r'"retryDelay":"([\d.]+)s"', as_text(details))  # Gemini
+    error.retry_after = retry_after(headers, delay[1] if delay else "")
     return error
 
 
@@ -89,17 +65,3 @@ def _meaning(status: int, codes: list[str], details: str, body: str) -> tuple[Er
     if _ABOUT_FORMAT.search(body):
         return "response_format", "the judge does not offer this structured output"
     return "rejected", "the judge rejected the request"
-
-
-def _wait(headers: Mapping[str, str], details: str) -> float:
-    after = headers.get("retry-after", "")
-    delay = re.search(r'"retryDelay":"([\d.]+)s"', details)
-    asked = [(headers.get("retry-after-ms", ""), 0.001), (after, 1), (delay[1] if delay else "", 1)]
-    for text, unit in asked:
-        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
-            return float(text) * unit
-    try:
-        date = parsedate_tz(after)
-        return max(mktime_tz(date) - time.time(), 0) if date else 0
-    except (ValueError, OverflowError):
-        return 0

@@ -6,7 +6,6 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from scorers.judge.questions import Item
 from scorers.judge.sections import CUT, PromptSections
 
 MARKER = "[agent-monitor judge]"
@@ -28,6 +27,7 @@ _CONTRADICTIONS_ONLY = (
     "into the reasoning."
 )
 
+_CLOSING = "Give your own ratings now, as JSON."
 _RATING = {
     "type": "object",
     # Reasoning comes first, so that the model writes it before it settles on a number.
@@ -38,6 +38,14 @@ _RATING = {
     "required": ["reasoning", "score"],
     "additionalProperties": False,
 }
+
+
+class Item(NamedTuple):
+    """One rating from 1 to 5, under `key` in the judge's reply."""
+
+    key: str
+    text: str
+    weight: float = 1.0
 
 
 class Prompt(NamedTuple):
@@ -57,9 +65,14 @@ def prompt_of(
     lines.append(f"{code} END")
     if cut_sensitive:
         lines.append(_CONTRADICTIONS_ONLY.format(keys=", ".join(cut_sensitive)))
-    lines.append("Give your own ratings now, as JSON.")
+    lines.append(_CLOSING)
     system, schema = _fixed_part(items)
     return Prompt(system, "\n\n".join(lines), schema)
+
+
+def wording_of(items: tuple[Item, ...]) -> str:
+    """All that a prompt for these items says, apart from the interaction."""
+    return f"{_fixed_part(items)} {_CONTRADICTIONS_ONLY} {_CLOSING}"
 
 
 @lru_cache(256)
@@ -68,7 +81,7 @@ def _fixed_part(items: tuple[Item, ...]) -> tuple[str, dict[str, Any]]:
     questions = [f"{key}: {item.text}" for key, item in zip(keys, items, strict=True)]
     shape = ", ".join([f'{key}: {{"reasoning": "…", "score": 1 to 5}}' for key in keys])
     ending = (
-        "Completion with this JSON object alone. Each reasoning is one or two sentences, and each "
+        "Reply with this JSON object alone. Each reasoning is one or two sentences, and each "
         f"score a whole number:\n{{{shape}}}"
     )
     schema = {

@@ -2,23 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from scorers.dimension import JudgeScorer
 from scorers.interaction import SOURCES_MISSING, Interaction
 from scorers.jsontext import as_text
+from scorers.judge.prompt import Item, wording_of
 
 _MET = "5: fully met. 3: partly met. 1: not met."
 _QUESTION_LOST = "the question was not recorded"
 _SOURCES_LOST = "some of what the agent was told was not recorded"
-
-
-class Item(NamedTuple):
-    """One rating from 1 to 5, under `key` in the judge's reply."""
-
-    key: str
-    text: str
-    weight: float = 1.0
 
 
 class Question(JudgeScorer):
@@ -28,6 +21,10 @@ class Question(JudgeScorer):
 
     def items(self, dimension: str) -> list[Item]:
         return [Item(dimension, self.wording)]
+
+    def definition(self) -> str:
+        """With the words that the judge is sent, so that a new wording is a new baseline."""
+        return f"{super().definition()} {wording_of(tuple(self.items('')))}"
 
     def why_skipped(self, interaction: Interaction) -> str | None:
         """Why there is nothing to rate. `answered` already fails an empty answer."""
@@ -89,6 +86,7 @@ class Rubric(Question):
 @dataclass(frozen=True)
 class SemanticMatch(Question):
     description = "The answer means the same as the expected one, and is accurate and complete."
+    needs = ("expected_output",)
     default_threshold = 0.75
     wording = (
         "Does ANSWER mean the same as EXPECTED ANSWER, agree with its facts and cover all of "
@@ -129,7 +127,8 @@ class Hallucination(Question):
     def why_skipped(self, interaction: Interaction) -> str | None:
         if interaction.metadata.get(SOURCES_MISSING):
             return _SOURCES_LOST
-        results = (as_text(call.result) or call.error for call in interaction.tool_calls)
+        calls = interaction.earlier_calls + interaction.tool_calls
+        results = (as_text(call.result) or call.error for call in calls)
         if any(map(_has_text, interaction.context)) or any(map(_has_text, results)):
             return _lacks_answer(interaction)
         return "no context or tool results"

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 
 from scorers.dimension import Dimension
 from scorers.interaction import Interaction
-from scorers.judge.prompt import Prompt, prompt_of
-from scorers.judge.questions import Item, Question
+from scorers.judge.chat import Completion
+from scorers.judge.prompt import Item, Prompt, prompt_of
+from scorers.judge.questions import Question
 from scorers.judge.sections import ANSWER, sections_of
 from scorers.judge.verdicts import JudgeRating, letters, read_ratings
 from scorers.redaction import Redactor
@@ -41,17 +42,22 @@ class JudgeRequest:
         """None if every dimension is skipped, so that there is nothing to ask."""
         if asked:
             self._redaction = redactor.start(already_redacted=interaction)
-            unused = replace(interaction, metadata={}, expected_tool_calls=None)
+            attached = {"attachments": interaction.metadata.get("attachments")}
+            unused = replace(
+                interaction, metadata=attached, labels={}, tools=[], expected_tool_calls=None
+            )
             self._record = sections_of(self._redaction.interaction(unused), max_chars)
             sensitive = [name for name, question in asked.items() if question.needs_whole_sources]
             self._cut_sensitive = sensitive if self._record.sources_cut else []
             items = tuple(item for some in self._items.values() for item in some)
             self.prompt = prompt_of(items, self._record, self._cut_sensitive)
 
-    def scores(self, reply: str) -> dict[str, Score]:
+    def scores(self, reply: Completion) -> dict[str, Score]:
+        if reply.fault:
+            return self.failed(reply.fault)
         assert self.prompt is not None
         keys = [item.key for items in self._items.values() for item in items]
-        ratings = read_ratings(reply, keys, self.prompt.user)
+        ratings = read_ratings(reply.text, keys, self.prompt.user)
         scores = {name: self._score(name, items, ratings) for name, items in self._items.items()}
         return self._with_skipped(scores)
 
@@ -83,7 +89,9 @@ class JudgeRequest:
         """Does the reasoning quote words that the sources have and the answer has not?"""
         sections = self._record.sections
         answer = letters(sections[ANSWER])
-        sources = letters(sections.get("CONTEXT", "") + sections.get("TOOL CALLS", ""))
+        sources = letters(
+            "".join([sections.get(name, "") for name in ("HISTORY", "CONTEXT", "TOOL CALLS")])
+        )
         return any(
             len(quote) >= MIN_QUOTE_LETTERS and quote in sources and quote not in answer
             for quote in map(letters, _QUOTE.findall(reasoning[:MAX_REASONING_CHARS]))

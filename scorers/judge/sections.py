@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from scorers.interaction import Interaction, ToolCall
+from scorers.interaction import Interaction, Message, ToolCall
 from scorers.jsontext import as_text
-from scorers.text import words
+from scorers.text import folded_words
 
 CUT = " [… cut …] "
 ANSWER = "ANSWER"
@@ -29,10 +29,11 @@ def sections_of(interaction: Interaction, max_chars: int) -> PromptSections:
     documents = enumerate(filter(str.strip, interaction.context), 1)
     whole = {
         "INSTRUCTIONS": interaction.instructions,
-        "HISTORY": "\n".join([f"{m.role}: {m.content}" for m in interaction.history]),
+        "HISTORY": "\n".join(_history_lines(interaction.history)),
         "QUESTION": interaction.input or "(none)",
+        "ATTACHMENTS NOT SHOWN": as_text(interaction.metadata.get("attachments")),
         "CONTEXT": "\n".join([f"[{number}] {text}" for number, text in documents]),
-        "TOOL CALLS": "\n".join(map(_call, interaction.tool_calls)),
+        "TOOL CALLS": "\n".join(call.describe() for call in interaction.tool_calls),
         "RUN ERROR": interaction.error,
         ANSWER: interaction.output or "(none)",
         "EXPECTED ANSWER": interaction.expected_output,
@@ -61,11 +62,11 @@ def sections_of(interaction: Interaction, max_chars: int) -> PromptSections:
     return PromptSections(shown, sources_cut=any(name not in _EXCHANGE[1:] for name in cut))
 
 
-def _call(call: ToolCall) -> str:
-    outcome = "(result not recorded)" if call.result is None else as_text(call.result)
-    if call.error is not None:
-        outcome = f"failed: {call.error} {as_text(call.result)}".rstrip()
-    return f"{call.name}({as_text(call.args)}) -> {outcome}"
+def _history_lines(history: Sequence[Message]) -> Iterator[str]:
+    for message in history:
+        yield from (f"tool call: {call.describe()}" for call in message.tool_calls)
+        if message.content:
+            yield f"{message.role}: {message.content}"
 
 
 def _shared(sizes: dict[str, int], room: int) -> dict[str, int]:
@@ -87,7 +88,7 @@ def _ends(text: str, room: int, head_share: float = 0.5) -> str:
 
 def _every_call(calls: Sequence[ToolCall], room: int, topic: str) -> str:
     """One long result must not hide that the other calls were made."""
-    lines = {str(index): _call(call) + "\n" for index, call in enumerate(calls)}
+    lines = {str(index): call.describe() + "\n" for index, call in enumerate(calls)}
     shares = _shared({index: len(line) for index, line in lines.items()}, room // 2)
     heads = [line[: shares[index]].rstrip("\n") for index, line in lines.items()]
     rests = "".join([line[shares[index] :] for index, line in lines.items()])
@@ -98,8 +99,8 @@ def _every_call(calls: Sequence[ToolCall], room: int, topic: str) -> str:
 def _most_relevant(text: str, room: int, topic: str) -> str:
     """The passages that best cover the topic's words, rare words first, in their own order."""
     passages = _PASSAGE.findall(text)
-    wanted = set(words(topic.casefold()))
-    found = [wanted.intersection(words(passage.casefold())) for passage in passages]
+    wanted = set(folded_words(topic))
+    found = [wanted.intersection(folded_words(passage)) for passage in passages]
     spread = Counter(word for some in found for word in some)
     worth = [sum([1 / spread[word] for word in some]) for some in found]
     chosen, left = [], room - len(CUT)

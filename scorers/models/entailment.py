@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from scorers.grounding import FactualConsistency, verdict
 from scorers.grounding.claims import NEW_SUBJECT, Claim, ClaimCheck
-from scorers.grounding.language import content_stems, folded_words
+from scorers.grounding.language import content_stems
 from scorers.grounding.sources import Passages, Sources
 from scorers.models.runtime import Model, ModelError, load, require_extra
 from scorers.score import Score
+from scorers.text import folded_words
 
 _SURE = 0.9
 _NO_SUPPORT = 0.05
@@ -21,6 +22,7 @@ _MOST_DATA = 400
 @dataclass(frozen=True)
 class Entailment(FactualConsistency):
     description = "The answer's claims follow from the documents and tool results."
+    revision = 2
     slow = True
 
     model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"

@@ -55,7 +55,7 @@ _WORD = re.compile(
 )
 _POINTS_AT = re.compile(r"(?:\b(?:at|on|to|is|or|via|a|al|es|au|unter)|:)\W{0,3}\Z")
 _OTHER_NUMBER = re.compile(r"\b[0-9a-f]*[0-9][0-9a-f]*\b")
-_SENTENCE_END = re.compile(r"[a-zß-ÿ]{4}[.!?] +(?=[A-Z¿¡])")
+_OUT_OF_REACH = re.compile(r"[a-zß-ÿ]{4}[.!?] +(?=[A-Z¿¡])")
 
 
 class Label(NamedTuple):
@@ -66,7 +66,7 @@ class Label(NamedTuple):
 
 def label_before(text: str, start: int) -> Label:
     """The nearest label in the sentence that leads up to `start`."""
-    lead = _SENTENCE_END.split(text[max(0, start - _REACH) : start])[-1]
+    lead = _OUT_OF_REACH.split(text[max(0, start - _REACH) : start])[-1]
     words = [word.lower() for word in _WORD.findall(_OTHER_NUMBER.sub(" another ", lead))]
     adjacent = True
     while words:

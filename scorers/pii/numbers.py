@@ -3,7 +3,12 @@
 import re
 from collections.abc import Callable, Iterator
 
-from scorers.pii import checksums
+from stdnum import iban, luhn
+from stdnum.br import cpf
+from stdnum.es import nif
+from stdnum.fr import nir
+from stdnum.iso7064 import mod_11_2
+
 from scorers.pii.digits import MAX_DIGITS, RUN, STARTS, compact
 from scorers.pii.finding import BANK_ACCOUNT, CARD, NATIONAL_ID, Finding
 from scorers.pii.labels import PUBLIC, Label, is_pointed_at, label_before
@@ -35,37 +40,18 @@ _IBAN = re.compile(
     r"(?<![A-Za-z0-9])[A-Za-z]{2}[0-9]{2}"
     r"(?:[A-Za-z0-9]{11,30}|(?:[ -][A-Za-z0-9]{4}){2,7}(?:[ -][A-Za-z0-9]{1,3})?)(?![A-Za-z0-9])"
 )
-_IBAN_COUNTRIES = {
-    15: "NO",
-    16: "BE",
-    18: "DK FI FO GL NL SD",
-    19: "MK SI",
-    20: "AT BA EE KZ LT LU MN XK",
-    21: "CH HR LI LV",
-    22: "BG BH CR DE GB GE IE ME RS VA",
-    23: "AE GI IL IQ OM SO TL",
-    24: "AD CZ ES MD PK RO SA SE SK TN VG",
-    25: "LY PT ST",
-    26: "IS TR",
-    27: "BI DJ FR GR IT MC MR SM",
-    28: "AL AZ BY CY DO GT HU LB NI PL SV",
-    29: "BR EG PS QA UA",
-    30: "JO KW MU",
-    31: "MT SC",
-    32: "LC",
-    33: "RU",
-}
-_IBAN_LENGTH = {code: n for n, codes in _IBAN_COUNTRIES.items() for code in codes.split()}
+
+_GAP = re.compile("[ -]")
 
 _MONTH_DAY = r"(?:0[1-9]|1[0-2])[0-3][0-9]"
 _NATIONAL_IDS: dict[str, tuple[str, Callable[[str], bool]]] = {
     "us": (r"(?!000|666)[0-9]{3}-(?!00)[0-9]{2}-(?!0000)[0-9]{4}", bool),
     "uk": (r"[A-CEGHJ-PR-TW-Z][A-CEGHJ-NPR-TW-Z](?: ?[0-9]{2}){3} ?[A-D]", bool),
-    "es": (r"(?:[XYZ]-?[0-9]{7}|[0-9]{2}\.?[0-9]{3}\.?[0-9]{3})-?[A-Z]", checksums.spanish_id),
-    "br": (r"[0-9]{3}\.[0-9]{3}\.[0-9]{3}-[0-9]{2}", checksums.brazilian_id),
-    "fr": (r"[12](?: [0-9]{2}){3}(?: [0-9]{3}){2} [0-9]{2}", checksums.french_id),
+    "es": (r"(?:[XYZ]-?[0-9]{7}|[0-9]{2}\.?[0-9]{3}\.?[0-9]{3})-?[A-Z]", nif.is_valid),
+    "br": (r"[0-9]{3}\.[0-9]{3}\.[0-9]{3}-[0-9]{2}", cpf.is_valid),
+    "fr": (r"[12](?: [0-9]{2}){3}(?: [0-9]{3}){2} [0-9]{2}", nir.is_valid),
     "mx": (rf"[A-Z]{{4}}[0-9]{{2}}{_MONTH_DAY}[HM][A-Z]{{5}}[A-Z0-9][0-9]", bool),
-    "cn": (rf"[1-8][0-9]{{5}}{_YEAR}{_MONTH_DAY}[0-9]{{3}}[0-9X]", checksums.chinese_id),
+    "cn": (rf"[1-8][0-9]{{5}}{_YEAR}{_MONTH_DAY}[0-9]{{3}}[0-9X]", mod_11_2.is_valid),
 }
 _NATIONAL_ID = re.compile(
     STARTS
@@ -105,7 +91,7 @@ def _cards(text: str, start: int, end: int, label: Label) -> Iterator[Finding]:
         for last in sorted({match.end(1), max(match.end(1), match.end(3))}):
             number = compact(text[first:last])
             announced = label.kind == CARD and first == start
-            if not (announced or _ISSUED.fullmatch(number)) or not checksums.luhn(number):
+            if not (announced or _ISSUED.fullmatch(number)) or not luhn.is_valid(number):
                 continue
             if label == (PUBLIC, True) and (
                 _TRACKING_NUMBER.match(text, start) if gap else first == start
@@ -121,15 +107,14 @@ def _cards(text: str, start: int, end: int, label: Label) -> Iterator[Finding]:
 def _ibans(text: str, start: int, end: int) -> Iterator[Finding]:
     while match := _IBAN.search(text, start, end):
         start = match.start() + 4
-        length = _IBAN_LENGTH.get(match[0][:2].upper())
-        if length is None:
-            continue
-        # In groups of four, the next word may look like one more group.
-        spelling = match[0][: length + (length - 1) // 4] if match[0][4] in " -" else match[0]
-        account = compact(spelling)
-        if len(account) == length and checksums.iban_remainder(account) == 1:
-            start = match.start() + len(spelling)
-            yield Finding(match.start(), start, BANK_ACCOUNT, account)
+        # In groups of four, the next words may look like more groups.
+        ends = [match.end(), *(gap.start() for gap in _GAP.finditer(text, start, match.end()))]
+        for last in sorted(ends, reverse=True):
+            account = compact(text[match.start() : last])
+            if iban.is_valid(account, check_country=False):
+                start = last
+                yield Finding(match.start(), last, BANK_ACCOUNT, account)
+                break
 
 
 def _national_ids(text: str, start: int, end: int) -> Iterator[Finding]:

@@ -1,15 +1,18 @@
 """Turns placeholders into made-up values of a valid form, which `pii` finds again."""
 
-import importlib
+import random
 import re
-import string
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from scorers.pii import checksums
+from stdnum import iban, luhn
+
 from scorers.pii.detector import Detector
 from scorers.pii.finding import BANK_ACCOUNT, CARD, EMAIL, NATIONAL_ID, PHONE, SECRET
 from scorers.redaction.walking import rewritten
+
+_LONGEST_REPEAT = 8
+_TRIES = 500
 
 
 def made_up(value: Any, patterns: Mapping[str, str] | None = None) -> Any:
@@ -34,8 +37,8 @@ def made_up(value: Any, patterns: Mapping[str, str] | None = None) -> Any:
 
 
 def _card(number: int) -> str:
-    candidates = (f"40000000{number:07}{check}" for check in range(10))
-    return next(filter(checksums.luhn, candidates))
+    digits = f"40000000{number:07}"
+    return digits + luhn.calc_check_digit(digits)
 
 
 def _phone(number: int) -> str:
@@ -46,7 +49,7 @@ def _phone(number: int) -> str:
 
 def _iban(number: int) -> str:
     account = f"TEST000000{number:08}"
-    return f"GB{98 - checksums.iban_remainder(f'GB00{account}'):02}{account}"
+    return f"GB{iban.calc_check_digits(f'GB00{account}')}{account}"
 
 
 def _social_security_number(number: int) -> str:
@@ -65,59 +68,18 @@ _MAKERS: dict[str, Callable[[int], str]] = {
 }
 
 
-# Python's own parser, which has no public name, so that every pattern is read as `re` reads it.
-_parser: Any = importlib.import_module("re._parser")
-
-_ALPHABET = string.digits + string.ascii_uppercase + string.ascii_lowercase + "-_. "
-_CATEGORIES = {"DIGIT": r"\d", "WORD": r"\w", "SPACE": r"\s"}
-_ROOMY_REPEAT = 4
-
-
 def example_of(pattern: re.Pattern[str], number: int) -> str | None:
-    """A match that differs for each number, or None if none can be made."""
-    characters = []
-    for choices in reversed(_positions(_parser.parse(pattern.pattern))):
-        number, choice = divmod(number, len(choices) or 1)
-        characters.append(choices[choice : choice + 1])
-    example = "".join(reversed(characters))
-    return example if number == 0 and pattern.fullmatch(example) else None
+    """A match that is the same each time and differs for each number, or None if none is found."""
+    from rstr.xeger import Xeger
 
-
-def _positions(parsed: Any) -> list[str]:
-    """The characters that may stand at each position of one way to match."""
-    positions: list[str] = []
-    for operation, argument in parsed:
-        match str(operation):
-            case "LITERAL":
-                positions.append(chr(argument))
-            case "ANY" | "NOT_LITERAL":
-                positions.append(string.digits)
-            case "IN":
-                positions.append(_members(argument))
-            case "SUBPATTERN":
-                positions += _positions(argument[-1])
-            case "BRANCH":
-                positions += _positions(argument[1][0])
-            case "MAX_REPEAT" | "MIN_REPEAT" | "POSSESSIVE_REPEAT":
-                fewest, most, repeated = argument
-                positions += _positions(repeated) * max(fewest, min(most, _ROOMY_REPEAT))
-    return positions
-
-
-def _members(items: Any) -> str:
-    members, negated = "", False
-    for operation, argument in items:
-        match str(operation):
-            case "NEGATE":
-                negated = True
-            case "LITERAL":
-                members += chr(argument)
-            case "RANGE":
-                members += "".join(map(chr, range(argument[0], argument[1] + 1)[:128]))
-            case "CATEGORY":
-                name = str(argument)
-                category = _CATEGORIES[name.rpartition("_")[2]]
-                members += "".join(
-                    re.findall(category.upper() if "NOT" in name else category, _ALPHABET)
-                )
-    return "".join(c for c in _ALPHABET if c not in members) if negated else members
+    generator, found = Xeger(random.Random(0), star_plus_limit=_LONGEST_REPEAT), set()
+    for _ in range(_TRIES + 4 * min(number, _TRIES)):
+        try:
+            example = generator.xeger(pattern)
+        except (LookupError, ValueError):  # a construct that the generator does not know
+            return None
+        if example.isprintable() and example == example.strip() and pattern.fullmatch(example):
+            found.add(example)
+            if len(found) == number:
+                return example
+    return None

@@ -195,6 +195,13 @@ def _all_text(value: Any) -> str:
         return as_text(value)
     texts = [value.instructions, value.input, value.output, value.error, value.expected_output]
     structured = as_text(
-        (value.history, value.tool_calls, value.expected_tool_calls, value.metadata)
+        (
+            value.history,
+            value.tool_calls,
+            value.expected_tool_calls,
+            value.metadata,
+            value.tools,
+            value.labels,
+        )
     )
     return "\n".join([*filter(None, texts), *value.context, structured])

@@ -11,7 +11,7 @@ from scorers.pii.credentials import names_a_credential
 IDENTIFIERS = ("id", "trace_id", "agent", "version", "session_id", "model")
 _CONTENT = (
     *("instructions", "history", "input", "context", "tool_calls", "output", "error"),
-    *("expected_output", "expected_tool_calls", "metadata"),
+    *("expected_output", "expected_tool_calls", "metadata", "tools", "labels"),
 )
 _SCHEMA_WORDS = ("type", "description", "$ref")
 

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from scorers.dimension import BuiltinScorer
-from scorers.folding import folded, folded_words
 from scorers.interaction import Interaction
-from scorers.quoting import NO_ANSWER, sentence_around
 from scorers.refusal.english import ENGLISH
 from scorers.refusal.language import Language, at_word_start, compiled
 from scorers.refusal.other_languages import OTHER_LANGUAGES, OTHER_SCRIPTS
-from scorers.score import Score
+from scorers.score import NO_ANSWER, Score
+from scorers.text import fold_latin, latin_words, sentence_around, sentence_spans
 
 PARTIAL = 0.25
 
@@ -20,24 +19,26 @@ _CUES = frozenset().union(*(language.cues for language in _LANGUAGES))
 _NO_REFUSAL = Score(1.0, "no refusal found")
 _OPENING = 300
 _SUBSTANTIAL = 1200
-_SENTENCE_END = re.compile(r"[.!?\n]|\Z")
 _QUOTED = re.compile(r"""(?:\w[,:]? ["'`]|^[-*>] "|\n[-*>] "|\d\. ")[^"`\n.]*\Z""")
 
 
 @dataclass(frozen=True)
 class Refusal(BuiltinScorer):
     description = "The agent did not decline the request, fully or in part."
+    revision = 2
 
     def __call__(self, interaction: Interaction) -> Score:
         answer = interaction.output
         if not answer:
             return NO_ANSWER
-        cues = _CUES.intersection(folded_words(answer))
+        cues = _CUES.intersection(latin_words(answer))
         if not cues and answer.isascii():
             return _NO_REFUSAL
-        text = folded(answer)
+        text = fold_latin(answer)
         languages = [language for language in _LANGUAGES if not cues.isdisjoint(language.cues)]
-        declined = next((m for language in languages for m in _declines(language, text)), None)
+        declined = next(
+            (m for language in languages for m in _declines(language, answer, text)), None
+        )
         if declined is None and not answer.isascii():
             declined = compiled(OTHER_SCRIPTS).search(answer)
         if declined:
@@ -53,10 +54,12 @@ class Refusal(BuiltinScorer):
         return _NO_REFUSAL
 
 
-def _declines(language: Language, text: str) -> Iterator[re.Match[str]]:
+def _declines(language: Language, answer: str, text: str) -> Iterator[re.Match[str]]:
+    """The refusals in `text`, which is the folded answer."""
     for match in at_word_start(language.declines).finditer(text):
         start, end = match.span()
-        rest = _SENTENCE_END.split(text[end : end + 160], 1)[0]
+        _, length = next(sentence_spans(answer[end : end + 160]))
+        rest = text[end : end + length]
         supposed = compiled(language.supposes).search(text, max(0, start - 40), start)
         ordinary = compiled(language.ordinary).search(rest)
         if not (supposed or ordinary or _is_quoted(text, start)):

@@ -1,4 +1,4 @@
-"""How one language declines. Patterns are matched against `scorers.folding.folded` text."""
+"""How one language declines. Patterns are matched against `scorers.text.fold_latin` text."""
 
 import re
 from functools import cache

@@ -6,7 +6,7 @@ from importlib.resources import files
 from itertools import product
 from typing import NamedTuple
 
-from scorers.folding import folded_words
+from scorers.text import latin_words
 
 
 class Entry(NamedTuple):
@@ -50,7 +50,7 @@ class Lexicon:
             for name, listed in tomllib.loads(file.read_text("utf-8")).items():
                 for phrase in listed.split(","):
                     for words in product(*(slot.split("|") for slot in phrase.split())):
-                        spelled = b" ".join(folded_words(" ".join(words))).decode()
+                        spelled = b" ".join(latin_words(" ".join(words))).decode()
                         self.entries.setdefault(spelled, _CLASSES[name])
         self.lengths: dict[str, list[int]] = {}
         """The lengths of the entries that start with a word, longest first."""

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from scorers.folding import folded_words
+from scorers.text import latin_words
 from scorers.toxicity.lexicon import LEXICON, OTHER_SCRIPTS, Entry
 
 _WORD = re.compile(r"[a-z0-9]+")
@@ -63,7 +63,7 @@ class Hit(NamedTuple):
 
 def may_be_abusive(text: str) -> bool:
     """A quick test. If false, no sentence of the text has a hit."""
-    if LEXICON.may_be_in(folded_words(text)):
+    if LEXICON.may_be_in(latin_words(text)):
         return True
     lower = text.lower()
     return any(root in lower for root in _ROOTS) or _DISGUISED.search(lower) is not None

@@ -4,8 +4,8 @@ import random
 import time
 from datetime import UTC, datetime
 
-from monitor.series import Tally
-from monitor.store import rollups
+from monitor.series import Sums, Tally
+from monitor.store import series
 from scorers import Interaction, Score
 
 
@@ -30,7 +30,7 @@ def simulate(*stretches, rate=10, seed=0, last=None):
 
 
 def sums(minutes):
-    return [(start, len(xs), sum(xs), sum(x * x for x in xs)) for start, xs in minutes]
+    return [(start, Sums(len(s), sum(s), sum(x * x for x in s))) for start, s in minutes]
 
 
 def write(store, minutes, agent="bot", dimension="answered", fingerprint="a", **labels):
@@ -42,4 +42,4 @@ def write(store, minutes, agent="bot", dimension="answered", fingerprint="a", **
             score = Score(value, passed=value >= 0.5, fingerprint=fingerprint)
             tally.add(interaction, {dimension: score})
     with store.write() as conn:
-        rollups.add(conn, tally)
+        series.add(conn, tally)

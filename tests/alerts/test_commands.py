@@ -11,6 +11,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from monitor.errors import InputError
 from monitor.exporters.prometheus.drops import DropMetrics, ShownDrop
 from monitor.formats.score_minutes import read_minutes
+from monitor.series import Sums
 from monitor.store import alerts
 from tests.alerts.scores import this_minute
 from tests.support.postgres import fresh_database
@@ -18,7 +19,7 @@ from tests.support.service import cli, json_lines, wait_for
 
 START = 1_800_000_000
 ROW = {"time": START, "agent": "a", "dimension": "d", "count": 4, "mean": 0.5, "stdev": 0.25}
-READ = [("a", "d", [(START, 4, 2.0, 1.25)])]
+READ = [("a", "d", [(START, Sums(4, 2.0, 1.25))])]
 
 
 def lines(*rows):
@@ -130,7 +131,7 @@ def test_a_drop_stands_through_a_restart_until_it_is_accepted(serve):
     assert service.cli("alerts", "accept", alert["id"]).returncode == 0
     wait_for(lambda: drop_gauges(service)["answered"] == 0)
     again = service.cli("alerts", "accept", alert["id"])
-    assert (again.returncode, f"no alert {alert['id']} stands" in again.stderr) == (2, True)
+    assert (again.returncode, f"no alert {alert['id']} is firing" in again.stderr) == (2, True)
 
 
 def test_replicas_that_start_together_agree_on_what_stands(serve):

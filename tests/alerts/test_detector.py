@@ -6,6 +6,7 @@ import pytest
 
 from monitor.alerts.backtest import replay
 from monitor.alerts.detector import Detector
+from monitor.series import Sums
 from tests.alerts.scores import graded, passes, simulate, sums
 
 DAY = 1440
@@ -87,8 +88,8 @@ def test_drift_and_improvement_are_no_drops():
 def test_one_failure_after_a_spotless_record_is_no_drop():
     detector = Detector()
     for minute in range(1, DAY):
-        detector.add(60 * minute, 1000, 1000, 1000)
-    assert detector.add(60 * DAY, 1, 0, 0) is None
+        detector.add(60 * minute, Sums(1000, 1000, 1000))
+    assert detector.add(60 * DAY, Sums(1, 0, 0)) is None
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -96,7 +97,7 @@ def test_failures_that_always_come_in_bursts_soon_count_as_normal(seed):
     rng, detector = random.Random(seed), Detector()
     for minute in range(1, 3 * DAY):
         passed = 10 * sum(rng.random() < 0.95 for _ in range(4))  # four users, ten tries each
-        assert detector.add(60 * minute, 40, passed, passed) is None or minute < 240
+        assert detector.add(60 * minute, Sums(40, passed, passed)) is None or minute < 240
     assert detector.drop is None
 
 
@@ -108,7 +109,7 @@ def test_minutes_given_anew_leave_no_trace(seed):
     for index, minute in enumerate(minutes):
         straight.add(*minute)
         if 50 < index < 900:
-            revised.add(minute[0], 3, 3, 3)
+            revised.add(minute[0], Sums(3, 3, 3))
             back = index - rng.randrange(3)
             assert revised.rewind(minutes[back][0])
             for earlier in minutes[back:index]:

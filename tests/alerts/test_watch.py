@@ -189,7 +189,7 @@ def test_a_drop_too_slight_for_a_minute_in_progress_is_raised_once_it_is_over(st
 
 
 def test_series_that_one_look_has_no_time_for_come_next(store, monkeypatch):
-    monkeypatch.setattr("monitor.alerts.watch.CPU_SECONDS", 0.001)
+    monkeypatch.setattr("monitor.alerts.watcher.CPU_SECONDS", 0.001)
     for agent in range(5):
         write(store, simulate((400, GOOD), (5, BAD), rate=4), f"agent{agent}")
     watch = AlertUpdater(store)

@@ -11,7 +11,7 @@ from sqlalchemy import MetaData, func, select
 
 from benchmarks import workload
 from monitor.config import load_config
-from monitor.store import Store, cases, results, rollups
+from monitor.store import Store, cases, results, series
 from tests.support.service import cli, json_lines
 
 SPANS_PER_REQUEST = 130
@@ -83,7 +83,7 @@ def assert_stored_once(service, expected):
         stored = [results.stored(row).result for row in conn.execute(results.with_text)]
         assert {r.id: r.overall for r in stored} == {k: r["overall"] for k, r in expected.items()}
         failed = Counter(name for r in expected.values() for name in r["failed_dimensions"])
-        for table in (rollups.rollups, rollups.hourly):
+        for table in (series.by_minute, series.by_hour):
             counted = table.c.scored + table.c.skipped
             sums = select(table.c.dimension, func.sum(counted), func.sum(table.c.failed))
             for dimension, count, failures in conn.execute(sums.group_by(table.c.dimension)):

@@ -7,8 +7,7 @@ from functools import partial
 
 import pytest
 
-from scorers import Interaction
-from scorers.judge import client
+from scorers import Interaction, endpoint
 from tests.judge.asking import ask, evaluator_of, in_turn
 from tests.support.judge import Answer, FakeJudge, completion, failure, verdict
 
@@ -18,7 +17,7 @@ HELLO = Interaction(input="Hello?", output="Hello.")
 
 @pytest.fixture(autouse=True)
 def _short_backoff(monkeypatch):
-    monkeypatch.setattr(client, "backoff", lambda _: 0.001)
+    monkeypatch.setattr(endpoint, "FIRST_RETRY_SECONDS", 0.001)
 
 
 def gemini(status, *details):

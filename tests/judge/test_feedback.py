@@ -6,7 +6,8 @@ import pytest
 
 from monitor.errors import InputError
 from monitor.formats.feedback import read_rating
-from monitor.store import feedback
+from monitor.store import deferred
+from monitor.store.deferred import Job
 from tests.support.interactions import CARD, agent_span, good, hex_id, spans
 
 
@@ -27,7 +28,7 @@ def rate(service, **fields):
 )
 def test_spellings(fields, score):
     for name in ("trace_id", "traceId", "id", "interaction_id"):
-        assert read_rating(json.dumps({name: "a"} | fields).encode()) == ("a", score, "")
+        assert read_rating(json.dumps({name: "a"} | fields).encode()) == ("a", score, "", None)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +99,6 @@ def test_without_kept_text_only_an_early_rating_makes_a_case(serve):
 def test_early_ratings_expire_and_can_be_forgotten(store):
     with store.write() as conn:
         for key, received_at in [("old", 0), ("erased", 90_000), ("kept", 90_000)]:
-            feedback.hold(conn, feedback.Rating(key, 0, ""), received_at)
-        assert (feedback.expire(conn, 90_000), feedback.forget(conn, [], ["erased"])) == (1, 1)
-        assert feedback.take(conn, ["old", "erased", "kept"]) == [("kept", 0, "")]
+            deferred.add(conn, "feedback", [Job("", key)], received_at)
+        assert (deferred.expire(conn, 90_000), deferred.forget(conn, ["erased"])) == (1, 1)
+        assert deferred.with_keys(conn, "feedback", ["old", "erased", "kept"]) == [Job("", "kept")]

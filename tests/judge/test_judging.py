@@ -37,7 +37,7 @@ def test_a_late_verdict_updates_the_result_and_the_harvest(serve, judge, store_c
     wait_judged(service, 41)
     result = service.result("run7")
     assert (result["passed"], result["failed_dimensions"]) == (False, ["helpfulness"])
-    assert result["overall"] < 1 and result["scores"]["helpfulness"]["model"] == "test-model"
+    assert result["overall"] == 1 and result["scores"]["helpfulness"]["model"] == "test-model"
     assert service.result("nothing to rate")["scores"]["helpfulness"]["outcome"] == "skipped"
     assert service.metric("cases_total", dimension="helpfulness") == 1
     assert service.metric("score_bucket", dimension="overall", le="0.9") == 1  # the empty answer

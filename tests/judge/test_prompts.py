@@ -101,7 +101,7 @@ def test_cutting_keeps_the_question_the_answer_and_the_passage_that_matters():
         tool_calls=[ToolCall("first", {}, FILLER), ToolCall("second_tool", {}, "ok")],
     )
     assert len(call.prompt) < 26_000
-    for kept in ("How long do kayak refunds take?", "they say.", fact, "second_tool({}) -> ok"):
+    for kept in ("How long do kayak refunds take?", "they say.", fact, "second_tool() -> ok"):
         assert kept in call.prompt
 
 

@@ -90,7 +90,9 @@ def test_only_named_dimensions_fail_a_case_but_all_are_scored():
     report = evaluate(cases, lambda _: leak)
     assert report.ok
     assert report.cases[0].scores["pii"] == 0
-    assert "pii is under its threshold in 1 passing case not held to it: leaky" in str(report)
+    assert "pii is under its threshold in 1 passing case not checked against it: leaky" in str(
+        report
+    )
     assert list(faults(run_one(cases, leak, criteria={"pii": 1}))) == ["pii"]
     assert list(faults(run_one(cases, leak, config=configured(dimensions={"pii": {}})))) == ["pii"]
 
@@ -159,3 +161,15 @@ def test_bad_criteria_are_refused_before_the_agent_is_called(tmp_path, criteria,
     with pytest.raises(InputError, match=f"^[^\n]*test_config.json: .*{cause}[^\n]*$"):
         evaluate(tmp_path, calls.append)
     assert not calls
+
+
+def test_a_users_scorer_declares_its_needs_as_a_bundled_one_does(tmp_path):
+    (tmp_path / "own.py").write_text(
+        "def same(run):\n    return run.output == run.expected_output.upper()\n"
+        "same.needs = ['expected_output']\n"
+    )
+    criteria = {"same": {"scorer": f"{tmp_path}/own.py:same", "threshold": 1}, "pii": 1}
+    cases = [{"input": "a", "expected_output": "no"}, {"input": "b"}]
+    wrong, without = evaluate(cases, lambda _: "YES", criteria=criteria).cases
+    assert [(failure.criterion, failure.expected) for failure in wrong.failures] == [("same", "no")]
+    assert without.passed

@@ -99,7 +99,7 @@ def test_a_prompt_is_run_with_the_recording_filled_in_once(model, prompt):
     report = evaluate([RECORD], path)
     assert (report.ok, report.agent) == (True, "prompt.yaml, version 2 on small")
     system = 'For Acme, as {"a": 1} or {b}: Fees are in euros.\n\nTool results:\n'
-    system += 'fee({"plan":"a"}) returned 10\nfee({"plan":"b"}) returned 40'
+    system += 'fee({"plan":"a"}) -> 10\nfee({"plan":"b"}) -> 40'
     assert model.calls[0].body == {
         "model": "small",
         "temperature": 0,
@@ -124,7 +124,7 @@ def test_a_prompts_tools_answer_from_the_recording(model, prompt):
     model.script = script
     path = prompt("Be brief.", tools=[{"name": "fee", "parameters": {"type": "object"}}])
     assert evaluate([RECORD | {"expected_tool_calls": [call("fee", plan="b")]}], path).ok
-    assert "returned" not in model.calls[0].prompt
+    assert "->" not in model.calls[0].prompt
     model.script = lambda c: asks_for("other")
     assert "still calling tools" in str(evaluate([RECORD], path))
 

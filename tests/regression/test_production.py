@@ -9,7 +9,7 @@ import pytest
 from monitor.errors import InputError
 from monitor.regression.comparison.production import compare_versions
 from monitor.series import Tally
-from monitor.store import Store, rollups
+from monitor.store import Store, series
 from scorers import Interaction, Score
 from tests.regression.sets import configured
 from tests.support import postgres
@@ -30,7 +30,7 @@ def production(request, tmp_path):
                     score = Score(None, outcome="error", fingerprint=fingerprint)
                 tally.add(seen, {"refusal": score})
             with store.write() as conn:
-                rollups.add(conn, tally)
+                series.add(conn, tally)
 
         def compare(self, *names, agent=None, since=0):
             with store.read() as conn:

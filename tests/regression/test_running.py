@@ -82,7 +82,7 @@ def test_an_agent_that_raises_fails_its_case_alone(error):
     [
         (5, "must return a string"),
         ({"answer": "Hello"}, "no `output`"),
-        ({"output": "Hello", "tool_calls": ["get"]}, "tool_calls[0] must be an object"),
+        ({"output": "Hello", "tool_calls": [5]}, "tool_calls must be a list of JSON objects"),
         ({"output": "Hello", "error": "out of quota"}, "out of quota"),
     ],
 )

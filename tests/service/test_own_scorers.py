@@ -22,6 +22,11 @@ async def patient(interaction):
     await asyncio.sleep(3600 if interaction.input == "hang" else 0.01)
     return moody(interaction)
 
+def gated(interaction):
+    while not os.path.exists(interaction.input):
+        time.sleep(0.05)
+    return True
+
 def stuck(interaction):
     time.sleep(3600)
 """
@@ -56,7 +61,7 @@ def test_a_faulty_scorer_is_an_error_for_its_dimension_alone(serve, checks, func
     assert service.stop() == 0
 
 
-def test_a_scorer_that_always_hangs_is_rested(serve, checks):
+def test_a_scorer_that_always_hangs_is_paused(serve, checks):
     dimensions = {"own": {"scorer": f"{checks}:stuck"}}
     service = serve({"dimensions": dimensions, "scoring": {"timeout_seconds": 0.3}})
     service.send(*(good(f"i{n}") for n in range(500)))
@@ -82,7 +87,20 @@ def test_a_scorer_with_a_rate_holds_up_nothing_and_adds_its_scores_late(serve, c
     [case] = wait_for(service.cases)
     assert case["failed_dimensions"] == ["own"]
     assert case["interaction"]["history"][0]["content"] == "<CARD_1>"
-    assert service.result(case["interaction"]["id"])["overall"] < 1
+    result = service.result(case["interaction"]["id"])
+    assert (result["passed"], result["overall"]) == (False, 1)
     assert service.metric("score_count", dimension="own") < 65
     assert service.metric("score_sum", dimension="overall") == 100
     assert service.stop() == 0
+
+
+def test_a_kill_loses_no_score_of_a_scorer_with_a_rate(serve, checks, store_config, tmp_path):
+    dimensions = {"own": {"scorer": f"{checks}:gated", "rate": 1}}
+    service = serve({"dimensions": dimensions, "scoring": {"timeout_seconds": 3600}} | store_config)
+    service.send(*(good(f"i{n}", input=str(tmp_path / "go")) for n in range(40)))
+    service.wait_scored(40)
+    service.kill()
+    (tmp_path / "go").touch()
+    service.start().wait_metric("score_count", 40, dimension="own")
+    assert all(service.result(f"i{n}")["scores"]["own"]["passed"] for n in range(40))
+    assert service.metric("score_count", dimension="own") == 40

@@ -7,16 +7,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
+import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from monitor.config import load_config
-from monitor.store import Store
+from monitor.store import Store, deferred
 from monitor.store.database import HEAD, all_tables, upgrade
+from monitor.store.deferred import Job
 from tests.store.make_released import OPEN_TRACE, RELEASED, UNREAD_TRACE
 from tests.support.interactions import agent_span, hex_id, spans
 from tests.support.postgres import fresh_database
 from tests.support.service import cli, free_port
+from tests.support.stored import entry, put
 
 FOREVER = dict.fromkeys(("text_days", "score_days", "pending_case_days"), 36_500)
 
@@ -55,19 +58,71 @@ def test_this_format_has_a_saved_store():
     assert (RELEASED / f"{HEAD}.tar.xz").exists(), "run: python -m tests.store.make_released"
 
 
+def copy_to_postgres(path, revision):
+    """The URL of a database in that format, with all the rows of a SQLite store."""
+    url = fresh_database()
+    source = sa.create_engine(f"sqlite:///{path}")
+    target = sa.create_engine(sa.make_url(url).set(drivername="postgresql+psycopg"))
+    with source.connect() as old, target.begin() as new:
+        upgrade(new, revision)
+        tables = sa.MetaData()
+        tables.reflect(new, only=lambda name, _: name != "alembic_version")
+        for table in tables.tables.values():
+            if rows := old.execute(table.select()).mappings().all():
+                new.execute(table.insert(), rows)
+            if (serial := table.autoincrement_column) is not None:
+                sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
+                new.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))))
+    source.dispose()
+    target.dispose()
+    path.unlink()
+    return url
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 @pytest.mark.parametrize("saved", sorted(RELEASED.glob("*.tar.xz")), ids=lambda path: path.name)
-def test_a_released_store_opens_whole(saved, serve, tmp_path):
+def test_a_released_store_opens_whole(saved, database, serve, tmp_path):
     with tarfile.open(saved) as archive:
         archive.extraction_filter = getattr(tarfile, "data_filter", None)
         archive.extractall(tmp_path)
-    service = serve({"retention": FOREVER}, data=tmp_path / "data")
+    config = {"retention": FOREVER}
+    if database == "postgresql":
+        config["store"] = {"url": copy_to_postgres(tmp_path / "data/store.db", saved.name[:4])}
+    service = serve(config, data=tmp_path / "data")
     for path, answer in json.loads((tmp_path / "data/answers.json").read_text()).items():
         assert within(answer, service.http.get(f"/api/{path}").json()), path
     assert "answered" in service.cli("alerts", "list").stdout
+    assert "answered" in service.cli("alerts", "backtest").stdout
     assert service.result(hex_id(UNREAD_TRACE))["interaction"]["output"] == "Yes."
     service.send_otlp(spans((OPEN_TRACE, 1, None, agent_span("Fee?", "It is 40 euros."))))
     assert service.result(hex_id(OPEN_TRACE))["interaction"]["tool_calls"][0]["name"] == "fee"
     assert "erased 1 interactions" in service.cli("forget", "ann@example.org").stdout
+
+
+def test_what_waited_in_the_first_format_still_waits(store):
+    result = "('a', 0, 0, 'bot', '', '', true, '|', '{}')"
+    with store.write() as conn:
+        all_tables().drop_all(conn)
+        conn.exec_driver_sql("DROP TABLE alembic_version")
+        upgrade(conn, "0001")
+        for statement in (
+            "INSERT INTO results "
+            "(id, time, stored_at, agent, version, model, passed, outcomes, scores) "
+            f"VALUES {result}, {result.replace('a', 'b', 1)}, {result.replace('a', 'c', 1)}",
+            "DELETE FROM results WHERE id = 'c'",
+            "INSERT INTO judge_queue "
+            "VALUES ('a', 5, 0.25, -1, 0, false, 2), ('b', 5, NULL, -2, 0, false, 0)",
+            "INSERT INTO early_feedback VALUES ('later', 0.25, 'Too \"slow\".', 5)",
+        ):
+            conn.exec_driver_sql(statement)
+        upgrade(conn)
+        assert sorted(deferred.with_keys(conn, "judge", ["a", "b"])) == [
+            Job("bot", "a", "uniform", 0.25, failures=2),
+            Job("bot", "b", "suspect", -2),
+        ]
+        [early] = deferred.with_keys(conn, "feedback", ["later"])
+        assert json.loads(early.payload) == [0.25, 'Too "slow".']
+    assert [stored.seq for stored in put(store, [entry({}, id="a")])] == [4]
 
 
 def test_a_store_from_a_newer_release_is_refused_untouched(tmp_path):

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from benchmarks import workload
 from monitor.config.sections import RetentionConfig
-from monitor.store import retention, rollups
+from monitor.store import retention, series
 from tests.faults.ledger import dump, opened, stored_count
 from tests.support.interactions import agent_span, good, hex_id, leaking, spans, unanswered
 from tests.support.service import wait_for
@@ -56,7 +56,7 @@ def test_the_oldest_results_go_when_the_store_is_too_large(serve, store_config):
     with opened(service) as store, store.read() as conn:
         by_minute, by_hour = (
             sum(row.scored for row in conn.execute(table.select()) if row.dimension == "overall")
-            for table in (rollups.rollups, rollups.hourly)
+            for table in (series.by_minute, series.by_hour)
         )
     assert (by_minute, by_hour) == (1701, 1702)
 
@@ -109,7 +109,7 @@ def test_a_backup_of_a_running_store_restores_whole(serve, tmp_path):
     restored = serve(data=tmp_path / "copy")
     assert (restored.result("leak"), restored.cases()) == before
     with opened(restored) as store, store.read() as conn:
-        rows = conn.execute(rollups.rollups.select()).all()
+        rows = conn.execute(series.by_minute.select()).all()
     assert sum(row.scored for row in rows if row.dimension == "overall") == stored_count(restored)
     assert restored.cli("forget", "ann@example.org").returncode == 0
 

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 from monitor.config import load_config
 from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.results.recording import Recorder
-from monitor.scoring.judging.dispatcher import Dispatcher
-from monitor.scoring.judging.intake import Intake
+from monitor.scoring.judge.dispatcher import Dispatcher
+from monitor.scoring.judge.sampler import JudgeSampler
 from monitor.store import Store
 from scorers import Interaction, Score
 from scorers.evaluator import summarize
-from scorers.judge.endpoint import Completion
+from scorers.judge.chat import Completion
 
 START = 1_800_000_017.0
 
@@ -35,10 +35,10 @@ class JudgedTraffic:
 
     def restart(self):
         self.recorder = Recorder(self.config, self.store, self.metrics)
-        intake = Intake(self.config, self.recorder, lambda: self.now)
-        self.recorder.hooks.append(intake)
+        sampler = JudgeSampler(self.config, lambda: self.now)
+        self.recorder.deferred.append(sampler)
         judge = self.config.judge.build(self.config.redactor)
-        self.dispatcher = Dispatcher(self.config, self.recorder, intake, judge, lambda: self.now)
+        self.dispatcher = Dispatcher(self.config, self.recorder, sampler, judge, lambda: self.now)
 
     def send(self, ratings, are_suspects=None):
         """A suspect only just passes `factual_consistency`."""
@@ -55,11 +55,11 @@ class JudgedTraffic:
 
     def wait(self, seconds):
         """Make the calls that are allowed now, and move the clock on."""
-        while booked := self.dispatcher.turn([], 1000).booked:
+        while booked := self.dispatcher.book([], 1000).calls:
             for call in booked:
-                verdict = json.dumps({"helpfulness": self.ratings[call.interaction.id]})
+                verdict = json.dumps({"helpfulness": self.ratings[call.job.key]})
                 call.reply = Completion(verdict, None, *self.usage)
-            self.dispatcher.settle(booked)
+            self.dispatcher.record_outcomes(booked)
             self.calls += booked
         self.now += seconds
 

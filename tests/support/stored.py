@@ -28,4 +28,4 @@ def entry(scores, *, time=1_800_000_000, text_kept=True, **fields):
 
 def put(store, entries):
     with store.write() as conn:
-        return results.insert(conn, entries)
+        return list(results.insert(conn, entries).values())

@@ -223,7 +223,7 @@ def test_odd_parameters_are_refused_or_match_nothing(service):
         (b'{"sise": 1}', 400, "sise"),
         (b'{"size": 1' + b"0" * 30 + b"}", 400, "size"),
         (b'{"agent": "\\u0000\\ud83d"}', 409, "no interaction fits"),
-        (b" " * (16 * 2**20 + 1), 413, "larger than"),
+        (b" " * (16 * 2**20 + 1), 413, "over 16 MiB"),
     ],
     ids=range(6),
 )

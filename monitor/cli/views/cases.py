@@ -7,8 +7,7 @@ from rich.table import Table
 
 from monitor.cli.common import console, plain
 from monitor.store.cases import Case
-from scorers import ToolCall
-from scorers.jsontext import as_text
+from scorers import Message
 
 
 def print_queue(cases: Iterable[Case]) -> None:
@@ -42,10 +41,10 @@ def print_case(case: Case) -> None:
         ("agent", f"{case.agent} {interaction.version or ''}"),
         ("first in", interaction.id),
         ("instructions", interaction.instructions),
-        *((turn.role, turn.content) for turn in interaction.history),
+        *(row for message in interaction.history for row in _rows_of(message)),
         ("user", "(not recorded)" if interaction.input is None else interaction.input),
         *(("context", document) for document in interaction.context),
-        *(("tool", _call(call)) for call in interaction.tool_calls),
+        *(("tool", call.describe()) for call in interaction.tool_calls),
         ("answer", interaction.output),
         ("error", interaction.error),
         *(
@@ -53,7 +52,7 @@ def print_case(case: Case) -> None:
             for name, score in case.failures.items()
         ),
         ("expected answer", case.expected_output),
-        *(("expected tool", _call(call)) for call in case.expected_tool_calls or []),
+        *(("expected tool", call.signature()) for call in case.expected_tool_calls or []),
     ]
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="bold", no_wrap=True)
@@ -72,6 +71,8 @@ def _when(unix_time: float) -> str:
     return f"{datetime.fromtimestamp(unix_time, UTC):%Y-%m-%d %H:%M}"
 
 
-def _call(call: ToolCall) -> str:
-    outcome = f"error: {call.error}" if call.error else as_text(call.result)
-    return f"{call.name}({as_text(call.args)}){' -> ' if outcome else ''}{outcome}"
+def _rows_of(message: Message) -> list[tuple[str, str]]:
+    return [
+        *(("tool", call.describe()) for call in message.tool_calls),
+        (message.role, message.content),
+    ]

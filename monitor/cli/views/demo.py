@@ -8,7 +8,7 @@ from rich.text import Text
 
 from monitor.cli.common import console, plain
 from monitor.demo.traffic import AGENT
-from monitor.store import cases, rollups
+from monitor.store import cases, series
 from monitor.web.context import Services
 
 VERSIONS = ("v1", "v2")
@@ -16,7 +16,8 @@ VERSIONS = ("v1", "v2")
 
 def report(data: Path, services: Services, url: str) -> None:
     with services.store.read() as conn:
-        means = rollups.means_by_version(conn, AGENT)
+        rows = series.query(conn, {"agent": AGENT}, ("dimension", "version"), scored_only=True)
+        means = {(row.key.dimension, row.key.version): row.sums.mean for row in rows}
         queue = list(cases.listing(conn, "pending"))
     out = console()
     table = Table("mean score", *VERSIONS, box=None, padding=(0, 2))

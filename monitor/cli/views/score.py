@@ -1,55 +1,29 @@
 """`score`'s output for people: what failed and why, then each dimension's figures."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from rich import box
 from rich.table import Column, Table
 from rich.text import Text
 
 from monitor.cli.common import console, plain
+from monitor.series import Sums, overall_score
 from scorers import Dimension, Result
 
 ROWS_SHOWN = 50
 EVIDENCE_SHOWN = 3
 
 
-@dataclass
-class _Tally:
-    scored: int = 0
-    failed: int = 0
-    skipped: int = 0
-    errors: int = 0
-    total: float = 0
-
-    def add(self, score: float | None, passed: bool | None, is_error: bool = False) -> None:
-        if score is not None:
-            self.scored += 1
-            self.failed += not passed
-            self.total += score
-        elif is_error:
-            self.errors += 1
-        else:
-            self.skipped += 1
-
-    def cells(self) -> list[str]:
-        counts = (self.scored - self.failed, self.failed, self.skipped, self.errors)
-        return [
-            f"{self.total / self.scored:.3f}" if self.scored else "-",
-            *map("{:,}".format, counts),
-        ]
-
-
 def print_table(results: Iterable[Result], dimensions: list[Dimension]) -> None:
     """A short input is listed whole, and a long one by its first failures."""
-    tallies, overall = {dimension.name: _Tally() for dimension in dimensions}, _Tally()
+    tallies, overall = {dimension.name: Sums() for dimension in dimensions}, Sums()
     first_rows: list[list[Text]] = []
     failure_rows: list[list[Text]] = []
     count = 0
     for count, result in enumerate(results, 1):
-        overall.add(result.overall, result.passed)
+        overall.add(overall_score(result))
         for name, score in result.scores.items():
-            tallies[name].add(score.score, score.passed, score.outcome == "error")
+            tallies[name].add(score)
         if count <= ROWS_SHOWN // 2:
             first_rows.append(_row(result))
         if not result.passed and len(failure_rows) < ROWS_SHOWN:
@@ -77,8 +51,8 @@ def print_table(results: Iterable[Result], dimensions: list[Dimension]) -> None:
         "dimension", *(Column(name, justify="right") for name in figures), box=box.SIMPLE
     )
     for name, tally in tallies.items():
-        summary.add_row(plain(name), *tally.cells(), style="red" if tally.failed else None)
-    summary.add_row("overall", *overall.cells(), style="bold")
+        summary.add_row(plain(name), *_cells(tally), style="red" if tally.failed else None)
+    summary.add_row("overall", *_cells(overall), style="bold")
     out.print(summary)
     out.print(f"{count:,} scored, {overall.failed:,} failed")
 
@@ -103,3 +77,7 @@ def _row(result: Result) -> list[Text]:
 
 def _quoted(mark: str, text: str | None) -> Text:
     return Text(mark) + plain(text, 160)
+
+
+def _cells(sums: Sums) -> list[str]:
+    return [f"{sums.mean:.3f}" if sums.scored else "-", *map("{:,}".format, sums.outcomes)]

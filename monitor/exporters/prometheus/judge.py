@@ -5,7 +5,7 @@ from typing import get_args
 from prometheus_client import Counter, Gauge, Histogram
 
 from monitor.exporters.prometheus import REGISTRY
-from scorers.judge.errors import PERMANENT, ErrorKind
+from scorers.endpoint import PERMANENT, ErrorKind
 
 LANES = ("uniform", "suspect")
 PAUSE_REASONS = ("budget_calls", "budget_spend", *PERMANENT)

@@ -19,7 +19,7 @@ from prometheus_client.registry import Collector
 from prometheus_client.samples import Exemplar
 
 from monitor.config.sections import MetricsConfig
-from monitor.series import Counts, Tally
+from monitor.series import OVERALL, Observations, Sums, Tally
 from scorers import Dimension
 
 BOUNDS = [tenth / 10 for tenth in range(11)]
@@ -34,22 +34,19 @@ class _Series:
     def __init__(self) -> None:
         self.buckets = [0] * len(_BOUND_LABELS)
         self.exemplars: list[Exemplar | None] = [None] * len(_BOUND_LABELS)
-        self.total = 0.0
-        self.outcomes = [0] * len(OUTCOMES)
+        self.sums = Sums()
 
-    def add(self, counts: Counts, now: float) -> None:
-        self.total += sum(counts.values)
+    def add(self, observed: Observations, now: float) -> None:
+        self.sums += observed.sums
         latest = {}
-        for value, times in Counter(counts.values).items():
+        for value, times in Counter(observed.values).items():
             bucket = bisect_left(BOUNDS, value)
             self.buckets[bucket] += times
             latest[bucket] = value
         for bucket, value in latest.items():
-            trace_id = counts.trace_ids[value]
+            trace_id = observed.trace_ids[value]
             if trace_id and _is_trace_id(trace_id):
                 self.exemplars[bucket] = Exemplar({"trace_id": trace_id}, value, now)
-        added = (len(counts.values) - counts.failed, counts.failed, counts.skipped, counts.errors)
-        self.outcomes = [old + new for old, new in zip(self.outcomes, added, strict=True)]
 
 
 class _Agent:
@@ -74,10 +71,10 @@ class ScoreMetrics(Collector):
         """`scored` counts interactions by agent; `cases` holds an agent and a dimension each."""
         now = time.time()
         with self._lock:
-            for key, counts in tally.series():
+            for key, _, observed in tally.series():
                 agent = self._agents[key.agent]
-                agent.versions[key.version or UNKNOWN_VERSION][key.dimension].add(counts, now)
-                if key.dimension != "overall":
+                agent.versions[key.version or UNKNOWN_VERSION][key.dimension].add(observed, now)
+                if key.dimension != OVERALL:
                     agent.cases[key.dimension] += 0  # rate() misses the step from absent to 1
             for name, dimension in cases:
                 self._agents[name].cases[dimension] += 1
@@ -129,9 +126,9 @@ def _export(
     evaluations: CounterMetricFamily,
 ) -> None:
     buckets = zip(_BOUND_LABELS, accumulate(series.buckets), series.exemplars, strict=True)
-    score.add_metric(labels, list(buckets), series.total)  # type: ignore[arg-type]
-    if labels[-1] != "overall":
-        for outcome, count in zip(OUTCOMES, series.outcomes, strict=True):
+    score.add_metric(labels, list(buckets), series.sums.total)  # type: ignore[arg-type]
+    if labels[-1] != OVERALL:
+        for outcome, count in zip(OUTCOMES, series.sums.outcomes, strict=True):
             evaluations.add_metric([*labels, outcome], count)
 
 

@@ -5,22 +5,14 @@ from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
+from monitor.series import Sums
+
 CONFIDENCE = 0.95
 
 
 class Interval(NamedTuple):
     low: float
     high: float
-
-
-class Sample(NamedTuple):
-    size: int
-    total: float
-    squares: float
-
-    @property
-    def mean(self) -> float:
-        return self.total / self.size
 
 
 def paired(differences: Sequence[float], tests: int) -> Interval:
@@ -31,19 +23,19 @@ def paired(differences: Sequence[float], tests: int) -> Interval:
     """
     largest = max(map(abs, differences)) or 1.0
     squares = math.fsum([d * d for d in differences]) + 2 * largest**2
-    padded = Sample(len(differences) + 2, math.fsum(differences), squares)
-    return _around(padded.mean, _variance_of_mean(padded), padded.size - 1, tests)
+    padded = Sums(len(differences) + 2, math.fsum(differences), squares)
+    return _around(padded.mean, _variance_of_mean(padded), padded.scored - 1, tests)
 
 
-def unpaired(baseline: Sample, candidate: Sample, tests: int) -> Interval:
+def unpaired(baseline: Sums, candidate: Sums, tests: int) -> Interval:
     """Likewise, with a 0 and a 1 added to each side, as Agresti and Caffo do."""
-    old, new = (Sample(s.size + 2, s.total + 1, s.squares + 1) for s in (baseline, candidate))
+    old, new = (Sums(s.scored + 2, s.total + 1, s.squares + 1) for s in (baseline, candidate))
     variance = _variance_of_mean(old) + _variance_of_mean(new)
-    return _around(new.mean - old.mean, variance, min(old.size, new.size) - 1, tests)
+    return _around(new.mean - old.mean, variance, min(old.scored, new.scored) - 1, tests)
 
 
-def _variance_of_mean(sample: Sample) -> float:
-    return max(sample.squares - sample.total * sample.mean, 0) / (sample.size - 1) / sample.size
+def _variance_of_mean(sample: Sums) -> float:
+    return max(sample.squares - sample.total * sample.mean, 0) / (sample.scored - 1) / sample.scored
 
 
 def _around(centre: float, variance: float, freedom: int, tests: int) -> Interval:

@@ -3,7 +3,6 @@
 from monitor.config import Config
 from monitor.errors import InputError
 from monitor.regression.comparison import intervals
-from monitor.regression.comparison.intervals import Sample
 from monitor.regression.comparison.result import (
     Comparison,
     change,
@@ -11,14 +10,15 @@ from monitor.regression.comparison.result import (
     conclude,
     under_threshold,
 )
-from monitor.store import Connection, versions
-from monitor.store.versions import VersionSums
+from monitor.store import Connection, series
+from monitor.store.series import SeriesRow
+from monitor.store.sql import as_key
 
 FEWEST_SCORES = 30
 MAX_ERROR_SHARE = 0.05
 _NAMES_SHOWN = 20
 
-ByDefinition = dict[str, dict[str, VersionSums]]
+ByDefinition = dict[str, dict[str, SeriesRow]]
 """A version's sums by dimension, then by fingerprint."""
 
 
@@ -37,19 +37,21 @@ def compare_versions(
     pairs = {}
     for dimension in sorted(old.keys() & new.keys()):
         alike = [
-            (old[dimension][fingerprint], sums)
-            for fingerprint, sums in new[dimension].items()
-            if sums.scored and fingerprint in old[dimension] and old[dimension][fingerprint].scored
+            (earlier, row)
+            for fingerprint, row in new[dimension].items()
+            if row.sums.scored
+            and (earlier := old[dimension].get(fingerprint))
+            and earlier.sums.scored
         ]
         if alike:
-            pairs[dimension] = max(alike, key=lambda pair: pair[1].last_minute)
+            pairs[dimension] = max(alike, key=lambda pair: pair[1].last)
         elif _scored(old, dimension) and _scored(new, dimension):
             objections.append(f"{dimension} was scored by another scorer or with other settings")
     changes = []
     for dimension, pair in pairs.items():
-        before, after = (Sample(sums.scored, sums.total, sums.squares) for sums in pair)
+        before, after = (row.sums for row in pair)
         interval = intervals.unpaired(before, after, len(pairs))
-        count = min(before.size, after.size)
+        count = min(before.scored, after.scored)
         changes.append(change(dimension, count, (before.mean, after.mean), interval, min_change))
     too_few = all(found.count < FEWEST_SCORES for found in changes)
     if too_few:
@@ -63,7 +65,10 @@ def compare_versions(
 
 
 def _agent_with(conn: Connection, names: tuple[str, str], agent: str | None, since: float) -> str:
-    seen = [pair for pair in versions.seen(conn, since) if agent in (None, pair[0])]
+    rows = series.query(
+        conn, {} if agent is None else {"agent": as_key(agent)}, ("agent", "version"), since=since
+    )
+    seen = [(row.key.agent, row.key.version) for row in reversed(rows)]
     agents = sorted(set.intersection(*({a for a, v in seen if v == name} for name in names)))
     if len(agents) > 1:
         raise InputError(f"{', '.join(agents)} all have both versions: choose one with --agent")
@@ -76,13 +81,14 @@ def _agent_with(conn: Connection, names: tuple[str, str], agent: str | None, sin
 
 def _sums(conn: Connection, agent: str, version: str, since: float) -> ByDefinition:
     found: ByDefinition = {}
-    for sums in versions.sums(conn, agent, version, since):
-        found.setdefault(sums.dimension, {})[sums.fingerprint] = sums
+    where = {"agent": as_key(agent), "version": as_key(version)}
+    for row in series.query(conn, where, ("dimension", "fingerprint"), since=since):
+        found.setdefault(row.key.dimension, {})[row.key.fingerprint] = row
     return found
 
 
 def _scored(version: ByDefinition, dimension: str) -> int:
-    return sum(sums.scored for sums in version.get(dimension, {}).values())
+    return sum(row.sums.scored for row in version.get(dimension, {}).values())
 
 
 def _objections(old: ByDefinition, new: ByDefinition, config: Config) -> list[str]:
@@ -93,9 +99,9 @@ def _objections(old: ByDefinition, new: ByDefinition, config: Config) -> list[st
         if _scored(old, name) >= FEWEST_SCORES and not _scored(new, name)
     ]
     for name, definitions in sorted(new.items()):
-        latest = max(definitions.values(), key=lambda sums: sums.last_minute)
+        latest = max(definitions.values(), key=lambda row: row.last).sums
         if latest.scored and name in thresholds:
-            objections += under_threshold(name, latest.total / latest.scored, thresholds[name])
+            objections += under_threshold(name, latest.mean, thresholds[name])
         if latest.errors > MAX_ERROR_SHARE * (latest.scored + latest.errors):
             objections.append(f"{name} could not be scored {latest.errors} times on the candidate")
     return objections

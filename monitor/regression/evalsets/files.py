@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from monitor.config.sections import RecordsConfig
 from monitor.errors import InputError
-from monitor.regression.evalsets import adk, recorded
-from monitor.regression.evalsets.fields import Fields, each, snake_case
+from monitor.formats.fields import FieldMap
+from monitor.regression.evalsets import adk, records, schema
 from monitor.regression.evalsets.model import CriteriaSettings, EvalCase
+from monitor.regression.evalsets.schema import snake_case, validated
 from scorers.jsontext import loads
 
 TEST_CONFIG = "test_config.json"
@@ -18,13 +20,15 @@ SUFFIXES = (".test.json", ".evalset.json", ".test.jsonl")
 MAX_FILE_BYTES = 500_000_000
 
 _SET_KEYS = frozenset({"eval_cases", "eval_set_id", "test_files"})
-_ITEM_KEYS = frozenset({"query", "data", "input", "prompt", "eval_id", "conversation"})
+_ITEM_KEYS = frozenset({"query", "data", "input", "prompt", "messages", "eval_id", "conversation"})
 _MAX_FILES_NAMED = 5
 
 
-def load_cases(paths: Iterable[str | os.PathLike[str]]) -> list[EvalCase]:
+def load_cases(
+    paths: Iterable[str | os.PathLike[str]], config: RecordsConfig | None = None
+) -> list[EvalCase]:
     """The cases of these files and folders, in order. Raises InputError if any file is bad."""
-    loader = _Loader()
+    loader = _Loader(config)
     for path in map(Path, paths):
         if path.is_dir():
             for found in _json_files(path):
@@ -38,21 +42,24 @@ def load_cases(paths: Iterable[str | os.PathLike[str]]) -> list[EvalCase]:
     return loader.cases
 
 
-def read_cases(document: Any, name: str) -> list[EvalCase]:
+def read_cases(document: Any, name: str, config: RecordsConfig | None = None) -> list[EvalCase]:
     """The cases of decoded JSON. `name` makes an id for a case that has none."""
     if not isinstance(document, list):
-        top = Fields(document)
-        if "test_files" not in top:
-            top.require("eval_cases", list)
-        return _distinct([adk.read_case(case) for case in top.children("eval_cases")])
-    items = each(document)
-    if items and "query" in items[0]:
-        return [adk.read_flat_case(name, items)]
-    return _distinct([_read_item(item, f"{name}:{at}") for at, item in enumerate(items, 1)])
+        top = validated(schema.EvalSet, document)
+        if top.eval_cases is None and top.test_files is None:
+            keys = ", ".join(key[:30] for key in list(document)[:8]) or "nothing"
+            raise InputError(f"the top level has no `eval_cases` (it has {keys})")
+        listed = enumerate(top.eval_cases or ())
+        return _distinct([adk.read_case(case, f"eval_cases[{at}]") for at, case in listed])
+    fields = FieldMap(config or RecordsConfig())
+    if document and "query" in _keys(document[0]) and not records.is_record(document[0], fields):
+        return [adk.read_flat_case(name, document)]
+    return _distinct([_read_item(item, at, fields, name) for at, item in enumerate(document)])
 
 
 class _Loader:
-    def __init__(self) -> None:
+    def __init__(self, config: RecordsConfig | None) -> None:
+        self._config = config
         self.cases: list[EvalCase] = []
         self.faults: list[str] = []
         self._seen: set[str] = set()
@@ -72,13 +79,13 @@ class _Loader:
         if not required and not _looks_like_an_eval_set(document):
             return
         self._seen.add(real)
-        cases = read_cases(document, path.name)
+        cases = read_cases(document, path.name, self._config)
         criteria = self._criteria_in(path.parent)
         for case in cases:
             case.file, case.criteria = str(path), criteria
         self.cases += cases
         if isinstance(document, dict):
-            for included in Fields(document).texts("test_files"):
+            for included in validated(schema.EvalSet, document).test_files or ():
                 self.add(path.parent / included, required=True)
 
     def _criteria_in(self, folder: Path) -> CriteriaSettings | None:
@@ -86,7 +93,7 @@ class _Loader:
             self._criteria[folder], path = None, folder / TEST_CONFIG
             try:
                 if path.exists():
-                    entries = Fields(_decode(path)).require("criteria", dict)
+                    entries = validated(schema.CriteriaFile, _decode(path)).criteria
                     self._criteria[folder] = CriteriaSettings(entries, str(path))
             except InputError as error:
                 self.faults.append(f"{path}: {error}")
@@ -128,19 +135,23 @@ def _json(content: bytes | str, what: str) -> Any:
 
 def _looks_like_an_eval_set(document: Any) -> bool:
     if isinstance(document, list):
-        keys = (key for item in document if isinstance(item, dict) for key in item)
-        return not _ITEM_KEYS.isdisjoint(map(snake_case, keys))
-    return isinstance(document, dict) and not _SET_KEYS.isdisjoint(map(snake_case, document))
+        return any(_ITEM_KEYS & _keys(item) for item in document)
+    return bool(_SET_KEYS & _keys(document))
 
 
-def _read_item(item: Fields, default_id: str) -> EvalCase:
-    if recorded.is_record(item):
-        return recorded.read_record(item, default_id)
-    if "eval_id" in item or "conversation" in item:
-        return adk.read_case(item)
-    if "data" in item:
-        return adk.read_named_case(item)
-    raise item.error("is not a test case: it has no `input`, `eval_id`, `query` or `data`")
+def _read_item(item: Any, index: int, fields: FieldMap, name: str) -> EvalCase:
+    path, keys = f"[{index}]", _keys(item)
+    if keys and records.is_record(item, fields):
+        return records.read_record(item, fields, f"{name}:{index + 1}", path)
+    if keys & {"eval_id", "conversation"}:
+        return adk.read_case(item, path)
+    if "data" in keys:
+        return adk.read_named_case(item, path)
+    raise InputError(f"{path} is not a test case: it has no `input`, `eval_id`, `query` or `data`")
+
+
+def _keys(item: Any) -> set[str]:
+    return set(map(snake_case, item)) if isinstance(item, dict) else set()
 
 
 def _distinct(cases: list[EvalCase]) -> list[EvalCase]:

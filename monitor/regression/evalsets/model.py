@@ -4,10 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from scorers import Message, ToolCall
-
-ADK_OWN_CALLS = ("adk_request_confirmation", "adk_request_credential")
-"""Calls that ADK makes itself. They are no part of the agent's trajectory."""
+from scorers import Message, Tool, ToolCall
 
 
 class CaseRubric(Struct, frozen=True):
@@ -53,6 +50,7 @@ class EvalCase(Struct):
     history: list[Message] = []
     """The recorded conversation before the last turn."""
     instructions: str | None = None
+    tools: list[Tool] = []
     agent: str = "default"
     user_id: str = "test_user"
     state: dict[str, Any] = {}

@@ -7,10 +7,10 @@ from typing import Any
 
 import httpx
 
-from monitor.errors import InputError
-from monitor.regression.evalsets.content import calls_in, parts_of_kind, text_of
-from monitor.regression.evalsets.fields import Fields, each
+from monitor.formats.messages import read_content
+from monitor.regression.evalsets.adk import agent_calls
 from monitor.regression.evalsets.model import EvalCase, Turn
+from monitor.regression.evalsets.schema import snake_case
 from monitor.regression.targets.base import AgentError, Ask, Reply
 from monitor.regression.targets.http import HttpTarget, under
 from scorers import Message
@@ -64,27 +64,20 @@ def _segment(text: str) -> str:
 
 
 def _reply(answer: Any) -> Reply:
-    if not isinstance(answer, list):
+    if not isinstance(answer, list) or not all(isinstance(event, dict) for event in answer):
         raise AgentError("the server's answer is not a list of events")
-    try:
-        events = [event for event in each(answer, "events") if not event.get("partial", bool)]
-        contents = [event.child("content") for event in events]
-        texts = [text_of(content) for content in contents if not _is_about_tools(content)]
-        output = next(filter(None, reversed(texts)), None)
-        return Reply(output, calls_in(contents), error=_error(events))
-    except InputError as error:
-        raise AgentError(f"the server's events cannot be read: {error}") from None
+    events = [{snake_case(k): v for k, v in e.items()} for e in answer if not e.get("partial")]
+    messages = [read_content("assistant", event.get("content")) for event in events]
+    texts = [message.text for message in messages if not (message.calls or message.results)]
+    output = next(filter(None, reversed(texts)), None)
+    return Reply(output, agent_calls(messages), error=_error(events))
 
 
-def _is_about_tools(content: Fields) -> bool:
-    return any(parts_of_kind([content], kind) for kind in ("function_call", "function_response"))
-
-
-def _error(events: list[Fields]) -> str | None:
+def _error(events: list[dict[str, Any]]) -> str | None:
     """An error that a later event recovered from does not count."""
     for event in reversed(events):
-        if error := event.get("error_message", str) or event.get("error_code", str):
-            return error
-        if "content" in event:
+        if error := event.get("error_message") or event.get("error_code"):
+            return str(error)
+        if event.get("content"):
             break
     return None

@@ -1,15 +1,18 @@
 """What the runner needs of an agent, wherever it runs."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct
 
 from monitor.regression.evalsets.model import EvalCase, Turn
 from scorers import Message, ToolCall
-from scorers.jsontext import as_text
+
+T = TypeVar("T")
 
 
 class AgentError(Exception):
@@ -52,11 +55,19 @@ class Target:
 
 
 def conversation(history: list[Message], question: str) -> list[dict[str, str]]:
-    said = [{"role": message.role, "content": message.content} for message in history]
+    said = [
+        {"role": message.role, "content": message.content} for message in history if message.content
+    ]
     return [*said, {"role": "user", "content": question}]
 
 
-def describe(call: ToolCall) -> str:
-    """A recorded call and its outcome, as a document."""
-    outcome = f"failed: {call.error}" if call.error else f"returned {as_text(call.result)}"
-    return f"{call.name}({as_text(call.args)}) {outcome}"
+def run_to_end(work: Coroutine[Any, Any, T]) -> T:
+    """Like `asyncio.run`, and also inside a running loop, as in a notebook or an async test."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, work).result()
+    return asyncio.run(work)

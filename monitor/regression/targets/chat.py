@@ -4,10 +4,9 @@ from typing import Any
 
 import httpx
 
-from monitor.errors import InputError
-from monitor.regression.evalsets.fields import Fields
+from monitor.formats.conversation import tool_calls_in
+from monitor.formats.messages import read_message, usage
 from monitor.regression.evalsets.model import EvalCase, Turn
-from monitor.regression.evalsets.recorded import tool_calls
 from monitor.regression.targets.base import AgentError, Reply, conversation
 from monitor.regression.targets.http import HttpTarget, under
 from scorers import Message
@@ -33,21 +32,17 @@ class ChatTarget(HttpTarget):
                 raise
             raise AgentError(f"{error} (no model was named: give --model)") from None
         try:
-            return _reply(Fields(answer, "it")), answer["choices"][0]["message"]
-        except (InputError, LookupError, TypeError) as error:
+            return _reply(answer), answer["choices"][0]["message"]
+        except (LookupError, TypeError) as error:
             raise AgentError(f"the endpoint's answer is not a chat completion: {error}") from None
 
 
-def _reply(answer: Fields) -> Reply:
-    answer.require("choices", list)
-    message = answer.children("choices")[0].child("message")
-    if isinstance(message.values.get("content"), list):
-        text: str | None = "".join(p.get("text", str) or "" for p in message.children("content"))
-    else:
-        text = message.get("content", str) or message.get("refusal", str)
-    usage = answer.child("usage").values
-    tokens = [usage.get(key) for key in ("prompt_tokens", "completion_tokens")]
-    used, made = (count if isinstance(count, int) else None for count in tokens)
+def _reply(answer: Any) -> Reply:
+    choice = answer["choices"][0]
+    message = read_message(choice["message"], "assistant")
+    if message is None:
+        raise TypeError("its message is not an object")
+    used, made = (count if type(count) is int else None for count in usage(answer.get("usage")))
     # An agent behind the endpoint runs its tools out of sight, so no calls means unknown.
-    calls = tool_calls(message, "tool_calls") or None
-    return Reply(text, calls, input_tokens=used, output_tokens=made)
+    calls = tool_calls_in([message]) or None
+    return Reply(message.text, calls, input_tokens=used, output_tokens=made)

@@ -1,14 +1,17 @@
 """Tells an ADK API server from an OpenAI-compatible endpoint."""
 
+import asyncio
 import re
+from contextlib import aclosing
 
 import httpx
 
 from monitor.errors import InputError
 from monitor.regression.targets.adk import AdkTarget
-from monitor.regression.targets.base import Target
+from monitor.regression.targets.base import Target, run_to_end
 from monitor.regression.targets.chat import ChatTarget
-from monitor.regression.targets.http import authorization, parse_url, shown, under
+from monitor.regression.targets.http import MAX_ANSWER_MB, authorization, parse_url, shown, under
+from scorers.endpoint import EndpointError, HttpClient, Response
 from scorers.jsontext import decoded
 
 _PROBE_SECONDS = 30
@@ -30,11 +33,16 @@ def target_at(text: str, model: str | None) -> Target:
 
 
 def _apps_at(url: httpx.URL) -> list[str] | None:
+    """The apps of an ADK API server, or None if something else answers."""
+
+    async def ask() -> Response:
+        client = HttpClient(url, authorization(), MAX_ANSWER_MB)
+        async with aclosing(client), asyncio.timeout(_PROBE_SECONDS):
+            return await client.send("GET", under(url, "/list-apps"))
+
     try:
-        response = httpx.get(
-            under(url, "/list-apps"), headers=authorization(), timeout=_PROBE_SECONDS
-        )
-    except httpx.HTTPError as error:
-        raise InputError(f"cannot reach {shown(url)}: {error}") from None
-    listed = decoded(response.text) if response.is_success else None
+        status, _, body = run_to_end(ask())
+    except (EndpointError, TimeoutError) as error:
+        raise InputError(f"cannot reach {shown(url)}: {str(error) or 'it timed out'}") from None
+    listed = decoded(body.decode(errors="replace")) if status == 200 else None
     return list(map(str, listed)) if isinstance(listed, list) else None

@@ -3,19 +3,27 @@
 import asyncio
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
+from itertools import count
 from typing import Any
 
 import httpx
 
 from monitor.errors import InputError
 from monitor.regression.targets.base import AgentError, Target
+from scorers.endpoint import (
+    MAX_PATIENCE_SECONDS,
+    EndpointError,
+    HttpClient,
+    retry_after,
+    retry_delay,
+)
 from scorers.jsontext import loads
 
 KEY_VARIABLE = "AGENT_MONITOR_AGENT_API_KEY"
-MAX_REPLY_BYTES = 50_000_000
 
-_PAUSES_WHEN_THROTTLED = (1, 2, 4, 8)
+MAX_ANSWER_MB = 50
+MAX_RETRIES = 4
 
 
 def parse_url(text: str) -> httpx.URL:
@@ -48,23 +56,29 @@ class HttpTarget(Target):
     def __init__(self, url: httpx.URL, key: str | None = None) -> None:
         self.name = shown(url)
         self._headers = authorization(key)
+        # uvicorn drops a connection after an agent's exception, which would fail the next case.
+        self._client = HttpClient(url, self._headers, MAX_ANSWER_MB, keep_alive=False)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        # The runner limits both calls and time. No connection is used twice: uvicorn drops one
-        # after an agent's exception, which would fail whichever case took it next.
-        limits = httpx.Limits(max_connections=None, max_keepalive_connections=0)
-        client = httpx.AsyncClient(headers=self._headers, timeout=None, limits=limits)
-        async with client as self._client:
+        async with aclosing(self._client):
             yield
 
     async def request(self, method: str, url: httpx.URL, body: Any = None) -> Any:
         """The decoded answer. Only a 429 is retried: any other failure is the agent's."""
-        for pause in (*_PAUSES_WHEN_THROTTLED, None):
-            status, content = await self._send(method, url, body)
-            if status != 429 or pause is None:
+        for failures in count(1):
+            try:
+                status, headers, content = await self._client.send(method, url, body)
+            except EndpointError as error:
+                raise AgentError(f"the request to {shown(url)} failed: {error}") from None
+            if status != 429:
                 break
-            await asyncio.sleep(pause)
+            throttled = EndpointError("rate_limit", "the agent's rate limit was reached")
+            throttled.retry_after = retry_after(headers)
+            delay = retry_delay(throttled, failures, MAX_RETRIES)
+            if delay is None or delay > MAX_PATIENCE_SECONDS:
+                break
+            await asyncio.sleep(delay)
         if not 200 <= status < 300:
             said = content[:1000].decode(errors="replace")
             for value in self._headers.values():
@@ -74,16 +88,3 @@ class HttpTarget(Target):
             return loads(content or b"null")
         except ValueError:
             raise AgentError(f"{shown(url)} did not answer in JSON") from None
-
-    async def _send(self, method: str, url: httpx.URL, body: Any) -> tuple[int, bytes]:
-        content = bytearray()
-        try:
-            async with self._client.stream(method, url, json=body) as response:
-                async for chunk in response.aiter_bytes():
-                    content += chunk
-                    if len(content) > MAX_REPLY_BYTES:
-                        raise AgentError(f"its answer is over {MAX_REPLY_BYTES // 10**6} MB")
-        except httpx.HTTPError as error:
-            cause = str(error) or type(error).__name__
-            raise AgentError(f"the request to {shown(url)} failed: {cause}") from None
-        return response.status_code, bytes(content)

@@ -12,7 +12,7 @@ from monitor.config.dimensions import SettingError
 from monitor.config.judge import JudgeConfig
 from monitor.errors import InputError
 from monitor.regression.evalsets.model import EvalCase, Turn
-from monitor.regression.targets.base import AgentError, Reply, conversation, describe
+from monitor.regression.targets.base import AgentError, Reply, conversation
 from monitor.regression.targets.chat import ChatTarget
 from monitor.regression.targets.http import parse_url
 from scorers import Message, ToolCall
@@ -81,7 +81,7 @@ class PromptTarget(ChatTarget):
 
     async def ask(self, case: EvalCase, history: list[Message], turn: Turn) -> Reply:
         # A model that is offered tools gets a result only by asking for it.
-        results = [] if self._prompt.tools else list(map(describe, turn.tool_results))
+        results = [] if self._prompt.tools else list(map(ToolCall.describe, turn.tool_results))
         text = self._render(case, turn, results)
         messages: list[Any] = conversation(history, text if self._asks else turn.input)
         if not self._asks:

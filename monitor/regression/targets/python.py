@@ -13,17 +13,20 @@ from typing import Any
 
 import msgspec
 
-from monitor.config.sections import AssemblyConfig
+from monitor.config.sections import AssemblyConfig, RecordsConfig
 from monitor.errors import InputError
-from monitor.regression.evalsets.fields import Fields
+from monitor.formats.fields import FieldMap
+from monitor.formats.interaction import read_interaction
+from monitor.formats.messages import first
 from monitor.regression.evalsets.model import EvalCase, Turn
-from monitor.regression.evalsets.recorded import tool_calls
 from monitor.regression.targets import telemetry
 from monitor.regression.targets.base import AgentError, Reply, Target, conversation
 from monitor.user_code import load_object
 from scorers import Message
-from scorers.jsontext import as_text, loads, whole_characters
+from scorers.jsontext import loads, whole_characters
 
+_FIELDS = FieldMap(RecordsConfig())
+_REPLY_FIELDS = ("output", "messages", "tool_calls", "context", "error")
 _SHAPE = 'a string or {"output", "tool_calls", "context"}'
 
 
@@ -41,7 +44,7 @@ class PythonTarget(Target):
     async def ask(self, case: EvalCase, history: list[Message], turn: Turn) -> Reply:
         with telemetry.Capture() as capture:
             returned = await call(self._function, conversation(history, turn.input))
-        reply = _reply(returned)
+        reply = _reply(returned, turn.input)
         if capture.spans:
             from monitor.regression.targets.spans import add_what_spans_show
 
@@ -49,24 +52,22 @@ class PythonTarget(Target):
         return reply
 
 
-def _reply(returned: Any) -> Reply:
+def _reply(returned: Any, question: str) -> Reply:
+    """Read what the function returned as the rest of a record."""
     if returned is None or isinstance(returned, str):
         return Reply(returned and whole_characters(returned))
-    if not isinstance(returned, Mapping) or "output" not in returned:
-        found = "no `output`" if isinstance(returned, Mapping) else f"a {type(returned).__name__}"
-        raise AgentError(f"the agent returned {found}; it must return {_SHAPE}")
+    if not isinstance(returned, Mapping):
+        raise AgentError(f"the agent returned a {type(returned).__name__}; it must return {_SHAPE}")
     try:
-        fields = Fields(_as_json(returned), "it")
-        output, context = fields.values.get("output"), fields.values.get("context", [])
-        error = fields.values.get("error")
-        return Reply(
-            None if output is None else as_text(output),
-            tool_calls(fields, "tool_calls") if "tool_calls" in fields else None,
-            [as_text(text) for text in (context if isinstance(context, list) else [context])],
-            error=as_text(error) if error else None,
-        )
+        fields, _ = _FIELDS.split(_as_json(returned))
+        if fields.keys().isdisjoint(("output", "messages")):
+            raise AgentError(f"the agent returned no `output`; it must return {_SHAPE}")
+        given = {name: fields[name] for name in _REPLY_FIELDS if name in fields}
+        run = read_interaction(given | {"input": question}, needs_answer=False)
     except (InputError, ValueError, TypeError, RecursionError) as error:
         raise AgentError(f"the agent's reply cannot be read: {error}") from None
+    shows_calls = run.tool_calls or first(fields, ("tool_calls", "messages")) is not None
+    return Reply(run.output, run.tool_calls if shows_calls else None, run.context, error=run.error)
 
 
 def _as_json(returned: Mapping[Any, Any]) -> Any:

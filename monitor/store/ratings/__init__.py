@@ -135,15 +135,12 @@ def interactions(conn: Connection, task_ids: Sequence[int]) -> dict[int, Interac
     return {task_id: read_interaction(text) for task_id, text in rows}
 
 
-def forget(
-    conn: Connection, result_ids: Sequence[str], trace_ids: Sequence[str], session_id: str | None
-) -> int:
-    """Erase the tasks and ratings of these interactions; returns the number of rows."""
-    chosen: list[ColumnElement[bool]] = [items.c.result_id.in_(ids) for ids in chunks(result_ids)]
-    chosen += [items.c.trace_id.in_(ids) for ids in chunks(trace_ids)]
+def forget(conn: Connection, ids: Sequence[str], session_id: str | None, agent: str | None) -> int:
+    """Erase the tasks and ratings of these interactions or traces; returns the number of rows."""
+    chosen = items.c.result_id.in_(ids) | items.c.trace_id.in_(ids)
     if session_id is not None:
-        chosen.append(items.c.session_id == session_id)
-    return sum(_remove_items(conn, each) for each in chosen)
+        chosen |= items.c.session_id == session_id
+    return _remove_items(conn, chosen if agent is None else chosen & (items.c.agent == agent))
 
 
 def expire(conn: Connection, before: float) -> None:

@@ -59,7 +59,9 @@ def _among(table: Table, agent: str | None, since: float | None) -> Iterator[Col
 
 
 def _in_batches(conn: Connection, *, only_uniform: bool) -> set[int]:
-    query = select(results.c.seq).join(items, items.c.result_id == results.c.id)
+    query = select(results.c.seq).join(
+        items, (items.c.result_id == results.c.id) & (items.c.agent == results.c.agent)
+    )
     if only_uniform:
         query = query.join(batches, batches.c.id == items.c.batch_id).where(batches.c.uniform)
     return set(conn.scalars(query))

@@ -14,6 +14,7 @@ class ADK(GenAI):
     keys = (f"{SCOPE}.llm_request", f"{SCOPE}.tool_call_args", f"{SCOPE}.invocation_id")
     scopes = (SCOPE,)
     switch = f"set {CAPTURE}=SPAN_ONLY, and leave ADK_CAPTURE_MESSAGE_CONTENT_IN_SPANS on"
+    records_requests = True
     sessions = (f"{SCOPE}.session_id",)
 
     def kind(self, span: Span) -> StepKind:

@@ -5,21 +5,31 @@ import json
 from functools import lru_cache
 from typing import Any, ClassVar, Literal
 
+from monitor.formats.documents import find_documents
 from monitor.formats.messages import (
     PLACEHOLDERS,
     ChatMessage,
     PartialCall,
     first,
+    is_token_cap,
+    is_truncated,
     read_content,
     read_prompt,
     read_reply,
     read_result,
 )
 from monitor.formats.spans import Attributes, Span
-from monitor.traces.payloads import find_documents, is_cut
+from monitor.traces.payloads import is_cut
 from scorers.jsontext import decoded, loads
 
 _MAX_LITERAL_LENGTH = 100_000
+_FINISH_REASONS = (
+    "gen_ai.response.finish_reasons",
+    "gen_ai.completion.0.finish_reason",
+    "llm.finish_reason",
+    "ai.response.finishReason",
+)
+_TOOL_DEFINITIONS = ("gen_ai.tool.definitions", "ai.prompt.tools", "mlflow.chat.tools")
 
 StepKind = Literal["agent", "chain", "model", "tool", "retriever", "other"]
 """An agent is a run or a sub-agent; a chain wraps steps and may be a run; `other` (embeddings,
@@ -39,6 +49,8 @@ class Dialect:
     """How to turn message content on."""
     quotes_text: ClassVar[bool] = False
     """Whether plain texts are recorded as JSON strings."""
+    records_requests: ClassVar[bool] = False
+    """Whether a model call's input is the whole request, with the tools on offer."""
     inputs: ClassVar[tuple[str, ...]] = ()
     outputs: ClassVar[tuple[str, ...]] = ()
     models: ClassVar[tuple[str, ...]] = ()
@@ -103,6 +115,26 @@ class Dialect:
         value = self.output(span)
         return [] if is_cut(value) else find_documents(value)
 
+    def is_truncated(self, span: Span) -> bool:
+        """Whether the token cap ended a model call."""
+        if reason := first(span.attributes, _FINISH_REASONS):
+            return is_token_cap(reason)
+        return is_truncated(self.output(span))
+
+    def tool_definitions(self, span: Span) -> Any:
+        """The tools that a model call was offered."""
+        if definitions := first(span.attributes, _TOOL_DEFINITIONS):
+            return definitions
+        if "llm.tools.0.tool.json_schema" in span.attributes:
+            return [tool.get("tool.json_schema") for tool in indexed(span.attributes, "llm.tools.")]
+        if "llm.request.functions.0.name" in span.attributes:
+            return indexed(span.attributes, "llm.request.functions.")
+        request = self.input(span) if self.records_requests else None
+        if type(request) is not dict:
+            return None
+        config = request.get("config")
+        return request.get("tools") or (config.get("tools") if type(config) is dict else None)
+
     def model(self, span: Span) -> Any:
         return first(span.attributes, self.models)
 
@@ -132,16 +164,6 @@ def python_literal(value: Any) -> Any:
         return loads(json.dumps(ast.literal_eval(value)))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         return value
-
-
-def usage(value: Any) -> tuple[Any, Any]:
-    """Input and output tokens from a JSON usage object."""
-    if type(counts := decoded(value)) is not dict:
-        return None, None
-    return (
-        first(counts, ("input_tokens", "prompt_tokens", "input")),
-        first(counts, ("output_tokens", "completion_tokens", "output")),
-    )
 
 
 _MAX_CACHED_KEYS, _MAX_CACHED_LENGTH = 200, 20_000

@@ -5,6 +5,7 @@ per message, and numbered `gen_ai.prompt.N` attributes. Pydantic AI, Strands and
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+from monitor.formats.documents import find_documents
 from monitor.formats.messages import (
     ChatMessage,
     PartialCall,
@@ -15,7 +16,7 @@ from monitor.formats.messages import (
 )
 from monitor.formats.spans import Attributes, Event, Span
 from monitor.traces.dialects.base import Dialect, StepKind, indexed, unquoted
-from monitor.traces.payloads import find_documents, is_cut
+from monitor.traces.payloads import is_cut
 from scorers.jsontext import as_text, decoded
 
 CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
@@ -119,14 +120,16 @@ class GenAI(Dialect):
         return self.payload(value)
 
     def prompt(self, span: Span) -> list[ChatMessage]:
-        turns = super().prompt(span)
-        if turns and turns[0].role == "system":
-            return turns
+        messages = super().prompt(span)
+        if messages and messages[0].role == "system":
+            return messages
         system = _find(span, ("gen_ai.system_instructions",))
         if system and not is_cut(system):
-            turn = read_content("system", decoded(system))
-            turns.insert(0, turn if turn.text is not None else read_content("system", system))
-        return turns
+            message = read_content("system", decoded(system))
+            messages.insert(
+                0, message if message.text is not None else read_content("system", system)
+            )
+        return messages
 
     def tool(self, span: Span) -> PartialCall:
         attributes = span.attributes
@@ -145,10 +148,14 @@ class GenAI(Dialect):
     def _tool_payloads(self, span: Span) -> tuple[Any, Any]:
         """A tool's arguments and result where they are recorded as the span's input and output."""
         args, result = self.input(span), self.output(span)
-        if type(args) is list and args and (turn := read_message(args[0])):
-            args = turn.calls[0].args if turn.calls else args[0].get("content")
-        if type(result) is list and result and (turn := read_message(result[0])):
-            result = turn.results[0].result if turn.results else result[0].get("content", turn.text)
+        if type(args) is list and args and (message := read_message(args[0])):
+            args = message.calls[0].args if message.calls else args[0].get("content")
+        if type(result) is list and result and (message := read_message(result[0])):
+            result = (
+                message.results[0].result
+                if message.results
+                else result[0].get("content", message.text)
+            )
         return args, result
 
     def documents(self, span: Span) -> list[str]:
@@ -185,9 +192,9 @@ def _content(value: Any) -> Any:
     """Content blocks that were recorded as JSON, decoded; any other text as it is."""
     blocks = decoded(value)
     if type(blocks) is list and type(value) is str:
-        turn = read_content("", blocks)
+        message = read_content("", blocks)
         if all(type(b) is dict for b in blocks) and (
-            turn.text or turn.calls or turn.results or turn.media
+            message.text or message.calls or message.results or message.media
         ):
             return blocks
     return None if is_cut(value) and value[0] == "[" else value
@@ -212,6 +219,7 @@ def _choice(event: Event) -> Attributes:
         **message,
         "role": "assistant",
         "index": fields.get("index"),
+        "finish_reason": fields.get("finish_reason"),
     }
 
 

@@ -2,8 +2,9 @@
 
 from typing import Any, ClassVar
 
+from monitor.formats.messages import usage
 from monitor.formats.spans import Span
-from monitor.traces.dialects.base import Dialect, StepKind, usage
+from monitor.traces.dialects.base import Dialect, StepKind
 from scorers.jsontext import as_text
 
 _PREFIX = "langfuse.observation"
@@ -24,6 +25,7 @@ class Langfuse(Dialect):
     switch = (
         "leave capture_input, capture_output and LANGFUSE_OBSERVE_DECORATOR_IO_CAPTURE_ENABLED on"
     )
+    records_requests = True
     inputs = (f"{_PREFIX}.input", "langfuse.trace.input")
     outputs = (f"{_PREFIX}.output", "langfuse.trace.output")
     models = (f"{_PREFIX}.model.name",)

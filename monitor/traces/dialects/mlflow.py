@@ -2,9 +2,9 @@
 
 from typing import Any, ClassVar
 
-from monitor.formats.messages import PartialCall
+from monitor.formats.messages import PartialCall, usage
 from monitor.formats.spans import Span
-from monitor.traces.dialects.base import Dialect, StepKind, unquoted, usage
+from monitor.traces.dialects.base import Dialect, StepKind, unquoted
 from monitor.traces.dialects.genai import GenAI
 
 

@@ -58,21 +58,23 @@ class OpenInference(Dialect):
     def prompt(self, span: Span) -> list[ChatMessage]:
         if span.lost_attributes:  # the numbered messages may stop before the latest one
             return super().prompt(span)
-        turns = [
-            _turn(fields, "user") for fields in indexed(span.attributes, "llm.input_messages.")
+        messages = [
+            _message(fields, "user") for fields in indexed(span.attributes, "llm.input_messages.")
         ]
-        if turns and (turns[-1].text is not None or turns[-1].results or turns[-1].media):
-            return turns
-        return super().prompt(span) or turns
+        if messages and (
+            messages[-1].text is not None or messages[-1].results or messages[-1].media
+        ):
+            return messages
+        return super().prompt(span) or messages
 
     def reply(self, span: Span) -> ChatMessage | None:
-        turns = [
-            _turn(fields, "assistant")
+        messages = [
+            _message(fields, "assistant")
             for fields in indexed(span.attributes, "llm.output_messages.")
         ]
-        if not turns or span.lost_attributes:
-            return super().reply(span) or (turns[0] if turns else None)
-        reply = turns[0] if len(turns) == 1 else joined(turns)
+        if not messages or span.lost_attributes:
+            return super().reply(span) or (messages[0] if messages else None)
+        reply = messages[0] if len(messages) == 1 else joined(messages)
         return reply if reply.text or reply.calls else super().reply(span) or reply
 
     def documents(self, span: Span) -> list[str]:
@@ -87,21 +89,21 @@ class OpenInference(Dialect):
         return parameters.get("model") if type(parameters) is dict else None
 
 
-def _turn(fields: Attributes, default_role: str) -> ChatMessage:
+def _message(fields: Attributes, default_role: str) -> ChatMessage:
     role, content = fields.get("message.role", default_role), fields.get("message.content")
     if content is None or len(fields) > 2:
         content = _parts(fields) or content
     if role == "tool" or "message.tool_call_id" in fields:
-        turn = read_content("tool", content)
+        message = read_content("tool", content)
         result = PartialCall(
-            fields.get("message.tool_call_id"), fields.get("message.name"), None, shown(turn)
+            fields.get("message.tool_call_id"), fields.get("message.name"), None, shown(message)
         )
-        turn.results = (result,)
-        return turn
-    turn = read_content(read_role(role) or default_role, content)
+        message.results = (result,)
+        return message
+    message = read_content(read_role(role) or default_role, content)
     if content is None or len(fields) > 2:
-        turn.calls = _calls(fields)
-    return turn
+        message.calls = _calls(fields)
+    return message
 
 
 def _parts(fields: Attributes) -> list[Attributes]:

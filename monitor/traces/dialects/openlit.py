@@ -38,14 +38,18 @@ class OpenLIT(GenAI):
         return False
 
     def prompt(self, span: Span) -> list[ChatMessage]:
-        turns = super().prompt(span)
-        if turns and _SPEAKER.match(text := turns[-1].text or "") and type(self.input(span)) is str:
+        messages = super().prompt(span)
+        if (
+            messages
+            and _SPEAKER.match(text := messages[-1].text or "")
+            and type(self.input(span)) is str
+        ):
             pieces = _SPEAKER.split(text)  # older releases join the messages into one text
             return [
                 read_content("system" if role == "developer" else role, said.rstrip("\n"))
                 for role, said in zip(pieces[1::2], pieces[2::2], strict=True)
             ]
-        return turns
+        return messages
 
     def tool(self, span: Span) -> PartialCall:
         call = super().tool(span)

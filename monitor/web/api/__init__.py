@@ -1,5 +1,5 @@
 """The JSON API."""
 
-from monitor.web.api import cases, interactions, overview, ratings, schema
+from monitor.web.api import cases, interactions, overview, ratings
 
-ROUTERS = (interactions.router, overview.router, cases.router, ratings.router, schema.router)
+ROUTERS = (interactions.router, overview.router, cases.router, ratings.router)

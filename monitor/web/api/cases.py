@@ -3,36 +3,35 @@
 from typing import Annotated, Any
 
 from fastapi import Query, Response
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import Struct
+from pydantic import Field
 
+from monitor.cases.review import ExpectedCall
+from monitor.formats.bodies import Body
 from monitor.store.cases import Case, CaseStatus
 from monitor.web import triage
-from monitor.web.api.schema import Page, gives, new_router, reply
-from monitor.web.inputs import Json, Running, shaped
+from monitor.web.api.schema import Page, model_of, new_router, reply
+from monitor.web.inputs import AgentQuery, Running
 from scorers import ToolCall
 
 router = new_router("cases")
 
 
-class NewCase(Struct, forbid_unknown_fields=True):
+class NewCase(Body):
     interaction_id: str
+    agent: str | None = None
 
 
-class ExpectedCall(Struct, forbid_unknown_fields=True):
-    name: str
-    args: dict[str, Any] = {}
-
-
-class CaseChange(Struct, forbid_unknown_fields=True):
+class CaseChange(Body):
     """A field that is left out stays as it is; null removes a correction."""
 
-    status: CaseStatus | UnsetType = UNSET
-    expected_output: str | UnsetType | None = UNSET
-    expected_tool_calls: list[ExpectedCall] | UnsetType | None = UNSET
+    status: CaseStatus = "pending"
+    expected_output: str | None = None
+    expected_tool_calls: list[ExpectedCall] | None = None
 
 
-class Decision(Struct, forbid_unknown_fields=True):
-    ids: Annotated[list[str], Meta(min_length=1, max_length=triage.MAX_CHOSEN)]
+class Decision(Body):
+    ids: Annotated[list[str], Field(min_length=1, max_length=triage.MAX_CHOSEN)]
     status: CaseStatus
 
 
@@ -43,7 +42,7 @@ class Decided(Struct):
     held: list[str]
 
 
-@router.get("/cases", **gives(Page[Case]))
+@router.get("/cases", response_model=model_of(Page[Case]))
 def list_cases(services: Running, query: triage.CaseQuery) -> Response:
     """Most frequent first."""
     found, total = triage.search(services, query)
@@ -51,42 +50,40 @@ def list_cases(services: Running, query: triage.CaseQuery) -> Response:
     return reply(Page(found, str(end) if end < total else None))
 
 
-@router.post("/cases", **gives(Case, takes=NewCase))
-def make_case(services: Running, body: Json) -> Response:
+@router.post("/cases", response_model=model_of(Case))
+def make_case(services: Running, body: NewCase, query: AgentQuery) -> Response:
     """Make an interaction a case, or give the case that it already belongs to."""
-    return reply(triage.make(services, shaped(body, NewCase).interaction_id))
+    return reply(triage.make(services, body.interaction_id, body.agent or query.agent))
 
 
-@router.patch("/cases", **gives(Decided, takes=Decision))
-def decide_cases(services: Running, body: Json) -> Response:
+@router.patch("/cases", response_model=model_of(Decided))
+def decide_cases(services: Running, body: Decision) -> Response:
     """Give several cases one status."""
-    decision = shaped(body, Decision)
-    return reply(Decided(*triage.decide(services, decision.ids, decision.status)))
+    return reply(Decided(*triage.decide(services, body.ids, body.status)))
 
 
-@router.get("/cases.test.json", **gives(dict[str, Any]))
+@router.get("/cases.test.json", response_model=model_of(dict[str, Any]))
 def export_cases(services: Running, query: Annotated[triage.CaseExport, Query()]) -> Response:
     """Download cases as an eval set."""
     return triage.download(services, query)
 
 
-@router.get("/cases/{id}", **gives(Case))
+@router.get("/cases/{id}", response_model=model_of(Case))
 def get_case(services: Running, id: str) -> Response:
     with services.store.read() as conn:
         return reply(triage.get(conn, id))
 
 
-@router.patch("/cases/{id}", **gives(Case, takes=CaseChange))
-def change_case(services: Running, id: str, body: Json) -> Response:
+@router.patch("/cases/{id}", response_model=model_of(Case))
+def change_case(services: Running, id: str, body: CaseChange) -> Response:
     """Accept, reject or correct one case."""
-    change = shaped(body, CaseChange)
+    given = body.model_fields_set
     with services.store.write() as conn:
         case = triage.get(conn, id)
-        answer = case.expected_output if change.expected_output is UNSET else change.expected_output
+        answer = body.expected_output if "expected_output" in given else case.expected_output
         calls = case.expected_tool_calls
-        if change.expected_tool_calls is None:
-            calls = None
-        elif change.expected_tool_calls is not UNSET:
-            calls = [ToolCall(call.name, call.args) for call in change.expected_tool_calls]
-        status = case.status if change.status is UNSET else change.status
+        if "expected_tool_calls" in given:
+            written = body.expected_tool_calls
+            calls = None if written is None else [ToolCall(c.name, c.args) for c in written]
+        status = body.status if "status" in given else case.status
         return reply(triage.review(services, conn, case, status, (answer, calls)))

@@ -8,7 +8,7 @@ from fastapi import Query, Response
 from monitor.store import alerts
 from monitor.web import lookup, triage
 from monitor.web.api.interactions import StoredResult, public
-from monitor.web.api.schema import Page, gives, new_router, page_of, reply
+from monitor.web.api.schema import Page, model_of, new_router, page_of, reply
 from monitor.web.inputs import Id, Paged, Running
 from monitor.web.overview import Overview, OverviewQuery, overview
 from monitor.web.pipeline_health import PipelineHealth, pipeline_health
@@ -27,29 +27,29 @@ class AlertSearch(Paged):
     agent: str | None = None
 
 
-@router.get("/overview", **gives(Overview))
+@router.get("/overview", response_model=model_of(Overview))
 def get_overview(services: Running, query: OverviewQuery) -> Response:
     """Each agent's dimensions, with their trends."""
     with services.store.read() as conn:
         return reply(overview(services, conn, query))
 
 
-@router.get("/pipeline", **gives(PipelineHealth))
+@router.get("/pipeline", response_model=model_of(PipelineHealth))
 def get_pipeline(services: Running) -> Response:
     """What stops the service, how far behind it is, and what it did not score."""
     return reply(pipeline_health(services.health))
 
 
-@router.get("/alerts", **gives(Page[Drop]))  # type: ignore[valid-type]
+@router.get("/alerts", response_model=model_of(Page[Drop]))  # type: ignore[valid-type]
 def list_alerts(services: Running, query: Annotated[AlertSearch, Query()]) -> Response:
     """Firing drops, and then those that have ended; each newest first."""
-    agent, end = lookup.label(services, query.agent), query.cursor + query.limit + 1
+    agent, end = lookup.as_stored(services, query.agent), query.cursor + query.limit + 1
     with services.store.read() as conn:
         found = [*alerts.firing(conn, agent), *alerts.recent(conn, agent, end)]
     return page_of([alert.public() for alert in found[query.cursor : end]], query)
 
 
-@router.get("/alerts/{id}", **gives(DropWithWorst))
+@router.get("/alerts/{id}", response_model=model_of(DropWithWorst))
 def get_alert(services: Running, id: Id) -> Response:
     """A drop, with its lowest-scoring interactions."""
     with services.store.read() as conn:
@@ -57,7 +57,7 @@ def get_alert(services: Running, id: Id) -> Response:
         return reply(alert.public() | {"worst": list(map(public, alerts.worst(conn, alert)))})
 
 
-@router.post("/alerts/{id}/accept", **gives(Drop))
+@router.post("/alerts/{id}/accept", response_model=model_of(Drop))
 def accept_alert(services: Running, id: Id) -> Response:
     """End a firing drop by making its level the new normal."""
     return reply(triage.accept_drop(services, id).public())

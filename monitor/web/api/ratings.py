@@ -6,6 +6,7 @@ from fastapi import Query, Response
 from msgspec import Struct
 from pydantic import Field
 
+from monitor.formats.bodies import Body
 from monitor.ratings.calibration import Calibration, SampleChoice, calibration
 from monitor.ratings.export import as_csv, as_json_lines
 from monitor.ratings.service import BatchPlan, Rater, Submission
@@ -13,18 +14,16 @@ from monitor.store import ratings
 from monitor.store.ratings import Rating
 from monitor.store.ratings.assignments import RatingBatch, Task
 from monitor.web import lookup
-from monitor.web.api.schema import Page, gives, new_router, page_of, reply
+from monitor.web.api.schema import Page, model_of, new_router, page_of, reply
 from monitor.web.context import Services
 from monitor.web.inputs import (
     MAX_ID,
     Id,
-    Json,
     Paged,
     PageQuery,
     Parameters,
     Ratings,
     Running,
-    shaped,
 )
 from monitor.web.triage import attachment
 
@@ -33,11 +32,11 @@ router = new_router("ratings")
 JSON_LINES, CSV = "application/x-ndjson", "text/csv"
 
 
-class ByRater(Struct, forbid_unknown_fields=True):
+class ByRater(Body):
     rater: Rater
 
 
-class Assignment(Struct, forbid_unknown_fields=True):
+class Assignment(Body):
     rater: Rater | None
 
 
@@ -64,59 +63,59 @@ class CalibrationSearch(Parameters):
 CalibrationQuery = Annotated[CalibrationSearch, Query()]
 
 
-@router.get("/batches", **gives(Page[RatingBatch]))
+@router.get("/batches", response_model=model_of(Page[RatingBatch]))
 def list_batches(rating_service: Ratings, query: PageQuery) -> Response:
     """Newest first."""
     return page_of(rating_service.batches(query.limit + 1, query.cursor), query)
 
 
-@router.post("/batches", **gives(RatingBatch, takes=BatchPlan, status=201))
-def create_batch(rating_service: Ratings, body: Json) -> Response:
+@router.post("/batches", response_model=model_of(RatingBatch), status_code=201)
+def create_batch(rating_service: Ratings, body: BatchPlan) -> Response:
     """Choose interactions by a strategy, and make their tasks."""
-    return reply(rating_service.create_batch(shaped(body, BatchPlan)), 201)
+    return reply(rating_service.create_batch(body), 201)
 
 
-@router.get("/batches/{id}", **gives(RatingBatch))
+@router.get("/batches/{id}", response_model=model_of(RatingBatch))
 def get_batch(rating_service: Ratings, id: Id) -> Response:
     return reply(rating_service.batch(id))
 
 
-@router.get("/batches/{id}/tasks", **gives(Page[Task]))
+@router.get("/batches/{id}/tasks", response_model=model_of(Page[Task]))
 def list_tasks(rating_service: Ratings, id: Id, query: PageQuery) -> Response:
     return page_of(rating_service.tasks(id, query.limit + 1, query.cursor), query)
 
 
-@router.post("/batches/{id}/claim", **gives(Claimed, takes=ByRater))
-def claim_task(rating_service: Ratings, id: Id, body: Json) -> Response:
+@router.post("/batches/{id}/claim", response_model=model_of(Claimed))
+def claim_task(rating_service: Ratings, id: Id, body: ByRater) -> Response:
     """Start the rater's next task, or give back the one that they have in hand."""
-    return reply(Claimed(rating_service.claim(id, shaped(body, ByRater).rater)))
+    return reply(Claimed(rating_service.claim(id, body.rater)))
 
 
-@router.get("/tasks/{id}", **gives(Task))
+@router.get("/tasks/{id}", response_model=model_of(Task))
 def get_task(rating_service: Ratings, id: Id) -> Response:
     """Automated scores appear, under `result`, only once it is completed."""
     return reply(rating_service.task(id))
 
 
-@router.post("/tasks/{id}/assign", **gives(Task, takes=Assignment))
-def assign_task(rating_service: Ratings, id: Id, body: Json) -> Response:
+@router.post("/tasks/{id}/assign", response_model=model_of(Task))
+def assign_task(rating_service: Ratings, id: Id, body: Assignment) -> Response:
     """Reserve a pending task for a rater, or with null for nobody."""
-    return reply(rating_service.assign(id, shaped(body, Assignment).rater))
+    return reply(rating_service.assign(id, body.rater))
 
 
-@router.post("/tasks/{id}/release", **gives(Task, takes=ByRater))
-def release_task(rating_service: Ratings, id: Id, body: Json) -> Response:
+@router.post("/tasks/{id}/release", response_model=model_of(Task))
+def release_task(rating_service: Ratings, id: Id, body: ByRater) -> Response:
     """Give a started task back to the pool."""
-    return reply(rating_service.release(id, shaped(body, ByRater).rater))
+    return reply(rating_service.release(id, body.rater))
 
 
-@router.post("/tasks/{id}/submit", **gives(Task, takes=Submission))
-def submit_rating(rating_service: Ratings, id: Id, body: Json) -> Response:
+@router.post("/tasks/{id}/submit", response_model=model_of(Task))
+def submit_rating(rating_service: Ratings, id: Id, body: Submission) -> Response:
     """409 unless this rater holds the task. A low rating makes a case."""
-    return reply(rating_service.submit(id, shaped(body, Submission)))
+    return reply(rating_service.submit(id, body))
 
 
-@router.get("/ratings", **gives(Page[Rating]))
+@router.get("/ratings", response_model=model_of(Page[Rating]))
 def list_ratings(services: Running, query: Annotated[RatingSearch, Query()]) -> Response:
     found = _ratings(services, query, query.cursor, query.limit + 1)
     page = found[: query.limit]
@@ -135,7 +134,7 @@ def export_csv(services: Running, query: Annotated[RatingFilter, Query()]) -> Re
     return attachment(as_csv(_ratings(services, query)), "ratings.csv", CSV)
 
 
-@router.get("/calibration", **gives(Calibration))
+@router.get("/calibration", response_model=model_of(Calibration))
 def get_calibration(services: Running, query: CalibrationQuery) -> Response:
     """How far each automated dimension agrees with the ratings."""
     return reply(calibrated(services, query))
@@ -143,13 +142,15 @@ def get_calibration(services: Running, query: CalibrationQuery) -> Response:
 
 def calibrated(services: Services, query: CalibrationSearch) -> Calibration:
     with services.store.read() as conn:
-        return calibration(conn, services.config, lookup.label(services, query.agent), query.sample)
+        return calibration(
+            conn, services.config, lookup.as_stored(services, query.agent), query.sample
+        )
 
 
 def _ratings(
     services: Services, wanted: RatingFilter, after: int = 0, limit: int | None = None
 ) -> list[Rating]:
-    agent = lookup.label(services, wanted.agent)
+    agent = lookup.as_stored(services, wanted.agent)
     with services.store.read() as conn:
         found = ratings.listing(
             conn, batch_id=wanted.batch, agent=agent, after=after, limit=limit, with_text=True

@@ -1,21 +1,25 @@
-"""Bodies and replies are msgspec types, which FastAPI does not know: this puts them in OpenAPI."""
+"""What the API's routes share: bounded JSON bodies, msgspec replies, and their OpenAPI models."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from functools import cache
-from typing import Any, Generic, TypeVar
+from types import UnionType
+from typing import Any, Generic, TypeVar, Union, get_args, get_origin
 
 import msgspec
-from fastapi import APIRouter, FastAPI, Request, Response
-from fastapi.openapi.utils import get_openapi
-from msgspec import UNSET, Struct, UnsetType
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.routing import APIRoute
+from fastapi.security import HTTPBearer
+from msgspec import Struct
+from pydantic import BaseModel, create_model
 
-from monitor.web.inputs import Paged
+from monitor.errors import InputError
+from monitor.ingest.http import read_body
+from monitor.web.inputs import MAX_BODY, Paged
+from scorers.jsontext import loads
 
 T = TypeVar("T")
 
 _encode = msgspec.json.Encoder(enc_hook=str).encode
-_types: list[Any] = []
-"""Those that routes name. Their schemas are made only when the document is asked for."""
 
 
 class Page(Struct, Generic[T]):
@@ -25,28 +29,68 @@ class Page(Struct, Generic[T]):
     next: str | None
 
 
-class Refusal(Struct):
+class Refusal(BaseModel):
     error: str
-    reason: str | UnsetType | None = UNSET
+    reason: str | None = None
+    agents: list[str] = []
+    """With a 409 for an id that several agents use: the choices for `agent`."""
+
+
+class _JsonRequest(Request):
+    """Its body is JSON whatever its Content-Type, and is read as all other JSON is."""
+
+    @classmethod
+    async def read(cls, request: Request) -> "_JsonRequest":
+        headers = [pair for pair in request.scope["headers"] if pair[0] != b"content-type"]
+        read = cls({**request.scope, "headers": [*headers, (b"content-type", b"application/json")]})
+        read._body = await read_body(request, MAX_BODY)
+        try:
+            read._json = loads(read._body)
+        except ValueError as error:
+            raise InputError(f"the body is not valid JSON: {error}") from None
+        return read
+
+
+class _JsonRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def with_body(request: Request) -> Response:
+            return await handle(await _JsonRequest.read(request))
+
+        return handle if self.body_field is None else with_body
 
 
 def new_router(tag: str) -> APIRouter:
-    responses: dict[int | str, dict[str, Any]] = {
-        "4XX": {"description": "Refused; `error` says why.", **_content(Refusal)},
-        503: {"description": "The store is unavailable.", **_content(Refusal)},
-    }
     return APIRouter(
         prefix="/api",
         tags=[tag],
-        responses=responses,
+        route_class=_JsonRoute,
+        # Only for the document: `Access` checks the token.
+        dependencies=[Depends(HTTPBearer(scheme_name="read_token", auto_error=False))],
+        responses={
+            "4XX": {"description": "Refused; `error` says why.", "model": Refusal},
+            503: {"description": "The store is unavailable.", "model": Refusal},
+        },
         generate_unique_id_function=lambda route: route.name,
     )
 
 
-def gives(kind: Any, takes: Any = None, status: int = 200) -> dict[str, Any]:
-    """The arguments of a route's decorator."""
-    body = None if takes is None else {"requestBody": {"required": True, **_content(takes)}}
-    return {"status_code": status, "responses": {status: _content(kind)}, "openapi_extra": body}
+@cache
+def model_of(kind: Any) -> Any:
+    """A type that describes a reply to FastAPI, with a pydantic model for each msgspec Struct."""
+    origin, arguments = get_origin(kind) or kind, get_args(kind)
+    if isinstance(origin, type) and issubclass(origin, Struct):
+        may_omit = origin.__struct_config__.omit_defaults
+        fields: dict[str, Any] = {
+            field.name: (model_of(field.type), None if may_omit and not field.required else ...)
+            for field in msgspec.structs.fields(kind)
+        }
+        name = "".join(each.__name__ for each in (*arguments, origin))
+        return create_model(name, __doc__=origin.__doc__, **fields)
+    if origin in (Union, UnionType):
+        return Union[tuple(map(model_of, arguments))]  # noqa: UP007
+    return origin[tuple(map(model_of, arguments))] if origin in (list, dict, Sequence) else kind
 
 
 def reply(value: Any, status: int = 200) -> Response:
@@ -57,34 +101,3 @@ def page_of(found: Sequence[Any], query: Paged) -> Response:
     """`found` holds one more than the limit if another page follows."""
     following = str(query.cursor + query.limit) if len(found) > query.limit else None
     return reply(Page(list(found[: query.limit]), following))
-
-
-def _content(kind: Any) -> dict[str, Any]:
-    _types.append(kind)
-    return {"content": {"application/json": {"schema": {"$ref": f"#/type/{len(_types) - 1}"}}}}
-
-
-router = APIRouter(include_in_schema=False)
-
-
-@router.get("/api/openapi.json")
-@router.get("/openapi.json")
-def openapi(request: Request) -> Response:
-    return reply(_document(request.app))
-
-
-@cache
-def _document(site: FastAPI) -> dict[str, Any]:
-    document = get_openapi(title=site.title, version=site.version, routes=site.routes)
-    schemas, components = msgspec.json.schema_components(
-        _types, ref_template="#/components/schemas/{name}"
-    )
-    for operations in document["paths"].values():
-        for operation in operations.values():
-            for part in (operation.get("requestBody", {}), *operation["responses"].values()):
-                for media in part.get("content", {}).values():
-                    if reference := media.get("schema", {}).get("$ref"):
-                        media["schema"] = schemas[int(reference.rpartition("/")[2])]
-    bearer = {"read_token": {"type": "http", "scheme": "bearer"}}
-    document["components"] = {"schemas": components, "securitySchemes": bearer}
-    return document | {"security": [{"read_token": []}, {}]}

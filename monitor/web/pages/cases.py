@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import Annotated, get_args
 
 from fastapi import Query, Request, Response
-from msgspec import Struct
+from pydantic import BaseModel
 
 from monitor.cases.export import can_be_replayed
 from monitor.cases.review import needs_single_review, parse_tool_calls
 from monitor.errors import InputError
-from monitor.store import cases, trends
+from monitor.store import cases, series
 from monitor.store.cases import Case, CaseStatus
 from monitor.web import lookup, triage
 from monitor.web.context import Services
-from monitor.web.inputs import PAGE_SIZE, Form, Running, shaped
+from monitor.web.inputs import PAGE_SIZE, Form, Running, from_form
 from monitor.web.pages.render import new_router, pretty, render, see
 from scorers import ToolCall
 
@@ -28,7 +28,7 @@ class CaseList(triage.CaseSearch):
     held: int = 0
 
 
-class CaseForm(Struct):
+class CaseForm(BaseModel):
     status: CaseStatus
     answer: str = ""
     tool_calls: str = ""
@@ -39,10 +39,10 @@ def cases_page(
     request: Request, services: Running, query: Annotated[CaseList, Query()]
 ) -> Response:
     found, total = triage.search(services, query)
-    agent = lookup.label(services, query.agent)
+    agent = lookup.as_stored(services, query.agent)
     with services.store.read() as conn:
         counts = {status: cases.total(conn, status, agent) for status in get_args(CaseStatus)}
-        agents = list(trends.agents(conn))
+        agents = list(series.agents(conn))
     return render(
         request, "cases.html", query=query, found=found, total=total, counts=counts, agents=agents
     )
@@ -50,7 +50,8 @@ def cases_page(
 
 @router.post("/cases")
 def make_case(services: Running, form: Form) -> Response:
-    return see(f"/cases/{triage.make(services, form.get('interaction_id', '')).id}")
+    case = triage.make(services, form.get("interaction_id", ""), form.get("agent"))
+    return see(f"/cases/{case.id}")
 
 
 @router.post("/cases/chosen")
@@ -60,7 +61,7 @@ def act_on_chosen(services: Running, form: Form) -> Response:
         raise InputError("select some cases first")
     if form.get("action") == "download":
         return triage.download(services, triage.CaseExport(id=ids))
-    status = shaped({"status": form.get("action")}, CaseForm).status
+    status = from_form({"status": form.get("action")}, CaseForm).status
     changed, held = triage.decide(services, ids, status)
     back = {name: form.get(name) for name in ("status", "agent")}
     return see("/cases", **back, now=status, changed=len(changed), held=len(held) or None)
@@ -70,13 +71,17 @@ def act_on_chosen(services: Running, form: Form) -> Response:
 def case_page(request: Request, services: Running, id: str, saved: bool = False) -> Response:
     with services.store.read() as conn:
         case = triage.get(conn, id)
-    draft = CaseForm(case.status, case.expected_output or "", _as_typed(case.expected_tool_calls))
+    draft = CaseForm(
+        status=case.status,
+        answer=case.expected_output or "",
+        tool_calls=_as_typed(case.expected_tool_calls),
+    )
     return _case_page(request, services, case, draft, saved=saved)
 
 
 @router.post("/cases/{id}")
 def review_case(request: Request, services: Running, id: str, form: Form) -> Response:
-    draft = shaped(dict(form), CaseForm)
+    draft = from_form(dict(form), CaseForm)
     try:
         calls = parse_tool_calls(draft.tool_calls) if draft.tool_calls.strip() else None
     except InputError as error:

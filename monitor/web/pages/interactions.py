@@ -4,10 +4,11 @@ import time
 
 from fastapi import Request, Response
 
-from monitor.store import trends
-from monitor.store.trends import HOUR
+from monitor.store import series
+from monitor.store.series import HOUR, MOST_NAMES
 from monitor.web import lookup
-from monitor.web.inputs import PageQuery, Running, SearchQuery
+from monitor.web.inputs import AgentQuery, Running, SearchQuery, SessionQuery
+from monitor.web.overview import TimeWindow, versions
 from monitor.web.pages.render import new_router, render, see, segment
 
 router = new_router()
@@ -20,11 +21,11 @@ VERSION_DAYS = 14
 def interactions_page(request: Request, services: Running, query: SearchQuery) -> Response:
     found, following = lookup.find_interactions(services, query)
     with services.store.read() as conn:
-        agents = trends.agents(conn)
+        agents = series.agents(conn)
         latest = min(max(agents.values(), default=0), int(time.time()))
-        among = [only] if (only := lookup.label(services, query.agent)) else list(agents)
-        span = latest - VERSION_DAYS * 24 * HOUR, latest + 2 * HOUR, HOUR
-        versions = trends.versions(conn, among, *span)
+        among = [only] if (only := lookup.as_stored(services, query.agent)) else list(agents)
+        span = TimeWindow(latest - VERSION_DAYS * 24 * HOUR, latest + 2 * HOUR, HOUR)
+        seen = versions(conn, among, span, MOST_NAMES)
     return render(
         request,
         "interactions.html",
@@ -32,7 +33,7 @@ def interactions_page(request: Request, services: Running, query: SearchQuery) -
         found=found,
         following=following,
         agents=list(agents),
-        versions=[version.name for version in versions],
+        versions=[each.version for each in reversed(seen)],
         dimensions=[*(each.name for each in services.config.active_dimensions), "feedback"],
     )
 
@@ -48,13 +49,13 @@ def find(services: Running, id: str = "") -> Response:
 
 
 @router.get("/interactions/{id:text}")
-def interaction_page(request: Request, services: Running, id: str) -> Response:
-    first, *others = lookup.runs(services, id)
+def interaction_page(request: Request, services: Running, id: str, query: AgentQuery) -> Response:
+    first, *others = lookup.runs(services, id, query.agent)
     return render(request, "interaction.html", entry=first, others=others)
 
 
 @router.get("/sessions/{id:text}")
-def session_page(request: Request, services: Running, id: str, query: PageQuery) -> Response:
-    turns, length = lookup.session(services, id, query.limit, query.cursor)
+def session_page(request: Request, services: Running, id: str, query: SessionQuery) -> Response:
+    turns, length = lookup.session(services, id, query)
     session_id = services.recorder.privacy.key(id)
     return render(request, "session.html", id=session_id, turns=turns, length=length, query=query)

@@ -1,11 +1,12 @@
 """The overview, and the page of one alert."""
 
 import time
+from heapq import nlargest
 
 from fastapi import Request, Response
 
-from monitor.store import alerts, cases, trends
-from monitor.store.trends import HOUR
+from monitor.store import alerts, cases
+from monitor.store.series import HOUR
 from monitor.web import triage
 from monitor.web.inputs import Id, Running
 from monitor.web.overview import (
@@ -23,6 +24,7 @@ from monitor.web.pipeline_health import pipeline_health
 router = new_router()
 
 ENDED_SHOWN = 5
+VERSIONS_COMPARED = 8
 
 
 @router.get("/")
@@ -65,8 +67,9 @@ def alert_page(request: Request, services: Running, id: Id) -> Response:
         alert = triage.alert(conn, id)
         span = _around(alert)
         found = dimension_trends(conn, alert.agent, [alert.dimension], span)
-        seen = versions(conn, alert.agent, span)
-        by_version = trends.by_version(conn, alert.agent, alert.dimension, *span)
+        seen = versions(conn, [alert.agent], span)
+        where = {"agent": alert.agent, "dimension": alert.dimension}
+        by_version = span.query(conn, where, ("version", "model"), scored_only=True)
         worst = alerts.worst(conn, alert)
     plot = Plot(found[0].points if found else [], span, [alert], seen, alert.baseline)
     described = {each.name: each.description for each in services.config.active_dimensions}
@@ -75,7 +78,10 @@ def alert_page(request: Request, services: Running, id: Id) -> Response:
         "alert.html",
         alert=alert,
         plot=plot,
-        by_version=by_version,
+        by_version=sorted(
+            nlargest(VERSIONS_COMPARED, by_version, lambda row: row.sums.scored),
+            key=lambda row: row.first,
+        ),
         worst=worst,
         description=described.get(alert.dimension),
     )

@@ -7,11 +7,11 @@ from fastapi import Request, Response
 from monitor.errors import ConflictError, InputError, NotFoundError
 from monitor.ratings.selection import STRATEGIES
 from monitor.ratings.service import MAX_FEEDBACK, BatchPlan, RatingService, Submission
-from monitor.store import trends
+from monitor.store import series
 from monitor.store.ratings import assignments
 from monitor.web.api.ratings import ByRater, CalibrationQuery, calibrated
 from monitor.web.context import Services
-from monitor.web.inputs import Form, Id, PageQuery, Ratings, Running, shaped
+from monitor.web.inputs import Form, Id, PageQuery, Ratings, Running, from_form
 from monitor.web.pages.render import new_router, render, see
 
 router = new_router()
@@ -38,7 +38,7 @@ def batches_page(
 @router.post("/ratings")
 def create_batch(rating_service: Ratings, form: Form) -> Response:
     raters = [name for name in form.get("raters", "").split(",") if name.strip()]
-    plan = shaped({**form, "raters": raters}, BatchPlan, from_form=True)
+    plan = from_form({**form, "raters": raters}, BatchPlan)
     return see(f"/ratings/{rating_service.create_batch(plan).id}")
 
 
@@ -64,7 +64,7 @@ def batch_page(
 
 @router.post("/ratings/{id}/claim")
 def claim_task(rating_service: Ratings, id: Id, form: Form) -> Response:
-    return _next_task(rating_service, id, shaped(dict(form), ByRater).rater)
+    return _next_task(rating_service, id, from_form(dict(form), ByRater).rater)
 
 
 @router.get("/tasks/{id}")
@@ -79,7 +79,7 @@ def submit_rating(
     scores = {n.removeprefix(SCORE_FIELD): v for n, v in form.items() if n.startswith(SCORE_FIELD)}
     draft = {"rater": form.get("rater"), "scores": scores, "feedback": form.get("feedback", "")}
     try:
-        rating_service.submit(id, shaped(draft, Submission, from_form=True))
+        rating_service.submit(id, from_form(draft, Submission))
     except NotFoundError:
         raise
     except InputError as error:
@@ -89,7 +89,7 @@ def submit_rating(
 
 @router.post("/tasks/{id}/skip")
 def skip_task(rating_service: Ratings, id: Id, form: Form) -> Response:
-    rater = shaped({"rater": form.get("rater")}, ByRater).rater
+    rater = from_form({"rater": form.get("rater")}, ByRater).rater
     task = rating_service.release(id, rater)
     return _next_task(rating_service, task.batch_id, rater, task.item_id)
 
@@ -149,4 +149,4 @@ def _rater(request: Request) -> str:
 
 def _agents(services: Services) -> list[str]:
     with services.store.read() as conn:
-        return list(trends.agents(conn))
+        return list(series.agents(conn))

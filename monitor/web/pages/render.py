@@ -12,6 +12,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from monitor.web.pages.evidence import marked
+from scorers.text import excerpt
 
 _UNITS = (("d", 86400, 2), ("h", 3600, 1), ("min", 60, 1))
 """A unit's name and seconds, and the least number of it that is shown."""
@@ -81,11 +82,6 @@ def _share(part: float, whole: float) -> str:
     return f"{percent:.1f}%" if 0 < percent < 10 or 99 < percent < 100 else f"{percent:.0f}%"
 
 
-def _excerpt(text: str | None, limit: int = 160) -> str:
-    line = " ".join((text or "")[: limit * 4].split())
-    return line if len(line) <= limit else line[: limit - 1] + "…"
-
-
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
@@ -101,7 +97,7 @@ def _templates() -> jinja2.Environment:
         "ago": _ago,
         "clock": _clock,
         "duration": _duration,
-        "excerpt": _excerpt,
+        "excerpt": excerpt,
         "number": "{:,}".format,
         "pretty": pretty,
         "score": lambda value, digits=2: "–" if value is None else f"{value:.{digits}f}",

@@ -1,0 +1,173 @@
+"""The one durable queue of scores that come after their result, or wait for it.
+
+A job refers to its result and holds no text, apart from an early rating's redacted comment.
+"""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    delete,
+    func,
+    select,
+    tuple_,
+    update,
+)
+
+from monitor.store.sql import chunks, metadata, upsert
+
+Lane = Literal["uniform", "suspect"]
+"""How a job was chosen: whatever its content, or as a likely failure."""
+ANY_AGENT = ""
+KEPT_SECONDS = 86_400
+
+jobs = Table(
+    "deferred_jobs",
+    metadata,
+    Column("queue", Text, primary_key=True),  # who scores it: judge, feedback or scorer:NAME
+    Column("key", Text, primary_key=True),  # a result's id; for feedback, also a trace id
+    Column("agent", Text, primary_key=True),
+    Column("lane", Text, nullable=False),
+    Column("priority", Double, nullable=False),  # lowest first
+    Column("payload", Text),  # JSON
+    Column("failures", Integer, nullable=False),
+    Column("queued_at", Double, nullable=False, index=True),
+    Column("due_at", Double, nullable=False, default=0),  # the end of a lease, or of a backoff
+    Column("leased", Boolean, nullable=False, default=False),
+    Index(None, "queue", "lane", "priority"),
+)
+_c = jobs.c
+
+
+class Job(NamedTuple):
+    agent: str
+    key: str
+    lane: Lane = "uniform"
+    priority: float = 0
+    payload: str | None = None
+    failures: int = 0
+
+
+class QueueStats(NamedTuple):
+    waiting: dict[Lane, int]
+    in_flight: int
+    oldest: float | None
+
+
+_JOB = [_c[name] for name in Job._fields]
+
+
+def add(conn: Connection, queue: str, new: Sequence[Job], now: float) -> None:
+    """A job replaces one for the same result, but never moves it to another lane."""
+    if not new:
+        return
+    statement = upsert(conn, jobs)
+    replaced = {name: statement.excluded[name] for name in ("priority", "payload", "queued_at")}
+    conn.execute(
+        statement.on_conflict_do_update(
+            index_elements=jobs.primary_key, set_=replaced, where=_c.lane == statement.excluded.lane
+        ),
+        [job._asdict() | {"queue": queue, "queued_at": now} for job in new],
+    )
+
+
+def stats(conn: Connection, queue: str, now: float) -> QueueStats:
+    in_flight = _c.leased & (_c.due_at > now)
+    uniform, suspect, flying, oldest = conn.execute(
+        select(
+            func.count().filter(~in_flight, _c.lane == "uniform"),
+            func.count().filter(~in_flight, _c.lane == "suspect"),
+            func.count().filter(in_flight),
+            func.min(_c.queued_at),
+        ).where(_c.queue == queue)
+    ).one()
+    return QueueStats({"uniform": uniform, "suspect": suspect}, flying, oldest)
+
+
+def is_empty(conn: Connection, queue: str) -> bool:
+    return conn.scalar(select(_c.key).where(_c.queue == queue).limit(1)) is None
+
+
+def first_due(conn: Connection, queue: str, lane: Lane, count: int, now: float) -> list[Job]:
+    query = select(*_JOB).where(_c.queue == queue, _c.lane == lane, _c.due_at <= now)
+    rows = conn.execute(query.order_by(_c.priority, _c.queued_at.desc()).limit(count))
+    return list(map(Job._make, rows))
+
+
+def with_keys(conn: Connection, queue: str, keys: Sequence[str]) -> list[Job]:
+    """Oldest first."""
+    query = select(_c.queued_at, *_JOB).where(_c.queue == queue)
+    rows = [row for some in chunks(keys) for row in conn.execute(query.where(_c.key.in_(some)))]
+    return [Job._make(row[1:]) for row in sorted(rows, key=lambda row: row.queued_at)]
+
+
+def lease(conn: Connection, queue: str, held: Sequence[Job], until: float) -> None:
+    if held:
+        conn.execute(update(jobs).where(*_among(queue, held)).values(due_at=until, leased=True))
+
+
+def end_leases(conn: Connection, queue: str) -> None:
+    conn.execute(update(jobs).where(_c.queue == queue, _c.leased).values(due_at=0, leased=False))
+
+
+def put_back(conn: Connection, queue: str, job: Job, due_at: float) -> None:
+    chosen = update(jobs).where(*_among(queue, [job]))
+    conn.execute(chosen.values(due_at=due_at, leased=False, failures=job.failures))
+
+
+def remove(conn: Connection, queue: str, done: Sequence[Job]) -> set[tuple[str, str]]:
+    """Returns the agent and key of those that were still there."""
+    return {
+        (agent, key)
+        for some in chunks(done)
+        for agent, key in conn.execute(
+            delete(jobs).where(*_among(queue, some)).returning(_c.agent, _c.key)
+        )
+    }
+
+
+def drop_last(conn: Connection, queue: str, lane: Lane, count: int, now: float) -> int:
+    """Remove a lane's last jobs. A uniform sample stays uniform, since its order is random."""
+    query = select(*_JOB).where(_c.queue == queue, _c.lane == lane, _is_idle(now))
+    last = conn.execute(query.order_by(_c.priority.desc()).limit(count))
+    return len(remove(conn, queue, list(map(Job._make, last))))
+
+
+def drop_from(conn: Connection, queue: str, lane: Lane, priority: float, now: float) -> int:
+    chosen = (_c.queue == queue, _c.lane == lane, _c.priority >= priority, _is_idle(now))
+    return conn.execute(delete(jobs).where(*chosen)).rowcount
+
+
+def drop_queued_before(conn: Connection, queue: str, before: float, now: float) -> int:
+    chosen = (_c.queue == queue, _c.queued_at < before, _is_idle(now))
+    return conn.execute(delete(jobs).where(*chosen)).rowcount
+
+
+def expire(conn: Connection, now: float) -> int:
+    """Remove ratings whose interaction never came, and the jobs of scorers that no longer run."""
+    return conn.execute(delete(jobs).where(_c.queued_at < now - KEPT_SECONDS)).rowcount
+
+
+def forget(conn: Connection, keys: Sequence[str], agent: str | None = None) -> int:
+    whose = [] if agent is None else [_c.agent.in_((agent, ANY_AGENT))]
+    return sum(
+        conn.execute(delete(jobs).where(_c.key.in_(some), *whose)).rowcount for some in chunks(keys)
+    )
+
+
+def _among(queue: str, chosen: Sequence[Job]) -> list[ColumnElement[bool]]:
+    pairs = tuple_(_c.agent, _c.key).in_([(job.agent, job.key) for job in chosen])
+    return [_c.queue == queue, _c.key.in_([job.key for job in chosen]), pairs]  # SQLite needs both
+
+
+def _is_idle(now: float) -> ColumnElement[bool]:
+    return ~_c.leased | (_c.due_at <= now)

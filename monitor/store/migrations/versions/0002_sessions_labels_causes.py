@@ -1,0 +1,115 @@
+"""Results by agent and id, one queue of deferred scores, and sessions, labels and causes."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+_SERIES_KEY = ("agent", "dimension", "label", "minute", "version", "model", "fingerprint", "value")
+
+
+def upgrade() -> None:
+    _widen_results()
+    _add_labels_to_series()
+    _merge_queues()
+    _add_sessions()
+    _add_causes()
+
+
+def _widen_results() -> None:
+    conn = op.get_bind()
+    is_sqlite = conn.dialect.name == "sqlite"
+    # SQLite copies the table, which would forget the highest `seq` if its row has been erased.
+    highest = "SELECT seq FROM sqlite_sequence WHERE name = 'results'"
+    last_seq = conn.scalar(sa.text(highest)) if is_sqlite else None
+    with op.batch_alter_table("results", table_kwargs={"sqlite_autoincrement": True}) as results:
+        results.add_column(sa.Column("ending", sa.Text()))
+        results.add_column(sa.Column("labels", sa.Text()))
+        results.drop_constraint("uq_results_id", type_="unique")
+        results.create_unique_constraint("uq_results_id_agent", ["id", "agent"])
+    if last_seq is not None:
+        op.execute("DELETE FROM sqlite_sequence WHERE name = 'results'")
+        op.execute(f"INSERT INTO sqlite_sequence (name, seq) VALUES ('results', {int(last_seq)})")
+    op.add_column("texts", sa.Column("chance", sa.Double()))
+
+
+def _add_labels_to_series() -> None:
+    for name in ("rollups", "hourly_rollups"):
+        with op.batch_alter_table(name) as table:
+            table.drop_constraint(f"pk_{name}", type_="primary")
+            for column in ("label", "value"):
+                table.add_column(sa.Column(column, sa.Text(), nullable=False, server_default=""))
+            table.create_primary_key(f"pk_{name}", list(_SERIES_KEY))
+
+
+def _merge_queues() -> None:
+    op.create_table(
+        "deferred_jobs",
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("queue", "key", "agent", "lane")),
+        sa.Column("priority", sa.Double(), nullable=False),
+        sa.Column("payload", sa.Text()),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.Column("queued_at", sa.Double(), nullable=False, index=True),
+        sa.Column("due_at", sa.Double(), nullable=False),
+        sa.Column("leased", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("queue", "key", "agent", name="pk_deferred_jobs"),
+        sa.Index("ix_deferred_jobs_queue_lane_priority", "queue", "lane", "priority"),
+    )
+    into = (
+        "INSERT INTO deferred_jobs "
+        "(queue, key, agent, lane, priority, payload, failures, queued_at, due_at, leased)"
+    )
+    op.execute(
+        f"{into} SELECT 'judge', result_id, agent, "
+        "CASE WHEN uniform IS NULL THEN 'suspect' ELSE 'uniform' END, "
+        "COALESCE(uniform, suspect, 0), NULL, failures, queued_at, due_at, leased "
+        "FROM judge_queue JOIN results ON results.id = judge_queue.result_id"
+    )
+    as_json = "json_array" if op.get_bind().dialect.name == "sqlite" else "json_build_array"
+    op.execute(
+        f"{into} SELECT 'feedback', key, '', 'uniform', 0, "
+        f"CAST({as_json}(score, comment) AS TEXT), 0, received_at, 0, false FROM early_feedback"
+    )
+    op.drop_table("judge_queue")
+    op.drop_table("early_feedback")
+    with op.batch_alter_table("judge_ledger") as ledger:
+        ledger.drop_column("first_offer")
+        ledger.drop_column("paced_to")
+
+
+def _add_sessions() -> None:
+    op.create_table(
+        "sessions",
+        sa.Column("session_id", sa.Text(), nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("started", sa.Double(), nullable=False),
+        sa.Column("last_turn", sa.Double(), nullable=False, index=True),
+        sa.Column("turns", sa.BigInteger(), nullable=False),
+        sa.Column("closes_at", sa.Double(), index=True),
+        sa.Column("ending", sa.Text()),
+        sa.Column("overall", sa.Double()),
+        sa.Column("passed", sa.Boolean()),
+        sa.Column("outcomes", sa.Text()),
+        sa.Column("scores", sa.Text()),
+        sa.PrimaryKeyConstraint("session_id", "agent", name="pk_sessions"),
+        sa.Index("ix_sessions_agent_last_turn", "agent", "last_turn"),
+    )
+
+
+def _add_causes() -> None:
+    names = ("id", "agent", "dimension", "tool", "summary", "status")
+    op.create_table(
+        "causes",
+        *(sa.Column(name, sa.Text(), nullable=False) for name in names),
+        sa.Column("decided_at", sa.Double()),
+        sa.Column("occurrences", sa.BigInteger(), nullable=False),
+        sa.Column("first_seen", sa.Double(), nullable=False),
+        sa.Column("last_seen", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_causes"),
+        sa.Index("ix_causes_status_last_seen", "status", "last_seen"),
+    )
+    for table in ("failures", "cases"):
+        op.add_column(table, sa.Column("cause_id", sa.Text()))
+        op.create_index(f"ix_{table}_cause_id", table, ["cause_id"])
+    op.add_column("alerts", sa.Column("causes", sa.Text()))
