@@ -123,7 +123,7 @@ def lanes(hours=12, seeds=(1, 2, 3)):
                 _simulate(judged, hours, random.Random(seed))
                 judged.store.close()
             truth = statistics.fmean((rating - 1) / 4 for rating in judged.ratings.values())
-            ratings = [judged.ratings[call.interaction.id] for call in judged.calls]
+            ratings = [judged.ratings[call.job.key] for call in judged.calls]
             pooled = statistics.fmean((rating - 1) / 4 for rating in ratings)
             spread = judged.calls_by(600)
             print(
