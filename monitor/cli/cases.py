@@ -83,16 +83,20 @@ def accept(
     from monitor.cases.review import corrected, decide, parse_tool_calls
 
     bulk = every or len(ids or []) > 1
-    with open_store(config, data) as (settings, store), store.write() as conn:
-        chosen = _chosen(conn, ids, every, agent)
-        if answer is not None or tool_calls is not None:
-            if bulk:
-                raise InputError("a correction belongs to one case: give one id")
-            case = chosen[0]
-            said = case.expected_output if answer is None else answer
-            calls = case.expected_tool_calls if tool_calls is None else parse_tool_calls(tool_calls)
-            chosen = [corrected(case, settings.redactor, said, calls)]
-        held = decide(conn, chosen, "accepted", bulk=bulk)
+    with open_store(config, data) as (settings, store):
+        redactor = settings.redactor.keyed(store.secret)
+        with store.write() as conn:
+            chosen = _chosen(conn, ids, every, agent)
+            if answer is not None or tool_calls is not None:
+                if bulk:
+                    raise InputError("a correction belongs to one case: give one id")
+                case = chosen[0]
+                said = case.expected_output if answer is None else answer
+                calls = case.expected_tool_calls
+                if tool_calls is not None:
+                    calls = parse_tool_calls(tool_calls)
+                chosen = [corrected(case, redactor, said, calls)]
+            held = decide(conn, chosen, "accepted", bulk=bulk)
     typer.echo(f"accepted {len(chosen) - len(held)}")
     if held:
         names = " ".join(case.id for case in held)

@@ -13,6 +13,7 @@ from scorers.redaction.walking import rewritten
 
 _LONGEST_REPEAT = 8
 _TRIES = 500
+_SERIES = 50
 
 
 def made_up(value: Any, patterns: Mapping[str, str] | None = None) -> Any:
@@ -44,7 +45,7 @@ def _card(number: int) -> str:
 def _phone(number: int) -> str:
     """555-0100 to 555-0199 are kept for fiction in every North American area."""
     area, line = divmod(number, 100)
-    return f"+1{202 + area}55501{line:02}"
+    return f"+1{202 + area % 798}55501{line:02}"
 
 
 def _iban(number: int) -> str:
@@ -55,7 +56,7 @@ def _iban(number: int) -> str:
 def _social_security_number(number: int) -> str:
     """None that starts with 9 is issued, nor any taxpayer number with 01 in the middle."""
     area, serial = divmod(number - 1, 9999)
-    return f"{900 + area}-01-{serial + 1:04}"
+    return f"{900 + area % 100}-01-{serial + 1:04}"
 
 
 _MAKERS: dict[str, Callable[[int], str]] = {
@@ -72,14 +73,16 @@ def example_of(pattern: re.Pattern[str], number: int) -> str | None:
     """A match that is the same each time and differs for each number, or None if none is found."""
     from rstr.xeger import Xeger
 
-    generator, found = Xeger(random.Random(0), star_plus_limit=_LONGEST_REPEAT), set()
-    for _ in range(_TRIES + 4 * min(number, _TRIES)):
+    # Small numbers count through one series of matches, so that even a narrow pattern repeats none.
+    seed, place = divmod(number - 1, _SERIES)
+    generator, found = Xeger(random.Random(seed), star_plus_limit=_LONGEST_REPEAT), set()
+    for _ in range(_TRIES):
         try:
             example = generator.xeger(pattern)
         except (LookupError, ValueError):  # a construct that the generator does not know
             return None
         if example.isprintable() and example == example.strip() and pattern.fullmatch(example):
             found.add(example)
-            if len(found) == number:
+            if len(found) > place:
                 return example
     return None

@@ -13,7 +13,8 @@ from scorers.jsontext import as_text
 from scorers.pii.credentials import names_a_credential
 from scorers.pii.detector import DIGEST_LENGTH, DIGEST_PREFIX, MASK, Detector
 from scorers.pii.finding import SECRET, Finding, without_overlaps
-from scorers.redaction.known_values import Identity, KnownValues
+from scorers.redaction.known_values import KnownValues
+from scorers.redaction.placeholders import Placeholders
 from scorers.redaction.walking import IDENTIFIERS, rewritten
 from scorers.score import Score
 
@@ -33,12 +34,12 @@ class Redactor:
 
     def __init__(self, patterns: Mapping[str, str] | None = None) -> None:
         self.detector = Detector(patterns)
-        self._key = b""
+        self.key = b""
 
     def keyed(self, key: bytes) -> "Redactor":
-        """A redactor whose digests nobody can guess without the key."""
+        """A redactor whose digests and placeholders are the same wherever the key is known."""
         redactor = copy.copy(self)
-        redactor._key = key
+        redactor.key = key
         return redactor
 
     def start(self, already_redacted: Interaction | None = None) -> "Redaction":
@@ -57,7 +58,7 @@ class Redactor:
         return text
 
     def _digest(self, _: Finding, spelling: str) -> str:
-        digest = hmac.digest(self._key, spelling.encode(errors="replace"), "sha256")
+        digest = hmac.digest(self.key, spelling.encode(errors="replace"), "sha256")
         return DIGEST_PREFIX + digest.hex()[:DIGEST_LENGTH]
 
 
@@ -68,12 +69,12 @@ class Redaction:
         self._redactor = redactor
         self._detector = redactor.detector
         self._known = KnownValues()
-        self._placeholders: dict[Identity, str] = {}
-        self._last_numbers: dict[str, int] = {}
+        self._placeholders = Placeholders(redactor.key)
         self._detected: dict[tuple[str, str], list[Finding]] = {}
         self._answer = ""
         self._changed = False
         if already_redacted is not None:
+            self._enter(already_redacted)
             self._reserve_placeholders(_all_text(already_redacted))
 
     def text(self, text: str) -> str:
@@ -98,6 +99,7 @@ class Redaction:
 
     def interaction(self, interaction: Interaction) -> Interaction:
         self._answer = interaction.output or ""
+        self._enter(interaction)
         identifiers = {
             name: self._redactor.identifier(text)
             for name in IDENTIFIERS
@@ -162,16 +164,16 @@ class Redaction:
         return [Finding(start, len(text), SECRET, text[start:])]
 
     def _placeholder(self, finding: Finding, _: str) -> str:
-        identity = finding.kind, finding.value
-        if identity not in self._placeholders:
-            number = self._last_numbers[finding.kind] = self._last_numbers.get(finding.kind, 0) + 1
-            self._placeholders[identity] = f"<{finding.kind}_{number}>"
-        return self._placeholders[identity]
+        return self._placeholders.of(finding.kind, finding.value)
+
+    def _enter(self, interaction: Interaction) -> None:
+        names = interaction.agent, interaction.session_id or interaction.id
+        self._placeholders.enter(*map(self._redactor.identifier, names))
 
     def _reserve_placeholders(self, text: str) -> None:
         if "<" in text:
             for kind, number in self._detector.placeholder.findall(text):
-                self._last_numbers[kind] = max(int(number), self._last_numbers.get(kind, 0))
+                self._placeholders.reserve(kind, int(number))
 
 
 def _replaced(text: str, found: list[Finding], by: Callable[[Finding, str], str]) -> str:

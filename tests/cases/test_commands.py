@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.interactions import CARD, good, leaking, unanswered
+from tests.support.placeholders import unnumbered
 from tests.support.service import cli, json_lines
 
 REFUSAL = "I'm sorry, but I can't help with that request."
@@ -43,8 +44,8 @@ def test_review(service):
     now = {case["interaction"]["id"]: case for case in service.cases()}
     assert (now["leak"]["status"], now["leak"]["count"], len(now)) == ("rejected", 2, 4)
     assert (now["u0"]["status"], now["u0"]["recurred"]) == ("accepted", 1)
-    assert now["refused"]["expected_output"] == "Sent to <CARD_1>."
-    assert now["refused"]["expected_tool_calls"][0]["args"] == {"to": "<EMAIL_1>"}
+    assert unnumbered(now["refused"]["expected_output"]) == "Sent to <CARD>."
+    assert unnumbered(now["refused"]["expected_tool_calls"][0]["args"]["to"]) == "<EMAIL>"
 
     for bad in (["show", "zz"], ["accept"], ["accept", refused, "--tool-calls", '[{"nam": 1}]']):
         assert service.cli("cases", *bad).returncode == 2

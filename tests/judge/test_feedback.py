@@ -9,6 +9,7 @@ from monitor.formats.feedback import read_rating
 from monitor.store import deferred
 from monitor.store.deferred import Job
 from tests.support.interactions import CARD, agent_span, good, hex_id, spans
+from tests.support.placeholders import unnumbered
 
 
 def rate(service, **fields):
@@ -60,7 +61,8 @@ def test_a_rating_is_a_dimension_that_counts_once(serve, store_config):
         assert (answer.status_code, answer.json()["id"]) == (200, "a")
     result = service.result("a")
     assert (result["failed_dimensions"], result["overall"]) == (["feedback"], 1)
-    assert result["scores"]["feedback"]["evidence"] == ["Wrong! \ufffd My card is <CARD_1>."]
+    [comment] = result["scores"]["feedback"]["evidence"]
+    assert unnumbered(comment) == "Wrong! \ufffd My card is <CARD>."
     assert [(case["failed_dimensions"], case["count"]) for case in service.cases()] == [
         (["feedback"], 1)
     ]

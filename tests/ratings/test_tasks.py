@@ -10,6 +10,7 @@ from monitor.config import load_config
 from monitor.errors import ConflictError, InputError
 from monitor.ratings.service import BatchPlan, RatingService, Submission
 from monitor.store import cases, ratings, results
+from tests.support.placeholders import unnumbered
 from tests.support.stored import entry, put
 
 GOOD, BAD = {"helpfulness": 5, "accuracy": 4}, {"helpfulness": 4, "accuracy": 2}
@@ -110,7 +111,7 @@ def test_a_low_rating_makes_a_case_with_the_redacted_feedback(store):
     with store.read() as conn:
         case = cases.get(conn, done.result.rating.case_id)
     assert (case.status, case.failed_dimensions) == ("pending", ["human"])
-    assert case.failures["human"].reasoning == "Wrong: it should have written to <EMAIL_1>"
+    assert unnumbered(case.failures["human"].reasoning).endswith("should have written to <EMAIL>")
     assert "corp-mail" not in repr(all_ratings(store))
 
 

@@ -224,3 +224,34 @@ def test_a_password_that_is_the_name_of_a_role_leaves_the_roles_alone():
     )
     clean = Redactor().start().interaction(raw)
     assert (clean.history, clean.metadata) == (raw.history, {"password": "<SECRET_1>"})
+
+
+def turn(text, session="s-1", key=b"one", **more):
+    raw = Interaction(**{"input": text, "output": None, "session_id": session} | more)
+    return Redactor().keyed(key).start().interaction(raw)
+
+
+def test_a_value_has_one_placeholder_in_every_turn_of_a_session():
+    first = turn("ana@x.org +44 20 7946 0958", id="1").input.split()
+    second = turn("bo@x.org 020 7946 0958 Ana@X.org", id="2").input.split()
+    assert second[:0:-1] == first and second[0] not in first
+
+
+def test_a_placeholder_says_nothing_outside_its_session_or_without_the_key():
+    others = [{}, {"session": "s-2"}, {"key": b"two"}, {"agent": "other"}, {"session": None}]
+    assert len({turn("ana@x.org", **other).input for other in others}) == len(others)
+
+
+@pytest.mark.parametrize("session", [None, "s-1", "chat:bo@x.org"])
+def test_a_later_correction_gets_the_placeholder_and_made_up_value_of_the_conversation(session):
+    stored = turn("Not bo@x.org", session, id="7", context=["Write to ana@x.org"])
+    correction = Redactor().keyed(b"one").start(stored).text("Write to ANA@x.org")
+    assert correction == stored.context[0]
+    assert made_up(correction) == made_up(stored).context[0]
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "BADGE"])
+def test_made_up_values_for_a_sessions_placeholders_are_valid(kind):
+    patterns = {"badge": r"\bEMP-\d{6}\b"}
+    values = made_up([f"<{kind}_{n}>" for n in range(100_000, 1_000_000, 29_989)], patterns)
+    assert redacted(values, patterns) == [f"<{kind}_{n + 1}>" for n in range(len(values))]

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.interactions import CARD, good
+from tests.support.placeholders import unnumbered
 from tests.support.service import wait_for
 
 CHECKS = """
@@ -86,7 +87,7 @@ def test_a_scorer_with_a_rate_holds_up_nothing_and_adds_its_scores_late(serve, c
     service.wait_metric("score_count", 35, dimension="own")
     [case] = wait_for(service.cases)
     assert case["failed_dimensions"] == ["own"]
-    assert case["interaction"]["history"][0]["content"] == "<CARD_1>"
+    assert unnumbered(case["interaction"]["history"][0]["content"]) == "<CARD>"
     result = service.result(case["interaction"]["id"])
     assert (result["passed"], result["overall"]) == (False, 1)
     assert service.metric("score_count", dimension="own") < 65

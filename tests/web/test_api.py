@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
+from tests.support.placeholders import unnumbered
 from tests.support.postgres import fresh_database
 from tests.support.service import json_lines
 from tests.support.site import (
@@ -124,7 +125,8 @@ def test_cases_are_corrected_decided_in_bulk_and_downloaded(service):
 
     change(expected_output="Ask pat.doe@corp-mail.com", expected_tool_calls=[{"name": "ask"}])
     changed = change(expected_tool_calls=None)
-    assert (changed["expected_output"], changed["expected_tool_calls"]) == ("Ask <EMAIL_1>", None)
+    assert unnumbered(changed["expected_output"]) == "Ask <EMAIL>"
+    assert changed["expected_tool_calls"] is None
 
     decision = {"ids": [invented["id"], refused["id"]], "status": "accepted"}
     decided = service.http.patch("/api/cases", json=decision).json()

@@ -1,0 +1,52 @@
+"""Which placeholder stands for which value."""
+
+from hashlib import blake2b
+
+from scorers.pii.finding import PHONE
+
+_LOWEST, _COUNT = 100_000, 900_000
+_PHONE_DIGITS = 8
+"""The end of a phone number, which is the same with and without its country code."""
+
+
+class Placeholders:
+    """Numbers the values of each kind: from 1 without a key, and by a digest with one.
+
+    The digest covers the conversation as well as the value. So every replica gives a value the
+    same number in each turn, and the numbers of two conversations have nothing in common.
+    """
+
+    def __init__(self, key: bytes) -> None:
+        self._key = key
+        self._conversation: tuple[str, str] | None = None
+        self._given: dict[tuple[str, str], str] = {}
+        self._taken: set[str] = set()
+        self._last_numbers: dict[str, int] = {}
+
+    def enter(self, agent: str, conversation: str) -> None:
+        """Say whose values these are. The first call decides."""
+        self._conversation = self._conversation or (agent, conversation)
+
+    def reserve(self, kind: str, number: int) -> None:
+        """Note a placeholder that an earlier redaction left."""
+        if number < _LOWEST:
+            self._last_numbers[kind] = max(number, self._last_numbers.get(kind, 0))
+
+    def of(self, kind: str, value: str) -> str:
+        if (kind, value) not in self._given:
+            if self._key:
+                number = self._digest(kind, value)
+            else:
+                number = self._last_numbers[kind] = self._last_numbers.get(kind, 0) + 1
+            while (placeholder := f"<{kind}_{number}>") in self._taken:
+                number += 1
+            self._given[kind, value] = placeholder
+            self._taken.add(placeholder)
+        return self._given[kind, value]
+
+    def _digest(self, kind: str, value: str) -> int:
+        if kind == PHONE:
+            value = value[-_PHONE_DIGITS:]
+        message = f"{self._conversation}{kind} {value}".encode(errors="replace")
+        digest = blake2b(message, key=self._key[: blake2b.MAX_KEY_SIZE], digest_size=8).digest()
+        return _LOWEST + int.from_bytes(digest) % _COUNT
