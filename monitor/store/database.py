@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import secrets
+import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -32,6 +33,13 @@ from monitor.errors import InputError, UnavailableError
 from monitor.store.sql import lock, metadata, upsert
 
 FILE_NAME = "store.db"
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
+
+_STATEMENT_FAULTS = ("21", "22", "23", "54")
+"""The SQLSTATE classes that the same values would cause again: cardinality, data, a constraint,
+and a limit such as the size of an index entry."""
+_READ_ONLY = "25006"
 
 _PRAGMAS = (
     "synchronous = FULL",  # the inbox drops a request once its results are committed
@@ -67,14 +75,14 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """Raises UnavailableError while the database cannot be reached."""
-        with _outages_named(), self.engine.connect() as conn:
+        """Raises UnavailableError for any fault of the database that is not the statement's."""
+        with self._outages_named(), self.engine.connect() as conn:
             yield conn
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """One transaction, durable when the block ends. Do not nest them."""
-        with self._one_writer, _outages_named(), self.engine.begin() as conn:
+        with self._one_writer, self._outages_named(), self.engine.begin() as conn:
             if self.is_sqlite:
                 conn.exec_driver_sql("BEGIN IMMEDIATE")
             yield conn
@@ -88,17 +96,32 @@ class Store:
     def close(self) -> None:
         self.engine.dispose()
 
+    @contextmanager
+    def _outages_named(self) -> Iterator[None]:
+        try:
+            yield
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            if _is_statement_fault(error):
+                raise
+            cause = getattr(error, "orig", error)
+            if getattr(cause, "sqlstate", None) == _READ_ONLY:
+                self.engine.dispose()  # after a failover, only a new connection finds the primary
+            line = str(cause).partition("\n")[0]
+            raise UnavailableError(f"the store is unavailable: {line}") from None
 
-@contextmanager
-def _outages_named() -> Iterator[None]:
-    try:
-        yield
-    except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
-        cause = str(getattr(error, "orig", error)).partition("\n")[0]
-        raise UnavailableError(f"the store is unavailable: {cause}") from None
+
+def _is_statement_fault(error: exc.SQLAlchemyError) -> bool:
+    if state := getattr(getattr(error, "orig", None), "sqlstate", None):
+        return bool(state.startswith(_STATEMENT_FAULTS))
+    return isinstance(error, exc.DataError | exc.IntegrityError | exc.ProgrammingError)
 
 
 def _sqlite(data: Path) -> Engine:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise InputError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and the store needs 3.35 or later: "
+            "use a newer Python build or the container image, or set store.url to PostgreSQL"
+        )
     try:
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not (data / FILE_NAME).exists():
@@ -130,7 +153,11 @@ def _postgres(address: str) -> Engine:
     try:
         return create_engine(
             url.set(drivername="postgresql+psycopg"),
-            connect_args={"connect_timeout": 5, "tcp_user_timeout": 30_000},
+            connect_args={
+                "connect_timeout": 5,
+                "tcp_user_timeout": 30_000,
+                "prepare_threshold": None,  # a pooler gives each transaction another session
+            },
             hide_parameters=True,
             pool_pre_ping=True,
         )
@@ -141,26 +168,35 @@ def _postgres(address: str) -> Engine:
 HEAD = "0002"
 """The newest migration. Knowing it spares every ordinary start the import of Alembic."""
 
-_versions = Table(
-    "alembic_version", MetaData(), Column("version_num", String(32), primary_key=True)
-)
+ALEMBIC_VERSIONS = "alembic_version"
+"""Holds the format in SQLite, and in a PostgreSQL store of format 0001."""
+OWN_VERSIONS = "agent_monitor_version"
+"""Holds it in PostgreSQL, where Alembic's usual table may be another application's."""
+
+
+def version_table(conn: Connection) -> str:
+    return ALEMBIC_VERSIONS if conn.dialect.name == "sqlite" else OWN_VERSIONS
 
 
 def migrate(store: Store) -> None:
     with store.read() as conn:
-        revision = _revision(conn)
+        found = _revision(conn)
         if store.is_sqlite:
             conn.exec_driver_sql("PRAGMA journal_mode = WAL")
-    if revision == HEAD:
-        return
+        if found == (version_table(conn), HEAD):
+            return
     with store.write() as conn:
         lock(conn, "migrate")
-        revision = _revision(conn)  # another replica may have been first
-        if revision is None:
-            all_tables().create_all(conn, checkfirst=False)
-            _versions.create(conn)
-            conn.execute(_versions.insert().values(version_num=HEAD))
-        elif revision != HEAD:
+        found = _revision(conn)  # another replica may have been first
+        if found is None:
+            _create_tables(conn)
+            _stamp(conn, HEAD)
+            return
+        table, revision = found
+        if table != version_table(conn):
+            _versions(table).drop(conn)
+            _stamp(conn, revision)
+        if revision != HEAD:
             upgrade(conn)
 
 
@@ -168,7 +204,7 @@ def upgrade(conn: Connection, revision: str = HEAD) -> None:
     """Run the migrations that the database lacks, in the caller's transaction."""
     from alembic import command, config
 
-    alembic = config.Config(attributes={"connection": conn})
+    alembic = config.Config(attributes={"connection": conn, "version_table": version_table(conn)})
     alembic.set_main_option("script_location", "monitor.store:migrations")
     command.upgrade(alembic, revision)
 
@@ -179,16 +215,42 @@ def all_tables() -> MetaData:
     return metadata
 
 
-def _revision(conn: Connection) -> str | None:
-    if not inspect(conn).has_table(_versions.name):
+def _create_tables(conn: Connection) -> None:
+    tables = all_tables()
+    if taken := sorted(tables.tables.keys() & inspect(conn).get_table_names()):
+        raise InputError(
+            f"the database already has another application's tables named {', '.join(taken)}: "
+            "give the store a database or a schema of its own"
+        )
+    tables.create_all(conn, checkfirst=False)
+
+
+def _versions(name: str) -> Table:
+    return Table(name, MetaData(), Column("version_num", String(32), primary_key=True))
+
+
+def _stamp(conn: Connection, revision: str) -> None:
+    versions = _versions(version_table(conn))
+    versions.create(conn)
+    conn.execute(versions.insert().values(version_num=revision))
+
+
+def _revision(conn: Connection) -> tuple[str, str] | None:
+    """The table that holds the store's format, and that format. None if there is no store yet."""
+    names = set(inspect(conn).get_table_names())
+    if version_table(conn) in names:
+        table = version_table(conn)
+    elif {ALEMBIC_VERSIONS, "hourly_rollups", "result_blocks"} <= names:
+        table = ALEMBIC_VERSIONS
+    else:
         return None
-    revision = str(conn.scalar(select(_versions.c.version_num)))
+    revision = str(conn.scalar(select(_versions(table).c.version_num)))
     if not revision.isdigit() or revision > HEAD:
         raise InputError(
             f"the store (format {revision}) is from a newer release than this one (format {HEAD}) "
             "and was left untouched: upgrade agent-monitor"
         )
-    return revision
+    return table, revision
 
 
 settings = Table(

@@ -6,12 +6,26 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, Dialect, Integer, MetaData, Table, func, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Dialect,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    cast,
+    func,
+    select,
+)
 from sqlalchemy.dialects import sqlite
 
 T = TypeVar("T")
 
 MAX_KEY_LENGTH = 256
+MAX_KEY_BYTES = 512
+"""An entry of a PostgreSQL index holds 2,704 bytes, and a series' key has several such texts."""
 
 metadata = MetaData(
     naming_convention={
@@ -37,10 +51,21 @@ def upsert(database: Connection | Dialect, table: Table) -> Any:
     return postgresql.insert(table)
 
 
-def lock(conn: Connection, name: str) -> None:
-    """Keep other replicas out of `name` until this transaction ends. SQLite has one writer."""
+def lock(conn: Connection, name: str, *, shared: bool = False) -> None:
+    """Keep other replicas out of `name` until this transaction ends. SQLite has one writer.
+
+    Holders of a `shared` lock keep out only those who want it for themselves.
+    """
     if conn.dialect.name == "postgresql":
-        conn.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+        take = func.pg_advisory_xact_lock_shared if shared else func.pg_advisory_xact_lock
+        conn.execute(select(take(zlib.crc32(name.encode()))))
+
+
+def stored_bytes(conn: Connection, column: ColumnElement[Any]) -> ColumnElement[int]:
+    """The room that a text takes in the database; 0 for null."""
+    if conn.dialect.name == "sqlite":
+        return func.coalesce(func.length(cast(column, LargeBinary)), 0)
+    return func.coalesce(func.pg_column_size(column), 0)
 
 
 def as_json(value: Any) -> str:
@@ -50,10 +75,12 @@ def as_json(value: Any) -> str:
 
 def as_key(text: str) -> str:
     """A user's text as an indexed column can hold it; distinct texts stay distinct."""
-    if len(text) <= MAX_KEY_LENGTH and "\0" not in text:
+    encoded = text.encode()
+    if len(text) <= MAX_KEY_LENGTH and len(encoded) <= MAX_KEY_BYTES and "\0" not in text:
         return text
-    digest = hashlib.sha256(text.encode()).hexdigest()[:16]
-    return text[: MAX_KEY_LENGTH - 17].replace("\0", "\ufffd") + "~" + digest
+    suffix = "~" + hashlib.sha256(encoded).hexdigest()[:16]
+    start = text[: MAX_KEY_LENGTH - len(suffix)].replace("\0", "\ufffd")
+    return start.encode()[: MAX_KEY_BYTES - len(suffix)].decode(errors="ignore") + suffix
 
 
 def chunks(items: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:

@@ -6,14 +6,16 @@ import tarfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from monitor.config import load_config
+from monitor.errors import InputError
 from monitor.store import Store, deferred
-from monitor.store.database import HEAD, all_tables, upgrade
+from monitor.store.database import HEAD, OWN_VERSIONS, all_tables, upgrade, version_table
 from monitor.store.deferred import Job
 from tests.store.make_released import OPEN_TRACE, RELEASED, UNREAD_TRACE
 from tests.support.interactions import agent_span, hex_id, spans
@@ -27,9 +29,9 @@ FOREVER = dict.fromkeys(("text_days", "score_days", "pending_case_days"), 36_500
 def test_the_migrations_give_the_tables_that_the_code_uses(store):
     with store.write() as conn:
         all_tables().drop_all(conn)
-        conn.exec_driver_sql("DROP TABLE alembic_version")
+        conn.exec_driver_sql(f"DROP TABLE {version_table(conn)}")
         upgrade(conn)
-        context = MigrationContext.configure(conn)
+        context = MigrationContext.configure(conn, opts={"version_table": version_table(conn)})
         assert context.get_current_revision() == HEAD
         assert compare_metadata(context, all_tables()) == []
 
@@ -66,13 +68,15 @@ def copy_to_postgres(path, revision):
     with source.connect() as old, target.begin() as new:
         upgrade(new, revision)
         tables = sa.MetaData()
-        tables.reflect(new, only=lambda name, _: name != "alembic_version")
+        tables.reflect(new, only=lambda name, _: name != OWN_VERSIONS)
         for table in tables.tables.values():
             if rows := old.execute(table.select()).mappings().all():
                 new.execute(table.insert(), rows)
             if (serial := table.autoincrement_column) is not None:
                 sequence = sa.func.pg_get_serial_sequence(table.name, serial.name)
                 new.execute(sa.select(sa.func.setval(sequence, sa.func.max(serial))))
+        if revision == "0001":
+            new.exec_driver_sql(f"ALTER TABLE {OWN_VERSIONS} RENAME TO alembic_version")
     source.dispose()
     target.dispose()
     path.unlink()
@@ -103,7 +107,7 @@ def test_what_waited_in_the_first_format_still_waits(store):
     result = "('a', 0, 0, 'bot', '', '', true, '|', '{}')"
     with store.write() as conn:
         all_tables().drop_all(conn)
-        conn.exec_driver_sql("DROP TABLE alembic_version")
+        conn.exec_driver_sql(f"DROP TABLE {version_table(conn)}")
         upgrade(conn, "0001")
         for statement in (
             "INSERT INTO results "
@@ -140,3 +144,25 @@ def test_a_file_that_is_no_store_is_one_line(tmp_path):
     (tmp_path / "store.db").write_text("These are my notes. " * 100)
     done = cli("cases", "list", "--data", tmp_path)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+
+
+def test_an_old_sqlite_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(InputError, match=r"needs 3\.35"):
+        Store.open(load_config(), tmp_path, create=True)
+
+
+@pytest.mark.parametrize("revision", ["ae1027a6acf", "0001"])
+def test_a_database_is_shared_with_another_alembic_application(revision, tmp_path):
+    url = fresh_database()
+    config = load_config(None, {"store": {"url": url}})
+    with psycopg.connect(url, autocommit=True) as theirs:
+        theirs.execute(f"CREATE TABLE alembic_version AS SELECT '{revision}' AS version_num")
+        theirs.execute("CREATE TABLE settings (theme text)")
+        with pytest.raises(InputError, match="another application's tables named settings"):
+            Store.open(config, tmp_path)
+        theirs.execute("ALTER TABLE settings RENAME TO preferences")
+        for number in range(2):
+            with closing(Store.open(config, tmp_path)) as store:
+                assert put(store, [entry({})])[0].seq == number + 1
+        assert theirs.execute("SELECT * FROM alembic_version").fetchall() == [(revision,)]

@@ -3,14 +3,16 @@
 import os
 import secrets
 import shutil
+import socket
 import subprocess
 import tempfile
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from tests.support.needs import TOOLS, missing
-from tests.support.service import free_port
+from tests.support.service import free_port, wait_for
 
 SHARED = TOOLS / "postgres"
 """A link to its folder, which is outside the checkout so that a user but root can reach it."""
@@ -101,3 +103,33 @@ def private_postgres():
         yield server.start()
     finally:
         server.remove()
+
+
+@contextmanager
+def pgbouncer(url):
+    """The same database behind a real PgBouncer that pools by transaction; yields its URL."""
+    program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
+    target, port = urlsplit(url), free_port()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "users").write_text(f'"{target.username}" "{target.password}"\n')
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={target.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\nserver_round_robin = 1\nmin_pool_size = 3\n"
+        )
+        if is_root := os.geteuid() == 0:
+            shutil.chown(folder, "nobody")
+        command = [program or missing("PgBouncer is not installed"), "-q", "pgbouncer.ini"]
+        with subprocess.Popen(command, cwd=folder, user="nobody" if is_root else None) as process:
+            try:
+                wait_for(lambda: _is_listening(port), what="PgBouncer")
+                yield url.replace(f":{target.port}/", f":{port}/")
+            finally:
+                process.kill()
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

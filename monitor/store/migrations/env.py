@@ -1,6 +1,9 @@
-"""Alembic's entry point. `monitor.store.migrate` hands it the connection and the transaction."""
+"""Alembic's entry point. `monitor.store.database` hands it the connection and the transaction."""
 
 from alembic import context
 
-context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+given = context.config.attributes
+context.configure(
+    connection=given["connection"], version_table=given["version_table"], render_as_batch=True
+)
 context.run_migrations()
