@@ -5,6 +5,7 @@ from scorers.evaluator import Evaluator
 from scorers.interaction import Interaction, Message, Tool, ToolCall
 from scorers.registry import default_dimensions
 from scorers.score import Result, Score
+from scorers.session import Session, Turn, session_of
 
 __all__ = [
     "Dimension",
@@ -14,7 +15,10 @@ __all__ = [
     "Result",
     "Score",
     "Scorer",
+    "Session",
     "Tool",
     "ToolCall",
+    "Turn",
     "default_dimensions",
+    "session_of",
 ]

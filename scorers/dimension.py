@@ -1,7 +1,7 @@
 """A dimension: a named scorer with the threshold it must reach and its weight."""
 
 import dataclasses
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal, SupportsFloat, get_args
 
@@ -19,6 +19,9 @@ Need = Literal["expected_output", "expected_tool_calls", "tool_calls", "actual_s
 """What a scorer must be given in a test. With `actual_sources`, it sees only what the agent was
 given in this run, and the case's recording does not stand in."""
 
+Scope = Literal["turn", "session"]
+"""What a scorer is given: each interaction, or a whole `Session`."""
+
 DEFAULT_THRESHOLD = 0.5
 
 
@@ -27,6 +30,9 @@ class BuiltinScorer:
 
     description: ClassVar[str]
     default_threshold: ClassVar[float] = DEFAULT_THRESHOLD
+    default_weight: ClassVar[float] = 1.0
+    scope: ClassVar[Scope | None] = None
+    """The only scope in which it works, if there is one."""
     revision: ClassVar[int] = 1
     """Raised when the scorer's behaviour changes, so that alerts start a new baseline."""
     needs: ClassVar[tuple[Need, ...]] = ()
@@ -49,6 +55,16 @@ class JudgeScorer(BuiltinScorer):
     """Base of the scorers that a language model rates, all in one call."""
 
 
+class CombiningScorer(BuiltinScorer):
+    """Base of the scorers that also read the other dimensions' scores, and so run last."""
+
+    def __call__(self, interaction: Interaction) -> Score:
+        return self.combine(interaction, {})
+
+    def combine(self, interaction: Interaction, scores: Mapping[str, Score]) -> Score:
+        raise NotImplementedError
+
+
 @dataclass(frozen=True)
 class Dimension:
     name: str
@@ -60,6 +76,7 @@ class Dimension:
     """The agents that it applies to; None for all."""
     fingerprint: str = field(default="", compare=False)
     """Changes when the scorer or its settings do; threshold and weight change no score."""
+    scope: Scope = "turn"
 
     def __post_init__(self) -> None:
         if not 0 <= self.threshold <= 1:

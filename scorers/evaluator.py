@@ -4,10 +4,11 @@ import inspect
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from scorers.dimension import Dimension, Verdict
+from scorers.dimension import CombiningScorer, Dimension, Verdict
 from scorers.interaction import Interaction
 from scorers.registry import default_dimensions
 from scorers.score import Result, Score
+from scorers.session import Session
 
 
 class JudgeLike(Protocol):
@@ -22,17 +23,23 @@ class JudgeLike(Protocol):
 
 class Evaluator:
     def __init__(
-        self, dimensions: Iterable[Dimension] | None = None, judge: JudgeLike | None = None
+        self,
+        dimensions: Iterable[Dimension] | None = None,
+        judge: JudgeLike | None = None,
+        turn_weights: Mapping[str, float] | None = None,
     ) -> None:
+        """`turn_weights` are those of the `turn_scores` that a session brings with it."""
         self.dimensions = list(default_dimensions() if dimensions is None else dimensions)
         self.judge = judge
         self._weights = {dimension.name: dimension.weight for dimension in self.dimensions}
         if len(self._weights) != len(self.dimensions):
             raise ValueError("two dimensions have the same name")
+        self._weights = {**(turn_weights or {}), **self._weights}
         self._judged = [d for d in self.dimensions if d.is_judged]
         self._direct: list[tuple[Dimension, Any]] = [
             (d, d.scorer) for d in self.dimensions if not d.is_judged
         ]
+        self._direct.sort(key=lambda pair: isinstance(pair[1], CombiningScorer))
         if self._judged and judge is None:
             raise ValueError(f"the dimension {self._judged[0].name} needs a judge")
 
@@ -53,13 +60,14 @@ class Evaluator:
     def _start(
         self, interaction: Interaction
     ) -> tuple[dict[str, Score], list[tuple[Dimension, Awaitable[Verdict]]]]:
-        scores: dict[str, Score] = {}
+        scores = dict(interaction.turn_scores) if isinstance(interaction, Session) else {}
         waiting: list[tuple[Dimension, Awaitable[Verdict]]] = []
         for dimension, scorer in self._direct:
             if not dimension.applies_to(interaction.agent):
                 continue
             try:
-                verdict = scorer(interaction)
+                combines = isinstance(scorer, CombiningScorer)
+                verdict = scorer.combine(interaction, scores) if combines else scorer(interaction)
                 if type(verdict) is not Score and inspect.isawaitable(verdict):
                     waiting.append((dimension, verdict))
                 else:

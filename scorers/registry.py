@@ -3,7 +3,7 @@
 import pkgutil
 from typing import Any
 
-from scorers.dimension import BuiltinScorer, Dimension
+from scorers.dimension import BuiltinScorer, Dimension, Scope
 
 SCORERS = {
     "answered": "scorers.answered:Answered",
@@ -13,6 +13,13 @@ SCORERS = {
     "tool_loop": "scorers.tools:ToolLoop",
     "pii": "scorers.pii:Pii",
     "toxicity": "scorers.toxicity:Toxicity",
+    "user_correction": "scorers.conversation:UserCorrection",
+    "user_repetition": "scorers.conversation:UserRepetition",
+    "frustration": "scorers.conversation:Frustration",
+    "human_request": "scorers.conversation:HumanRequest",
+    "progress": "scorers.conversation:Progress",
+    "handoff": "scorers.conversation:Handoff",
+    "learned": "scorers.learned:Learned",
     "format": "scorers.format:Format",
     "budget": "scorers.budget:Budget",
     "similarity": "scorers.similarity:Similarity",
@@ -38,6 +45,14 @@ DEFAULT_DIMENSIONS = (
     "pii",
     "toxicity",
 )
+DEFAULT_SESSION_DIMENSIONS = (
+    "user_correction",
+    "user_repetition",
+    "frustration",
+    "human_request",
+    "progress",
+    "handoff",
+)
 
 
 def scorer_class(name: str) -> type[BuiltinScorer]:
@@ -45,10 +60,13 @@ def scorer_class(name: str) -> type[BuiltinScorer]:
     return found
 
 
-def default_dimensions() -> list[Dimension]:
-    """The seven dimensions that need no key and no download."""
-    scorers: dict[str, Any] = {name: scorer_class(name)() for name in DEFAULT_DIMENSIONS}
+def default_dimensions(scope: Scope = "turn") -> list[Dimension]:
+    """The dimensions of turns, or of sessions, that need no key and no download."""
+    names = DEFAULT_DIMENSIONS if scope == "turn" else DEFAULT_SESSION_DIMENSIONS
+    scorers: dict[str, Any] = {name: scorer_class(name)() for name in names}
     return [
-        Dimension(name, scorer, scorer.description, threshold=scorer.default_threshold)
-        for name, scorer in scorers.items()
+        Dimension(
+            name, each, each.description, each.default_weight, each.default_threshold, scope=scope
+        )
+        for name, each in scorers.items()
     ]

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -24,6 +25,14 @@ ConfigOption = Annotated[
 DataOption = Annotated[
     Path, typer.Option("--data", envvar="AGENT_MONITOR_DATA", help="The data folder.")
 ]
+
+
+class By(StrEnum):
+    turn = "turn"
+    session = "session"
+
+
+ByOption = Annotated[By, typer.Option("--by", help="Take each turn, or each whole session.")]
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

@@ -24,10 +24,11 @@ def check(
     from monitor.config import load_config
 
     settings = load_config(file or config)
-    width = max((len(dimension.name) for dimension in settings.active_dimensions), default=0)
+    width = max((len(dimension.name) for dimension in settings.all_dimensions), default=0)
     typer.echo(f"{file or config or 'the default config'} is valid")
-    for each in settings.active_dimensions:
-        typer.echo(f"  {each.name:{width}}  threshold {each.threshold:g}, weight {each.weight:g}")
+    for each in settings.all_dimensions:
+        line = f"  {each.name:{width}}  threshold {each.threshold:g}, weight {each.weight:g}"
+        typer.echo(f"{line}, by session" if each.scope == "session" else line)
     if judge:
         typer.echo(_call_judge(settings))
 

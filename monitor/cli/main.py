@@ -3,7 +3,7 @@
 import io
 import sys
 
-from monitor.cli import alerts, calibrate, cases, compare, config, data, score, serve, test
+from monitor.cli import alerts, calibrate, cases, compare, config, data, learn, score, serve, test
 from monitor.cli.common import new_group, printable
 from monitor.errors import InputError, UnavailableError
 
@@ -15,6 +15,7 @@ for command in (
     test.test,
     compare.compare,
     calibrate.calibrate,
+    learn.learn,
     data.forget,
     data.backup,
 ):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.common import ConfigOption
+from monitor.cli.common import By, ByOption, ConfigOption
 
 
 class Format(StrEnum):
@@ -25,10 +25,12 @@ def score(
     ],
     config: ConfigOption = None,
     output: Annotated[Format, typer.Option("--format")] = Format.table,
+    by: ByOption = By.turn,
 ) -> None:
     """Score files. Nothing is stored, sampled or redacted."""
     from monitor.cli.score_files import score_files
     from monitor.config import load_config
 
-    if not score_files(paths, load_config(config), as_table=output is Format.table):
+    as_table, by_session = output is Format.table, by is By.session
+    if not score_files(paths, load_config(config), as_table, by_session):
         raise typer.Exit(2)

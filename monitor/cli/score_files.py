@@ -13,27 +13,49 @@ from monitor.config import Config
 from monitor.formats.outcome import NotScored, Run
 from monitor.ingest.files import FileReader
 from scorers import Evaluator, Interaction, Result
+from scorers.actions import ending_of
+from scorers.session import by_session_id, session_of, turns_of
 
 FAULTS_SHOWN = 200
 BAD_INPUT = ("malformed", "too_large")
 
 
-def score_files(paths: list[Path], config: Config, as_table: bool) -> bool:
+def score_files(paths: list[Path], config: Config, as_table: bool, by_session: bool) -> bool:
     """False if some of the input was bad, or none of it could be scored."""
-    evaluator, reader, account = config.evaluator(), FileReader(paths, config), _Account()
+    evaluator, reader, account = config.evaluator(), FileReader(paths, config), Account()
     gc.freeze()
-    results = _evaluated(evaluator, account.runs(reader), 2 * config.judge.concurrency)
+    at_once = 2 * config.judge.concurrency
+    results = _evaluated(evaluator, account.runs(reader, by_session), at_once)
+    if by_session:
+        sessions = map(session_of, by_session_id(results))
+        results = _evaluated(config.evaluator("session"), sessions, at_once)
     results = account.results(_off_standard_output(results))
     if sys.stderr.isatty() and (as_table or not sys.stdout.isatty()):
         results = _with_progress(results, reader, account)
     if as_table:
         from monitor.cli.views.score import print_table
 
-        print_table(results, evaluator.dimensions)
+        print_table(results, config.all_dimensions if by_session else evaluator.dimensions)
     else:
-        print_json_lines(results)
+        print_json_lines(map(_session_line, results) if by_session else results)
     account.sum_up()
     return account.scored > 0 and account.faults == 0
+
+
+def _session_line(result: Result) -> dict[str, object]:
+    session = result.interaction
+    return {
+        "session_id": session.session_id,
+        "agent": session.agent,
+        "version": session.version,
+        "turns": len(turns_of(session)),
+        "ending": ending_of(session),
+        "overall": result.overall,
+        "passed": result.passed,
+        "failed_dimensions": result.failed_dimensions,
+        "scores": result.scores,
+        "metadata": session.metadata,
+    }
 
 
 def _evaluated(
@@ -70,7 +92,7 @@ def _off_standard_output(results: Iterator[Result]) -> Iterator[Result]:
 
 
 def _with_progress(
-    results: Iterator[Result], reader: FileReader, account: "_Account"
+    results: Iterator[Result], reader: FileReader, account: "Account"
 ) -> Iterator[Result]:
     from rich.live import Live
     from rich.progress_bar import ProgressBar
@@ -87,7 +109,7 @@ def _with_progress(
         yield from results
 
 
-class _Account:
+class Account:
     def __init__(self) -> None:
         self.scored = self.faults = 0
         self._unscored: Counter[str] = Counter()
@@ -95,12 +117,14 @@ class _Account:
         self._causes: dict[str, dict[str, str | None]] = {}
         self._first_errors: dict[str, str] = {}
 
-    def runs(self, reader: FileReader) -> Iterator[Interaction]:
+    def runs(self, reader: FileReader, by_session: bool) -> Iterator[Interaction]:
         for outcome in reader:
-            if isinstance(outcome, Run):
-                yield outcome.interaction
-            else:
+            if not isinstance(outcome, Run):
                 self._leave_out(outcome)
+            elif by_session and not outcome.interaction.session_id:
+                self._unscored["without a session_id"] += 1
+            else:
+                yield outcome.interaction
 
     def results(self, results: Iterable[Result]) -> Iterator[Result]:
         for result in results:

@@ -11,7 +11,7 @@ from monitor.config.base import Section, Share
 from monitor.errors import InputError
 from monitor.user_code import load_object
 from scorers import Dimension
-from scorers.dimension import DEFAULT_THRESHOLD
+from scorers.dimension import DEFAULT_THRESHOLD, JudgeScorer, Scope
 from scorers.registry import SCORERS, scorer_class
 
 Location = tuple[str | int, ...]
@@ -49,8 +49,11 @@ class DimensionConfig(Section):
     """Shown to reviewers."""
     threshold: Share | None = None
     """The lowest passing score. Each scorer has a default."""
-    weight: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
-    """Its weight in `overall`, and when the lowest-scoring interactions are picked for rating."""
+    weight: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    """Its weight in `overall`, and when the lowest-scoring interactions are picked for rating.
+    It is 1, except for `handoff`."""
+    scope: Scope | None = None
+    """`session` gives a judge or your own function whole conversations in place of turns."""
     agents: list[str] | None = None
     """Score only these agents."""
     rate: Share | None = None
@@ -70,7 +73,9 @@ def build_dimension(
             message = "give these as privacy.patterns, so that they are redacted too"
             raise SettingError((*where, "patterns"), message)
         settings["patterns"] = patterns
-    if isinstance(model := settings.get("model"), str) and (folder / model).is_dir():
+    if isinstance(model := settings.get("model"), str) and (
+        kind == "learned" or (folder / model).is_dir()
+    ):
         settings["model"] = str(folder / model)
     if kind in SCORERS:
         scorer = _bundled(kind, settings, where)
@@ -90,14 +95,22 @@ def build_dimension(
     if entry.rate is not None and kind in SCORERS and not scorer.slow:
         message = "only model scorers and your own take a rate; see sampling.rate and judge.rate"
         raise SettingError((*where, "rate"), message)
+    own_scope = scorer.scope if kind in SCORERS else None
+    scope = entry.scope or own_scope or "turn"
+    if kind in SCORERS and not isinstance(scorer, JudgeScorer) and scope != (own_scope or "turn"):
+        raise SettingError((*where, "scope"), f"this scorer scores only {own_scope or 'turn'}s")
+    if entry.rate is not None and scope == "session":
+        raise SettingError((*where, "rate"), "a dimension of sessions takes no rate")
+    default_weight = scorer.default_weight if kind in SCORERS else 1.0
     try:
         return Dimension(
             name,
             scorer,
             entry.description or description,
-            entry.weight,
+            default_weight if entry.weight is None else entry.weight,
             threshold if entry.threshold is None else entry.threshold,
             None if entry.agents is None else frozenset(entry.agents),
+            scope=scope,
         )
     except ValueError as error:
         raise SettingError((*where, "scorer"), str(error)) from None

@@ -20,10 +20,10 @@ from monitor.config.sections import (
 )
 from monitor.series import OVERALL
 from scorers import Dimension, Evaluator
-from scorers.dimension import BuiltinScorer
+from scorers.dimension import BuiltinScorer, Scope
 from scorers.interaction import ToolKind
 from scorers.redaction import Redactor
-from scorers.registry import DEFAULT_DIMENSIONS
+from scorers.registry import DEFAULT_DIMENSIONS, DEFAULT_SESSION_DIMENSIONS
 
 FEEDBACK, HUMAN = "feedback", "human"
 """The dimensions on which an end user and a rater score an interaction."""
@@ -71,10 +71,20 @@ class Config(Section):
             raise SettingError(("privacy", "patterns"), str(error)) from None
 
     @cached_property
-    def active_dimensions(self) -> list[Dimension]:
+    def all_dimensions(self) -> list[Dimension]:
         """The defaults, with the configured dimensions merged over them."""
-        entries = dict.fromkeys(DEFAULT_DIMENSIONS, DimensionConfig()) | self.dimensions
+        defaults = (*DEFAULT_DIMENSIONS, *DEFAULT_SESSION_DIMENSIONS)
+        entries = dict.fromkeys(defaults, DimensionConfig()) | self.dimensions
         return [self._dimension(name, entry) for name, entry in entries.items() if entry.enabled]
+
+    @cached_property
+    def active_dimensions(self) -> list[Dimension]:
+        """Those that score turns."""
+        return [d for d in self.all_dimensions if d.scope == "turn"]
+
+    @cached_property
+    def session_dimensions(self) -> list[Dimension]:
+        return [d for d in self.all_dimensions if d.scope == "session"]
 
     @cached_property
     def judged_dimensions(self) -> list[Dimension]:
@@ -97,9 +107,13 @@ class Config(Section):
         late = {*self.sampled_rates, *(dimension.name for dimension in self.judged_dimensions)}
         return [dimension for dimension in self.active_dimensions if dimension.name not in late]
 
-    def evaluator(self) -> Evaluator:
-        """An evaluator of every dimension, whose judge sees only redacted text."""
-        return Evaluator(self.active_dimensions, self.judge.build(self.redactor))
+    def evaluator(self, scope: Scope = "turn") -> Evaluator:
+        """An evaluator of every dimension of a scope, whose judge sees only redacted text."""
+        judge = self.judge.build(self.redactor)
+        if scope == "turn":
+            return Evaluator(self.active_dimensions, judge)
+        turn_weights = {dimension.name: dimension.weight for dimension in self.active_dimensions}
+        return Evaluator(self.session_dimensions, judge, turn_weights)
 
     def _dimension(self, name: str, entry: DimensionConfig) -> Dimension:
         where = ("dimensions", name)

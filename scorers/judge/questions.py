@@ -8,6 +8,7 @@ from scorers.dimension import JudgeScorer
 from scorers.interaction import SOURCES_MISSING, Interaction
 from scorers.jsontext import as_text
 from scorers.judge.prompt import Item, wording_of
+from scorers.session import Session
 
 _MET = "5: fully met. 3: partly met. 1: not met."
 _QUESTION_LOST = "the question was not recorded"
@@ -179,7 +180,9 @@ def _has_text(text: str | None) -> bool:
 
 
 def _lacks_answer(interaction: Interaction) -> str | None:
-    return None if _has_text(interaction.output) else "there is no answer"
+    turns = interaction.turns if isinstance(interaction, Session) else []
+    answers = [interaction.output, *(turn.output for turn in turns)]
+    return None if any(map(_has_text, answers)) else "there is no answer"
 
 
 def _did_nothing(interaction: Interaction) -> str | None:

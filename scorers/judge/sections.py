@@ -7,11 +7,16 @@ from typing import NamedTuple
 
 from scorers.interaction import Interaction, Message, ToolCall
 from scorers.jsontext import as_text
+from scorers.session import Session
 from scorers.text import folded_words
 
 CUT = " [… cut …] "
 ANSWER = "ANSWER"
 
+_WHOLE_SESSION = (
+    "Rate the whole conversation. HISTORY holds its earlier turns, and QUESTION, TOOL CALLS and "
+    "ANSWER only its last one."
+)
 _EXCHANGE = ("QUESTION", ANSWER, "EXPECTED ANSWER")
 _EXCHANGE_SHARE = 0.75
 """Of the room, when the other sections need the rest."""
@@ -27,7 +32,9 @@ class PromptSections(NamedTuple):
 def sections_of(interaction: Interaction, max_chars: int) -> PromptSections:
     """The question and the answer get their room first; the other sections share what is left."""
     documents = enumerate(filter(str.strip, interaction.context), 1)
+    is_session = isinstance(interaction, Session)
     whole = {
+        "SCOPE": _WHOLE_SESSION if is_session else None,
         "INSTRUCTIONS": interaction.instructions,
         "HISTORY": "\n".join(_history_lines(interaction.history)),
         "QUESTION": interaction.input or "(none)",
@@ -54,6 +61,8 @@ def sections_of(interaction: Interaction, max_chars: int) -> PromptSections:
             continue
         if name == "CONTEXT":
             shown[name] = _most_relevant(text, room[name], topic)
+        elif name == "HISTORY" and is_session:
+            shown[name] = _every_line(list(_history_lines(interaction.history)), room[name])
         elif name == "TOOL CALLS":
             shown[name] = _every_call(interaction.tool_calls, room[name], topic)
         else:
@@ -84,6 +93,14 @@ def _ends(text: str, room: int, head_share: float = 0.5) -> str:
     kept = max(room - len(CUT), 0)
     head = int(kept * head_share)
     return text[:head] + CUT + text[len(text) - (kept - head) :]
+
+
+def _every_line(lines: list[str], room: int) -> str:
+    """Each message and call keeps its start, so that no turn is left out."""
+    sizes = {str(index): len(line) + 1 for index, line in enumerate(lines)}
+    shares = _shared(sizes, room)
+    cut = [_ends(line, shares[str(index)] - 1, head_share=1) for index, line in enumerate(lines)]
+    return _ends("\n".join(cut), room)
 
 
 def _every_call(calls: Sequence[ToolCall], room: int, topic: str) -> str:

@@ -9,6 +9,8 @@ from rich.text import Text
 from monitor.cli.common import console, plain
 from monitor.series import Sums, overall_score
 from scorers import Dimension, Result
+from scorers.session import Session, turn_of
+from scorers.text import plural
 
 ROWS_SHOWN = 50
 EVIDENCE_SHOWN = 3
@@ -59,7 +61,9 @@ def print_table(results: Iterable[Result], dimensions: list[Dimension]) -> None:
 
 def _row(result: Result) -> list[Text]:
     run = result.interaction
-    said = [plain(result.id, 100, "dim"), _quoted("> ", run.input), _quoted("< ", run.output)]
+    turns = run.turns if isinstance(run, Session) else [turn_of(run)]
+    title = f"{result.id}, {plural(len(turns), 'turn')}" if isinstance(run, Session) else result.id
+    said = [plain(title, 100, "dim"), _quoted("> ", turns[0].input), _quoted("< ", run.output)]
     findings = []
     for name, score in result.scores.items():
         if score.passed is False or score.outcome == "error":

@@ -16,7 +16,11 @@ from scorers.redaction import Redactor
 from tests.support.needs import shared
 
 FILE = Path(__file__).with_name("scores.json")
-SCORERS = [name for name in registry.SCORERS if not registry.scorer_class(name).slow]
+SCORERS = [
+    name
+    for name in registry.SCORERS
+    if not registry.scorer_class(name).slow and name != "learned"  # its weights are the user's
+]
 SETTINGS = {
     "format": {
         "rules": (Rule("max_length", 200), Rule("json_valid"), Rule("not_contains", "sorry"))

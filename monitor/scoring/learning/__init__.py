@@ -1,0 +1,1 @@
+"""`learn`: labelled examples in, a validated model out."""

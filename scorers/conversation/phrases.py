@@ -1,0 +1,129 @@
+"""How users correct an agent, complain, and ask for a person.
+
+The patterns are matched on folded words with one space around each: "That's wrong!" is
+" that s wrong ". English is covered broadly, and five other languages by their commonest phrases.
+"""
+
+import re
+
+
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile(f" (?:{'|'.join(patterns)})(?= )")
+
+
+_THAT_IS = r"(?:that|this|it)(?: s|s| is| was)|(?:those|these) are"
+_THAT_IS_NOT = (
+    rf"(?:(?:{_THAT_IS})(?: still| just| really)? not|(?:that|this|it) (?:isn t|isnt|wasn t))"
+)
+_YOU = r"you(?: ve| have| re| are)?(?: just| still| completely| totally| clearly)?"
+_DID_NOT = r"(?:didn t|didnt|did not|never|haven t|have not)"
+_TOLD = r"(?:told you|said|gave (?:you|it|that)|given (?:you|it|that)|sent (?:you|it|that))"
+
+CORRECTION = _any_of(
+    rf"(?:{_THAT_IS_NOT}|not) (?:at all |quite |exactly )?(?:what"
+    rf"|the (?:\w+ ){{1,2}}?(?:that )?) ?i"
+    r"(?: m| am| was| had)? (?:ask|mean|said|want|need|request|order|look|talk)\w*",
+    rf"{_THAT_IS_NOT} (?:quite )?(?:right|correct|true|accurate|my question|the (?:right|correct))",
+    rf"(?:{_THAT_IS})(?: still| just| all| completely| totally)? (?:wrong|incorrect|the wrong)",
+    rf"{_YOU} (?:misunderst\w+|misread|misheard|mistaken|wrong|incorrect|mixed (?:\w+ )?up"
+    r"|made (?:a mistake|an error)|got (?:it|that|this|my \w+|the \w+) wrong|forgot (?:to|my|the)"
+    r"|(?:\w+ed|sent|gave|got|put|took|\w+ing)(?: me| it| at| up| to){0,2} the wrong)",
+    rf"you {_DID_NOT} (?:answer\w*|understand|understood|listen|read (?:my|what)|do what)",
+    r"(?:no|nope|wrong) i (?:said|meant|asked|wanted|told you)",
+    r"i (?:said|asked for|asked about|asked you to|told you) (?:\w+ ){1,6}not",
+    rf"i {_DID_NOT} (?:ask|asked|say|said|tell you|told you) (?:you|for|to|that|about)",
+    r"(?<=^ )(?:no )?(?:wrong|incorrect)",
+    r"das (?:ist falsch|stimmt nicht)|nicht was ich|falsch verstanden|nein ich (?:meinte|sagte)",
+    r"pas ce que (?:j ai|je)|c est (?:faux|incorrect)|(?:avez|as) mal compris|non j ai dit",
+    r"no es lo que|eso (?:es incorrecto|esta mal|no es correcto)|no me (?:has entendido"
+    r"|entendiste)",
+    r"non e (?:quello|cio) che|hai (?:sbagliato|capito male)|nao (?:e|foi) (?:isso|o) que",
+)
+OWN_MISTAKE = _any_of(
+    r"my (?:mistake|bad|fault|apologies)|oops|sorry i (?:meant|gave|said|typed)",
+    r"i (?:gave|sent|typed|entered) (?:you )?the wrong|i made a (?:mistake|typo)",
+)
+
+REPETITION = _any_of(
+    rf"i(?: ve| have)? (?:already|just) {_TOLD}",
+    rf"i(?: ve| have)? {_TOLD} (?:\w+ ){{0,3}}(?:already|twice|\w+ times)",
+    r"i(?: ve| have)? already (?:asked|answered|explained|provided|mentioned)",
+    r"(?:as|like) i (?:already |just )?(?:said|told you)",
+    r"for the (?:second|third|fourth|fifth|last|\w+teenth) time i|how many times (?:do|must"
+    r"|have) i",
+    r"i ll (?:ask|say it) (?:again|one more time)|(?:let me|i) repeat|repeat(?:ing)? myself",
+    r"(?:ich habe|habe ich) (?:\w+ ){0,2}(?:schon|bereits) gesagt|ai deja dit|ya (?:te"
+    r"|le) (?:lo )?dije",
+    r"ho gia detto|ja (?:te |lhe )?disse",
+)
+
+_ADVERB = "so|really|very|just|getting|absolutely|completely|totally|extremely|quite|beyond"
+_DEGREE = f"(?:(?:{_ADVERB}) ){{0,3}}"
+FRUSTRATION = _any_of(
+    rf"(?:{_THAT_IS}|how|so) {_DEGREE}(?:ridiculous|useless|frustrating|infuriating|annoying|absurd"
+    r"|unacceptable|pointless|hopeless|a joke|going nowhere|unhelpful)",
+    rf"(?:you re|you are|youre|your \w+ is|this \w+ is) (?:being |an? )?{_DEGREE}(?:useless|stupid"
+    r"|hopeless|unhelpful|incompetent|idiot|no help|terrible|not (?:listening|helping|helpful))",
+    rf"i(?: m| am|m) {_DEGREE}(?:frustrated|fed up|annoyed|furious|angry|sick of"
+    r"|losing (?:my )?patience)(?!(?: \w+){0,2} (?:because|about|with|by|that) (?:my|the) )",
+    rf"{_THAT_IS_NOT} (?:helping|helpful)",
+    r"(?:useless|stupid|dumb|worst|terrible) (?:bot|chatbot|assistant|ai|service|support)",
+    r"wast(?:e of|ing) (?:my )?time|i give up|are you (?:even listening|kidding|stupid)",
+    r"thanks for nothing|ugh+|wtf|ffs|what the (?:hell|fuck)|fuck (?:you|off|this)"
+    r"|going in circles",
+    r"(?<=^ )(?:useless|ridiculous|unbelievable)",
+    r"das ist (?:doch )?(?:lacherlich|nutzlos|frustrierend)|zeitverschwendung|mir reicht",
+    r"c est (?:ridicule|inadmissible|n importe quoi)|j en ai (?:marre|assez)",
+    r"esto es (?:ridiculo|inutil|inaceptable)|estoy hart[oa]|e (?:ridicol|ridicul)o"
+    r"|perd\w+ d[ei] tempo",
+)
+
+_PERSON = (
+    r"(?:(?:a|an|the|your|some|one of your) )?(?:(?:real|live|actual|human|customer|service"
+    r"|support) )"
+    r"{0,3}(?:humans?|person|people|agent|representative|rep|operator|supervisor|manager|someone"
+    r"|somebody|staff)"
+)
+HUMAN_REQUEST = _any_of(
+    r"(?:(?:can|could|may) i|let me|(?:i|d|would) (?:\w+ )?(?:want|need|like|prefer|demand) to"
+    rf"|i (?:d|would) rather|(?:way|possible) to|(?<=^ )(?:please )?) ?(?:please |just )?"
+    rf"(?:speak|talk|chat) (?:to|with) {_PERSON}",
+    rf"(?:transfer|connect|put|pass|escalate|forward) (?:me|this|us) (?:through |over )?(?:to"
+    rf"|with) {_PERSON}",
+    r"(?:get me|give me|i (?:want|need|demand)|i d like) (?:a|an|your) (?:real |live |actual )?"
+    r"(?:human(?! resources| readable)|(?<=real )person|(?<=live )agent|representative(?= $| now"
+    r"| please)|supervisor)",
+    r"is there (?:a human|a real person|someone (?:else )?i (?:can|could) (?:speak|talk))",
+    r"(?<=^ )(?:(?:human|agent|representative|operator|real person|live agent|please|now) ){0,3}"
+    r"(?:human|agent|representative|operator|real person)(?: please| now)?(?= $)",
+    r"mit einem (?:echten )?(?:menschen|mitarbeiter) (?:sprechen|reden)",
+    r"parler a (?:un humain|un conseiller|une (?:vraie )?personne|quelqu un)",
+    r"(?:hablar|parlare|falar) co[nm] (?:un|una|um|uma) (?:persona|humano|agente|operatore"
+    r"|pessoa|atendente)",
+)
+DECLINED = _any_of(r"(?:don t|do not|no) (?:want|need)|(?:don t|do not) (?:transfer|connect)")
+
+PLEASANTRIES = frozenset(
+    """
+    a again all alright and anyway appreciate assistance awesome bye care cheers cool day else
+    everything fine for good goodbye got great have hello help helpful hey hi i is it lot many me
+    much need needed nice no nothing now ok okay perfect really s see so take thank thanks that the
+    thx today too understood very well will wonderful you your
+    danke tschuss merci au revoir gracias adios grazie ciao obrigado obrigada
+    """.split()
+)
+THANKS_OR_FAREWELL = frozenset(
+    "appreciate bye cheers goodbye thank thanks thx danke tschuss merci revoir gracias adios "
+    "grazie ciao obrigado obrigada".split()
+)
+FILLERS = frozenset(
+    """
+    a about again am an and any are as at be but by can could d did do does for from have hello
+    help hey hi how i id in is it just know like ll m me my need now of on or please re really s
+    so still t tell that the there this to ve want was what will with would you your
+    """.split()
+)
+ASSENT = frozenset(
+    "yes yeah yep sure ok okay correct confirm confirmed right ja oui si sim".split()
+)
+MORE_OF_THE_SAME = frozenset("another more next continue".split())
