@@ -15,6 +15,14 @@ class Run(Struct, gc=False):
     interaction: Interaction
     whole: bool = True
     """False if spans were visibly missing, as in the replayed half of a trace already stored."""
+    has_own_root: bool = True
+    """False if no span around it gave its id, so that a part of it would get another."""
+    first_step: float = 0
+    """For a trace, when its first span beneath the root began; infinite if it has none."""
+    size: int = 0
+    """For a trace, about how many bytes its texts take."""
+    earlier_id: str | None = None
+    """For a record with no id or time, the id that it would have had one period earlier."""
 
 
 class NotScored(Struct, gc=False):
@@ -22,6 +30,15 @@ class NotScored(Struct, gc=False):
     reason: Reason
     detail: str = ""
     """The cause and what to do about it. Logged and stored, so never the user's text."""
+    period: tuple[float, float] | None = None
+    """When its spans began and ended, in unix seconds."""
 
 
 RunOrReason = Run | NotScored
+
+ROOT_MISSING = "root_missing"
+"""The key in `metadata` that marks a run as read without its root span."""
+
+
+def is_provisional(interaction: Interaction) -> bool:
+    return interaction.metadata.get(ROOT_MISSING) is True and interaction.trace_id is not None

@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -15,27 +16,33 @@ from monitor.formats.json_values import json_values
 from monitor.formats.outcome import NotScored, Run, RunOrReason
 
 MAX_RECORDS, MAX_FAULTS = 200_000, 10_000
-"""In one body, all of whose outcomes are in memory at once."""
+"""In one body."""
+RETRY_SECONDS = 600
+"""Identical records with no id or time are one record if they come within this time."""
 
 _encode = msgspec.json.Encoder(order="deterministic").encode
 
 
 def read_records(body: bytes, config: RecordsConfig, origin: str = "") -> list[RunOrReason]:
     """One JSON interaction, an array of them, or JSON Lines."""
-    reader = RecordReader(config, origin)
-    outcomes: list[RunOrReason] = []
-    faults: list[NotScored] = []
-    for where, value in json_values(io.BytesIO(body)):
-        outcomes.append(outcome := reader.read(value, where))
+    return list(each_record(body, RecordReader(config, origin)))
+
+
+def each_record(body: bytes, reader: "RecordReader") -> Iterator[RunOrReason]:
+    """As `read_records`, one at a time: a record takes many times its size once it is read."""
+    count = 0
+    faults: list[str] = []
+    for count, (where, value) in enumerate(json_values(io.BytesIO(body)), 1):
+        outcome = reader.read(value, where)
         if isinstance(outcome, NotScored):
-            faults.append(outcome)
+            faults.append(outcome.detail)
         if len(faults) > MAX_FAULTS:
-            raise InputError(f"over {MAX_FAULTS:,} records are bad, from {faults[0].detail}")
-        if len(outcomes) > MAX_RECORDS:
+            raise InputError(f"over {MAX_FAULTS:,} records are bad, from {faults[0]}")
+        if count > MAX_RECORDS:
             raise TooLargeError(f"it has over {MAX_RECORDS:,} records: send smaller batches")
-    if not outcomes:
+        yield outcome
+    if not count:
         raise InputError("there is no interaction in it: expected JSON or JSON Lines")
-    return outcomes
 
 
 def unreadable(where: str, error: InputError) -> NotScored:
@@ -44,9 +51,16 @@ def unreadable(where: str, error: InputError) -> NotScored:
 
 
 class RecordReader:
-    """Reads the records of one body or stream. `origin` goes into the ids that it makes."""
+    """Reads the records of one body or stream.
 
-    def __init__(self, config: RecordsConfig, origin: str = "") -> None:
+    `origin` goes into the ids that it makes. So does the time `received`, for a record that has
+    no time of its own.
+    """
+
+    def __init__(
+        self, config: RecordsConfig, origin: str = "", received: float | None = None
+    ) -> None:
+        self._period = None if received is None else int(received // RETRY_SECONDS)
         self._fields = FieldMap(config)
         self._origin = origin
         self._repeats: Counter[bytes] = Counter()
@@ -62,8 +76,13 @@ class RecordReader:
             interaction = read_interaction(known)
         except InputError as error:
             return unreadable(where, error)
-        interaction.id = interaction.id or self._id_of(_encode((interaction, others)))
-        return Run(interaction)
+        if interaction.id:
+            return Run(interaction)
+        digest = interaction.id = self._id_of(_encode((interaction, others)))
+        if interaction.timestamp or self._period is None:
+            return Run(interaction)
+        interaction.id = f"{digest[:24]}{self._period:08x}"
+        return Run(interaction, earlier_id=f"{digest[:24]}{self._period - 1:08x}")
 
     def _id_of(self, content: bytes) -> str:
         digest = hashlib.sha256(content).digest()[:16]

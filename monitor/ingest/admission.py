@@ -1,10 +1,13 @@
 """What HTTP and gRPC share: check a request, then put it in the inbox."""
 
 import asyncio
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple, TypeVar
 
+from cachetools import TTLCache
 from google.protobuf.message import Message
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceResponse
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
@@ -14,14 +17,19 @@ from monitor.errors import InputError, TooLargeError, UnavailableError
 from monitor.exporters.prometheus.service import NOT_SCORED, REQUESTS
 from monitor.formats.compression import MAX_BODY_BYTES, decompress
 from monitor.formats.otlp import Export, Signal
+from monitor.formats.outcome import NotScored, RunOrReason
+from monitor.formats.records import RETRY_SECONDS
 from monitor.ingest.inbox.reader import decode_entry
 from monitor.ingest.inbox.segments import BodyKind, InboxEntry
 from monitor.ingest.inbox.writer import Inbox
-from monitor.scoring.pipeline import Payload
+from monitor.scoring.pipeline import PIECE_OUTCOMES, Payload
 
 RETRY_AFTER_SECONDS = 1
 SMALL_BYTES = 32 * 2**10
 """Decoding this much costs less than handing it to a thread."""
+REMEMBERED_BODIES = 20_000
+
+T = TypeVar("T")
 
 _ACCEPTED, _INVALID, _UNAVAILABLE = map(REQUESTS.labels, ("accepted", "invalid", "unavailable"))
 
@@ -35,6 +43,11 @@ def otlp_response(signal: Signal, export: Export) -> Message:
         setattr(response.partial_success, field, export.rejected)
         response.partial_success.error_message = export.rejection
     return response
+
+
+class RecordsReceipt(NamedTuple):
+    ids: list[str]
+    rejected: list[NotScored]
 
 
 class Admission:
@@ -52,22 +65,53 @@ class Admission:
         if others_are_uploading and self._ingest.bytes_in_flight > MAX_BODY_BYTES:
             raise UnavailableError("too much is being received at once")
 
-    async def submit(self, kind: BodyKind, body: bytes, encoding: str = "identity") -> Payload:
-        """Returns what the body holds, once that would survive a power cut."""
-        config = self._ingest.records
+    async def submit(self, kind: BodyKind, body: bytes, encoding: str = "identity") -> Export:
+        """Returns what an OTLP body holds, once that would survive a power cut."""
 
-        def unpack() -> tuple[InboxEntry, Payload]:
-            record = InboxEntry(kind, time.time(), decompress(body, encoding))
-            return record, decode_entry(record, config)
+        def read(plain: bytes) -> tuple[InboxEntry, Payload | None, Export]:
+            entry = InboxEntry(kind, time.time(), plain)
+            export = decode_entry(entry, self._ingest.records)
+            assert isinstance(export, Export)
+            return entry, export, export
 
+        return await self._submit(body, encoding, read)
+
+    async def submit_records(self, body: bytes, encoding: str) -> RecordsReceipt:
+        """Returns what became of each record, once that would survive a power cut."""
+
+        def read(plain: bytes) -> tuple[InboxEntry, Payload | None, RecordsReceipt]:
+            entry = InboxEntry(BodyKind.INTERACTIONS, self._ingest.first_received(plain), plain)
+            outcomes = decode_entry(entry, self._ingest.records)
+            assert isinstance(outcomes, Iterator)
+            receipt = RecordsReceipt([], [])
+            kept: list[RunOrReason] = []
+            for outcome in outcomes:
+                if isinstance(outcome, NotScored):
+                    receipt.rejected.append(outcome)
+                else:
+                    receipt.ids.append(outcome.interaction.id)
+                if len(kept) <= PIECE_OUTCOMES:
+                    kept.append(outcome)
+            return entry, kept if len(kept) <= PIECE_OUTCOMES else None, receipt
+
+        return await self._submit(body, encoding, read)
+
+    async def _submit(
+        self,
+        body: bytes,
+        encoding: str,
+        read: Callable[[bytes], tuple[InboxEntry, Payload | None, T]],
+    ) -> T:
         if len(body) <= SMALL_BYTES and encoding == "identity":
-            record, payload = unpack()
+            entry, payload, reply = read(decompress(body, encoding))
         else:
             async with self._ingest.one_at_a_time:
-                record, payload = await asyncio.to_thread(unpack)
-        self.claim(max(len(record.body) - self.size, 0))
-        await self._ingest.inbox.append(record, payload)
-        return payload
+                entry, payload, reply = await asyncio.to_thread(
+                    lambda: read(decompress(body, encoding))
+                )
+        self.claim(max(len(entry.body) - self.size, 0))
+        await self._ingest.inbox.append(entry, payload)
+        return reply
 
 
 class Ingest:
@@ -75,6 +119,17 @@ class Ingest:
         self.inbox, self.records = inbox, records
         self.bytes_in_flight = 0
         self.one_at_a_time = asyncio.Lock()
+        self._first_tries: TTLCache[int, float] = TTLCache(
+            REMEMBERED_BODIES, RETRY_SECONDS, time.time
+        )
+        self._lock = threading.Lock()
+
+    def first_received(self, body: bytes) -> float:
+        """Now, or for a retry the time of its first try, so that it is given the same ids."""
+        key = hash(body)
+        with self._lock:
+            received: float = self._first_tries.setdefault(key, time.time())
+        return received
 
     @contextmanager
     def admit(self) -> Iterator[Admission]:

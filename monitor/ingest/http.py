@@ -22,13 +22,10 @@ from monitor.errors import (
 )
 from monitor.formats.compression import ENCODINGS, MAX_BODY_BYTES, refuse_if_too_large
 from monitor.formats.feedback import read_rating
-from monitor.formats.otlp import Encoding, Export, Signal
-from monitor.formats.outcome import NotScored
-from monitor.ingest.admission import RETRY_AFTER_SECONDS, Ingest, otlp_response
+from monitor.formats.otlp import Encoding, Signal
+from monitor.ingest.admission import RETRY_AFTER_SECONDS, Admission, Ingest, otlp_response
 from monitor.ingest.inbox.reader import OTLP_KINDS
-from monitor.ingest.inbox.segments import BodyKind
 from monitor.scoring.feedback import Feedback
-from monitor.scoring.pipeline import Payload
 
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 ERRORS_SHOWN = 20
@@ -96,12 +93,13 @@ async def _otlp(ingest: Ingest, signal: Signal, request: Request) -> Response:
     try:
         if encoding is None:
             raise UnsupportedError(f"Content-Type must be {PROTOBUF} or {JSON}")
-        export = await _receive(ingest, OTLP_KINDS[signal, encoding], request)
+        with ingest.admit() as admission:
+            body, compression = await _receive(admission, request)
+            export = await admission.submit(OTLP_KINDS[signal, encoding], body, compression)
     except (InputError, UnavailableError) as error:
         status, headers = status_of(error)
         code = code_pb2.UNAVAILABLE if status == 503 else code_pb2.INVALID_ARGUMENT
         return _reply(status_pb2.Status(code=code, message=str(error)), encoding, status, headers)
-    assert isinstance(export, Export)
     return _reply(otlp_response(signal, export), encoding)
 
 
@@ -121,12 +119,10 @@ def _reply(
 async def _interactions(ingest: Ingest, request: Request) -> Response:
     """Good records are kept even when others are bad; sending them again changes nothing."""
     try:
-        outcomes = await _receive(ingest, BodyKind.INTERACTIONS, request)
+        with ingest.admit() as admission:
+            ids, bad = await admission.submit_records(*await _receive(admission, request))
     except (InputError, UnavailableError) as error:
         return JSONResponse({"error": str(error), "accepted": 0}, *status_of(error))
-    assert isinstance(outcomes, list)
-    bad = [outcome for outcome in outcomes if isinstance(outcome, NotScored)]
-    ids = [outcome.interaction.id for outcome in outcomes if not isinstance(outcome, NotScored)]
     reply = {"accepted": len(ids), "ids": ids}
     if not bad:
         return JSONResponse(reply)
@@ -137,13 +133,12 @@ async def _interactions(ingest: Ingest, request: Request) -> Response:
     )
 
 
-async def _receive(ingest: Ingest, kind: BodyKind, request: Request) -> Payload:
-    with ingest.admit() as admission:
-        encoding = request.headers.get("content-encoding", "").strip().lower() or "identity"
-        if encoding not in ENCODINGS:
-            raise UnsupportedError(f"Content-Encoding must be one of {', '.join(ENCODINGS)}")
-        body = await read_body(request, MAX_BODY_BYTES, admission.claim)
-        return await admission.submit(kind, body, encoding)
+async def _receive(admission: Admission, request: Request) -> tuple[bytes, str]:
+    """The body, and how it is compressed."""
+    encoding = request.headers.get("content-encoding", "").strip().lower() or "identity"
+    if encoding not in ENCODINGS:
+        raise UnsupportedError(f"Content-Encoding must be one of {', '.join(ENCODINGS)}")
+    return await read_body(request, MAX_BODY_BYTES, admission.claim), encoding
 
 
 MAX_RATING_BYTES = 65_536

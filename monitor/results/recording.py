@@ -8,9 +8,11 @@ from typing import NamedTuple, Protocol
 from monitor.cases.harvest import FailedInteraction, harvest
 from monitor.config import Config
 from monitor.exporters.prometheus.scores import ScoreMetrics
+from monitor.formats.outcome import is_provisional
 from monitor.results.privacy import Privacy
+from monitor.results.provisional import Replaced, WithheldScores, remove_replaced
 from monitor.series import OVERALL, Tally, overall_score
-from monitor.store import Connection, Store, results, series
+from monitor.store import Connection, Store, provisional, results, series
 from monitor.store.deferred import Lane
 from monitor.store.results import Stored
 from scorers import Interaction, Result, Score
@@ -67,6 +69,10 @@ class Transaction:
         if lane == "uniform":
             first = {name: score for name, score in scores.items() if name not in old.scores}
             self.tally.add(result.interaction, first)
+        else:
+            provisional.note_uncounted(
+                self.conn, before.seq, list(scores.keys() - old.scores.keys())
+            )
         self.announced.append((result.interaction, scores))
         failed = {n: scores[n] for n in result.failed_dimensions if n not in old.failed_dimensions}
         if failed and before.text_kept:
@@ -80,6 +86,8 @@ class Recorder:
         self.deferred: list[DeferredScorer] = []
         self.listeners: list[Listener] = []
         self._config, self._metrics = config, metrics
+        self._withheld = WithheldScores(config)
+        metrics.withheld = self._withheld.take_due
         inline = [(d.name, d.fingerprint, d.weight) for d in config.inline_dimensions]
         self._overall_fingerprint = fingerprint_of(str(sorted(inline)))
 
@@ -93,9 +101,17 @@ class Recorder:
             for result, *wanted in zip(scored, *selections, strict=True)
         ]
         with self.transaction() as transaction:
-            new = results.insert(transaction.conn, entries)
-            for entry in new.values():
-                self._count(entry.result, transaction)
+            replaced = remove_replaced(
+                transaction.conn, scored, entries, self._config, self._overall_fingerprint
+            )
+            new = results.insert(transaction.conn, entries, scored)
+            for at, entry in new.items():
+                is_final = not is_provisional(scored[at].interaction)
+                if is_final and at not in replaced:
+                    self._count(entry.result, transaction, transaction.tally)
+                    transaction.scored[entry.result.interaction.agent] += 1
+                else:
+                    self._count_once(entry.result, transaction, replaced.get(at), is_final)
             for scorer, selected in zip(self.deferred, selections, strict=True):
                 scorer.enqueue(transaction, [(entry, selected[at]) for at, entry in new.items()])
         return len(new)
@@ -116,12 +132,30 @@ class Recorder:
         for callback in transaction.after_commit:
             callback()
 
-    def _count(self, result: Result, transaction: Transaction) -> None:
+    def _count_once(
+        self, result: Result, transaction: Transaction, replaced: Replaced | None, is_final: bool
+    ) -> None:
+        """Count a provisional result or its replacement, which are one run."""
+        key, tally = (result.interaction.agent, result.id), Tally()
+        self._count(result, transaction, tally)
+        series.add(transaction.conn, tally)
+        if replaced is None:
+            transaction.scored[result.interaction.agent] += 1
+        elif replaced.feedback:
+            transaction.apply(*key, replaced.feedback, "suspect")  # it has been counted
+        old_keys = replaced.keys if replaced else []
+
+        def withhold() -> None:
+            for overflow in self._withheld.add(key, tally, old_keys, is_final):
+                self._metrics.add(overflow, {}, ())
+
+        transaction.after_commit.append(withhold)
+
+    def _count(self, result: Result, transaction: Transaction, tally: Tally) -> None:
         interaction, scores = result.interaction, result.scores
-        transaction.scored[interaction.agent] += 1
         transaction.announced.append((interaction, scores))
         overall = overall_score(result, self._overall_fingerprint)
-        transaction.tally.add(interaction, {**scores, OVERALL: overall})
+        tally.add(interaction, {**scores, OVERALL: overall})
         if not result.passed:
             failed = {name: scores[name] for name in result.failed_dimensions}
             transaction.failures.append(FailedInteraction(interaction, failed))

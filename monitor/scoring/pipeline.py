@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import NamedTuple, TypeVar
@@ -18,9 +18,9 @@ from monitor.health import Health
 from monitor.logs import should_log
 from monitor.results.recording import Recorder
 from monitor.scoring.inline import InlineScoring
+from monitor.scoring.replays import PARTIAL_REASONS, without_replays
 from monitor.scoring.sampling import Sampler
 from monitor.scoring.unscored import Unscored
-from monitor.store import results
 from monitor.traces.assembly import Assembler
 from scorers import Interaction, Result
 
@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 EARLIEST_PLAUSIBLE = datetime(2001, 1, 1, tzinfo=UTC)
 CLOCK_SKEW_SECONDS = 120
+PIECE_OUTCOMES, PIECE_BYTES = 2000, 4 * 2**20
+"""The most that is scored and stored at once, however much one request holds."""
 
 
 class Snapshot(NamedTuple):
@@ -36,7 +38,7 @@ class Snapshot(NamedTuple):
     data: bytes
 
 
-Payload = Export | list[RunOrReason] | Snapshot
+Payload = Export | Iterable[RunOrReason] | Snapshot
 
 
 class SourceBatch(NamedTuple):
@@ -66,7 +68,9 @@ class Stream:
         Returns the receipts that open traces still need: all else that was handed over is
         stored. Waits for as long as the store is unavailable. Hand over a few MB at a time.
         """
-        await self._pipeline.process(lambda: self._outcomes(batches, now))
+        outcomes = self._outcomes(batches, now)
+        while await self._pipeline.process(lambda: _next_piece(outcomes)):
+            pass
         return await self._pipeline.on_thread(self.assembler.held)
 
     async def snapshot(self, receipts: set[Hashable], new_receipt: Hashable) -> bytes:
@@ -79,34 +83,31 @@ class Stream:
         """Forget the open traces, which the source will hand over again."""
         self._pipeline.streams.discard(self)
 
-    def _outcomes(self, batches: Sequence[SourceBatch], now: float) -> list[RunOrReason]:
-        outcomes: list[RunOrReason] = []
+    def _outcomes(self, batches: Sequence[SourceBatch], now: float) -> Iterator[RunOrReason]:
         for batch in batches:
             self._now = max(self._now, batch.at)
-            outcomes += _dated(self._take(batch), batch.received)
+            yield from _dated(self._take(batch), batch.received)
         self._now = max(self._now, now)
-        outcomes += _dated(self.assembler.due(self._now), time.time())
+        yield from _dated(self.assembler.due(self._now), time.time())
         LATE_SPANS.inc(self.assembler.late_spans - self._late_spans)
         self._late_spans = self.assembler.late_spans
-        return outcomes
 
-    def _take(self, batch: SourceBatch) -> list[RunOrReason]:
+    def _take(self, batch: SourceBatch) -> Iterator[RunOrReason]:
         try:
             payload = batch.read()
-            if isinstance(payload, list):
-                return [self._sampled(outcome) for outcome in payload]
             if isinstance(payload, Snapshot):
                 self.assembler.restore(payload.data, self._now, batch.receipt)
-            else:
+            elif isinstance(payload, Export):
                 self.assembler.add(payload, self._now, batch.receipt, batch.scattered)
+            else:
+                yield from map(self._sampled, payload)
         except InputError as error:
             is_large = isinstance(error, TooLargeError)
-            return [NotScored(None, "too_large" if is_large else "malformed", str(error))]
+            yield NotScored(None, "too_large" if is_large else "malformed", str(error))
         except Exception as error:
             if should_log("unreadable batch"):
                 log.exception("could not read %s", batch.receipt)
-            return [NotScored(None, "malformed", f"reading it raised {type(error).__name__}")]
-        return []
+            yield NotScored(None, "malformed", f"reading it raised {type(error).__name__}")
 
     def _sampled(self, outcome: RunOrReason) -> RunOrReason:
         if isinstance(outcome, Run) and not self._pipeline.sampler.keeps_record(
@@ -116,7 +117,17 @@ class Stream:
         return outcome
 
 
-def _dated(outcomes: list[RunOrReason], received: float) -> list[RunOrReason]:
+def _next_piece(outcomes: Iterator[RunOrReason]) -> list[RunOrReason]:
+    piece, size = [], 0
+    for outcome in outcomes:
+        piece.append(outcome)
+        size += outcome.size if isinstance(outcome, Run) else 0
+        if len(piece) >= PIECE_OUTCOMES or size >= PIECE_BYTES:
+            break
+    return piece
+
+
+def _dated(outcomes: Iterable[RunOrReason], received: float) -> Iterator[RunOrReason]:
     """A time that is absent, zero or in the future would hide a score from alerts and expiry."""
     now = time.time()
     latest = datetime.fromtimestamp(now + CLOCK_SKEW_SECONDS, UTC)
@@ -126,7 +137,7 @@ def _dated(outcomes: list[RunOrReason], received: float) -> list[RunOrReason]:
             stamp = outcome.interaction.timestamp
             if stamp is None or not EARLIEST_PLAUSIBLE < stamp < latest:
                 outcome.interaction.timestamp = datetime.fromtimestamp(fallback, UTC)
-    return outcomes
+        yield outcome
 
 
 T = TypeVar("T")
@@ -160,13 +171,15 @@ class Pipeline:
     async def on_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
-    async def process(self, produce: Callable[[], list[RunOrReason]]) -> None:
+    async def process(self, produce: Callable[[], list[RunOrReason]]) -> bool:
+        """Score and store what `produce` gives, and return whether it gave anything."""
         outcomes = await self.on_thread(produce)
         if outcomes:
             interactions, left = await self._until_stored(lambda: self._without_replays(outcomes))
             scored = await self.on_thread(lambda: self._score(interactions))
             left += await self._until_stored(lambda: self._record(scored))
             await self._until_stored(lambda: self.unscored.record(left))
+        return bool(outcomes)
 
     def close(self) -> None:
         self._scoring.close()
@@ -194,15 +207,9 @@ class Pipeline:
     def _without_replays(
         self, outcomes: list[RunOrReason]
     ) -> tuple[list[Interaction], list[NotScored]]:
-        """A replay can begin in the middle of a trace that is stored. That half is no new run."""
-        doubtful = {trace_id for outcome in outcomes if (trace_id := _partial_trace(outcome))}
-        if doubtful:
+        if any(isinstance(one, Run) or one.reason in PARTIAL_REASONS for one in outcomes):
             with self._recorder.store.read() as conn:
-                known = {trace_id for trace_id in doubtful if results.has_trace(conn, trace_id)}
-            outcomes = [
-                NotScored(None, "duplicate") if _partial_trace(outcome) in known else outcome
-                for outcome in outcomes
-            ]
+                outcomes = without_replays(conn, outcomes, self._recorder.privacy)
         runs = [outcome.interaction for outcome in outcomes if isinstance(outcome, Run)]
         return runs, [outcome for outcome in outcomes if isinstance(outcome, NotScored)]
 
@@ -219,9 +226,3 @@ class Pipeline:
             log.exception("could not store a result")
             detail = f"storing it raised {type(error).__name__}"
             return [NotScored(scored[0].interaction.trace_id, "malformed", detail)]
-
-
-def _partial_trace(outcome: RunOrReason) -> str | None:
-    if isinstance(outcome, Run):
-        return None if outcome.whole else outcome.interaction.trace_id
-    return outcome.trace_id if outcome.reason in ("incomplete", "no_content") else None

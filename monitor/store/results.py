@@ -26,6 +26,7 @@ from sqlalchemy import (
 )
 
 from monitor.errors import AmbiguousError
+from monitor.formats.outcome import is_provisional
 from monitor.store import blocks
 from monitor.store.sql import Serial, as_json, chunks, metadata, upsert
 from scorers import Interaction, Result, Score
@@ -48,6 +49,9 @@ results = Table(
     Column("session_id", Text),
     Column("ending", Text),
     Column("labels", Text),  # JSON; null if it has none
+    Column("ended", Double),  # in unix seconds
+    # Null unless its root span may yet replace it; then |name for each score that is in no series.
+    Column("provisional", Text),
     Column("overall", Double),
     Column("passed", Boolean, nullable=False),
     Column("outcomes", Text, nullable=False),  # |answered=p|pii=f|: see outcome_mark
@@ -97,12 +101,20 @@ class Stored(NamedTuple):
     seq: int = 0
 
 
-def insert(conn: Connection, entries: Sequence[Stored]) -> dict[int, Stored]:
-    """Store the results whose agent and id are new. Returns those, by their place in `entries`."""
+def insert(
+    conn: Connection, entries: Sequence[Stored], raw: Sequence[Result] = ()
+) -> dict[int, Stored]:
+    """Store the results whose agent and id are new. Returns those, by their place in `entries`.
+
+    `raw` holds the same results with all their fields, where `entries` have lost some.
+    """
     places: dict[tuple[str, str], int] = {}
     for place, entry in enumerate(entries):
         places.setdefault((entry.result.interaction.agent, entry.result.id), place)
-    rows = {place: _row(entries[place].result) for place in places.values()}
+    rows = {
+        place: _new_row(entries[place].result, raw[place] if raw else entries[place].result)
+        for place in places.values()
+    }
     statement = upsert(conn, results).on_conflict_do_nothing()
     statement = statement.returning(results.c.seq, results.c.agent, results.c.id)
     new = {
@@ -156,8 +168,13 @@ def of_agent(agent: str | None) -> list[ColumnElement[bool]]:
     return [] if agent is None else [results.c.agent + "" == agent]
 
 
-def has_trace(conn: Connection, trace_id: str) -> bool:
-    return conn.scalar(select(results.c.seq).where(of_trace(trace_id)).limit(1)) is not None
+def times(conn: Connection, ids: Sequence[str]) -> dict[str, float]:
+    """When the results with these ids happened."""
+    query = select(results.c.id, results.c.time)
+    rows = (
+        row for some in chunks(ids) for row in conn.execute(query.where(results.c.id.in_(some)))
+    )
+    return {row.id: row.time for row in rows}
 
 
 def remove(conn: Connection, seqs: Sequence[int]) -> None:
@@ -209,12 +226,24 @@ def time_of(interaction: Interaction) -> float:
     return interaction.timestamp.timestamp()
 
 
+def end_of(interaction: Interaction) -> float:
+    return time_of(interaction) + (interaction.latency_seconds or 0)
+
+
 def _scores_json(scores: dict[str, Score]) -> str:
     return as_json({name: _astuple(score) for name, score in scores.items()})
 
 
 def _trace_id_in(result_id: str) -> str | None:
     return result_id[:32] if len(result_id) == 49 and result_id[32] == "-" else None
+
+
+def _new_row(result: Result, raw: Result) -> dict[str, Any]:
+    row = _row(result) | {"ended": end_of(raw.interaction), "provisional": None}
+    if is_provisional(raw.interaction):
+        # With the trace id, a batch of traces finds its provisional results in one query.
+        row |= {"provisional": "", "other_trace_id": result.interaction.trace_id}
+    return row
 
 
 def _row(result: Result) -> dict[str, Any]:

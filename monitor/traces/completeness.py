@@ -253,7 +253,7 @@ class CompletenessCheck:
             and not split_ids(abandoned_parents).isdisjoint(s.id for s in tree.spans)
         ):
             interaction.metadata[SOURCES_MISSING] = True
-        return Run(interaction, whole=has_root and not missing)
+        return Run(interaction, has_root and not missing, has_own_root=has_root)
 
     def _closed(self) -> ClosedSpans:
         if self._trace.closed is None:

@@ -64,6 +64,8 @@ class ScoreMetrics(Collector):
         self._agents = Capped(config.max_agents, config.idle_seconds, lambda: _Agent(config))
         self._thresholds = {dimension.name: dimension.threshold for dimension in dimensions}
         self._lock = threading.Lock()
+        self.withheld: Callable[[], Iterable[Tally]] = tuple
+        """Asked at each scrape for the scores whose time to be exported has come."""
 
     def add(
         self, tally: Tally, scored: Mapping[str, int], cases: Iterable[tuple[str, str]]
@@ -83,6 +85,8 @@ class ScoreMetrics(Collector):
                 self._agents[name].last_scored = now
 
     def collect(self) -> Iterable[Metric]:
+        for tally in self.withheld():
+            self.add(tally, {}, ())
         by_series = ["agent", "version", "dimension"]
         score = HistogramMetricFamily(
             "agent_monitor_score", "Scores from 0 to 1; higher is better.", labels=by_series

@@ -15,6 +15,11 @@ NOT_SCORED = Counter(
 LATE_SPANS = Counter(
     "agent_monitor_late_spans", "Spans and logs that came after their run.", registry=REGISTRY
 )
+SPLIT_TRACES = Counter(
+    "agent_monitor_split_traces",
+    "Parts of traces not scored because Kafka records without a key spread them over replicas.",
+    registry=REGISTRY,
+)
 OPEN_TRACES = Gauge("agent_monitor_open_traces", "Traces waiting for spans.", registry=REGISTRY)
 REQUESTS = Counter(
     "agent_monitor_ingest_requests",
@@ -48,6 +53,12 @@ READY = Gauge("agent_monitor_ready", "1 while /readyz answers 200.", registry=RE
 KAFKA_LAG = Gauge(
     "agent_monitor_kafka_lag_records",
     "Records not yet read, in each partition that this replica holds.",
+    ["topic", "partition"],
+    registry=REGISTRY,
+)
+KAFKA_UNCOMMITTED = Gauge(
+    "agent_monitor_kafka_uncommitted_records",
+    "Records that a restart would read: the lag, and all since the oldest open trace began.",
     ["topic", "partition"],
     registry=REGISTRY,
 )

@@ -12,7 +12,7 @@ from monitor.config.sections import RecordsConfig
 from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.service import INBOX_LAG
 from monitor.formats.otlp import Encoding, Signal, decode
-from monitor.formats.records import read_records
+from monitor.formats.records import RETRY_SECONDS, RecordReader, each_record
 from monitor.health import Health
 from monitor.ingest.inbox.segments import BodyKind, InboxEntry, Segment
 from monitor.ingest.inbox.writer import Inbox
@@ -98,6 +98,8 @@ class InboxReader:
         return batches
 
     def _move_clock(self, unix_time: float) -> float:
+        if self._last_time - RETRY_SECONDS <= unix_time < self._last_time:
+            return self._clock  # a retry has the time of its first try
         self._clock += min(max(unix_time - self._last_time, 0), LONGEST_STEP_SECONDS)
         self._last_time = unix_time
         return self._clock
@@ -162,5 +164,5 @@ def decode_entry(record: InboxEntry, config: RecordsConfig) -> Payload:
     if record.kind is BodyKind.OPEN_TRACES:
         return Snapshot(record.body)
     if record.kind is BodyKind.INTERACTIONS:
-        return read_records(record.body, config)
+        return each_record(record.body, RecordReader(config, received=record.received))
     return decode(record.body, *_OTLP_FORMS[record.kind])

@@ -31,7 +31,7 @@ class Decoded(NamedTuple):
 
 class _Waiting(NamedTuple):
     record: InboxEntry
-    payload: Payload
+    payload: Payload | None
     written: asyncio.Future[None]
 
 
@@ -68,7 +68,7 @@ class Inbox:
         if self.backlog >= self._capacity:
             raise UnavailableError("the inbox is full: scoring is behind")
 
-    async def append(self, record: InboxEntry, payload: Payload) -> None:
+    async def append(self, record: InboxEntry, payload: Payload | None) -> None:
         """Returns once the record is on disk. Requests that wait together share one fsync."""
         written = asyncio.get_running_loop().create_future()
         self._waiting.append(_Waiting(record, payload, written))
@@ -129,7 +129,7 @@ class Inbox:
         segment = self._active
         await asyncio.to_thread(segment.append, [waiting.record for waiting in group])
         for record, payload, _ in group:
-            if self._decoded_bytes + record.size <= DECODED_BYTES:
+            if payload is not None and self._decoded_bytes + record.size <= DECODED_BYTES:
                 decoded = Decoded(payload, record.received, record.size)
                 self._decoded[segment.number, segment.size] = decoded
                 self._decoded_bytes += record.size

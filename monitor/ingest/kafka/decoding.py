@@ -1,6 +1,7 @@
 """Reads one Kafka record as OTLP or as interactions."""
 
 import logging
+from collections.abc import Iterator
 
 from aiokafka import ConsumerRecord
 
@@ -10,7 +11,7 @@ from monitor.errors import InputError
 from monitor.exporters.prometheus.service import NOT_SCORED
 from monitor.formats.otlp import Encoding, Export, Signal, decode, otlp_form
 from monitor.formats.outcome import NotScored, RunOrReason
-from monitor.formats.records import read_records
+from monitor.formats.records import RecordReader, each_record
 from monitor.logs import should_log
 from monitor.scoring.pipeline import Payload
 
@@ -55,13 +56,15 @@ def _otlp(record: ConsumerRecord, topic: TopicConfig, signal: Signal, encoding: 
     return export
 
 
-def _interactions(record: ConsumerRecord, config: RecordsConfig) -> list[RunOrReason]:
+def _interactions(record: ConsumerRecord, config: RecordsConfig) -> Iterator[RunOrReason]:
     place = _place(record)
-    outcomes = read_records(record.value, config, place)
-    for outcome in outcomes:
-        if isinstance(outcome, NotScored):
-            outcome.detail = f"{place}: {outcome.detail}"
-    return outcomes
+    try:
+        for outcome in each_record(record.value, RecordReader(config, place)):
+            if isinstance(outcome, NotScored):
+                outcome.detail = f"{place}: {outcome.detail}"
+            yield outcome
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
 
 
 def _place(record: ConsumerRecord) -> str:

@@ -26,6 +26,8 @@ def _widen_results() -> None:
     with op.batch_alter_table("results", table_kwargs={"sqlite_autoincrement": True}) as results:
         results.add_column(sa.Column("ending", sa.Text()))
         results.add_column(sa.Column("labels", sa.Text()))
+        results.add_column(sa.Column("ended", sa.Double()))
+        results.add_column(sa.Column("provisional", sa.Text()))
         results.drop_constraint("uq_results_id", type_="unique")
         results.create_unique_constraint("uq_results_id_agent", ["id", "agent"])
     if last_seq is not None:

@@ -1,0 +1,72 @@
+"""Tells what was sent or read again from what is new, where an id alone does not."""
+
+from monitor.formats.outcome import NotScored, Run, RunOrReason
+from monitor.formats.records import RETRY_SECONDS
+from monitor.results.privacy import Privacy
+from monitor.store import Connection, provisional, results
+from monitor.store.provisional import CLOCK_SLACK_SECONDS
+from monitor.store.results import end_of, time_of
+from scorers.interaction import SOURCES_MISSING
+
+PARTIAL_REASONS = ("incomplete", "no_content")
+"""What a part of a run can look like."""
+
+
+def without_replays(
+    conn: Connection, outcomes: list[RunOrReason], privacy: Privacy
+) -> list[RunOrReason]:
+    """The same outcomes, with `duplicate` in place of those that are stored already."""
+    runs = [outcome for outcome in outcomes if isinstance(outcome, Run)]
+    _mark_lost_spans(conn, runs)
+    retries = _retries(conn, runs, privacy)
+    return [
+        NotScored(None, "duplicate")
+        if id(outcome) in retries or _is_part_of_stored_run(conn, outcome, privacy)
+        else outcome
+        for outcome in outcomes
+    ]
+
+
+def _is_part_of_stored_run(conn: Connection, outcome: RunOrReason, privacy: Privacy) -> bool:
+    """A replay can begin in the middle of a trace. Another run of it has a time of its own."""
+    if isinstance(outcome, NotScored):
+        if not outcome.trace_id or outcome.reason not in PARTIAL_REASONS:
+            return False
+        start, end = outcome.period or (0, float("inf"))
+        stored = provisional.runs_of_trace(conn, outcome.trace_id)
+        return any(start <= run.end and run.start <= end for run in stored)
+    interaction = outcome.interaction
+    if outcome.has_own_root or not interaction.trace_id:
+        return False
+    agent, start, end = privacy.key(interaction.agent), time_of(interaction), end_of(interaction)
+    return any(
+        run.agent == agent
+        and run.start - CLOCK_SLACK_SECONDS <= start
+        and end <= run.end + CLOCK_SLACK_SECONDS
+        and not run.is_provisional
+        for run in provisional.runs_of_trace(conn, interaction.trace_id)
+    )
+
+
+def _mark_lost_spans(conn: Connection, runs: list[Run]) -> None:
+    """A root that comes after a restart lacks the spans that its provisional result had."""
+    traced = [(key, run) for run in runs if run.first_step and (key := run.interaction.trace_id)]
+    waiting = provisional.in_traces(conn, [trace_id for trace_id, _ in traced])
+    for trace_id, run in traced:
+        start, first_step = time_of(run.interaction), run.first_step - CLOCK_SLACK_SECONDS
+        if any(old.began_within(start, first_step) for old in waiting.get(trace_id, ())):
+            run.interaction.metadata[SOURCES_MISSING] = True
+
+
+def _retries(conn: Connection, runs: list[Run], privacy: Privacy) -> set[int]:
+    """The `id()` of each run that repeats a record from the end of the previous period."""
+    anonymous = [(run.earlier_id, run) for run in runs if run.earlier_id]
+    times = results.times(conn, [privacy.key(earlier_id) for earlier_id, _ in anonymous])
+    retries = set()
+    for earlier_id, run in anonymous:
+        received = time_of(run.interaction)
+        if received - times.get(privacy.key(earlier_id), 0) <= RETRY_SECONDS:
+            retries.add(id(run))
+        else:
+            times.setdefault(privacy.key(run.interaction.id), received)
+    return retries

@@ -1,0 +1,87 @@
+"""Results that were made without their root span, and the times that tell runs of a trace apart."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, delete, select, update
+
+from monitor.store import series
+from monitor.store.cases import cases
+from monitor.store.results import Stored, of_trace, remove, results, stored, with_text
+from monitor.store.sql import chunks
+
+CLOCK_SLACK_SECONDS = 0.002
+"""JavaScript rounds a span's start to the millisecond."""
+
+_c = results.c
+
+
+class RunTime(NamedTuple):
+    """When a stored run began and ended, in unix seconds."""
+
+    seq: int
+    agent: str
+    id: str
+    start: float
+    end: float
+    is_provisional: bool
+
+    def began_within(self, start: float, end: float) -> bool:
+        return start - CLOCK_SLACK_SECONDS <= self.start <= end
+
+
+_times = select(_c.seq, _c.agent, _c.id, _c.time, _c.ended, _c.provisional, _c.other_trace_id)
+
+
+def in_traces(conn: Connection, trace_ids: Sequence[str]) -> dict[str, list[RunTime]]:
+    """The provisional results of those of these traces that have any."""
+    found: dict[str, list[RunTime]] = {}
+    for some in chunks(trace_ids):
+        query = _times.where(_c.other_trace_id.in_(some), _c.provisional.is_not(None))
+        for row in conn.execute(query):
+            found.setdefault(row.other_trace_id, []).append(_run_time(row))
+    return found
+
+
+def runs_of_trace(conn: Connection, trace_id: str) -> list[RunTime]:
+    return list(map(_run_time, conn.execute(_times.where(of_trace(trace_id)))))
+
+
+def note_uncounted(conn: Connection, seq: int, dimensions: Sequence[str]) -> None:
+    """Remember that these scores of a result, if it is provisional, are in no series."""
+    noted = _c.provisional + "".join(f"|{name}" for name in dimensions)
+    conn.execute(
+        update(results).where(_c.seq == seq, _c.provisional.is_not(None)).values(provisional=noted)
+    )
+
+
+def take(conn: Connection, seq: int) -> tuple[Stored, set[str]] | None:
+    """Remove a provisional result, and the pending case that it alone made.
+
+    Returns it, with the dimensions that are in no series. None if another replica took it first.
+    """
+    row = conn.execute(with_text.where(_c.seq == seq).with_for_update(of=results)).first()
+    if row is None:
+        return None
+    entry = stored(row)
+    remove(conn, [seq])
+    if not entry.result.passed:
+        its_own = (cases.c.agent == row.agent, cases.c.result_id == row.id)
+        unreviewed = (cases.c.status == "pending", cases.c.occurrences == 1)
+        conn.execute(delete(cases).where(*its_own, *unreviewed))
+    return entry, set(row.provisional.split("|"))
+
+
+def drop_empty_sums(conn: Connection, agent: str, time: float) -> None:
+    """Remove the sums around this time from which every score has been taken back."""
+    for table, seconds in ((series.by_minute, 60), (series.by_hour, series.HOUR)):
+        c = table.c
+        is_empty = c.scored + c.skipped + c.errors <= 0
+        minute = int(time) // seconds * seconds
+        conn.execute(delete(table).where(c.minute == minute, c.agent == agent, is_empty))
+
+
+def _run_time(row: Any) -> RunTime:
+    # An older release did not store the end.
+    end = float("inf") if row.ended is None else row.ended
+    return RunTime(row.seq, row.agent, row.id, row.time, end, row.provisional is not None)
