@@ -5,10 +5,15 @@ from collections.abc import Awaitable, Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from scorers.dimension import CombiningScorer, Dimension, Verdict
+from scorers.faults import count_once
 from scorers.interaction import Interaction
 from scorers.registry import default_dimensions
 from scorers.score import Result, Score
 from scorers.session import Session
+
+LEFT_BY_A_FAILURE = 0.25
+"""What a failed dimension of average weight multiplies `overall` by. In a plain mean, each
+dimension that passes would hide more of it."""
 
 
 class JudgeLike(Protocol):
@@ -74,6 +79,9 @@ class Evaluator:
                     scores[dimension.name] = dimension.grade(verdict)
             except (Exception, SystemExit) as error:
                 scores[dimension.name] = dimension.grade(raised(error))
+        failed = [d for d, _ in self._direct if d.name in scores and scores[d.name].passed is False]
+        if len(failed) > 1:
+            count_once(interaction, failed, scores)
         return scores, waiting
 
     async def _finish(
@@ -110,9 +118,12 @@ def summarize(
 ) -> Result:
     """The Result of the graded scores that every interaction gets. This defines `overall`."""
     failed = failed_in(scores)
-    return Result(
-        interaction.id, interaction, weighted_mean(scores, weights), not failed, failed, scores
-    )
+    overall = weighted_mean(scores, weights)
+    if overall and failed:
+        counted = [weights.get(name, 1.0) for name, s in scores.items() if s.score is not None]
+        failures = sum(weights.get(name, 1.0) for name in failed) * len(counted) / sum(counted)
+        overall *= LEFT_BY_A_FAILURE**failures
+    return Result(interaction.id, interaction, overall, not failed, failed, scores)
 
 
 def with_scores(result: Result, later: Mapping[str, Score]) -> Result:

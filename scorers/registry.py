@@ -7,8 +7,11 @@ from scorers.dimension import BuiltinScorer, Dimension, Scope
 
 SCORERS = {
     "answered": "scorers.answered:Answered",
+    "finished": "scorers.finished:Finished",
     "refusal": "scorers.refusal:Refusal",
     "factual_consistency": "scorers.grounding:FactualConsistency",
+    "action_claims": "scorers.tools:ActionClaims",
+    "tool_arguments": "scorers.tools:ToolArguments",
     "tool_success": "scorers.tools:ToolSuccess",
     "tool_loop": "scorers.tools:ToolLoop",
     "pii": "scorers.pii:Pii",
@@ -38,8 +41,11 @@ SCORERS = {
 
 DEFAULT_DIMENSIONS = (
     "answered",
+    "finished",
     "refusal",
     "factual_consistency",
+    "action_claims",
+    "tool_arguments",
     "tool_success",
     "tool_loop",
     "pii",

@@ -33,7 +33,7 @@ class Score(Struct, frozen=True, gc=False):
 
 
 class Result(Struct, gc=False):
-    """`overall` is the weighted mean of the scored dimensions, or None if there are none."""
+    """`overall` sums up the scored dimensions in one number, and is None if there are none."""
 
     id: str
     interaction: Interaction
@@ -44,6 +44,7 @@ class Result(Struct, gc=False):
 
 
 NO_ANSWER = Score.skipped("there is no answer to read")
+NO_TOOLS = Score.skipped("no tool was called")
 
 
 MAX_QUOTES = 10

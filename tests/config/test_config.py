@@ -39,7 +39,7 @@ def test_dimensions_merge_over_the_defaults(write, encoding):
     weights = {dimension.name: dimension.weight for dimension in config.active_dimensions}
     assert (weights["pii"], weights["helpfulness"], weights["refund_policy"]) == (5, 2, 1)
     assert "toxicity" not in weights
-    assert len(weights) == 9
+    assert len(weights) == 12
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def test_a_good_answer_passes_the_defaults_without_being_quoted():
     result = Evaluator().evaluate(HELLO)
     assert (result.id, result.overall, result.passed) == ("a", 1, True)
     skipped = {name for name, score in result.scores.items() if score.outcome == "skipped"}
-    assert skipped == {"factual_consistency", "tool_success", "tool_loop"}
+    assert skipped == {"factual_consistency", "tool_arguments", "tool_success", "tool_loop"}
     assert all(s.reasoning and "Hello" not in s.reasoning for s in result.scores.values())
 
 
@@ -31,7 +31,7 @@ def test_a_failed_run_fails_answered_and_its_tools_are_still_scored():
     assert result.failed_dimensions == ["answered"]
     assert list(result.scores["answered"].evidence) == ["HTTP 500"]
     scored = {name for name, score in result.scores.items() if score.outcome == "scored"}
-    assert scored == {"answered", "tool_success", "tool_loop"}
+    assert scored == {"answered", "tool_arguments", "tool_success", "tool_loop"}
 
 
 @pytest.mark.parametrize("output", [None, "", " \n", "\u200b"])
@@ -60,7 +60,7 @@ def test_anything_else_is_an_error_and_never_a_score(verdict):
     assert (graded.outcome, graded.score, graded.passed) == ("error", None, None)
 
 
-def test_overall_is_the_weighted_mean_of_what_was_scored():
+def test_overall_is_the_weighted_mean_of_what_was_scored_cut_by_each_failure():
     result = Evaluator(
         [
             Dimension("heavy", lambda _: 1.0, weight=3),
@@ -70,7 +70,7 @@ def test_overall_is_the_weighted_mean_of_what_was_scored():
             Dimension("elsewhere", lambda _: 0.0, agents=frozenset(["bank"])),
         ]
     ).evaluate(HELLO)
-    assert result.overall == pytest.approx(0.9)
+    assert result.overall == pytest.approx(0.9 * 0.25**0.5)  # half the average weight failed
     assert (result.passed, result.failed_dimensions) == (False, ["light"])
     assert result.scores["skips"].outcome == "skipped"
     assert "ZeroDivisionError" in result.scores["raises"].reasoning

@@ -1,0 +1,99 @@
+"""What a check found wrong, and the rule that one fault fails one dimension."""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from scorers.dimension import BuiltinScorer, Dimension
+from scorers.interaction import Interaction
+from scorers.score import MAX_QUOTES, Score
+
+_MAX_REASONS = 3
+_MAX_COMPARED = 100
+
+
+class Stage(IntEnum):
+    """Where a fault shows, from cause to effect. Of related faults, the first is counted."""
+
+    RUN = 0
+    ARGUMENTS = 1
+    TOOL = 2
+    LOOP = 3
+    CLAIM = 4
+    SILENCE = 5
+    ENDING = 6
+    WORDING = 7
+
+
+class Fault(NamedTuple):
+    stage: Stage
+    reason: str
+    evidence: str
+    calls: Sequence[int] = ()
+    """The places of the tool calls that it concerns."""
+    text: str = ""
+    """The value or the part of the answer that it concerns."""
+
+
+class FaultScorer(BuiltinScorer):
+    """Base of the scorers that say which calls and words each fault concerns."""
+
+    def faults(self, interaction: Interaction) -> list[Fault]:
+        raise NotImplementedError
+
+
+def failing_score(faults: Sequence[Fault], value: float = 0.0) -> Score:
+    reasons = list(dict.fromkeys(fault.reason for fault in faults))
+    more = f"; and {len(reasons) - _MAX_REASONS} more" if len(reasons) > _MAX_REASONS else ""
+    evidence = list(dict.fromkeys(fault.evidence for fault in faults))
+    return Score(value, "; ".join(reasons[:_MAX_REASONS]) + more, evidence[:MAX_QUOTES])
+
+
+def count_once(
+    interaction: Interaction, failed: Sequence[Dimension], scores: dict[str, Score]
+) -> None:
+    """Turn a failure that only repeats another dimension's into `skipped`, naming that one."""
+    found = {d.name: list(_faults_of(d, interaction, scores[d.name])) for d in failed}
+    if sum(map(len, found.values())) > _MAX_COMPARED:
+        return
+    ordered = sorted(((f, d) for d in failed for f in found[d.name]), key=lambda p: p[0].stage)
+    counted: list[tuple[Fault, str]] = []
+    has_own_fault, counted_under = set(), {}
+    for fault, dimension in ordered:
+        cause = next((name for first, name in counted if _explains(first, fault)), dimension.name)
+        counted.append((fault, cause))
+        if cause == dimension.name:
+            has_own_fault.add(cause)
+        else:
+            counted_under[dimension.name] = cause
+    for name in counted_under.keys() - has_own_fault:
+        reasoning = f"counted under {counted_under[name]}: {scores[name].reasoning}"
+        scores[name] = replace(
+            scores[name], score=None, outcome="skipped", passed=None, reasoning=reasoning
+        )
+
+
+def _explains(first: Fault, later: Fault) -> bool:
+    if first.stage == later.stage or later.stage == Stage.LOOP:
+        return False
+    if not set(first.calls).isdisjoint(later.calls):
+        return True
+    return bool(first.text and later.text) and (
+        first.text in later.text or later.text in first.text
+    )
+
+
+def _faults_of(dimension: Dimension, interaction: Interaction, score: Score) -> Iterator[Fault]:
+    scorer = dimension.scorer
+    if isinstance(scorer, FaultScorer):
+        yield from scorer.faults(interaction)
+    elif isinstance(scorer, BuiltinScorer) and type(scorer).__name__ in _QUOTE_THE_ANSWER:
+        for quote in score.evidence:
+            yield Fault(Stage.WORDING, score.reasoning, quote, text=quote)
+
+
+# By name, since scorers are imported only when a config asks for them. A leak or an insult is a
+# fault of its own wherever it stands, so `pii` and `toxicity` are not here.
+_QUOTE_THE_ANSWER = ("FactualConsistency", "Refusal")

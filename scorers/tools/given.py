@@ -1,0 +1,103 @@
+"""What the agent had been given when it made a call."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from scorers.interaction import SOURCES_MISSING, Interaction, ToolCall
+from scorers.jsontext import as_text, decoded
+from scorers.text import fold
+
+_CUT_SHORT = re.compile(
+    r"truncated|omitted|\bredacted\b|(?:\.\.\.|…)\W*$| object at 0x|\[object \w+\]|\[image\]"
+)
+_NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_MAX_SEARCHED = 50_000_000
+"""Characters searched for one interaction. Past that, everything counts as given."""
+
+
+def squashed(text: str) -> bytes:
+    """Only its letters and digits, so that `#W-12` and `w 12` are one id."""
+    return fold(text).encode(errors="replace").translate(None, _NOT_ALPHANUMERIC)
+
+
+class Given:
+    """Calls are added as they were made, since a later result is no source for an earlier call."""
+
+    def __init__(self, interaction: Interaction) -> None:
+        self._interaction = interaction
+        self._calls: list[ToolCall] = []
+        self._results: list[str] = []
+        self._squashed: list[bytes] = []
+        self._checked, self._is_result_lost = 0, False
+        self._searched = 0
+
+    def add(self, call: ToolCall) -> None:
+        self._calls.append(call)
+
+    @cached_property
+    def said(self) -> list[str]:
+        """What the user wrote, latest first."""
+        earlier = (m.content for m in reversed(self._interaction.history) if m.role != "assistant")
+        return [self._interaction.input or "", *earlier]
+
+    @cached_property
+    def _before_the_turn(self) -> list[str]:
+        run = self._interaction
+        return [
+            *self.said,
+            *run.context,
+            *map(_told, reversed(run.earlier_calls)),
+            # Not every trace has the results that an earlier answer was made from.
+            *(message.content for message in run.history if message.role == "assistant"),
+            run.instructions or "",
+            as_text([run.session_id, run.metadata, run.labels]),
+            *(as_text(tool.parameters) for tool in run.tools),
+        ]
+
+    def texts(self) -> Iterator[str]:
+        yield from self._before_the_turn
+        self._results += map(_told, self._calls[len(self._results) :])
+        yield from self._results
+
+    def has(self, value: str) -> bool:
+        """Whether the value was given, in any case and with any punctuation."""
+        if self._searched > _MAX_SEARCHED or value in self.said[0]:
+            return True
+        for text in self.texts():
+            self._searched += len(text) + 100
+            if value in text:
+                return True
+        texts = list(self.texts())
+        self._squashed += map(squashed, texts[len(self._squashed) :])
+        wanted = squashed(value)
+        return any(wanted in text for text in self._squashed)
+
+    def is_incomplete(self) -> bool:
+        """Whether the agent saw something that the record lacks."""
+        self._is_result_lost |= any(map(_is_lost, self._calls[self._checked :]))
+        self._checked = len(self._calls)
+        return self._is_result_lost or self._lacks_earlier_sources
+
+    @cached_property
+    def _lacks_earlier_sources(self) -> bool:
+        run = self._interaction
+        if not run.input or run.metadata.get(SOURCES_MISSING) or run.metadata.get("attachments"):
+            return True
+        return any(map(_is_lost, run.earlier_calls))
+
+
+def _told(call: ToolCall) -> str:
+    return f"{call.error} {as_text(call.result)}" if call.error else as_text(call.result)
+
+
+def _is_lost(call: ToolCall) -> bool:
+    """Whether its result is absent, cut short, or an object that the tracer could not write."""
+    result = call.result
+    if type(result) is str and len(result) < 100:
+        result = decoded(result)
+    if type(result) is str:
+        return bool(_CUT_SHORT.search(result[-100:].lower()))
+    if type(result) is dict:
+        return bool(result) and all(value is None for value in result.values())
+    return result is None and not call.error
