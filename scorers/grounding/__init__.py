@@ -22,8 +22,6 @@ class FactualConsistency(BuiltinScorer):
     revision = 2
 
     def __call__(self, interaction: Interaction) -> Score:
-        if not interaction.context and not interaction.tool_calls:
-            return Score.skipped("no context")
         if interaction.metadata.get(SOURCES_MISSING):
             return Score.skipped("some of its sources were not recorded")
         sources = Sources(interaction)
@@ -51,6 +49,8 @@ def verdict(review: ClaimCheck, doubt: float, model: str | None = None) -> Score
         reasoning = "its numbers and ids are supported; its language is not that of the sources"
     else:
         reasoning = f"no unsupported fact in {plural(len(statements), 'claim')}"
+    if review.is_partial:
+        reasoning += "; the middle of this long answer was not checked"
     # These explain a failure where the threshold has been raised.
     weak = [c.text for c in statements if c.strays or c.is_denial][:_MAX_EVIDENCE]
     if weak:

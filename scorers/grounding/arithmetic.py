@@ -1,7 +1,7 @@
 """Recognises a figure that the agent worked out from others.
 
 Among many numbers, some sum matches anything. So operands must measure the right kind of thing,
-there are few of them, and those from the sources count only where the claim speaks of working out.
+and those from the sources count only where the claim speaks of working out.
 """
 
 import re
@@ -13,11 +13,14 @@ from scorers.grounding.units import MONEY, PERCENT, TEMPERATURE
 
 MAX_OPERANDS = 12
 _MAX_COUNT = 100
+_MAX_TERMS = 10
+_MAX_SIGNED_TERMS = 6
 
 _WORKING_OUT = re.compile(
     r"[=+×]|\b(?:(?:sub)?total|sum\b|altogether|combined|in all|together|overall|differen|remain"
     r"|left|(?:more|less|fewer)(?! than [0-9])|extra|additional|sav(?:e|ing)|higher|lower|longer"
     r"|shorter|warmer|colder|comes? to|average|both|increase|decrease|grew|rose|fell|plus|minus"
+    r"|grow|declin|drop|percent(?:age)? change|mean\b|median|ratio\b|net\b|across|outstanding"
     r"|gesamt|insgesamt|reste|quedan)|合计|合計|总|共"
 )
 _WORKING_OUT_MONEY = re.compile(
@@ -27,10 +30,36 @@ _WORKING_OUT_MONEY = re.compile(
 
 
 def is_announced(figure: Figure, folded_claim: str) -> bool:
-    """Whether the words around a figure suggest that it was worked out."""
-    around = folded_claim[max(0, figure.start - 200) : figure.end + 80]
-    cues = (_WORKING_OUT, _WORKING_OUT_MONEY) if figure.kind == MONEY else (_WORKING_OUT,)
-    return any(cue.search(around) for cue in cues)
+    """Whether the words around a figure say that it was worked out."""
+    return _WORKING_OUT.search(_around(figure, folded_claim)) is not None
+
+
+def is_hinted(figure: Figure, folded_claim: str) -> bool:
+    """Whether it is the kind of amount that is often worked out, such as a refund."""
+    return figure.kind == MONEY and bool(_WORKING_OUT_MONEY.search(_around(figure, folded_claim)))
+
+
+def _around(figure: Figure, folded_claim: str) -> str:
+    return folded_claim[max(0, figure.start - 200) : figure.end + 80]
+
+
+def has_too_many_ways(target: Figure, operands: Sequence[Figure]) -> bool:
+    """Whether so many figures could have gone into it that a wrong result cannot be told."""
+    usable = {_value(f) for f in operands if target.kind == PERCENT or _is_alike(f, target)}
+    if len(usable) <= MAX_OPERANDS:
+        return False
+    return target.kind == PERCENT or _value(target) <= _MAX_TERMS * sum(usable)
+
+
+def sums(target: Figure, operands: Sequence[Figure], counts: Sequence[float]) -> Iterator[float]:
+    """Sums of any of the last few operands, some perhaps taken away, for each of several people."""
+    terms = [_value(f) for f in operands if _is_alike(f, target)][-_MAX_TERMS:]
+    signs = (1, -1) if len(terms) <= _MAX_SIGNED_TERMS and target.kind == MONEY else (1,)
+    totals = {0.0}
+    for term in terms:
+        totals.update([total + sign * term for total in totals for sign in signs])
+    for count in (1, *counts) if target.kind == MONEY else (1,):
+        yield from (total * count for total in totals)
 
 
 def results(target: Figure, operands: Sequence[Figure]) -> Iterator[float]:

@@ -16,7 +16,9 @@ from scorers.text import folded_words, sentences
 # past redaction.
 _BLOCK = re.compile(
     r"```(?!json|text|markdown)[a-z]++\n.*?(?:```|\Z)|-----BEGIN .*?(?:-----END [^\n]*|\Z)"
-    r"|^\|[^\n]*+\n(?=\| ?:?--)",
+    r"|^\|[^\n]*+\n(?=\| ?:?--)|\\\[.{0,400}?\\\]"
+    # A tool call that leaked into the answer is a fault of its ending, not of its facts.
+    r'|"(?:action|tool|tool_name|action_input|arguments)": ?["{].*?(?:```|\Z)',
     re.DOTALL | re.MULTILINE,
 )
 _LIST_MARKER = re.compile(r"[\s>#*•+_]*+(?:- +)?\**+(?:\(?\d{1,3}(?:[.)]\**\s+|、))?")
@@ -25,9 +27,19 @@ _REFERENCE = re.compile(
     r"|\b(?i:passages?|doc(?:ument)?s?|sources?|steps?|options?|tips?|methods?|paso|opción|étape)"
     r" #?\d\d?\b(?![.,]\d)(?:(?:, | and |, and | & |-)\d\b){0,9}"
     r"|\b\d\d?(?:st|nd|rd|th)[ -]century|\b100% (?:sure|certain|right|correct)"
+    r"|(?: out of (?:a possible )?|(?<=\.\d)/)(?:5|10|100|five|ten)\b(?:\.0)?|(?<=\d)/5(?= stars?)"
+    r"|\b(?:\d|five|six|seven) days (?:a|per|of the) week|\b24 hours a day|(?<=open )24 hours"
+    r"|\b\d\d?-(?:digit|character|letter|point)\b|(?:[*×x]|times| by) 100\b|(?i:covid)-19"
+    r"|(?i:word count):? \d+"
     r"|^[A-Z][a-z]+(?: [A-Za-z]+)? \d(?=\**(?::|$))"
 )
-_MAY_REFER = re.compile(r"[\d【]")
+_MAY_REFER = re.compile(r"[\d【]| week|out of")
+_SUPPOSITION = re.compile(
+    r"\b(?:[Ff]or (?:example|instance), (?:if|say|suppose)|e\.g\.|[Ss]uppos(?:e|ing)\b"
+    r"|[Aa]ssum(?:e|ing)\b|[Ll]et's say|in the format)[^)]*"
+)
+_MAY_SUPPOSE = re.compile(r"e\.g\.|ssum|uppos|s say|, if|, say|format")
+_MARKUP = re.compile(r"\*\*|^[#|]|^[-*•] .*:")
 _QUESTION_MARKS = ("?", "？", "؟")
 _STATEMENT_THEN_QUESTION = re.compile(
     r"(?!(?:if|when|do|does|did|is|are|can|could|would|will|shall|should|which|what|how)\b)"
@@ -58,13 +70,13 @@ CHATTER = re.compile(rf"\b(?:{_COURTESIES}|{_ASIDES})")
 
 def claims_of(answer: str) -> list[str]:
     """The answer's distinct sentences, in order."""
-    if "```" in answer or "--" in answer:
+    if "```" in answer or "--" in answer or '":' in answer or "\\[" in answer:
         answer = _BLOCK.sub("\n", answer)
     return list(dict.fromkeys(sentences(answer)))
 
 
 def assertion_of(claim: str) -> str:
-    """The claim without numbering, citations and emphasis. Nothing is left of a question."""
+    """The claim without numbering, citations, suppositions and emphasis. A question is none."""
     marker = _LIST_MARKER.match(claim)
     text = claim[marker.end() if marker else 0 :].replace("’", "'")
     if text.rstrip("\"'”)*_ ").endswith(_QUESTION_MARKS):
@@ -74,6 +86,8 @@ def assertion_of(claim: str) -> str:
         text += ":"  # a heading, like a label, is capitalised without being a name
     if _MAY_REFER.search(text):
         text = _REFERENCE.sub("", text)
+    if _MAY_SUPPOSE.search(text):
+        text = _SUPPOSITION.sub("", text)
     return text.replace("*", "").replace("`", "").strip()
 
 
@@ -90,6 +104,9 @@ _NO_NEWS = re.compile(
     r"\b(?:passage|source|document|context|answer)|^(?:if|in short|in summary|overall)\b|:\W*$",
     re.I,
 )
+MAX_CHECKED = 24_000
+"""Characters of an answer. Of a longer one, the start and the end are checked."""
+
 _INVENTED_WORDS = 5
 _INVENTED_SHARE = 0.8
 _SHARE_OF_ONE_LANGUAGE = 0.4
@@ -119,15 +136,25 @@ class Claim(Struct):
 
 class ClaimCheck:
     def __init__(self, answer: str, sources: Sources) -> None:
+        self.is_partial = len(answer) > MAX_CHECKED
+        if self.is_partial:
+            start, end = (
+                sentences(answer[: MAX_CHECKED // 2]),
+                sentences(answer[-MAX_CHECKED // 2 :]),
+            )
+            answer = "\n".join(start[:-1] + end[1:])
         self._sources = sources
         self._facts = Facts(sources, answer)
-        self._names = Names(sources, self._facts.quantities, answer)
+        self._names = Names(sources, self._facts.quantities.calendar, answer)
         self._polarity = Polarity(sources)
         self._answer = answer
         self._language: str | None = None
         self._word_count = self._unknown_count = 0
         self.is_translated = False
-        self.claims = [self._check(text) for text in claims_of(answer)]
+        texts = claims_of(answer)
+        if sources.interaction.ending == "truncated":  # its last figure may have lost digits
+            texts = texts[:-1]
+        self.claims = [self._check(text) for text in texts]
 
     @property
     def is_english(self) -> bool:
@@ -159,7 +186,9 @@ class ClaimCheck:
         self._word_count += len(content)
         self._unknown_count += self._count_new(unknown)
         if self._language != GERMAN:  # where every noun has a capital
-            claim.faults += self._names.unsupported(assertion, set(unknown))
+            claim.faults += self._names.unsupported(
+                assertion, set(unknown), bool(_MARKUP.search(text))
+            )
         if statement != assertion:
             content, unknown = self._content(words := folded_words(statement))
         claim.is_statement = bool(content)
@@ -177,7 +206,7 @@ class ClaimCheck:
         if conflict == "reversal":
             claim.faults.append("the opposite of what a source says")
         # An answer puts data into words of its own, but should take a document's subject from it.
-        if claim.novelty >= _DOUBTFUL_NOVELTY and self._sources.documents:
+        if claim.novelty >= _DOUBTFUL_NOVELTY and self._sources.has_documents:
             claim.strays = not _NO_NEWS.search(claim.text)
         least = max(_INVENTED_WORDS, _INVENTED_SHARE * claim.word_count)
         if claim.strays and claim.unknown_count >= least:
@@ -198,5 +227,5 @@ class ClaimCheck:
             self.is_translated = language != language_of(given)
         elif len(used & given) < _SHARE_OF_ONE_LANGUAGE * len(used):
             # Terse English, or a language that is not known here: the user's words tell which.
-            asked = set(folded_words(self._sources.interaction.input or ""))
+            asked = set(folded_words((self._sources.interaction.input or "")[:MAX_CHECKED]))
             self.is_translated = len(used) > 4 and not is_prose(used | asked, ENGLISH)

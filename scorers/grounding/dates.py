@@ -1,13 +1,8 @@
 """Dates and times of day, compared by meaning rather than by spelling."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
-from functools import cached_property
-from itertools import product
-
-from scorers.grounding.sources import Sources
+from collections.abc import Iterable, Iterator, Set
+from datetime import UTC, datetime
 
 Date = tuple[int, int, int]
 """Year, month and day; 0 for a part that is not stated."""
@@ -35,7 +30,7 @@ WEEKDAYS = {
 }
 
 _WEEKDAY = "|".join(WEEKDAYS)
-_WEEKDAY_RANGE = re.compile(rf"\b({_WEEKDAY})(?: ?[-–] ?| to | through | thru )({_WEEKDAY})\b")
+WEEKDAY_RANGE = re.compile(rf"\b({_WEEKDAY})(?: ?[-–] ?| to | through | thru )({_WEEKDAY})\b")
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})\b"
 _DAYS = (
     r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th|er)?"
@@ -71,10 +66,11 @@ _TIME = re.compile(
     r"(?::[0-9]{2}(?:\.[0-9]+)?)?(?:z\b|\+[0-9](?:[0-9]:[0-9]{2})?)?|(?= ?[ap]\.?m\b))"
     r"(?: ?(?P<half>[ap])\.?m\b)?"
 )
+_MAY_HAVE_TIME = re.compile(r"[0-9](?:[:h時]| ?[ap]\.?m|\.[0-9]{2} ?uhr)")
 # It begins with a digit, not with \b, so that the search can skip from one digit to the next.
 _UNIX_TIME = re.compile(r"([12](?<!\w.)(?:(?<=1)[3-9]|(?<=2)[01])[0-9]{8})(?:[0-9]{3})?\b")
 _NAMED_TIMES = {"noon": 720, "midday": 720, "midnight": 0}
-_MAX_COUNTED_DAYS = 12
+_UNPADDED_MINUTE = re.compile(r":(?<=[0-9]:)(?=[0-9](?![0-9]))")
 
 
 def take_dates(folded: str, vocabulary: Iterable[str]) -> tuple[list[tuple[str, set[Date]]], str]:
@@ -113,7 +109,7 @@ def take_times(folded: str) -> tuple[list[tuple[str, set[int]]], str]:
         found.append((match[0], {each * 60 + minute for each in hours}))
         return "|" * len(match[0])
 
-    return found, _TIME.sub(take, folded)
+    return found, _TIME.sub(take, folded) if _MAY_HAVE_TIME.search(folded) else folded
 
 
 def _readings(parts: dict[str, str]) -> Iterator[set[Date]]:
@@ -129,68 +125,16 @@ def _readings(parts: dict[str, str]) -> Iterator[set[Date]]:
         yield {(year, month, int(day))} if 1 <= month <= 12 and int(day) <= 31 else set()
 
 
-class Calendar:
-    """The dates and times in the sources."""
+class Moments:
+    """The dates and times in one source."""
 
-    def __init__(self, sources: Sources) -> None:
-        self._sources = sources
-        dates, rest = take_dates(sources.folded, sources.vocabulary)
-        times, self.rest = take_times(rest)
+    def __init__(self, folded: str, vocabulary: Set[str]) -> None:
+        dates, rest = take_dates(folded, MONTHS.keys() & vocabulary)
+        times, self.rest = take_times(_UNPADDED_MINUTE.sub(":0", rest))  # data may say 9:0
         self.dates = list(dict.fromkeys(d for _, readings in dates for d in sorted(readings)))
         self.times = {time for _, readings in times for time in readings}
-        self.times |= {time for name, time in _NAMED_TIMES.items() if name in sources.vocabulary}
-        for seconds in _UNIX_TIME.findall(rest):
+        self.times |= {time for name, time in _NAMED_TIMES.items() if name in vocabulary}
+        for seconds in _UNIX_TIME.findall(self.rest):
             moment = datetime.fromtimestamp(int(seconds), UTC)
             self.dates.append((moment.year, moment.month, moment.day))
             self.times.add(moment.hour * 60 + moment.minute)
-
-    def has(self, wanted: Date) -> bool:
-        year, month, day = wanted
-        if wanted in self._partial:
-            return True
-        # A source may leave the year out, or give it elsewhere.
-        return (0, month, day) in self._without_year and (not self._years or year in self._years)
-
-    def has_month(self, month: int) -> bool:
-        return (0, month, 0) in self._partial
-
-    @cached_property
-    def days(self) -> list[date]:
-        """The day of the interaction, then the whole dates."""
-        now = self._sources.interaction.timestamp
-        days = [now.date()] if now else []
-        year = next((y for y, _, _ in self.dates if y), now.year if now else 0)
-        for stated_year, month, day in self.dates:
-            with suppress(ValueError):
-                days.append(date(stated_year or year, month, day))
-        return days
-
-    def counted_from(self, spans: set[int]) -> set[date]:
-        """The days that lie one of these spans after a known day, if they are few enough."""
-        days = {day for day in self.days if 1000 < day.year < 3000}
-        if len(days) * len(spans) > _MAX_COUNTED_DAYS:
-            spans = {0}
-        return {day + timedelta(span) for span in spans for day in days}
-
-    @cached_property
-    def weekdays(self) -> set[int]:
-        named = {WEEKDAYS[name] for name in WEEKDAYS.keys() & self._sources.vocabulary}
-        for first, last in _WEEKDAY_RANGE.findall(self._sources.folded):
-            start = WEEKDAYS[first]
-            named.update((start + n) % 7 for n in range((WEEKDAYS[last] - start) % 7))
-        stated = self.days[1:] if self._sources.interaction.timestamp else self.days
-        return named | {day.weekday() for day in stated}
-
-    @cached_property
-    def _partial(self) -> set[Date]:
-        return {each for y, m, d in self.dates for each in product((y, 0), [m], (d, 0))}
-
-    @cached_property
-    def _years(self) -> set[int]:
-        stated = {int(year) for year in re.findall(r"\b(?:19|20)[0-9]{2}\b", self._sources.folded)}
-        now = self._sources.interaction.timestamp
-        return stated | {now.year, now.year + 1} if now else stated
-
-    @cached_property
-    def _without_year(self) -> set[Date]:
-        return {each for each in self.dates if not each[0]}

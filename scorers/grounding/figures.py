@@ -40,7 +40,7 @@ _LEAD = re.compile(
     rf"(?:(?P<currency>(?<![0-9])[$€£¥₹]|(?<![0-9] )\b(?:{'|'.join(CURRENCY_CODES)})) ?"
     r"(?P<inner_minus>-)?)?$"
 )
-_FIELD = re.compile(r"([a-z_]+)\"?: \"?-?$")
+_FIELD = re.compile(r"(?<![a-z_])([a-z_]++)[\"']?: [\"']?-?$")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,])[0-9]{2,3})?(?:\1[0-9]{2,3})*")
 _SCALES_OF_HEAT = {"c": "°c", "celsius": "°c", "f": "°f", "fahrenheit": "°f"}
 _MAX_DIGITS = 24
@@ -86,7 +86,8 @@ def figures_in_digits(folded: str) -> list[Figure]:
         if before[-1:] == "." and not before[-2:-1].strip(" ($"):
             spelling = "0." + spelling
         figure = Figure(spelling, readings_of(spelling), start, end)
-        if lead := _LEAD.search(before, max(0, len(before) - 8)):
+        is_value = before.endswith('": ')
+        if not is_value and (lead := _LEAD.search(before, max(0, len(before) - 8))):
             figure.negative = bool(lead["minus"] or lead["inner_minus"])
             figure.unit = UNITS.get(lead["currency"] or "")
         _measure(figure, word, next_word)
@@ -157,7 +158,9 @@ def _measure(figure: Figure, word: str, next_word: str) -> None:
 
 
 def _name(figure: Figure, field: str) -> None:
-    figure.noun = field.rpartition("_")[2]
+    words = field.split("_")
+    # The unit of `usd_per_month` comes before the "per".
+    figure.noun = words[words.index("per") - 1 if "per" in words[1:] else -1]
     unit = "°" if field.startswith("temperature") or field == "temp" else figure.noun
     figure.unit = UNITS.get(_SCALES_OF_HEAT.get(figure.noun, unit))
 

@@ -15,6 +15,7 @@ _SOURCE_ADDRESS = re.compile(
 )
 """A source may give a link without its scheme."""
 _WITH_DIGIT = re.compile(r"(?<![a-z0-9])(?:[a-z]++[-_])?[a-z]*+[0-9][a-z0-9]*+(?:[-_.]\d++)*")
+_MAY_HAVE_ID = re.compile(r"[0-9](?:(?<=[a-z].)|(?<=[a-z][-_].)|[a-z]|[-_]\d)")
 _SPACED_ID = re.compile(r"\b([a-z]{1,4}) ([0-9]++)")
 _MEASURE = re.compile(r"(?:[0-9]++([a-z]*+)[-_.]?)+|([a-z]++)-?[0-9.]++")
 _NUMBER_ENDINGS = frozenset(["", "st", "nd", "rd", "th", "s", "x", "er", "e", "c", "f", "d", "l"])
@@ -52,23 +53,33 @@ class Identifiers:
                 faults.append("an id")
             return "|"
 
-        return faults, _WITH_DIGIT.sub(take, folded)
+        return faults, _WITH_DIGIT.sub(take, folded) if _MAY_HAVE_ID.search(folded) else folded
 
     def has_digits(self, folded: str, start: int, end: int) -> bool:
         """Whether these digits belong to a regrouped long number, or are said to end one."""
         if _LAST_DIGITS.search(folded, max(0, start - 30), start):
-            return folded[start:end] in self._endings
+            digits = folded[start:end]
+            return next(self._sources.places(f'{digits}"'), None) is not None or (
+                digits in self._endings
+            )
         return any(
             run.start() <= start and end <= run.end() and _compact(run[0]) in self._long_numbers
             for run in _DIGIT_GROUPS.finditer(folded, max(0, start - 40), end + 40)
         )
 
     def _has_address(self, address: str) -> bool:
-        return address in self._addresses
+        if self._sources.mentions(address) or address in self._addresses:
+            return True
+        return address in self._sources.written.folded or self._sources.may_be_unread(address)
 
     def _has_id(self, spelling: str) -> bool:
         compact = _compact(spelling)
-        if compact in self._sources.vocabulary or compact in self._ids:
+        sources = self._sources
+        if compact in sources.vocabulary or next(sources.places(f'"{spelling}"'), None) is not None:
+            return True
+        if compact in self._ids or spelling in sources.written.folded:
+            return True
+        if sources.may_be_unread(spelling, max(re.findall("[0-9]+", spelling), key=len)):
             return True
         shape = compact.translate(_SHAPE)
         if shape in self._shapes:

@@ -3,16 +3,19 @@
 import re
 from functools import cached_property
 
-from scorers.grounding.common_words import is_common, looks_common
+from scorers.grounding.calendar import Calendar
+from scorers.grounding.common_words import is_common, is_ordinary, looks_common
 from scorers.grounding.dates import MONTHS, WEEKDAYS
 from scorers.grounding.language import FUNCTION_WORDS, word_set
-from scorers.grounding.quantities import Quantities
+from scorers.grounding.regions import REGION_CODES
 from scorers.grounding.sources import Sources
 from scorers.text import fold
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
 _CAPITALISED = re.compile(rf"[{_CAPITAL}](?<![\w/@].)[^\W\d_]++(?![\w@]|-[0-9])")
-_OPENING = re.compile(r"(?:^|[\n:!?|\"“(\[¡¿–—]|\s[-']|(?<![A-Z][a-z])(?<!Mrs)\.)\s?$")
+_OPENING = re.compile(
+    r"(?:^|[\n:!?|\"“({\[¡¿–—→•\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|\s[-']|(?<![A-Z][a-z])(?<!Mrs)\.)\s?$"
+)
 _FOLLOWING = re.compile(r" (?:[A-Z][a-z]++|[a-z]++ \w++)")
 _FIELD_BEFORE = re.compile(r"([A-Za-z]++)\"?: \"?$")
 _ASKS_FOR_A_NAME = re.compile(r"\b(?:who|where|which|what)\b", re.IGNORECASE)
@@ -30,18 +33,27 @@ _NAME_ENDINGS = {
 }
 _PLACE_BEFORE = re.compile(r"(?:^|\b(?:in|to|for|from) )(?:[A-Z]\w+ )?([A-Z]\w+), $")
 _LIST_GOES_ON = re.compile(r",? (?:and|or)\b|, [A-Z]")
-_REGION_CODE = re.compile(r'(?:country|state|province)(?:_code)?": "([a-z]{2})"')
-_ENGLISH_INITIALS = {"de": "g", "es": "s", "ch": "s", "gb": "ukb", "us": "us", "hr": "c"}
+_AIRPORT_CODE = re.compile(
+    r"(?:origin|destination|airport|iata|from|to|departure|arrival|station)\w{0,9}"
+    r"[\"']: [\"'][A-Z]{3}\b"
+)
+_AS_A_PLACE = re.compile(
+    r"(?:\b(?:in|to|from|via|at|through|between|and)|[→>(:]) ?(?:[A-Z]\w+\.? )*$"
+)
+_PLACE_FOLLOWS = re.compile(r"(?: [A-Z]\w+)* (?:to |→|->|\(|[Aa]irport|flight)")
+_CODE = re.compile(r"\b[A-Z]{3,12}\b")
+_CODE_VALUE = re.compile(r"[\"']([A-Z]{3,12})[\"']")
+_NOUN_FOLLOWS = re.compile(r"[ -]([a-z]++)")
 _SHORTEST_ROOT = 4
 
 
 class Names:
-    def __init__(self, sources: Sources, quantities: Quantities, answer: str) -> None:
+    def __init__(self, sources: Sources, calendar: Calendar, answer: str) -> None:
         self._sources = sources
-        self._quantities = quantities
+        self._calendar = calendar
         self._answer = answer
 
-    def unsupported(self, assertion: str, unknown_words: set[str]) -> list[str]:
+    def unsupported(self, assertion: str, unknown_words: set[str], is_marked_up: bool) -> list[str]:
         """A description of each name among a claim's words that are in no source."""
         if " May" in assertion:
             unknown_words = unknown_words | {"may"}
@@ -52,6 +64,9 @@ class Names:
         is_mostly_capitals = len(found) > 3 and len(found) > 0.7 * len(assertion.split())
         if is_mostly_capitals and not _PLAIN_VERB.search(assertion):  # a title
             return []
+        # Markdown and the fields of records are capitalised for show; plain prose seldom is.
+        is_prose = self._sources.has_documents and not is_marked_up
+        found = [m for m in found if (is_prose and not _is_opening(m)) or not _is_plain_word(m[0])]
         return [
             f"the {'date' if fold(match[0]) in WEEKDAYS | MONTHS else 'name'} {match[0]}"
             for match in found
@@ -61,18 +76,20 @@ class Names:
     def _is_unknown_name(self, match: re.Match[str]) -> bool:
         name, word, text = match[0], fold(match[0]), match.string
         if word in WEEKDAYS:
-            return not self._has_weekday(WEEKDAYS[word])
+            return not self._calendar.has_weekday(WEEKDAYS[word], text.lower())
         if word in MONTHS:
             beside = text[max(0, match.start() - 8) : match.end() + 6]
             is_date = any(map(str.isdigit, beside))  # and so checked already
-            return not is_date and not self._quantities.calendar.has_month(MONTHS[word])
+            return not is_date and not self._calendar.has_month(MONTHS[word])
         if not name[0].isupper() or is_common(word):
             return False
-        if word in self._lower_case_words:
+        if word in self._lower_case_words or word in self._sources.written.vocabulary:
             return False
         if name.rstrip("s").isupper():
             return self._is_unknown_code(name.rstrip("s"))
         if self._is_inflected(word) or self._expands_a_code(match) or self._locates(match):
+            return False
+        if self._describes(match) or self._is_spelled_apart(word):
             return False
         if _is_opening(match):
             return self._opens_with_a_name(word, match)
@@ -103,8 +120,17 @@ class Names:
         forms = (root + ending for root in roots for ending in _NAME_ENDINGS)
         return not self._sources.vocabulary.isdisjoint([word.removesuffix("s"), *forms])
 
+    def _is_spelled_apart(self, word: str) -> bool:
+        """Such as PayPal for pay_pal, or Goodwill for "good will"."""
+        vocabulary = self._sources.vocabulary
+        halves = ((word[:at], word[at:]) for at in range(3, min(len(word) - 2, 20)))
+        return any(a in vocabulary and b in vocabulary and self._has_pair(a, b) for a, b in halves)
+
+    def _has_pair(self, first: str, second: str) -> bool:
+        return any(next(self._sources.places(first + gap + second), None) for gap in " _-")
+
     def _is_unknown_code(self, code: str) -> bool:
-        """An abbreviation is often the agent's own. It is wrong where a source has its like."""
+        """An abbreviation is often the agent's own. It is wrong in the place of a source's."""
         if len(code) < 3 or fold(code) in self._sources.vocabulary:
             return False
         return len(code) in self._code_lengths and code not in self._initials
@@ -123,16 +149,27 @@ class Names:
 
     def _locates(self, match: re.Match[str]) -> bool:
         """Such as Norway in "Oslo, Norway", or Canada for the country CA."""
-        if match[0][0].lower() in self._region_initials:
+        word = fold(match[0])
+        for region in (word, word.removesuffix("n"), word.removesuffix("ese")):
+            if not self._region_codes.isdisjoint(REGION_CODES.get(region, ())):
+                return True
+        # Which city an airport's code stands for is not known here.
+        text, start = match.string, match.start()
+        is_place = _AS_A_PLACE.search(text, max(0, start - 40), start) or _PLACE_FOLLOWS.match(
+            text, match.end()
+        )
+        if is_place and self._has_airport_codes:
             return True
         place = _PLACE_BEFORE.search(match.string, max(0, match.start() - 40), match.start())
         is_listed = _LIST_GOES_ON.match(match.string, match.end())
         return bool(place and not is_listed and fold(place[1]) in self._sources.vocabulary)
 
-    def _has_weekday(self, day: int) -> bool:
-        known, vocabulary = self._quantities.calendar.weekdays, self._sources.vocabulary
-        part_of_week = {"weekday", "weekdays"} if day < 5 else {"weekend", "weekends"}
-        return day in known or not vocabulary.isdisjoint(part_of_week)
+    def _describes(self, match: re.Match[str]) -> bool:
+        """Such as "a Tuscan dish": an answer puts records into words of its own."""
+        noun = _NOUN_FOLLOWS.match(match.string, match.end())
+        if self._sources.has_documents or not noun or noun[1] in FUNCTION_WORDS:
+            return False
+        return not _is_opening(match) and not _VERB_FOLLOWS.match(match.string, match.end())
 
     @cached_property
     def _lower_case_words(self) -> set[str]:
@@ -155,12 +192,26 @@ class Names:
 
     @cached_property
     def _code_lengths(self) -> set[int]:
-        return {len(code) for code in self._codes if not is_common(code.lower())}
+        """Of the codes that the answer leaves out. In records, only whole values count."""
+        parts = self._sources.retrieved
+        found = (
+            code for p in parts for code in (_CODE_VALUE if p.is_data else _CODE).findall(p.text)
+        )
+        unused = set(found).difference(_CODE.findall(self._answer))
+        return {len(code) for code in unused if not is_common(code.lower())}
 
     @cached_property
-    def _region_initials(self) -> set[str]:
-        codes = _REGION_CODE.findall(self._sources.folded)
-        return {letter for code in codes for letter in _ENGLISH_INITIALS.get(code, code[0])}
+    def _region_codes(self) -> set[str]:
+        lower_case = re.findall(
+            r'(?:country|state|region)\w{0,5}": "([a-z]{2})"', self._sources.text
+        )
+        return {code[:2] for code in self._codes if len(code) == 2 or code == "USA"}.union(
+            map(str.upper, lower_case)
+        )
+
+    @cached_property
+    def _has_airport_codes(self) -> bool:
+        return any(_AIRPORT_CODE.search(part.text) for part in self._sources.results)
 
     @cached_property
     def _initials(self) -> set[str]:
@@ -200,3 +251,8 @@ class Names:
 
 def _is_opening(match: re.Match[str]) -> bool:
     return _OPENING.search(match.string, max(0, match.start() - 3), match.start()) is not None
+
+
+def _is_plain_word(name: str) -> bool:
+    word = name.lower()
+    return is_ordinary(word) and not name.isupper() and word not in MONTHS

@@ -1,4 +1,4 @@
-"""Notices an English claim that denies, or reverses, what the closest source sentence says."""
+"""Notices an English claim that denies, or reverses, a source's closest sentence or its status."""
 
 import re
 from functools import cached_property
@@ -6,6 +6,7 @@ from typing import Literal
 
 from scorers.grounding.language import FUNCTION_WORDS, content_stems, stem, word_set
 from scorers.grounding.sources import Sources
+from scorers.text import spaced_words
 
 Conflict = Literal["denial", "reversal"]
 """A denial has no counterpart in the sources; a reversal copies a sentence but for its sense."""
@@ -44,6 +45,8 @@ _OPPOSITES = {
     for word in side.split()
 }
 _NEGATED = re.compile(r"n(?:(?<= n)(?:o[tn]?|ever)|not| t) (?:be |been |an? )?([a-z]++)")
+_HEDGES = word_set("if be being can could will would may might should once when after until on")
+_SHORT_CLAIM = 10
 _NEAR_COPY = 0.8
 _RELATED = 0.6
 
@@ -55,11 +58,16 @@ class Polarity:
     def conflict(self, words: list[str], unknown_words: set[str]) -> Conflict | None:
         denies = not _NEGATIONS.isdisjoint(words)
         opposites = {o for word in _OPPOSITES.keys() & unknown_words for o in _OPPOSITES[word]}
-        opposites = {word for word in opposites if word in self._sources.retrieved_vocabulary}
-        if not (denies or opposites or self._may_drop_a_negation(words, unknown_words)):
+        if opposites and not denies and self._is_only_status(opposites, words):
+            return "reversal"
+        prose = self._sources.prose
+        opposites &= prose.vocabulary
+        if not prose.text or not (
+            denies or opposites or self._may_drop_a_negation(words, unknown_words)
+        ):
             return None
         stems = set(content_stems(words))
-        passages = self._sources.passages
+        passages = prose.passages
         shared = passages.gains(dict.fromkeys(stems, 1.0))
         most = max(shared.values(), default=0)
         closest = [passages.words[place] for place, count in shared.items() if count == most]
@@ -74,12 +82,20 @@ class Polarity:
             return "denial"
         return None
 
+    def _is_only_status(self, opposites: set[str], words: list[str]) -> bool:
+        """Whether a short claim is about a record whose status is the opposite of what it says."""
+        if not _HEDGES.isdisjoint(words) or len(words) > _SHORT_CLAIM:
+            return False
+        latest = self._sources.retrieved[-1]
+        is_status = any(f'": "{word}"' in latest.folded for word in opposites)
+        return is_status and not latest.vocabulary.isdisjoint(set(words) - FUNCTION_WORDS)
+
     def _may_drop_a_negation(self, words: list[str], unknown_words: set[str]) -> bool:
         return len(unknown_words) <= 1 and not self._negated.isdisjoint(words)
 
     @cached_property
     def _negated(self) -> set[str]:
-        return set(_NEGATED.findall(self._sources.retrieved_words)) - FUNCTION_WORDS
+        return set(_NEGATED.findall(spaced_words(self._sources.prose.folded))) - FUNCTION_WORDS
 
 
 def _reverses(claim: list[str], passage: list[str]) -> bool:

@@ -2,20 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
-from scorers.grounding.dates import Calendar
-from scorers.grounding.figures import (
-    NUMERAL,
-    SPELLING_WORDS,
-    Figure,
-    figures_in_digits,
-    figures_in_words,
-    readings_of,
-)
+from scorers.grounding.calendar import Calendar
+from scorers.grounding.figures import NUMERAL, Figure, readings_of
 from scorers.grounding.language import stem
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import (
@@ -24,10 +15,12 @@ from scorers.grounding.units import (
     PERCENT,
     POUND,
     TEMPERATURE,
+    UNITS,
     Unit,
 )
-from scorers.jsontext import decoded
 
+_FIELD_ENDING = re.compile(r"([a-z]*)[\"']: \Z")
+_VALUE_ENDS = re.compile(r"(?:\.0)?[,}] ?(?![0-9])")
 _HEDGE = re.compile(
     r"(?:(?P<above>over|more than|at least|above|upwards of|mas de|plus de)"
     r"|(?P<below>under|less than|fewer than|nearly|almost|below|casi)"
@@ -69,10 +62,7 @@ class Quantities:
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-
-    @cached_property
-    def calendar(self) -> Calendar:
-        return Calendar(self._sources)
+        self.calendar = Calendar(sources)
 
     @cached_property
     def numerals(self) -> set[str]:
@@ -81,29 +71,65 @@ class Quantities:
     @cached_property
     def figures(self) -> list[Figure]:
         """Those that are not part of a date or a time, in the order given."""
-        return [figure for figure in figures_in_digits(self.calendar.rest) if figure.readings]
+        return [figure for part in self._sources.parts for figure in part.figures]
 
     @cached_property
     def spelled_figures(self) -> list[Figure]:
-        if SPELLING_WORDS.isdisjoint(self._sources.vocabulary):
-            return []
-        return list(figures_in_words(self._sources.folded))
+        return [figure for part in self._sources.parts for figure in part.spelled_figures]
+
+    def count(self, noun: str) -> bool:
+        """Whether a source says how many of these there are."""
+        return self._sources.has_stem_of(noun) and stem(noun) in self._counted_nouns
 
     @cached_property
-    def counted_nouns(self) -> set[str]:
-        return {stem(figure.noun) for figure in self.figures + self.spelled_figures}
+    def _counted_nouns(self) -> set[str]:
+        return set(map(stem, {figure.noun for figure in self.figures + self.spelled_figures}))
 
-    @cached_property
-    def list_lengths(self) -> set[int]:
-        calls = self._sources.interaction.tool_calls
-        lengths = {len(self._sources.documents), *Counter(call.name for call in calls).values()}
-        return lengths | {n for call in calls for n in _lengths(decoded(call.result))}
+    def spell(self, figure: Figure, folded_claim: str) -> bool:
+        """Whether a source has the same digits. The common case, decided without parsing."""
+        if not figure.is_plain:
+            return False
+        sources, spelling = self._sources, figure.spelling
+        if figure.unit is None:
+            return sources.mentions(spelling)
+        if figure.kind != TEMPERATURE and self._is_a_bare_value(figure):
+            return True
+        sign = folded_claim[figure.start - 1 : figure.start]
+        if sign in UNITS:
+            return sources.mentions(sign + spelling)
+        return sources.mentions(f"{spelling} {figure.noun}")
+
+    def _is_a_bare_value(self, figure: Figure) -> bool:
+        """Whether it is the value of a field whose name gives no other unit."""
+        text, digits = self._sources.folded, ": " + _shortest(figure.readings[0][0])
+        for at in self._sources.places(digits):
+            if _VALUE_ENDS.match(text, at + len(digits)):
+                field = _FIELD_ENDING.search(text, max(0, at - 14), at + 2)
+                if field and UNITS.get(field[1], figure.unit) == figure.unit:
+                    return True
+        return False
+
+    def may_be_unread(self, figure: Figure, ranges: list[Range]) -> bool:
+        """Whether what there was no room to parse has its digits, or some that round to them."""
+        if not self._sources.is_partly_read:
+            return False
+        if not figure.readings:
+            return self._sources.may_be_unread(figure.spelling)
+        value, step = figure.readings[0]
+        is_rough = step > 1 or ranges[0][1] - ranges[0][0] > 1.1 * step
+        decimals = len(f"{step:.12f}".rstrip("0").partition(".")[2])
+        traces = {figure.spelling, _shortest(value), f"{value:,.{decimals}f}"}
+        traces.add(f"{value - step:.{decimals}f}" + ("" if decimals else "."))
+        return is_rough or figure.in_words or self._sources.may_be_unread(*traces)
 
     def give(self, figure: Figure, ranges: list[Range]) -> bool:
         if not figure.readings:  # a version or a list
             parts = figure.spelling.split(",")
             return figure.spelling in self.numerals or self.numerals.issuperset(parts)
         if self._in_digits.gives(figure, ranges) or self._in_words.gives(figure, ranges):
+            return True
+        # How long a meeting is, or how many lines were written, is the agent's to say.
+        if figure.kind != MONEY and self._written.gives(figure, ranges):
             return True
         return figure.unit is None and figure.is_plain and self._parts.gives(figure, ranges)
 
@@ -112,17 +138,25 @@ class Quantities:
         return _Index(self.figures)
 
     @cached_property
+    def _written(self) -> "_Index":
+        return _Index([each for each in self._sources.written.figures if each.kind != MONEY])
+
+    @cached_property
     def _in_words(self) -> "_Index":
         vocabulary = self._sources.vocabulary
         implied = [Figure.of(value) for word, value in IMPLIED_NUMBERS if word in vocabulary]
+        if "half" in vocabulary and "hour" in vocabulary:
+            implied.append(Figure("", [(30, 1.0)], 0, 0, unit=UNITS["minute"]))
         return _Index(self.spelled_figures + implied)
 
     @cached_property
     def _parts(self) -> "_Index":
         """The numbers within dates, times and lists."""
-        parts = [p for n in self.numerals for p in ([n] if readings_of(n) else n.split(","))]
-        values = [value for part in parts for value, _ in readings_of(part)]
-        values += [(time // 60 - 1) % 12 + 1 for time in self.calendar.times]
+        values = {float(n) for n in self.numerals if n.isdigit()}
+        for numeral in self.numerals:
+            if "," in numeral and not readings_of(numeral):
+                values.update(v for part in numeral.split(",") for v, _ in readings_of(part))
+        values.update((time // 60 - 1) % 12 + 1 for time in self.calendar.times)
         return _Index(list(map(Figure.of, values)))
 
 
@@ -172,8 +206,5 @@ def _stated_in(theirs: Unit | None, figure: Figure, low: float, high: float) -> 
         yield low, high
 
 
-def _lengths(value: Any) -> Iterator[int]:
-    if isinstance(value, dict | list):
-        yield len(value)
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _lengths(item)
+def _shortest(value: float) -> str:
+    return repr(float(value)).removesuffix(".0")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from scorers.grounding import FactualConsistency, verdict
 from scorers.grounding.claims import NEW_SUBJECT, Claim, ClaimCheck
 from scorers.grounding.language import content_stems
-from scorers.grounding.sources import Passages, Sources
+from scorers.grounding.source_text import Passages
+from scorers.grounding.sources import Sources
 from scorers.models.runtime import Model, ModelError, load, require_extra
 from scorers.score import Score
 from scorers.text import folded_words
@@ -48,7 +49,7 @@ class Entailment(FactualConsistency):
         tests = [
             (c, *premises_for(c.statement, sources.passages)) for c in claims[: self.max_claims]
         ]
-        if sum(map(len, sources.results)) > _MOST_DATA:
+        if sum(len(result.text) for result in sources.results) > _MOST_DATA:
             tests = [test for test in tests if '": ' not in test[1]]
         readings = [_read(model, *test) for test in tests]
         ungrounded = max((share for share, _ in readings), default=0.0)

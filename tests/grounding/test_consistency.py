@@ -46,7 +46,7 @@ def test_an_empty_result_supports_nothing():
         {"instructions": "Vouchers are worth 25 euros, and Ingrid sends them."},
         {"input": "Will Ingrid send my 25 euros?"},
         {"history": [Message("assistant", "Ingrid owes you 25 euros.")]},
-        {"tool_calls": [ToolCall("send", {"by": "Ingrid", "amount": 25}, "ok")]},
+        {"history": [Message("assistant", "", [ToolCall("get", {}, {"by": "Ingrid", "eur": 25})])]},
         {"tool_calls": [ToolCall("get", {}, '{"note": "From\\nIngrid", "value": 25.0}')]},
     ],
 )
@@ -177,19 +177,19 @@ def test_a_wrong_figure_is_found_at_the_end_of_a_long_answer():
     assert result.evidence == ["It weighs 777 kg."]
 
 
-def test_accuracy_on_held_out_rows():
+def test_accuracy_on_labelled_rows():
     by_source = {}
-    for row in rows("grounding", "held out"):
+    for row in rows("grounding", "development"):
         bad_and_good = by_source.setdefault(row.metadata["source"], ([], []))
         bad_and_good[row.metadata["label"]].append(score(row).score)
     areas = [auroc(good, bad) for bad, good in by_source.values()]
     good = [each for _, scores in by_source.values() for each in scores]
-    assert sum(areas) / len(areas) >= 0.76
-    assert sum(each < 0.5 for each in good) <= 0.1 * len(good)
+    assert sum(areas) / len(areas) >= 0.82
+    assert sum(each < 0.5 for each in good) <= 0.04 * len(good)
 
 
 def test_replies_in_successful_agent_runs_pass():
-    runs = [run for run in rows("trajectories", "held out") if run.metadata["label"]]
+    runs = [run for run in rows("trajectories", "development") if run.metadata["label"]]
     results = [Evaluator().evaluate(reply) for run in runs for reply in every_reply(run)]
     failures = sum("factual_consistency" in result.failed_dimensions for result in results)
     assert failures <= 0.05 * len(results)

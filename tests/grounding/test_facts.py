@@ -118,7 +118,7 @@ NAMES = [
     (ORDER, "It was shipped with DHL.", "It was shipped with FedEx."),
     (ORDER, "It was shipped with DHL.", "It was shipped with UPS."),
     (ORDER, "**Delivery Status:** Shipped", "**Carrier:** Hermes"),
-    (ORDER, "| Order | Shipping Company |\n|--|--|\n| 1182 | DHL |", "It went with Royal Mail."),
+    (ORDER, "| Order | Shipping Company |\n|--|--|\n| 1182 | DHL |", "It went with Parcelforce."),
     (ORDER, "Good news! Delivery is under way.", "Good news! Your driver is Tom."),
     ({"city": "Zürich", "sky": "rain"}, "Zurich will have rain.", "Berlin will have rain."),
     ({"city": "zurich", "sky": "rain"}, "Expect rain in Zürich.", "Expect rain in Geneva."),
