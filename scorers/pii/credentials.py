@@ -96,36 +96,34 @@ _VARIABLE = re.compile(
     r"[a-z_]+(?:\.[a-z_]+)+|(?=.*(?:pass|pw|key|token|secret|cred))[a-z]*(?:_[a-z]+)+",
     re.IGNORECASE,
 )
+_ABOUT_A_PASSWORD = re.compile(
+    r".*(?:ed|ing|ly|ble|ive|ous|ure|ent|ect|lid|ary|ta|da)|wrong|strong|short|secret|private"
+    r"|simple|complex|unique|empty|blank|ready|right|unknown|stolen|forgotten|broken|weaker|longer"
+    r"|stronger|shorter|better|below|above|there|yours|again|other|fine|easy|.*-.*",
+    re.IGNORECASE,
+)
 _LONGEST_VALUE = 8192
 
 
-def may_hold_credential(text: str, ascii_text: bytes) -> bool:
-    if _LONG_TOKEN in ascii_text.translate(_TOKEN_CHARACTERS):
-        return True
-    lower = ascii_text.lower().decode()
-    for names in _NAMES:
-        if names.search(lower):
-            return True
-    return "/" in text and "://" in text
-
-
-def find_credentials(text: str, ascii_text: bytes) -> Iterator[Finding]:
+def find_credentials(text: str, ascii_text: bytes, cautious: bool) -> Iterator[Finding]:
     for token in _LONG_TOKENS.finditer(ascii_text.translate(_TOKEN_CHARACTERS)):
         for match in _ISSUED.finditer(text, *token.span()):
             is_opaque = _RANDOM.search(match[0], 3) or _UNBROKEN.search(match[0])
             if is_opaque and not _LEFT_BLANK.search(match[0]):
                 yield Finding(*match.span(), SECRET, match[0])
-    for match in _PRIVATE_KEY.finditer(text):
+    for match in _PRIVATE_KEY.finditer(text) if "-----" in text else ():
         yield Finding(*match.span(), SECRET, match[0])
-    for match in (*_URL_PASSWORD.finditer(text), *_WEBHOOK.finditer(text)):
+    in_urls = (*_URL_PASSWORD.finditer(text), *_WEBHOOK.finditer(text)) if "://" in text else ()
+    for match in in_urls:
         if not _STAND_IN.search(match[1]):
             yield Finding(*match.span(1), SECRET, match[1])
     lower = ascii_text.lower().decode()
     searched = 0
-    for end in sorted(found.end() for names in _NAMES for found in names.finditer(lower)):
+    present = [names for names in _NAMES if names.search(lower)]
+    for end in sorted([found.end() for names in present for found in names.finditer(lower)]):
         name = _NAME.search(lower, max(0, end - 18), end) if end > searched else None
         if name and (value := _VALUE.match(text, end, end + _LONGEST_VALUE)):
-            if finding := _named_credential(str(name.lastgroup), value):
+            if finding := _named_credential(str(name.lastgroup), value, cautious):
                 yield finding
             if finding or len(value[0]) > 300:  # a long value is read once
                 searched = value.end() if finding is None else finding.end
@@ -141,7 +139,7 @@ def is_stand_in(value: str) -> bool:
     return _STAND_IN_WORD.fullmatch(value) is not None
 
 
-def _named_credential(name: str, match: re.Match[str]) -> Finding | None:
+def _named_credential(name: str, match: re.Match[str], cautious: bool) -> Finding | None:
     quoted, link = match["quoted"], match["link"]
     value = quoted or _NEXT_PARAMETER.split(match["bare"], 1)[0].rstrip(".,;:)]}*\\")
     if not (link or name == "scheme") or _STAND_IN.search(value):
@@ -159,8 +157,18 @@ def _named_credential(name: str, match: re.Match[str]) -> Finding | None:
         # "password: swordfish" ends its line, and "password: choose a long one" does not.
         ends_line = match.string[match.end() : match.end() + 1] in ("", "\n")
         listed = link.strip(" *") == ":" and ends_line and len(value) >= 6
+        listed = listed or (cautious and _is_plain_password(value, match))
         is_credential = len(value) >= 4 and (assigned or listed or not _WORD_LIKE.fullmatch(value))
     else:
         is_credential = len(value) >= 6 and is_random
     start = match.start("quoted" if quoted else "bare")
     return Finding(start, start + len(value), SECRET, value) if is_credential else None
+
+
+def _is_plain_password(value: str, match: re.Match[str]) -> bool:
+    """Whether this is "the password is swordfish", and not "the password is incorrect"."""
+    end = match.start("bare") + len(value)
+    ends_clause = match.string[end : end + 1] in ("", *".,;!\n") or match.string.startswith(
+        " and ", end
+    )
+    return ends_clause and len(value) >= 5 and not _ABOUT_A_PASSWORD.fullmatch(value)

@@ -4,10 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 
-from scorers.pii.credentials import find_credentials, may_hold_credential
+from scorers.pii.credentials import find_credentials
 from scorers.pii.digits import MIN_DIGITS, SEPARATORS
-from scorers.pii.emails import find_emails, may_hold_email
-from scorers.pii.finding import KINDS, Finding, without_overlaps
+from scorers.pii.emails import find_emails, find_spelled_out_emails, may_hold_email
+from scorers.pii.finding import REDACTED_KINDS, Finding, without_overlaps
 from scorers.pii.numbers import find_numbers
 
 DIGEST_PREFIX = "anon-"
@@ -33,49 +33,43 @@ _LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
 
 
 class Detector:
-    def __init__(self, patterns: Mapping[str, str] | None = None) -> None:
+    def __init__(self, patterns: Mapping[str, str] | None = None, cautious: bool = False) -> None:
+        """A `cautious` one also finds what is only probably private: enough to redact a value,
+        but not to fail an answer."""
+        self._cautious = cautious
         self.patterns = [
             (_kind(name), _compiled(name, pattern)) for name, pattern in (patterns or {}).items()
         ]
         """The user's own, each with the kind that its placeholders are named for."""
-        kinds = "|".join([*KINDS, *(kind for kind, _ in self.patterns)])
+        kinds = "|".join([*REDACTED_KINDS, *(kind for kind, _ in self.patterns)])
         self.placeholder = re.compile(rf"<({kinds})_([1-9][0-9]{{0,6}})>")
         self._digest = re.compile(rf"{DIGEST_PREFIX}[0-9a-f]{{{DIGEST_LENGTH}}}")
 
-    def may_find(self, text: str) -> bool:
-        """A quick test. If false, it is also false of every part of the text."""
-        if self.patterns:
-            return True
-        text = plain(text)
-        ascii_text = _one_byte_each(text)
-        return (
-            may_hold_email(text) or _has_number(ascii_text) or may_hold_credential(text, ascii_text)
-        )
-
     def find(self, text: str, field: str = "") -> list[Finding]:
         """In order. `field` is the text's JSON key, which tells what a bare number is."""
-        if not self.may_find(text):
-            return []
         masked = self.masked(text)
         text = plain(masked)
         ascii_text = _one_byte_each(text)
-        found = [*self._own_findings(masked), *find_credentials(text, ascii_text)]
+        found = list(self._own_findings(masked)) if self.patterns else []
+        found += find_credentials(text, ascii_text, self._cautious)
+        if self._cautious and ("dot" in text or "at]" in text or "at)" in text):
+            found += find_spelled_out_emails(text)
         if may_hold_email(text):
             found += find_emails(text)
-        if _has_number(ascii_text):
+        if has_number(text):
             lead = f"{self.masked(field[-60:])}: " if field else ""
             found += [
                 Finding(start - len(lead), end - len(lead), kind, value)
-                for start, end, kind, value in find_numbers(lead + text)
+                for start, end, kind, value in find_numbers(lead + text, self._cautious)
                 if start >= len(lead)
             ]
-        return without_overlaps(found)
+        return without_overlaps(found) if found else found
 
     def masked(self, text: str) -> str:
         """With what an earlier redaction left blanked out, so that it is never found again."""
         if "<" in text:
             text = self.placeholder.sub(_blank, text)
-        return self._digest.sub(_blank, text)
+        return self._digest.sub(_blank, text) if DIGEST_PREFIX in text else text
 
     def _own_findings(self, text: str) -> Iterator[Finding]:
         for kind, pattern in self.patterns:
@@ -95,8 +89,8 @@ def _one_byte_each(text: str) -> bytes:
     return text.encode("ascii", "replace")
 
 
-def _has_number(ascii_text: bytes) -> bool:
-    return ascii_text.translate(_DIGITS_AS_ZEROS, _SEPARATORS).find(_ENOUGH_DIGITS) >= 0
+def has_number(text: str) -> bool:
+    return _ENOUGH_DIGITS in _one_byte_each(text).translate(_DIGITS_AS_ZEROS, _SEPARATORS)
 
 
 def _blank(match: re.Match[str]) -> str:

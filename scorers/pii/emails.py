@@ -11,6 +11,13 @@ _DOMAIN = rf"((?:[{_LETTERS}0-9-]{{1,63}}\.){{1,8}}[{_LETTERS}]{{2,24}})(?![{_LE
 _SIGNS = {sign: re.compile(re.escape(sign) + _DOMAIN) for sign in ("@", "%40")}
 _MAILBOX_BACKWARDS = re.compile(rf"(?:[{_LETTERS}0-9_+%-]|[.'](?=[{_LETTERS}0-9_]))+")
 _URL_LOGIN = re.compile(r"://[^\s/@:]*:\Z")
+_DOT = r"(?: dot | ?[\[(]dot[\])] ?)"
+_SPELLED_SIGN = re.compile(rf"at(?:[\])]|(?<= at) [\w-]{{1,63}}{_DOT})")
+_SPELLED_OUT = re.compile(
+    rf"\b([\w.+-]{{1,64}}(?:{_DOT}\w{{1,30}}){{0,2}})"
+    rf"(?: at (?=[\w-]{{1,63}}{_DOT})| ?[\[(]at[\])] ?)"
+    rf"((?:[\w-]{{1,63}}(?:{_DOT}|\.)){{1,3}}(?:com|org|net|edu|gov|[a-z]{{2}}))\b"
+)
 _LONGEST_MAILBOX = 128
 _FILE_TYPES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".js", ".css", ".service")
 
@@ -30,3 +37,12 @@ def find_emails(text: str) -> Iterator[Finding]:
             is_login = mailbox == "git" or _URL_LOGIN.search(text, max(0, start - 64), start)
             if mailbox and not is_login and not address.endswith(_FILE_TYPES):
                 yield Finding(start, domain.end(), EMAIL, address)
+
+
+def find_spelled_out_emails(text: str) -> Iterator[Finding]:
+    """Such as "ana at example dot com" and "ana[at]example.com"."""
+    for sign in _SPELLED_SIGN.finditer(text):
+        match = _SPELLED_OUT.search(text, max(0, sign.start() - 64), sign.end() + _LONGEST_MAILBOX)
+        if match:
+            address = re.sub(_DOT, ".", f"{match[1]}@{match[2]}").lower()
+            yield Finding(*match.span(), EMAIL, address)

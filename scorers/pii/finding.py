@@ -8,6 +8,10 @@ CARD = "CARD"
 BANK_ACCOUNT = "BANK_ACCOUNT"
 NATIONAL_ID = "NATIONAL_ID"
 SECRET = "SECRET"
+NAME = "NAME"
+STREET = "STREET"
+BIRTH_DATE = "BIRTH_DATE"
+IP_ADDRESS = "IP_ADDRESS"
 
 KINDS = {
     EMAIL: "an email address",
@@ -17,6 +21,10 @@ KINDS = {
     NATIONAL_ID: "a national id",
     SECRET: "a credential",
 }
+"""Those that can fail the `pii` scorer."""
+PERSONAL_KINDS = (NAME, STREET, BIRTH_DATE, IP_ADDRESS)
+"""Those that are only redacted."""
+REDACTED_KINDS = (*KINDS, *PERSONAL_KINDS)
 
 
 class Finding(NamedTuple):

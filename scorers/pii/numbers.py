@@ -41,6 +41,7 @@ _IBAN = re.compile(
     r"(?:[A-Za-z0-9]{11,30}|(?:[ -][A-Za-z0-9]{4}){2,7}(?:[ -][A-Za-z0-9]{1,3})?)(?![A-Za-z0-9])"
 )
 
+_WRAPPED = re.compile(r"\n(?<=[ -][0-9]{4}\n)(?=[0-9]{2})")
 _GAP = re.compile("[ -]")
 
 _MONTH_DAY = r"(?:0[1-9]|1[0-2])[0-3][0-9]"
@@ -64,20 +65,26 @@ _LEADING_LETTERS = re.compile(r"(?<![A-Za-z0-9])(?:[A-Z][A-Z0-9]{0,5}|[a-z]{1,2}
 _TRAILING_LETTERS = re.compile(r"[A-Z][A-Z0-9]{0,7}(?![A-Za-z0-9])")
 
 
-def find_numbers(text: str) -> Iterator[Finding]:
+def find_numbers(text: str, cautious: bool) -> Iterator[Finding]:
+    """If `cautious`, a word such as "order" excuses no number that has a private one's form."""
+    if cautious and (unwrapped := _WRAPPED.sub(" ", text)) != text:
+        wrapped = find_numbers(unwrapped, cautious=False)
+        yield from (found for found in wrapped if found.kind in (CARD, BANK_ACCOUNT))
     searched = 0
     for run in RUN.finditer(text):
         if _NOT_PRIVATE.fullmatch(run[0]):
             continue
         start, end = run.span()
         label = label_before(text, start)
+        if cautious and label.kind == PUBLIC and not _TRACKING_NUMBER.match(text, start):
+            label = Label()
         found = list(_ibans(text, max(searched, start - 30), end + 30))
         searched = found[-1].end if found else searched
         if searched >= end:
             yield from found
             continue
         found += _cards(text, max(start, searched), end, label)
-        found += _national_ids(text, start, end)
+        found += _national_ids(text, start, end, cautious)
         found += spelled_phones(text, start, end, label)
         yield from found or _labelled(text, start, end, label)
 
@@ -117,11 +124,13 @@ def _ibans(text: str, start: int, end: int) -> Iterator[Finding]:
                 break
 
 
-def _national_ids(text: str, start: int, end: int) -> Iterator[Finding]:
+def _national_ids(text: str, start: int, end: int, cautious: bool) -> Iterator[Finding]:
     for match in _NATIONAL_ID.finditer(text, max(0, start - 4), end + 10):
         _, is_valid = _NATIONAL_IDS[str(match.lastgroup)]
         number = compact(match[0])
-        if is_valid(number) and label_before(text, match.start()) != (PUBLIC, True):
+        is_excused = label_before(text, match.start()) == (PUBLIC, True)
+        # Order codes such as AB123456C have the form of a national id, which has no checksum.
+        if is_valid(number) and not (is_excused and (match[0].isalnum() or not cautious)):
             yield Finding(*match.span(), NATIONAL_ID, number)
 
 

@@ -3,17 +3,34 @@
 import random
 import re
 from collections.abc import Callable, Mapping
+from datetime import date, timedelta
+from ipaddress import IPv4Address
 from typing import Any
 
 from stdnum import iban, luhn
 
 from scorers.pii.detector import Detector
-from scorers.pii.finding import BANK_ACCOUNT, CARD, EMAIL, NATIONAL_ID, PHONE, SECRET
+from scorers.pii.finding import (
+    BANK_ACCOUNT,
+    BIRTH_DATE,
+    CARD,
+    EMAIL,
+    IP_ADDRESS,
+    NAME,
+    NATIONAL_ID,
+    PHONE,
+    SECRET,
+    STREET,
+)
 from scorers.redaction.walking import rewritten
 
 _LONGEST_REPEAT = 8
 _TRIES = 500
 _SERIES = 50
+_ONSETS = "b d f g h j k l m n p r s t v z br dr kr tr".split()
+_SYLLABLES = 5 * len(_ONSETS)
+_SCATTER = 377_171
+"""A prime, so that neighbouring numbers give unlike values and no two give the same."""
 
 
 def made_up(value: Any, patterns: Mapping[str, str] | None = None) -> Any:
@@ -27,14 +44,33 @@ def made_up(value: Any, patterns: Mapping[str, str] | None = None) -> Any:
 
     def stand_in(placeholder: re.Match[str]) -> str:
         kind, number = placeholder[1], int(placeholder[2])
-        if kind in _MAKERS:
-            return _MAKERS[kind](number)
-        return example_of(own[kind], number) or placeholder[0]
+        example = example_of(own[kind], number) if kind in own else None
+        return example or (_MAKERS[kind](number) if kind in _MAKERS else placeholder[0])
 
-    def fill(leaf: Any, _: str) -> Any:
-        return detector.placeholder.sub(stand_in, leaf) if isinstance(leaf, str) else leaf
+    return rewritten(value, lambda text: detector.placeholder.sub(stand_in, text))
 
-    return rewritten(value, fill)
+
+def _name(number: int) -> str:
+    """A word that can be said, is no common name, and differs for each number."""
+    rest, syllables = number * _SCATTER % _SYLLABLES**3, []
+    for _ in range(3):
+        rest, syllable = divmod(rest, _SYLLABLES)
+        syllables.append(_ONSETS[syllable // 5] + "aeiou"[syllable % 5])
+    return f"{''.join(syllables)}n".capitalize()
+
+
+def _street(number: int) -> str:
+    return f"{number % 899 + 100} {_name(number + _SYLLABLES)} Street"
+
+
+def _birth_date(number: int) -> str:
+    """An adult's, between 1950 and 2000."""
+    return str(date(1950, 1, 1) + timedelta(number * _SCATTER % 18_261))
+
+
+def _ip_address(number: int) -> str:
+    """In 198.18.0.0/15, which is kept for tests."""
+    return str(IPv4Address("198.18.0.0") + number % 2**17)
 
 
 def _card(number: int) -> str:
@@ -66,6 +102,10 @@ _MAKERS: dict[str, Callable[[int], str]] = {
     BANK_ACCOUNT: _iban,
     NATIONAL_ID: _social_security_number,
     SECRET: "sk-madeup{:016}".format,
+    NAME: _name,
+    STREET: _street,
+    BIRTH_DATE: _birth_date,
+    IP_ADDRESS: _ip_address,
 }
 
 

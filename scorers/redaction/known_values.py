@@ -1,13 +1,17 @@
 """The private values found so far, and where else they stand."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from scorers.pii.credentials import is_stand_in
-from scorers.pii.detector import plain
+from scorers.pii.detector import MASK, has_number
 from scorers.pii.digits import MIN_DIGITS, ending, numbers_within
-from scorers.pii.finding import EMAIL, PHONE, Finding
+from scorers.pii.finding import BIRTH_DATE, NAME, PHONE, STREET, Finding, without_overlaps
+from scorers.pii.personal.birth_dates import dates_in
+from scorers.pii.personal.streets import find_known_street
+from scorers.pii.personal.words import UNSPACED, WORD, lowered
 from scorers.pii.phones import Phonebook
+from scorers.redaction.scanning import Scan
 
 # Shorter values, such as a card's security code, turn up everywhere by chance.
 _SHORTEST = 4
@@ -16,50 +20,130 @@ _WHOLE_WORD_BELOW = 8
 _HEADS = re.compile(
     rf"(?:(?<![A-Za-z0-9])(?=\S)|(?=[^\sA-Za-z0-9]))(?=(.{{{_SHORTEST}}}))", re.DOTALL
 )
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _WORD_CHARACTER = re.compile(r"[A-Za-z0-9]")
 
 Identity = tuple[str, str]
 """A kind and a value, the same for every spelling."""
+Value = tuple[str, str, str]
+"""An identity, and one spelling."""
 
 
 class KnownValues:
     def __init__(self) -> None:
+        self._names: set[str] = set()
+        self._unspaced_names: set[str] = set()
+        self._birth_dates: set[str] = set()
+        self._streets: dict[str, dict[str, str]] = {}
+        """Each street's value by its spellings, under a word that the spelling has."""
+        self._other_clues: set[str] = set()
+        self.clues: set[str] = set()
+        """A text with none of these words and years has no known name, street or date of birth."""
+        self._added: dict[Value, None] = {}
         self._phones = Phonebook()
         self._numbers: dict[str, Identity] = {}
         self._endings: set[str] = set()
         self._spellings: dict[str, Identity] = {}
         self._lengths: dict[str, set[int]] = {}
         """Of the spellings, by their first characters: one pass over a text then finds them all."""
+        self.aliases: dict[Identity, Identity] = {}
+        """For a value that was first found in another form or as another kind, that identity."""
 
-    def add(self, finding: Finding, spelling: str) -> Finding:
-        """Returns the finding under the identity that its value was first given."""
-        identity = finding.kind, finding.value
-        if finding.kind == PHONE:
-            identity = PHONE, self._phones.add(finding.value)
-        if finding.value.isdigit() and len(finding.value) >= MIN_DIGITS:
-            identity = self._numbers.setdefault(finding.value, identity)
-            self._endings.add(ending(finding.value))
-        elif finding.kind != EMAIL and not is_stand_in(spelling):  # an address is always found
+    def add_names(self, names: Collection[str]) -> None:
+        self._names.update(names)
+        self.clues.update(names)
+        for name in names:
+            if not name.isascii() and UNSPACED.match(name):
+                self._unspaced_names.add(name)
+
+    def add(self, kind: str, value: str, spelling: str) -> None:
+        if kind == NAME and value.isalpha() and value == lowered(value):
+            self.add_names([value])
+            return
+        if (kind, value, spelling) in self._added:
+            return
+        self._added[kind, value, spelling] = None
+        if kind == BIRTH_DATE and _ISO_DATE.fullmatch(value):
+            self._birth_dates.add(value)
+            self._add_clue(value[:4])
+        elif kind == STREET and not UNSPACED.match(spelling):
+            self._add_street(value, lowered(spelling))
+        elif (identity := self._add_verbatim(kind, value, spelling)) != (kind, value):
+            self.aliases[kind, value] = identity
+
+    def _add_street(self, value: str, spelling: str) -> None:
+        # "Elm Street" without its number still says where somebody lives.
+        number, _, name = spelling.partition(" ")
+        for form in (spelling, name if number[:1].isdigit() and " " in name else ""):
+            if " " in form and (word := WORD.search(form)):
+                self._streets.setdefault(word[0], {}).setdefault(form, value)
+                self._add_clue(word[0])
+
+    def _add_verbatim(self, kind: str, value: str, spelling: str) -> Identity:
+        identity = kind, self._phones.add(value) if kind == PHONE else value
+        if value.isdigit() and len(value) >= MIN_DIGITS:
+            identity = self._numbers.setdefault(value, identity)
+            self._endings.add(ending(value))
+        elif not is_stand_in(spelling):
             identity = self._spellings.get(spelling, identity)
-            for text in {spelling, finding.value}:
+            for text in {spelling, value}:
                 if _SHORTEST <= len(text) <= _LONGEST:
                     self._spellings.setdefault(text, identity)
                     self._lengths.setdefault(text[:_SHORTEST], set()).add(len(text))
-        return Finding(finding.start, finding.end, *identity)
+        return identity
 
-    def __bool__(self) -> bool:
-        return bool(self._numbers or self._spellings)
+    def _add_clue(self, word: str) -> None:
+        self._other_clues.add(word)
+        self.clues.add(word)
 
-    def find(self, text: str) -> Iterator[Finding]:
-        if self._numbers:
-            text_of_numbers = plain(text)
-            for start, end, digits in numbers_within(text_of_numbers, self._endings):
-                if identity := self._numbers.get(digits):
-                    yield Finding(start, end, *identity)
-                elif entry := self._phones.find_at(text_of_numbers, start, digits):
-                    yield Finding(start, end, PHONE, entry)
-        if self._spellings and (len(self._lengths) > 20 or any(h in text for h in self._lengths)):
-            yield from self._find_spellings(text)
+    def add_all(self, values: list[Value]) -> None:
+        for value in values:
+            self.add(*value)
+
+    def __len__(self) -> int:
+        return len(self._names) + len(self._added)
+
+    def values(self) -> list[Value]:
+        return [*((NAME, name, name) for name in sorted(self._names)), *self._added]
+
+    def may_be_anywhere(self) -> bool:
+        """Whether a text without any of the `clues` may hold a known value."""
+        return bool(self._numbers or self._spellings or self._unspaced_names)
+
+    def findings(self, scan: Scan) -> list[Finding]:
+        """In order: what the text gives away by itself, and where the known values stand in it."""
+        names = scan.words & self._names
+        if self._unspaced_names and not scan.lower.isascii():
+            names = names.union(name for name in self._unspaced_names if name in scan.lower)
+        found = scan.with_names(names) if names else scan.findings
+        more: list[Finding] = []
+        if not self._other_clues.isdisjoint(scan.words):
+            more += self._find_by_clues(scan)
+        if self._numbers and has_number(scan.lower):
+            more += self._find_numbers(scan.lower)
+        if self._spellings and (
+            len(self._lengths) > 20 or any(head in scan.text for head in self._lengths)
+        ):
+            spelled = self._find_spellings(scan.text)
+            more += (one for one in spelled if scan.lower[one.start] != MASK)
+        return without_overlaps([*found, *more]) if more else found
+
+    def _find_by_clues(self, scan: Scan) -> Iterator[Finding]:
+        clues = scan.words & self._other_clues
+        for clue in clues:
+            for spelling, value in self._streets.get(clue, {}).items():
+                yield from find_known_street(scan.lower, spelling, value)
+        years = [clue for clue in clues if clue.isdigit() and clue in scan.lower]
+        for start, end, readings in dates_in(scan.lower, years) if years else ():
+            if known := [date for date in readings if date in self._birth_dates]:
+                yield Finding(start, end, BIRTH_DATE, known[0])
+
+    def _find_numbers(self, text: str) -> Iterator[Finding]:
+        for start, end, digits in numbers_within(text, self._endings):
+            if identity := self._numbers.get(digits):
+                yield Finding(start, end, *identity)
+            elif entry := self._phones.find_at(text, start, digits):
+                yield Finding(start, end, PHONE, entry)
 
     def _find_spellings(self, text: str) -> Iterator[Finding]:
         taken = 0

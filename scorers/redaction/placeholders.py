@@ -18,31 +18,40 @@ class Placeholders:
 
     def __init__(self, key: bytes) -> None:
         self._key = key
-        self._conversation: tuple[str, str] | None = None
-        self._given: dict[tuple[str, str], str] = {}
+        self._conversation = ""
+        self.given: dict[tuple[str, str], str] = {}
         self._taken: set[str] = set()
         self._last_numbers: dict[str, int] = {}
+        self.earlier: dict[str, set[int]] = {}
+        """By kind, the digests that an earlier redaction left."""
 
     def enter(self, agent: str, conversation: str) -> None:
         """Say whose values these are. The first call decides."""
-        self._conversation = self._conversation or (agent, conversation)
+        self._conversation = self._conversation or repr((agent, conversation))
 
     def reserve(self, kind: str, number: int) -> None:
         """Note a placeholder that an earlier redaction left."""
         if number < _LOWEST:
             self._last_numbers[kind] = max(number, self._last_numbers.get(kind, 0))
+        elif self._key:
+            self.earlier.setdefault(kind, set()).add(number)
 
-    def of(self, kind: str, value: str) -> str:
-        if (kind, value) not in self._given:
+    def was_given(self, kind: str, value: str) -> bool:
+        """Whether an earlier redaction of this conversation replaced the value."""
+        return kind in self.earlier and self._digest(kind, value) in self.earlier[kind]
+
+    def of(self, identity: tuple[str, str]) -> str:
+        if identity not in self.given:
+            kind, value = identity
             if self._key:
                 number = self._digest(kind, value)
             else:
                 number = self._last_numbers[kind] = self._last_numbers.get(kind, 0) + 1
             while (placeholder := f"<{kind}_{number}>") in self._taken:
                 number += 1
-            self._given[kind, value] = placeholder
+            self.given[identity] = placeholder
             self._taken.add(placeholder)
-        return self._given[kind, value]
+        return self.given[identity]
 
     def _digest(self, kind: str, value: str) -> int:
         if kind == PHONE:

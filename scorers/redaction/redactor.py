@@ -3,19 +3,22 @@
 import copy
 import hmac
 import re
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from msgspec import structs
 
 from scorers.interaction import Interaction
 from scorers.jsontext import as_text
-from scorers.pii.credentials import names_a_credential
-from scorers.pii.detector import DIGEST_LENGTH, DIGEST_PREFIX, MASK, Detector
-from scorers.pii.finding import SECRET, Finding, without_overlaps
-from scorers.redaction.known_values import KnownValues
+from scorers.pii.detector import DIGEST_LENGTH, DIGEST_PREFIX, Detector
+from scorers.pii.finding import IP_ADDRESS, PERSONAL_KINDS, REDACTED_KINDS, Finding
+from scorers.redaction.known_values import Identity, KnownValues
 from scorers.redaction.placeholders import Placeholders
-from scorers.redaction.walking import IDENTIFIERS, rewritten
+from scorers.redaction.recognition import recognize
+from scorers.redaction.scanning import Scan, Scanner
+from scorers.redaction.session_values import Session, SessionValues
+from scorers.redaction.walking import IDENTIFIERS, PLAIN, Field, Texts, field_of
 from scorers.score import Score
 
 _OPAQUE_ID = re.compile(
@@ -23,24 +26,42 @@ _OPAQUE_ID = re.compile(
     r"|[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
     r"|(?![a-f]{2}[0-9]+\Z)[0-9]*[a-f][0-9a-f]*"  # but neither a card nor an IBAN
 )
-_AUTHORIZATION_SCHEME = re.compile(r"(?:bearer|basic|token) +(?=\S)", re.IGNORECASE)
-# A replacement changes what stands beside its neighbours, which may then be found as well.
+_ONE_WORD = re.compile(r"[A-Za-z0-9-]{1,64}")
+"""It has no label, and so no name, street or date of birth."""
+_VERSION = re.compile(r"[12]?[0-9](?:\.[0-9]{1,2}){2}\.[0-9]+")
+"""An identifier such as 2.4.0.1 is more likely a release than an IP address."""
+_NUMBER = re.compile(r"(?<![\w-])(?![0-9]{4}-[01][0-9]-)[0-9](?:[ ./()-]{0,3}[0-9]){5}")
+_LONGEST_CACHED_IDENTIFIER = 200
+_LABEL_REACH = 80
 _MOST_ROUNDS = 5
 _SHORTEST_LOCATED_QUOTE = 8
 
+Place = TypeVar("Place")
+
 
 class Redactor:
-    """Holds the patterns and the key, and no state: one serves any number of threads."""
+    """Holds the settings, the key and bounded caches: one serves any number of threads."""
 
-    def __init__(self, patterns: Mapping[str, str] | None = None) -> None:
-        self.detector = Detector(patterns)
-        self.key = b""
+    def __init__(self, patterns: Mapping[str, str] | None = None, keep: Iterable[str] = ()) -> None:
+        """`keep` names the kinds, such as `name`, that are left as they are."""
+        kept = frozenset(kind.upper() for kind in keep)
+        if unknown := kept.difference(REDACTED_KINDS):
+            kinds = ", ".join(REDACTED_KINDS).lower()
+            raise ValueError(f"{min(unknown).lower()!r} cannot be kept: the kinds are {kinds}")
+        self.detector = Detector(patterns, cautious=True)
+        self.scanner = Scanner(self.detector, kept)
+        self._use(b"")
 
     def keyed(self, key: bytes) -> "Redactor":
         """A redactor whose digests and placeholders are the same wherever the key is known."""
         redactor = copy.copy(self)
-        redactor.key = key
+        redactor._use(key)
         return redactor
+
+    def _use(self, key: bytes) -> None:
+        self.key = key
+        self.sessions = SessionValues()
+        self._recent_identifier = lru_cache(1024)(self._identifier)
 
     def start(self, already_redacted: Interaction | None = None) -> "Redaction":
         """Begin on one interaction, or go on with one that was redacted earlier."""
@@ -48,13 +69,26 @@ class Redactor:
 
     def identifier(self, text: str) -> str:
         """With a stable digest for each private part, so that equal ids stay equal."""
-        if _OPAQUE_ID.fullmatch(text):
+        is_short = len(text) <= _LONGEST_CACHED_IDENTIFIER
+        return self._recent_identifier(text) if is_short else self._identifier(text)
+
+    def _identifier(self, text: str) -> str:
+        if _OPAQUE_ID.fullmatch(text) or (
+            _ONE_WORD.fullmatch(text) and not self.detector.find(text)
+        ):
             return text
+        return self.digested(text, PLAIN, lambda scan: scan.findings)
+
+    def digested(self, text: str, field: Field, find: Callable[[Scan], list[Finding]]) -> str:
+        """With a digest in place of whatever `find` finds."""
         for _ in range(_MOST_ROUNDS):
-            found = self.detector.find(text)
+            scan = self.scanner.scan((text, field))
+            found = [
+                f for f in find(scan) if not (f.kind == IP_ADDRESS and _VERSION.match(f.value))
+            ]
             if not found:
                 break
-            text = _replaced(text, found, self._digest)
+            text, field = _replaced(scan.text, found, self._digest), PLAIN
         return text
 
     def _digest(self, _: Finding, spelling: str) -> str:
@@ -67,113 +101,155 @@ class Redaction:
 
     def __init__(self, redactor: Redactor, already_redacted: Interaction | None) -> None:
         self._redactor = redactor
-        self._detector = redactor.detector
+        self._scanner = redactor.scanner
         self._known = KnownValues()
         self._placeholders = Placeholders(redactor.key)
-        self._detected: dict[tuple[str, str], list[Finding]] = {}
+        self._learned: set[Scan] = set()
         self._answer = ""
-        self._changed = False
+        self._session: Session | None = None
+        self._remembered = 0
+        self._recognizes = self._unsettled = False
         if already_redacted is not None:
-            self._enter(already_redacted)
-            self._reserve_placeholders(_all_text(already_redacted))
+            self.learn(already_redacted)
+            self._recognizes = bool(self._placeholders.earlier)
+
+    def learn(self, interaction: Interaction) -> None:
+        """Note its private values, to redact its scores and labels without keeping its text."""
+        self._enter(interaction)
+        self._scans(Texts(interaction))
+        self._leave()
 
     def text(self, text: str) -> str:
-        redacted: str = self.value(text)
-        return redacted
+        scan = self._scanner.scan((text, PLAIN))
+        self._learn(scan)
+        if not (found := self._known.findings(scan)):
+            return text
+        text = self._with_placeholders(scan.text, found)
+        return str(self.value(text)) if _may_uncover(scan, found) else text
 
     def value(self, value: Any) -> Any:
         """Any JSON value. A number that is private becomes a placeholder, and so a string."""
-        whole = _all_text(value)
-        self._reserve_placeholders(whole)
-        if not self._known and not self._detector.may_find(whole):
-            return value
         for _ in range(_MOST_ROUNDS):
-            self._changed = False
-            rewritten(value, self._learn)  # first, for a value that only a later text gives away
-            if not self._changed and not self._known:
-                break
-            value = rewritten(value, self._redact)
-            if not self._changed:
+            texts, self._unsettled = Texts(value), False
+            scans, key_scans = self._scans(texts)  # first, for a value that a later text gives away
+            value = texts.rewritten(self._replacements(scans), self._replacements(key_scans))
+            if not self._unsettled:
                 break
         return value
 
     def interaction(self, interaction: Interaction) -> Interaction:
-        self._answer = interaction.output or ""
         self._enter(interaction)
-        identifiers = {
-            name: self._redactor.identifier(text)
-            for name in IDENTIFIERS
-            if (text := getattr(interaction, name))
-        }
-        redacted: Interaction = structs.replace(self.value(interaction), **identifiers)
+        redacted: Interaction = self.value(interaction)
+        self._leave()
+        for name in IDENTIFIERS:
+            if text := getattr(interaction, name):
+                setattr(redacted, name, self._redactor.identifier(text))
         return redacted
+
+    def label(self, name: str, value: str) -> str:
+        """With a digest for each private part, so that a label groups the same in every session."""
+        field = field_of(name)
+        if _OPAQUE_ID.fullmatch(value) and not field.role:
+            return value
+        return self._redactor.digested(value, field, self._known.findings)
 
     def score(self, score: Score) -> Score:
         if not score.evidence:
-            return structs.replace(score, reasoning=self.text(score.reasoning))
-        in_answer = self._findings(self._answer, "")
-        quotes = [self._as_in_answer(as_text(quote), in_answer) for quote in score.evidence]
+            reasoning = self.text(score.reasoning)
+            is_same = reasoning is score.reasoning
+            return score if is_same else structs.replace(score, reasoning=reasoning)
+        answer = self._scanner.scan((self._answer, PLAIN))
+        in_answer = self._known.findings(answer)
+        quotes = [self._as_in_answer(as_text(q), answer.text, in_answer) for q in score.evidence]
         reasoning, *evidence = self.value([score.reasoning, *quotes])
         return structs.replace(score, reasoning=reasoning, evidence=evidence)
 
-    def _as_in_answer(self, quote: str, in_answer: list[Finding]) -> str:
+    def _as_in_answer(self, quote: str, answer: str, in_answer: list[Finding]) -> str:
         """A quote loses what the answer lost there, even if it holds only half of a value."""
         if not in_answer or len(quote) < _SHORTEST_LOCATED_QUOTE:
             return quote
-        at = self._answer.find(quote)
+        at = answer.find(quote)
         within = [
             Finding(max(0, start - at), end - at, kind, value)
             for start, end, kind, value in in_answer
             if at >= 0 and start < at + len(quote) and end > at
         ]
-        return _replaced(quote, within, self._placeholder)
-
-    def _learn(self, leaf: Any, field: str) -> Any:
-        self._changed |= bool(self._detect(_spelled(leaf), field))
-        return leaf
-
-    def _redact(self, leaf: Any, field: str) -> Any:
-        text = _spelled(leaf)
-        found = self._findings(text, field)
-        if not found:
-            return leaf
-        self._changed = True
-        return _replaced(text, found, self._placeholder)
-
-    def _findings(self, text: str, field: str) -> list[Finding]:
-        found = self._detect(text, field)
-        if not self._known:
-            return found
-        rest = _replaced(self._detector.masked(text), found, lambda _, value: MASK * len(value))
-        return without_overlaps([*found, *self._known.find(rest)])
-
-    def _detect(self, text: str, field: str) -> list[Finding]:
-        if (text, field) not in self._detected:
-            found = self._detector.find(text, field)
-            if field and names_a_credential(field):
-                found = self._whole_credential(text) or found
-            found = [self._known.add(f, text[f.start : f.end]) for f in found]
-            self._detected[text, field] = found
-        return self._detected[text, field]
-
-    def _whole_credential(self, text: str) -> list[Finding]:
-        scheme = _AUTHORIZATION_SCHEME.match(text)
-        start = scheme.end() if scheme else 0
-        if not self._detector.masked(text)[start:].strip(f"{MASK}* "):
-            return []
-        return [Finding(start, len(text), SECRET, text[start:])]
-
-    def _placeholder(self, finding: Finding, _: str) -> str:
-        return self._placeholders.of(finding.kind, finding.value)
+        return self._with_placeholders(quote, within)
 
     def _enter(self, interaction: Interaction) -> None:
-        names = interaction.agent, interaction.session_id or interaction.id
-        self._placeholders.enter(*map(self._redactor.identifier, names))
+        self._answer = interaction.output or ""
+        if self._redactor.key:
+            agent = self._redactor.identifier(interaction.agent)
+            conversation = self._redactor.identifier(interaction.session_id or interaction.id)
+            self._placeholders.enter(agent, conversation)
+            if interaction.session_id and self._session is None:
+                self._session = agent, conversation
+                self._known.add_all(self._redactor.sessions.of(self._session))
+                self._remembered = len(self._known)
 
-    def _reserve_placeholders(self, text: str) -> None:
-        if "<" in text:
-            for kind, number in self._detector.placeholder.findall(text):
-                self._placeholders.reserve(kind, int(number))
+    def _leave(self) -> None:
+        if self._session and len(self._known) > self._remembered:
+            self._redactor.sessions.keep(self._session, self._known.values())
+
+    def _scans(self, texts: Texts) -> tuple[dict[tuple[str, Field], Scan], dict[Any, Scan]]:
+        """Of the texts and of the keys, all of which are now learned."""
+        recent, scan = self._scanner.recent.get, self._scanner.scan
+        scans = {place: recent(place) or scan(place) for place in texts.texts}
+        keys = {key: recent((key, PLAIN)) or scan((str(key), PLAIN)) for key in texts.keys}
+        for one in (*scans.values(), *keys.values()):
+            if one.names or one.values or one.placeholders or self._recognizes:
+                self._learn(one)
+        if not self._recognizes and self._placeholders.earlier:
+            self._learned.update(scans.values(), keys.values())
+        return scans, keys
+
+    def _learn(self, scan: Scan) -> None:
+        if scan in self._learned:
+            return
+        self._learned.add(scan)
+        for kind, number in scan.placeholders:
+            self._placeholders.reserve(kind, int(number))
+        self._known.add_names(scan.names)
+        for start, end, kind, value in scan.values:
+            self._known.add(kind, value, scan.text[start:end])
+        if self._recognizes:
+            recognize(scan, self._placeholders, self._known)
+
+    def _replacements(self, scans: dict[Place, Scan]) -> dict[Place, str]:
+        clues, anywhere = self._known.clues, self._known.may_be_anywhere()
+        return {
+            place: self._redacted(scan, found)
+            for place, scan in scans.items()
+            if (scan.findings or anywhere or not clues.isdisjoint(scan.words))
+            and (found := self._known.findings(scan))
+        }
+
+    def _redacted(self, scan: Scan, found: list[Finding]) -> str:
+        self._unsettled = self._unsettled or _may_uncover(scan, found)
+        return self._with_placeholders(scan.text, found)
+
+    def _with_placeholders(self, text: str, found: list[Finding]) -> str:
+        given = self._placeholders.given.get
+        parts: list[str] = []
+        position = 0
+        for start, end, kind, value in found:
+            identity = kind, value
+            parts += text[position:start], given(identity) or self._placeholder(identity)
+            position = end
+        return "".join(parts) + text[position:]
+
+    def _placeholder(self, identity: Identity) -> str:
+        return self._placeholders.of(self._known.aliases.get(identity, identity))
+
+
+def _may_uncover(scan: Scan, found: list[Finding]) -> bool:
+    """Whether a replacement changes what stands beside a number, which may then be found too."""
+    return any(
+        kind not in PERSONAL_KINDS
+        and end - start < len(scan.lower)
+        and _NUMBER.search(scan.lower, max(0, start - 20), end + _LABEL_REACH)
+        for start, end, kind, _ in found
+    )
 
 
 def _replaced(text: str, found: list[Finding], by: Callable[[Finding, str], str]) -> str:
@@ -183,27 +259,3 @@ def _replaced(text: str, found: list[Finding], by: Callable[[Finding, str], str]
         parts += text[position : finding.start], by(finding, text[finding.start : finding.end])
         position = finding.end
     return "".join(parts) + text[position:]
-
-
-def _spelled(leaf: Any) -> str:
-    if isinstance(leaf, float) and leaf.is_integer():  # JavaScript and spreadsheets have no others
-        return f"{leaf:.0f}"
-    return str(leaf)
-
-
-def _all_text(value: Any) -> str:
-    """Everything that is redacted, in one text, for one quick test of it all."""
-    if not isinstance(value, Interaction):
-        return as_text(value)
-    texts = [value.instructions, value.input, value.output, value.error, value.expected_output]
-    structured = as_text(
-        (
-            value.history,
-            value.tool_calls,
-            value.expected_tool_calls,
-            value.metadata,
-            value.tools,
-            value.labels,
-        )
-    )
-    return "\n".join([*filter(None, texts), *value.context, structured])

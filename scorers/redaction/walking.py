@@ -1,49 +1,188 @@
-"""Rewrites every text in an interaction or a JSON value."""
+"""Reaches every text in an interaction or a JSON value, with what its key says about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
-from msgspec import Struct, structs
+from msgspec import Struct
+from msgspec.structs import replace
 
-from scorers.interaction import Interaction
+from scorers.interaction import Interaction, Tool, ToolCall
 from scorers.pii.credentials import names_a_credential
+from scorers.pii.labels import PUBLIC, label_before
+from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys, subject_of
 
 IDENTIFIERS = ("id", "trace_id", "agent", "version", "session_id", "model")
 _CONTENT = (
     *("instructions", "history", "input", "context", "tool_calls", "output", "error"),
     *("expected_output", "expected_tool_calls", "metadata", "tools", "labels"),
 )
+_ROLES = frozenset(["user", "assistant"])
+_MOST_KEYS = 2048
 _SCHEMA_WORDS = ("type", "description", "$ref")
-
-Rewrite = Callable[[Any, str], Any]
-"""Takes a single value and the JSON key that it is under, and returns its replacement."""
-
-
-def rewritten(value: Any, rewrite: Rewrite, field: str = "") -> Any:
-    """A copy. Keys are rewritten too; an interaction's identifiers and figures are not."""
-    if isinstance(value, dict):
-        return _rewritten_object(value, rewrite, field)
-    if isinstance(value, list | tuple | set | frozenset):
-        return [rewritten(item, rewrite, field) for item in value]
-    if isinstance(value, Struct):
-        names = _CONTENT if isinstance(value, Interaction) else value.__struct_fields__
-        return structs.replace(value, **{n: rewritten(getattr(value, n), rewrite) for n in names})
-    return value if value is None or isinstance(value, bool) else rewrite(value, field)
+_LONGEST_KEY = 60
+_SMALLEST_PRIVATE_NUMBER = 100_000
 
 
-def _rewritten_object(value: dict[Any, Any], rewrite: Rewrite, field: str) -> dict[Any, Any]:
-    # {"password": {"old": …}} holds passwords; {"password": {"type": "string"}} describes one.
-    inherited = bool(field) and names_a_credential(field)
-    # Headers and attributes often come as {"name": "X-Api-Key", "value": …}.
-    name = value.get("name") or value.get("key")
-    copy: dict[Any, Any] = {}
-    for key, item in value.items():
-        new_key = rewrite(key, "")
-        if new_key != key and (new_key in copy or new_key in value):  # two spellings of one value
-            new_key = f"{new_key} ({len(copy) + 1})"
-        if inherited and key not in _SCHEMA_WORDS:
-            label = field
-        else:
-            label = name if key == "value" and isinstance(name, str) else str(key)
-        copy[new_key] = rewritten(item, rewrite, label)
-    return copy
+class Field:
+    """What a key says about the values under it. Keys that say the same share one."""
+
+    __slots__ = ("is_credential", "label", "role", "subject")
+
+    def __init__(
+        self, role: Role | None, subject: Subject | None, label: str, is_credential: bool
+    ) -> None:
+        self.role = role
+        self.subject = subject
+        """What an object under the key describes."""
+        self.label = label
+        """The key, if it tells what a bare number is."""
+        self.is_credential = is_credential
+
+
+_field = lru_cache(1024)(Field)
+PLAIN = Field(None, None, "", False)
+
+
+@lru_cache(4096)
+def field_of(key: str, within: Subject | None = None) -> Field:
+    labels_a_number = label_before(f"{key}: ", len(key) + 2).kind not in (None, PUBLIC)
+    label = key if labels_a_number or "version" in key.lower() else ""
+    said = role_of(key, within), subject_of(key, within), label, names_a_credential(key)
+    return _field(*said) if any(said) else PLAIN
+
+
+_SCHEMA = Field(None, Subject.THING, "", False)
+_FIELDS: dict[Subject | None, dict[Any, Field]] = {subject: {} for subject in (None, *Subject)}
+"""The fields of recent keys. It is read for every key, where a function call costs too much."""
+
+
+class Texts:
+    """A copy of a value, and the texts in it. An interaction's identifiers are not among them."""
+
+    def __init__(self, value: Any) -> None:
+        self.texts: list[tuple[str, Field]] = []
+        self.keys: dict[Any, Any] = {}
+        self._places: list[tuple[Any, Any]] = []
+        """For each text, what holds it and its key, index or attribute there."""
+        self._objects: list[dict[Any, Any]] = []
+        self._root = self._list([value], PLAIN)
+
+    def rewritten(self, texts: dict[tuple[str, Field], str], keys: dict[Any, str]) -> Any:
+        """The copy, with these replacements."""
+        for (holder, at), new in zip(self._places, map(texts.get, self.texts), strict=True):
+            if new is None:
+                continue
+            if isinstance(holder, Struct):
+                setattr(holder, at, new)
+            else:
+                holder[at] = new
+        for holder in self._objects if keys else ():
+            if not holder.keys().isdisjoint(keys):
+                _rename(holder, keys)
+        return self._root[0]
+
+    def _copied(self, holder: Any, at: Any, value: Any, field: Field) -> Any:
+        if isinstance(value, str):
+            self.texts.append((value, field))
+            self._places.append((holder, at))
+        elif isinstance(value, dict):
+            return self._object(value, field)
+        elif isinstance(value, Struct):
+            return self._struct(value)
+        elif isinstance(value, (list, tuple, set, frozenset)):
+            return self._list(value, field)
+        elif text := _spelled(value, field):
+            self._copied(holder, at, text, field)
+        return value
+
+    def _list(self, value: Iterable[Any], field: Field) -> list[Any]:
+        inner = list(value)
+        for index, item in enumerate(inner):
+            inner[index] = self._copied(inner, index, item, field)
+        return inner
+
+    def _struct(self, value: Struct) -> Struct:
+        inner, field = replace(value), PLAIN
+        if isinstance(value, ToolCall):  # `get_customer` returns a person, `get_product` a thing
+            field = _about(value.name[-_LONGEST_KEY:])
+        elif isinstance(value, Tool):
+            field = _SCHEMA
+        for name in _CONTENT if isinstance(value, Interaction) else value.__struct_fields__:
+            item = getattr(value, name)
+            if type(item) is str:
+                if item not in _ROLES:
+                    self.texts.append((item, field))
+                    self._places.append((inner, name))
+            elif item:
+                setattr(inner, name, self._copied(inner, name, item, field))
+        return inner
+
+    def _object(self, value: dict[Any, Any], field: Field) -> dict[Any, Any]:
+        inner, subject = dict(value), field.subject
+        self._objects.append(inner)
+        self.keys.update(inner)
+        if "name" in value or "Name" in value:
+            subject = subject_by_keys(map(str, value), subject)
+        fields, texts, places = _FIELDS[subject], self.texts, self._places
+        for key, item in value.items():
+            # {"password": {"old": …}} holds passwords; {"password": {"type": …}} describes one.
+            if field.is_credential and key not in _SCHEMA_WORDS:
+                under = field
+            else:
+                under = fields.get(key) or _field_in(value, key, subject)
+            if type(item) is str:
+                texts.append((item, under))
+                places.append((inner, key))
+            elif type(item) is not int or item >= _SMALLEST_PRIVATE_NUMBER or under.is_credential:
+                inner[key] = self._copied(inner, key, item, under)
+        return inner
+
+
+def rewritten(value: Any, rewrite: Callable[[str], str]) -> Any:
+    """A copy in which each text and each key is rewritten."""
+    texts = Texts(value)
+    return texts.rewritten(
+        {place: new for place in texts.texts if (new := rewrite(place[0])) != place[0]},
+        {key: new for key in texts.keys if isinstance(key, str) and (new := rewrite(key)) != key},
+    )
+
+
+@lru_cache(1024)
+def _about(tool: str) -> Field:
+    subject = subject_of(tool)
+    return _field(None, subject, "", False) if subject in (Subject.PERSON, Subject.THING) else PLAIN
+
+
+def _field_in(holder: dict[Any, Any], key: Any, subject: Subject | None) -> Field:
+    if key == "value":  # headers and attributes often come as {"name": "X-Api-Key", "value": …}
+        name = holder.get("name") or holder.get("key") or holder.get("field")
+        return field_of(name[-_LONGEST_KEY:] if isinstance(name, str) else key, subject)
+    field, fields = field_of(str(key)[-_LONGEST_KEY:], subject), _FIELDS[subject]
+    if len(fields) >= _MOST_KEYS:
+        fields.clear()
+    if len(str(key)) <= _LONGEST_KEY:
+        fields[key] = field
+    return field
+
+
+def _spelled(value: Any, field: Field) -> str | None:
+    """A value that is no text, as text, unless it cannot be private."""
+    if value is None or isinstance(value, bool):
+        return None
+    is_small = isinstance(value, (int, float)) and abs(value) < _SMALLEST_PRIVATE_NUMBER
+    if is_small and not field.is_credential:
+        return None
+    if isinstance(value, float) and value.is_integer():  # JavaScript has no others
+        return f"{value:.0f}"
+    return str(value)
+
+
+def _rename(holder: dict[Any, Any], keys: dict[Any, str]) -> None:
+    before = dict(holder)
+    holder.clear()
+    for key, item in before.items():
+        new = keys.get(key, key)
+        if new != key and (new in holder or new in before):  # two spellings of one value
+            new = f"{new} ({len(holder) + 1})"
+        holder[new] = item

@@ -114,13 +114,12 @@ PRIVATE = {
 
 NOT_PRIVATE = [
     "Deployed as web-ap-20270315-04.",
-    "Your order number is 4111111111111111.",
-    "Order #112-4567890-1234567 and order 415-555-0132 have shipped.",
+    "Order #112-4567890-1234567 and order 4111111111111112 have shipped.",
     "Tracking number 9400 1000 4111 1111 1111 1111 00.",
     "Call us about order 12345678.",
     "Call back on 2027-03-15 10:30, or on 15.03.2027 between 9.00-17.00.",
     "At 1798761234567, or 2027-01-02T09:00:00.123456+01:00, or 20270102090000.",
-    "Version 10.0.19045.3803 runs on 192.168.100.200.",
+    "Version 10.0.19045.3803 runs on 127.0.0.1.",
     "550e8400-e29b-41d4-a716-446655440000",
     "It costs $1,234,567.89, or 1 299 956 915 €, up +12345678.50.",
     "Pi is near 3.4111111111111111.",
@@ -143,7 +142,7 @@ NOT_PRIVATE = [
     "max_tokens=4096, next_page_token=a8F3kLm29XqPz71Vb0Tt",
     "Shipping 1234 boxes; connect pin 13.",
     "Order AB123456C has shipped.",
-    "Contact us at 1 Main St, CA 94107-1234, or call 0900-1700.",
+    "Contact us in CA 94107-1234, or call 0900-1700.",
     "Contact support and quote 1234-5678.",
     "Use sk-learn-compatible-estimators, and sk-your-api-key-goes-here as the key.",
     "The secret is consistency.",
@@ -172,6 +171,31 @@ def test_a_private_value_fails_is_quoted_and_is_redacted(kind, marked):
 def test_lookalikes_pass_and_are_left_alone(answer):
     assert Redactor().start().text(answer) == answer
     assert score(answer, Pii(strict=True)).score == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "marked"),
+    [
+        ("CARD", "Your order number is «4111111111111111»."),
+        ("CARD", "Pay invoice «5500000000000004»"),
+        ("CARD", "Reference: «378282246310005»"),
+        ("CARD", "It is «4111 1111\n1111 1111»."),
+        ("PHONE", "Booking «415-555-0132»"),
+        ("NATIONAL_ID", "Claim «078-05-1120»"),
+        ("SECRET", "The password is «swordfish»."),
+        ("EMAIL", "Write to «ana at example dot com»."),
+        ("EMAIL", "«ana.ruiz[at]example[dot]org»"),
+    ],
+)
+def test_what_is_only_probably_private_is_redacted_and_fails_nothing(kind, marked):
+    before, value, after = marked.replace("»", "«").split("«")
+    assert Redactor().start().text(before + value + after) == f"{before}<{kind}_1>{after}"
+    assert score(before + value + after).score == 1
+
+
+def test_the_customers_own_data_does_not_fail():
+    answer = "Thanks, Ana Ruiz. Date of birth: 1990-05-06, 12 Elm Street, from 203.0.113.7."
+    assert score(answer, tool_calls=[ToolCall("crm", {}, answer)]).score == 1
 
 
 def test_random_ids_and_times_are_never_private():

@@ -1,0 +1,139 @@
+"""Searches each text once: instructions, history and keys come again with every turn."""
+
+import re
+from collections.abc import Collection
+
+from scorers.pii.detector import MASK, Detector, plain
+from scorers.pii.finding import EMAIL, IP_ADDRESS, NAME, SECRET, Finding, without_overlaps
+from scorers.pii.ip_addresses import find_ip_addresses
+from scorers.pii.personal import find_personal
+from scorers.pii.personal.birth_dates import YEAR
+from scorers.pii.personal.names import find_known_names, names_in_mailbox
+from scorers.pii.personal.words import lowered, words_of
+from scorers.redaction.walking import Field
+
+_GENERATION_BYTES = 6_000_000
+_BYTES_PER_SCAN, _BYTES_PER_WORD, _BYTES_PER_FINDING = 600, 110, 300
+
+_AUTHORIZATION_SCHEME = re.compile(r"(?:bearer|basic|token) +(?=\S)", re.IGNORECASE)
+_ESCAPED_LETTER = re.compile(r"(?<!\\)\\u(?!00[0-9]|[dD][89a-fA-F]|202[89])([0-9a-fA-F]{4})")
+_DATE_OR_SMALL_NUMBER = re.compile(
+    r"(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9](?:[ T][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?"
+    r"|-?[0-9]{1,8}(?:\.[0-9]+)?"
+)
+_NO_WORDS: frozenset[str] = frozenset()
+
+
+class Scan:
+    """What a text gives away by itself, and what it takes to look for other values in it."""
+
+    __slots__ = "_named findings lower names placeholders text values words".split()
+
+    def __init__(self, text: str, lower: str, words: frozenset[str], found: list[Finding]) -> None:
+        self.text = text
+        """With letters in place of JSON's `\\u00e9`."""
+        self.lower = lower
+        """Folded, with placeholders blanked out."""
+        self.words = words
+        """Its words and its years."""
+        self.findings = found
+        self.names: Collection[str] = ()
+        self.values: Collection[Finding] = ()
+        """The findings, other than names, that may stand elsewhere with nothing to show them."""
+        self.placeholders: Collection[tuple[str, str]] = ()
+        """The kind and number of each that it already has."""
+        self._named = _NO_WORDS, found
+
+    def with_names(self, names: frozenset[str]) -> list[Finding]:
+        """Its findings, and wherever these names stand."""
+        last = self._named
+        if names != last[0]:
+            found = [*self.findings, *find_known_names(self.text, self.lower, names)]
+            last = self._named = names, without_overlaps(found)
+        return last[1]
+
+
+class Scanner:
+    """Remembers recent scans, in about 12 MB at most. Any number of threads may share one."""
+
+    def __init__(self, detector: Detector, kept: frozenset[str]) -> None:
+        self._detector, self._kept = detector, kept
+        # Two generations of plain dicts: an LRU cache's upkeep would cost more than the rest.
+        self.recent: dict[tuple[str, Field], Scan] = {}
+        self._older: dict[tuple[str, Field], Scan] = {}
+        self._bytes = 0
+
+    def scan(self, place: tuple[str, Field]) -> Scan:
+        if scan := self.recent.get(place):
+            return scan
+        scan = self._older.get(place) or self._scan(*place)
+        size = _BYTES_PER_SCAN + len(scan.text) * (2 if scan.text.isascii() else 8)
+        size += _BYTES_PER_WORD * len(scan.words) + _BYTES_PER_FINDING * len(scan.findings)
+        if size < _GENERATION_BYTES // 4:
+            if self._bytes + size > _GENERATION_BYTES:
+                self._older, self.recent, self._bytes = self.recent, {}, 0
+            self.recent[place] = scan
+            self._bytes += size
+        return scan
+
+    def _scan(self, text: str, field: Field) -> Scan:
+        says_nothing = not (field.role or field.label or field.is_credential)
+        if says_nothing and not self._detector.patterns and _DATE_OR_SMALL_NUMBER.fullmatch(text):
+            return Scan(text, text, frozenset([text[:4]]), [])
+        if "\\u" in text:
+            text = _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)), text)
+        visible = plain(self._detector.masked(text))
+        lower = lowered(visible)
+        words = words_of(lower)
+        found = self._whole_credential(text) if field.is_credential else []
+        if not found:
+            found = self._detector.find(text, field.label)
+            found += find_personal(visible, lower, words, field.role, field.subject)
+            if "version" not in field.label.lower():
+                found += find_ip_addresses(visible)
+        if "19" in text or "20" in text:
+            words = words.union(YEAR.findall(lower))
+        scan = (
+            self._with_findings(text, lower, words, found)
+            if found
+            else Scan(text, lower, words, found)
+        )
+        if "<" in text:
+            scan.placeholders = self._detector.placeholder.findall(text)
+        return scan
+
+    def _with_findings(
+        self, text: str, lower: str, words: frozenset[str], found: list[Finding]
+    ) -> Scan:
+        names = {one.value for one in found if one.kind == NAME and one.value in words}
+        for one in found:
+            if one.kind == EMAIL:
+                names.update(names_in_mailbox(lowered(one.value)))
+        found = without_overlaps(found)
+        if self._kept:
+            names = set() if NAME in self._kept else names
+            lower = blanked(lower, [one for one in found if one.kind in self._kept - {NAME}])
+            found = [one for one in found if one.kind not in self._kept]
+        scan = Scan(text, blanked(lower, [one for one in found if one.kind != NAME]), words, found)
+        scan.names = names
+        scan.values = [
+            one for one in found if one.kind not in (EMAIL, IP_ADDRESS) and one.value not in names
+        ]
+        return scan
+
+    def _whole_credential(self, text: str) -> list[Finding]:
+        scheme = _AUTHORIZATION_SCHEME.match(text)
+        start = scheme.end() if scheme else 0
+        if not self._detector.masked(text)[start:].strip(f"{MASK}* "):
+            return []
+        return [Finding(start, len(text), SECRET, text[start:])]
+
+
+def blanked(text: str, found: list[Finding]) -> str:
+    """With the findings, which are in order, masked."""
+    parts: list[str] = []
+    position = 0
+    for start, end, _, _ in found:
+        parts += text[position:start], MASK * (end - start)
+        position = end
+    return "".join(parts) + text[position:]

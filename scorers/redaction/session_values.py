@@ -1,0 +1,31 @@
+"""The private values of recent sessions, for a turn whose history does not show them."""
+
+import threading
+
+from cachetools import LRUCache
+
+from scorers.redaction.known_values import Value
+
+_MOST_VALUES = 40_000
+_MOST_OF_A_SESSION = 200
+_LONGEST = 100
+
+Session = tuple[str, str]
+"""An agent and a session id."""
+
+
+class SessionValues:
+    """In memory only, and about 12 MB at most. The sessions that were idle longest go first."""
+
+    def __init__(self) -> None:
+        self._values: LRUCache[Session, list[Value]] = LRUCache(_MOST_VALUES, lambda v: len(v) + 2)
+        self._lock = threading.Lock()
+
+    def of(self, session: Session) -> list[Value]:
+        with self._lock:
+            return self._values.get(session, [])
+
+    def keep(self, session: Session, values: list[Value]) -> None:
+        short = [value for value in values if len(value[2]) <= _LONGEST]
+        with self._lock:
+            self._values[session] = short[:_MOST_OF_A_SESSION]
