@@ -16,6 +16,7 @@ _SOURCES_LOST = "some of what the agent was told was not recorded"
 
 
 class Question(JudgeScorer):
+    revision = 2
     wording: ClassVar[str]
     needs_whole_sources: ClassVar[bool] = False
     """A low rating may only mean that the support for a claim was cut from the prompt."""
