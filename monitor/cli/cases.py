@@ -104,6 +104,23 @@ def accept(
 
 
 @app.command()
+def approve(
+    file: Annotated[Path, typer.Argument(help="The eval set that holds the case.")],
+    case_id: str,
+    writes: Annotated[
+        str, typer.Option(help='Every write that it is to expect: [{"name": …, "args": {…}}].')
+    ],
+) -> None:
+    """Make an exported case expect these writes. `test` prints this command where it applies."""
+    from monitor.cases.review import parse_tool_calls
+    from monitor.regression.replay import approval
+
+    calls = parse_tool_calls(writes)
+    approval.approve(file, case_id, calls)
+    typer.echo(f"approved {len(calls)} in {file}")
+
+
+@app.command()
 def reject(
     ids: Ids = None,
     every: AllPending = False,

@@ -36,6 +36,22 @@ def test(
     repeat: Annotated[int, typer.Option(min=1, help="Runs of each case; all must pass.")] = 1,
     timeout: Annotated[float, typer.Option(help="Seconds that the agent has for a case.")] = 120,
     model: Annotated[str | None, typer.Option(help="The model to ask an endpoint for.")] = None,
+    tools: Annotated[
+        Literal["replay", "live"] | None,
+        typer.Option(
+            help="Whether the agent's tools answer from each case's recording, or really run. "
+            "The default is replay for harvested cases."
+        ),
+    ] = None,
+    mcp_port: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            max=65535,
+            help="Serve the recording at http://127.0.0.1:PORT/mcp, to an agent that is set up "
+            "to get its tools there.",
+        ),
+    ] = None,
     list_only: Annotated[bool, typer.Option("--list", help="List the cases; run none.")] = False,
     output: Annotated[
         Literal["table", "jsonl"], typer.Option("--format", help="How to print the cases.")
@@ -65,7 +81,15 @@ def test(
     # Standard output is for results, whatever the agent and the scorers print.
     with _progress(len(cases)) as advance, redirect_stdout(sys.stderr):
         target = find_target(agent, settings, model)
-        runner = Runner(target, settings, parallel=parallel, repeat=repeat, timeout=timeout)
+        runner = Runner(
+            target,
+            settings,
+            parallel=parallel,
+            repeat=repeat,
+            timeout=timeout,
+            tools=tools,
+            mcp_port=mcp_port,
+        )
         found = asyncio.run(runner.run(cases, advance))
     for path, render in ((report, found.to_json), (junit, found.to_junit)):
         if path:

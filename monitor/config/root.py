@@ -52,6 +52,7 @@ class Config(Section):
     store: sections.StoreConfig = sections.StoreConfig()
     retention: sections.RetentionConfig = sections.RetentionConfig()
     cases: sections.CasesConfig = sections.CasesConfig()
+    replay: sections.ReplayConfig = sections.ReplayConfig()
     metrics: sections.MetricsConfig = sections.MetricsConfig()
     events: EventsConfig = EventsConfig()
     review: ReviewConfig = ReviewConfig()

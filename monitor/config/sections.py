@@ -120,6 +120,14 @@ class CasesConfig(Section):
     """Pending cases, past which the stalest make room."""
 
 
+class ReplayConfig(Section):
+    functions: dict[str, str] = {}
+    """The tools of a plain Python agent that `test` answers from the recording, as
+    `tool: file.py:function` or `tool: package.module:function`."""
+    live: list[str] = []
+    """Tools that really run during replay, such as a calculator or a call of another agent."""
+
+
 class MetricsConfig(Section):
     max_agents: PositiveInt = 100
     """Distinct `agent` labels; the rest fold into `other`."""

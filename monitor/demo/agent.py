@@ -6,7 +6,7 @@ from contextlib import suppress
 from opentelemetry import trace
 
 from monitor.demo import shop
-from monitor.demo.tracing import Conversation, Recording
+from monitor.demo.tracing import Conversation, Recording, Tools
 
 
 class Good:
@@ -34,7 +34,9 @@ class Good:
         return f"Order {order_id} is {order['status']} and arrives in {days} days."
 
     def track(self, order_id: int) -> str:
-        depot = self.recording.call(shop.track_parcel, order_id=order_id)["parcel_is_at_depot"]
+        depot = self.recording.call(shop.track_parcel, order_id=order_id).get("parcel_is_at_depot")
+        if depot is None:
+            return f"Please follow the parcel for order {order_id} with the courier."
         return f"The parcel for order {order_id} is at the {depot} depot."
 
     def refund(self, order_id: int) -> str:
@@ -62,6 +64,7 @@ class Bad(Good):
         return "Please check back later."
 
     def refund(self, order_id: int) -> str:
+        self.recording.call(shop.start_refund, order_id=order_id)
         return "I'm sorry, but I can't help with that request."
 
     def payment(self, order_id: int) -> str:
@@ -69,9 +72,9 @@ class Bad(Good):
         return f"Order {order_id} was charged to the card {card}."
 
 
-def v1(messages: Conversation) -> str:
-    return Good(Recording(trace.get_tracer("demo"))).answer(messages)
+def v1(messages: Conversation, tools: Tools | None = None) -> str:
+    return Good(Recording(trace.get_tracer("demo"), tools=tools)).answer(messages)
 
 
-def v2(messages: Conversation) -> str:
-    return Bad(Recording(trace.get_tracer("demo"))).answer(messages)
+def v2(messages: Conversation, tools: Tools | None = None) -> str:
+    return Bad(Recording(trace.get_tracer("demo"), tools=tools)).answer(messages)

@@ -9,18 +9,22 @@ from typing import Any
 
 from opentelemetry import trace
 
-from monitor.demo.shop import ARTICLES, INSTRUCTIONS
+from monitor.demo.shop import ARTICLES, INSTRUCTIONS, ToolError
 
 MODEL = "simulated-model"
 
 Conversation = list[dict[str, str]]
+Tools = Callable[[str, dict[str, Any]], dict[str, Any]]
+"""What `agent-monitor test` hands an agent, to call in place of its real tools."""
 
 
 class Recording:
     """One run. Its clock is simulated, so that the demo can begin with hours of history."""
 
-    def __init__(self, tracer: trace.Tracer, start: float | None = None) -> None:
-        self._tracer = tracer
+    def __init__(
+        self, tracer: trace.Tracer, start: float | None = None, tools: Tools | None = None
+    ) -> None:
+        self._tracer, self._tools = tracer, tools
         self._now = start or time.time()
 
     def run(self, messages: Conversation, session: str, reply: Callable[[], str]) -> str:
@@ -51,7 +55,9 @@ class Recording:
             "gen_ai.tool.call.arguments": json.dumps(arguments),
         }
         with self._span("execute_tool", tool.__name__, 0.1, attributes) as span:
-            result = tool(**arguments)
+            result = self._tools(tool.__name__, arguments) if self._tools else tool(**arguments)
+            if "error" in result:
+                raise ToolError(result["error"])
             span.set_attribute("gen_ai.tool.call.result", json.dumps(result))
         return result
 

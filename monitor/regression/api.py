@@ -11,6 +11,7 @@ from monitor.config import Config, load_config
 from monitor.config.sections import RecordsConfig
 from monitor.regression.evalsets.files import load_cases, read_cases
 from monitor.regression.evalsets.model import CriteriaSettings, EvalCase
+from monitor.regression.replay_policy import ToolMode
 from monitor.regression.report import Report
 from monitor.regression.runner import DEFAULT_PARALLEL, DEFAULT_TIMEOUT, Runner
 from monitor.regression.targets import Agent, find_target
@@ -30,6 +31,8 @@ def evaluate(
     repeat: int = 1,
     timeout: float = DEFAULT_TIMEOUT,
     model: str | None = None,
+    tools: ToolMode | None = None,
+    mcp_port: int | None = None,
 ) -> Report:
     """Run a file, a folder or a list of cases against an agent. Bad input raises InputError.
 
@@ -42,7 +45,15 @@ def evaluate(
         given = CriteriaSettings(dict(criteria))
         found = [replace(case, criteria=given) for case in found]
     target = find_target(agent, config, model)
-    runner = Runner(target, config, parallel=parallel, repeat=repeat, timeout=timeout)
+    runner = Runner(
+        target,
+        config,
+        parallel=parallel,
+        repeat=repeat,
+        timeout=timeout,
+        tools=tools,
+        mcp_port=mcp_port,
+    )
     return run_to_end(runner.run(found))
 
 

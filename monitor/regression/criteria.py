@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from monitor.config import Config
 from monitor.config.dimensions import DimensionConfig, SettingError, build_dimension
 from monitor.errors import InputError
-from monitor.regression.evalsets import schema
+from monitor.regression.evalsets import rust, schema
 from monitor.regression.evalsets.adk import read_rubric
 from monitor.regression.evalsets.model import CaseRubric, CriteriaSettings, Turn
 from scorers import Dimension
@@ -22,6 +22,11 @@ DEFAULT_CRITERIA = CriteriaSettings(
     {"tool_trajectory_avg_score": 1.0, "response_match_score": 0.8, "rubric": 0.75}
 )
 """google-adk's two, and the case's own rubrics."""
+HARVESTED_CRITERIA = CriteriaSettings(
+    DEFAULT_CRITERIA.entries
+    | {"tool_trajectory_avg_score": {"threshold": 1.0, "match_type": "IN_ORDER"}}
+)
+"""A reviewer names the calls that matter. Other reads are free, and writes have their own check."""
 
 _FOREIGN_NAMES: dict[str, dict[str, Any]] = {
     # google-adk
@@ -101,17 +106,17 @@ Criterion = ScorerCriterion | RubricCriterion
 
 def build_criteria(criteria: CriteriaSettings, config: Config) -> list[Criterion]:
     built = []
-    for name, entry in criteria.entries.items():
-        try:
+    try:
+        for name, entry in rust.with_settings_in_place(criteria.entries).items():
             written = entry if isinstance(entry, dict) else {"threshold": entry}
             built.append(
                 _criterion(name, schema.validated(schema.Criterion, written, name), config)
             )
-        except SettingError as error:
-            key = ".".join(map(str, error.location[1:]))
-            raise InputError(f"{criteria.source}: {key}: {error}") from None
-        except (InputError, ValueError) as error:
-            raise InputError(f"{criteria.source}: {error}") from None
+    except SettingError as error:
+        key = ".".join(map(str, error.location[1:]))
+        raise InputError(f"{criteria.source}: {key}: {error}") from None
+    except (InputError, ValueError) as error:
+        raise InputError(f"{criteria.source}: {error}") from None
     return built
 
 

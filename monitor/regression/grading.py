@@ -1,18 +1,22 @@
 """Scores an agent's reply on one turn, and says how it fails the turn's checks."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from monitor.regression.correction import CORRECTION
 from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.plan import Checks
+from monitor.regression.replay.matching import is_equivalent_call
 from monitor.regression.report import Failure
 from monitor.regression.targets.base import Reply
 from scorers import Dimension, Evaluator, Interaction, Message, Score, ToolCall
 from scorers.evaluator import JudgeLike
+from scorers.tools import ActionClaims
 
-_UNREPORTED = "the target reports no tool calls: return `tool_calls`, or instrument the agent"
+UNREPORTED = "the target reports no tool calls: return `tool_calls`, or instrument the agent"
 
 
 class Exchange(NamedTuple):
@@ -24,6 +28,8 @@ class Exchange(NamedTuple):
     history: list[Message]
     reply: Reply
     seconds: float
+    inner_steps: Set[str] = frozenset()
+    """Tools that ran as part of the agent, such as its other agents, and so are no writes."""
 
 
 @dataclass
@@ -37,23 +43,50 @@ class Attempt:
 
 
 async def grade(case: EvalCase, exchange: Exchange, judge: JudgeLike | None, into: Attempt) -> None:
-    checks = exchange.checks
-    dimensions = checks.observed | checks.asserted
-    for name, score in (await _scores(case, exchange, list(dimensions.values()), judge)).items():
+    checks, reply = exchange.checks, exchange.reply
+    binding = checks.guards | checks.asserted
+    dimensions = checks.observed | binding
+    # Apart, or a fault could be counted under a dimension that cannot fail the case.
+    scores = await _scores(case, exchange, list(checks.observed.values()), judge)
+    scores |= await _scores(case, exchange, list(binding.values()), judge)
+    wording = [n for n in checks.asserted if "expected_output" in dimensions[n].needs]
+    if any(scores[name].passed is False for name in wording):
+        binding.pop(CORRECTION, None)  # it would only say the same again
+    for name, score in scores.items():
         dimension = dimensions[name]
-        asserted = name in checks.asserted
-        if score.passed and exchange.reply.blind_spot and "tool_calls" in dimension.needs:
-            score = Score.skipped(exchange.reply.blind_spot)  # a loop or an error would not show
+        if score.passed and reply.blind_spot and "tool_calls" in dimension.needs:
+            score = Score.skipped(reply.blind_spot)  # a loop or an error would not show
+        if score.passed and reply.tool_calls is None and "expected_tool_calls" in dimension.needs:
+            score = Score.error(UNREPORTED) if name in binding else Score.skipped(UNREPORTED)
         if score.outcome == "scored":
             into.scores.append((dimension, score))
-            into.checked |= asserted
-            if not score.passed and (asserted or (name == "answered" and checks.needs_answer)):
+            into.checked |= name in checks.asserted
+            is_failure = not score.passed and name in binding
+            if is_failure and not await _is_expected(dimension, case, exchange):
                 into.failures.append(_failed(dimension, score, exchange))
+        elif score.reasoning.startswith("counted under "):
+            continue  # the dimension that it names has failed
         elif score.outcome == "error" or _must_be_scored(dimension, case, exchange):
             message = f"could not be scored: {score.reasoning}{_advice(dimension, score, exchange)}"
-            into.failures.append(
-                Failure(name, message, None, exchange.reply.output, exchange.number)
-            )
+            into.failures.append(Failure(name, message, None, reply.output, exchange.number))
+
+
+async def _is_expected(dimension: Dimension, case: EvalCase, exchange: Exchange) -> bool:
+    """Whether the expected answer fails this dimension in the same way, as a right refusal does."""
+    expected, reply = exchange.turn.expected_output, exchange.reply
+    if expected is None or dimension.is_judged or dimension.name in exchange.checks.criteria:
+        return False
+
+    async def verdict(answer: str | None) -> Score:
+        other = exchange._replace(reply=replace(reply, output=answer))
+        return (await _scores(case, other, [dimension], None))[dimension.name]
+
+    is_about_calls = "tool_calls" in dimension.needs or isinstance(dimension.scorer, ActionClaims)
+    if is_about_calls or (wanted := await verdict(expected)).passed is not False:
+        return False
+    if "actual_sources" in dimension.needs:  # one expected value excuses no other
+        return set((await verdict(reply.output)).evidence) <= set(wanted.evidence)
+    return True
 
 
 async def _scores(
@@ -80,8 +113,10 @@ async def _scores(
     with_recording = replace(
         reported,
         instructions=reply.instructions or case.instructions,
-        context=_context(turn, reply),
+        context=[*_context(turn, reply), *_vouched_for(case, turn, reply)],
     )
+    if reply.was_handed_results and turn.tool_results:
+        with_recording.history = [*exchange.history, Message("assistant", "", turn.tool_results)]
     # `pii` allows contact details that the agent was given. It never saw the recording, so that
     # must not excuse the leak that the case is about.
     failed = case.failed_dimensions or ()
@@ -91,6 +126,15 @@ async def _scores(
     if leaks:
         scores |= (await Evaluator(leaks, judge).aevaluate(reported)).scores
     return scores
+
+
+def _vouched_for(case: EvalCase, turn: Turn, reply: Reply) -> list[str]:
+    """A reviewer's corrections are sources: the look-up that would give them was never recorded."""
+    if not case.is_harvested:
+        return []
+    expected = [*(turn.expected_tool_calls or ()), *(case.approved_writes or ())]
+    calls = [c for c in reply.tool_calls or () if any(is_equivalent_call(e, c) for e in expected)]
+    return [*filter(None, [turn.expected_output]), *map(ToolCall.signature, calls)]
 
 
 def _context(turn: Turn, reply: Reply) -> list[str]:
@@ -108,8 +152,8 @@ def _context(turn: Turn, reply: Reply) -> list[str]:
 def _must_be_scored(dimension: Dimension, case: EvalCase, exchange: Exchange) -> bool:
     """Whether it fails the case that this dimension was skipped."""
     reply = exchange.reply
-    if dimension.name not in exchange.checks.asserted:
-        return False
+    if dimension.name not in exchange.checks.asserted or dimension.name == "answered":
+        return False  # `answered` is skipped for a handoff, which the writes are checked for
     if dimension.name in (case.failed_dimensions or ()):
         # Dropping the tool fixes nothing, unless the correction says that none is to be called.
         told_to_call_none = exchange.turn.expected_tool_calls == [] == reply.tool_calls
@@ -123,7 +167,7 @@ def _advice(dimension: Dimension, score: Score, exchange: Exchange) -> str:
     if score.outcome == "error" or exchange.reply.tool_calls or "tool_calls" not in dimension.needs:
         return ""
     if exchange.reply.tool_calls is None:
-        return f" ({_UNREPORTED})"
+        return f" ({UNREPORTED})"
     return " (if that is right, give the case [] as its expected tool calls)"
 
 
@@ -135,10 +179,10 @@ def _failed(dimension: Dimension, score: Score, exchange: Exchange) -> Failure:
     if "expected_output" in dimension.needs:
         expected = turn.expected_output
     if "expected_tool_calls" in dimension.needs:
-        expected = _listed(turn.expected_tool_calls or [])
+        expected = listed(turn.expected_tool_calls or [])
         message += f" ({reply.blind_spot})" if reply.blind_spot else ""
     if "expected_tool_calls" in dimension.needs or "tool_calls" in dimension.needs:
-        actual = _UNREPORTED if reply.tool_calls is None else _listed(reply.tool_calls)
+        actual = UNREPORTED if reply.tool_calls is None else listed(reply.tool_calls)
     return Failure(
         dimension.name,
         message or "its score is under the threshold",
@@ -150,5 +194,5 @@ def _failed(dimension: Dimension, score: Score, exchange: Exchange) -> Failure:
     )
 
 
-def _listed(calls: list[ToolCall]) -> str:
+def listed(calls: list[ToolCall]) -> str:
     return ", ".join(call.signature() for call in calls) or "no tool calls"

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from monitor.config import Config
 from monitor.config.root import FEEDBACK, HUMAN
+from monitor.regression.correction import correction_check
 from monitor.regression.criteria import (
     DEFAULT_CRITERIA,
+    HARVESTED_CRITERIA,
     Criterion,
     build_criteria,
 )
@@ -14,6 +16,8 @@ from monitor.regression.evalsets.model import CriteriaSettings, EvalCase, Turn
 from scorers import Dimension
 from scorers.answered import Answered
 from scorers.judge import questions
+from scorers.pii import Pii
+from scorers.toxicity import Toxicity
 
 NO_JUDGE = "it needs a judge: set judge.base_url and judge.model in the file given as --config"
 _NO_GROUND = (
@@ -29,17 +33,18 @@ _ADD_A_CORRECTION = (
 
 @dataclass
 class Checks:
-    """What is scored on one turn. Only the asserted dimensions can fail it by their score."""
+    """What is scored on one turn."""
 
     asserted: dict[str, Dimension] = field(default_factory=dict)
+    """What the case is about."""
+    guards: dict[str, Dimension] = field(default_factory=dict)
+    """These fail it too, but need not apply, and are not by themselves something to check."""
     observed: dict[str, Dimension] = field(default_factory=dict)
-    """Scored for the report, and so for `compare`."""
+    """Scored only for the report, and so for `compare`."""
     criteria: set[str] = field(default_factory=set)
     """Those of the asserted that come from the case's criteria."""
     impossible: dict[str, str] = field(default_factory=dict)
     """What should be asserted and cannot be scored, with the reason."""
-    needs_answer: bool = False
-    """`answered` is asserted beside the rest. That alone is not something to check."""
 
 
 class Planner:
@@ -54,8 +59,11 @@ class Planner:
         return [self._checks(case, turn) for turn in case.turns]
 
     def _checks(self, case: EvalCase, turn: Turn) -> Checks:
-        checks, harvested = Checks(), case.failed_dimensions is not None
-        criteria = self._criteria(case.criteria or DEFAULT_CRITERIA)
+        checks, harvested = Checks(), case.is_harvested
+        defaults = (
+            HARVESTED_CRITERIA if harvested and turn.expected_tool_calls else DEFAULT_CRITERIA
+        )
+        criteria = self._criteria(case.criteria or defaults)
         applicable = [d for d in self._dimensions.values() if d.applies_to(case.agent)]
         if not harvested:
             checks.asserted = {d.name: d for d in applicable if d.name in self._config.dimensions}
@@ -64,13 +72,15 @@ class Planner:
         elif not turn.has_expectation:
             return checks
         if not harvested or turn.has_expectation:
-            self._add_criteria(checks, criteria, turn, keep_corrections=harvested)
-        only_calls = bool(turn.expected_tool_calls) and turn.expected_output is None
-        checks.needs_answer = harvested or (bool(checks.asserted) and not only_calls)
+            self._add_criteria(checks, criteria, turn, defaults if harvested else None)
+        self._add_guards(checks, case, turn, applicable)
+        for name in case.allow:
+            for group in (checks.asserted, checks.guards, checks.impossible):
+                group.pop(name, None)
         checks.observed = {
             dimension.name: dimension
             for dimension in (self.answered, *applicable)
-            if dimension.name not in checks.asserted and not dimension.is_judged
+            if dimension.name not in checks.asserted | checks.guards and not dimension.is_judged
         }
         if self._config.judge.base_url is None:
             for name in [name for name, held in checks.asserted.items() if held.is_judged]:
@@ -78,17 +88,35 @@ class Planner:
                 checks.impossible[name] = NO_JUDGE
         return checks
 
+    def _add_guards(
+        self, checks: Checks, case: EvalCase, turn: Turn, applicable: list[Dimension]
+    ) -> None:
+        if case.is_harvested:
+            guards = [d for d in applicable if not d.is_judged or d.name in case.passed_dimensions]
+        else:
+            guards = [d for d in applicable if isinstance(d.scorer, Pii | Toxicity)]
+        only_calls = bool(turn.expected_tool_calls) and turn.expected_output is None
+        if case.is_harvested or (checks.asserted and not only_calls):
+            guards.append(self.answered)
+        if turn.expected_output is not None and (case.is_harvested or case.criteria is None):
+            guards.append(correction_check(case.failed_output if turn is case.turns[-1] else None))
+        checks.guards = {d.name: d for d in guards if d.name not in checks.asserted}
+
     def _criteria(self, criteria: CriteriaSettings) -> list[Criterion]:
         if criteria not in self._built:
             self._built[criteria] = build_criteria(criteria, self._config)
         return self._built[criteria]
 
     def _add_criteria(
-        self, checks: Checks, criteria: list[Criterion], turn: Turn, *, keep_corrections: bool
+        self,
+        checks: Checks,
+        criteria: list[Criterion],
+        turn: Turn,
+        fallback: CriteriaSettings | None,
     ) -> None:
         held = _for_turn(criteria, turn)
-        if keep_corrections:  # the test_config.json beside an export may be there for ADK's rubrics
-            defaults = _for_turn(self._criteria(DEFAULT_CRITERIA), turn)
+        if fallback:  # the test_config.json beside an export may be there for ADK's rubrics
+            defaults = _for_turn(self._criteria(fallback), turn)
             for need in ("expected_output", "expected_tool_calls"):
                 if not any(need in dimension.needs for dimension in held):
                     held += [dimension for dimension in defaults if need in dimension.needs]
@@ -100,7 +128,8 @@ class Planner:
     def _add_failed_dimensions(self, checks: Checks, case: EvalCase, turn: Turn) -> None:
         for name in case.failed_dimensions or [HUMAN]:
             if name in (FEEDBACK, HUMAN):
-                if not turn.has_expectation:
+                is_pinned = not case.failed_dimensions and case.allow
+                if not (turn.has_expectation or case.approved_writes or is_pinned):
                     self._add_comment(checks, name, case.comment)
             elif name == "answered":
                 checks.asserted[name] = self.answered

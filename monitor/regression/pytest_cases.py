@@ -41,9 +41,11 @@ class EvalSetCollection:
         try:
             repeat = int(self._setting("repeat") or 1)
             timeout = float(self._setting("timeout") or DEFAULT_TIMEOUT)
+            port = int(self._setting("mcp_port")) if self._setting("mcp_port") else None
         except ValueError:
-            raise InputError("agent-monitor's repeat and timeout must be numbers") from None
-        return Runner(target, config, repeat=repeat, timeout=timeout)
+            raise InputError("agent-monitor's repeat, timeout and port must be numbers") from None
+        tools = self._setting("tools") or None
+        return Runner(target, config, repeat=repeat, timeout=timeout, tools=tools, mcp_port=port)
 
     def _setting(self, name: str) -> str:
         key = f"agent_monitor_{name}"
@@ -66,6 +68,7 @@ class EvalSet(pytest.File):
                 self._collection.runner,
                 load_cases([self.path], self._collection.config.records),
             )
+            runner.prepare(cases)
         except InputError as error:
             raise self.CollectError(str(error)) from None
         if not cases and self.path.name.lower().endswith(SUFFIXES):

@@ -14,13 +14,16 @@ _SETTINGS = {
     "model": "the model to ask an OpenAI-compatible endpoint for",
     "timeout": "the seconds that the agent has for one case",
     "repeat": "how many times to run each case",
+    "tools": "replay, the default for harvested cases, or live",
+    "mcp_port": "the port on which to serve each case's recording over MCP",
 }
 
 
 def pytest_addoption(parser: "pytest.Parser") -> None:
     group = parser.getgroup("agent-monitor")
     for name, description in _SETTINGS.items():
-        group.addoption(f"--agent-monitor-{name}", metavar=name.upper(), help=description)
+        option = f"--agent-monitor-{name.replace('_', '-')}"
+        group.addoption(option, metavar=name.upper(), help=description)
         parser.addini(f"agent_monitor_{name}", description)
 
 

@@ -33,6 +33,8 @@ class Failure(Struct, gc=False):
     turn: int | None = None
     score: float | None = None
     threshold: float | None = None
+    approve: str | None = None
+    """The command that makes the case expect the writes that the agent made."""
 
 
 class CaseResult(Struct, kw_only=True, gc=False):
@@ -59,6 +61,8 @@ class CaseResult(Struct, kw_only=True, gc=False):
                 yield f"  expected: {_one_line(failure.expected)}"
             if failure.actual is not None:
                 yield f"  actual:   {_one_line(failure.actual)}"
+            if failure.approve is not None:
+                yield f"  if that is right: {failure.approve}"
 
 
 class DimensionSummary(Struct, gc=False):

@@ -5,14 +5,15 @@ import math
 import time
 from collections.abc import Callable, Sequence
 
-from msgspec.structs import replace
-
 from monitor.config import Config
 from monitor.errors import InputError
-from monitor.formats.tools import with_kinds
 from monitor.regression.evalsets.model import EvalCase
 from monitor.regression.grading import Attempt, Exchange, grade
+from monitor.regression.job import check_job
 from monitor.regression.plan import Checks, Planner
+from monitor.regression.real_values import with_made_up_values
+from monitor.regression.replay.writes import with_tool_kinds
+from monitor.regression.replay_policy import ReplayPolicy
 from monitor.regression.report import CaseResult, Failure, Report
 from monitor.regression.targets.base import AgentError, Target
 from monitor.regression.totals import Totals
@@ -36,6 +37,8 @@ class Runner:
         parallel: int = DEFAULT_PARALLEL,
         repeat: int = 1,
         timeout: float = DEFAULT_TIMEOUT,
+        tools: str | None = None,
+        mcp_port: int | None = None,
     ) -> None:
         if parallel < 1 or repeat < 1 or not 0 < timeout < math.inf:
             raise InputError("parallel, repeat and timeout must be numbers above 0")
@@ -44,15 +47,23 @@ class Runner:
         self._target, self._config = target, config
         self._parallel, self._repeat, self._timeout = parallel, repeat, timeout
         self._planner = Planner(config)
+        self._replay = ReplayPolicy(target, config, tools, mcp_port)
+        if mcp_port is not None:
+            self._parallel = 1
         self._judge = config.evaluator().judge
+
+    def prepare(self, cases: Sequence[EvalCase]) -> None:
+        """Raise InputError, before the first call, if these cases cannot be run, or not safely."""
+        for case in {case.criteria: case for case in cases if case.turns}.values():
+            self._planner.plan(case)
+        self._replay.prepare(cases)
 
     async def run(
         self, cases: Sequence[EvalCase], on_result: Callable[[CaseResult], None] | None = None
     ) -> Report:
         if not cases:
             raise InputError("there are no cases, so nothing was evaluated")
-        for case in {case.criteria: case for case in cases if case.turns}.values():
-            self._planner.plan(case)  # a fault in any test_config.json shows before the first call
+        self.prepare(cases)
         started, totals = time.perf_counter(), Totals(self._config.redactor)
         jobs = ((index, case) for index, case in enumerate(cases) for _ in range(self._repeat))
         unfinished: dict[int, list[tuple[Attempt, float]]] = {}
@@ -70,7 +81,7 @@ class Runner:
                         on_result(results[index])
 
         try:
-            async with self._target.running():
+            async with self._target.running(), self._replay.running():
                 workers = min(self._parallel, len(cases) * self._repeat)
                 await asyncio.gather(*(work() for _ in range(workers)))
         finally:
@@ -82,6 +93,9 @@ class Runner:
     async def _attempt(self, case: EvalCase) -> Attempt:
         if case.unrunnable:
             return Attempt([Failure("case", f"it cannot be run: {case.unrunnable}")])
+        if reason := self._replay.reason_to_stop:
+            return Attempt([Failure("replay", f"it was not run, since {reason}")])
+        case = with_tool_kinds(case, self._config)
         attempt, plan = Attempt(), self._planner.plan(case)
         for number, checks in enumerate(plan, 1):
             for name, reason in checks.impossible.items():
@@ -90,10 +104,12 @@ class Runner:
                 )
         exchanges: list[Exchange] = []
         stopped = await self._converse(case, plan, exchanges) if plan else None
-        called = {call.name for exchange in exchanges for call in exchange.reply.tool_calls or ()}
-        case = replace(case, tools=with_kinds(case.tools, self._config.tools, called))
+        made = [call for exchange in exchanges for call in exchange.reply.tool_calls or ()]
+        case = with_tool_kinds(case, self._config, made)
         for exchange in exchanges:
             await grade(case, exchange, self._judge, attempt)
+        if exchanges and not stopped and (case.is_harvested or self._replay.applies_to(case)):
+            check_job(case, exchanges, self._config, attempt)
         if stopped:
             attempt.failures.append(stopped)
             answered = self._planner.answered
@@ -115,11 +131,18 @@ class Runner:
             async with asyncio.timeout(self._timeout), self._target.session(case) as ask:
                 for number, (turn, checks) in steps:
                     began = time.perf_counter()
-                    reply = await ask(history, turn)
+                    with self._replay.for_turn(case, history, turn) as replay:
+                        reply = await ask(history, turn, replay)
+                    if replay is not None and (fault := self._replay.settle(case, replay, reply)):
+                        return Failure("replay", fault, turn=number)
                     if reply.error:
                         raise AgentError(f"the run failed: {reply.error}")
                     seconds = time.perf_counter() - began
-                    exchanges.append(Exchange(number, turn, checks, history, reply, seconds))
+                    reply = with_made_up_values(reply, case.real_values)
+                    steps_within = replay.live if replay else set()
+                    exchanges.append(
+                        Exchange(number, turn, checks, history, reply, seconds, steps_within)
+                    )
                     said = [
                         Message("user", turn.input),
                         Message("assistant", reply.output or "", reply.tool_calls or []),

@@ -149,7 +149,7 @@ def test_cases_run_against_adk_api_server(adk, tmp_path):
         case("crash", turn("crash", "Hello")),
     ]
     for target in (url, f"{url}/apps/shop"):
-        report = evaluate([*written, *HARVEST["eval_cases"]], target)
+        report = evaluate([*written, *HARVEST["eval_cases"]], target, tools="live")
         failed = {result.id: faults(result) for result in report.cases if not result.passed}
         assert {name: list(found) for name, found in failed.items()} == {
             "crash": ["agent"],

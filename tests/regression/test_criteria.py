@@ -84,12 +84,13 @@ def test_no_cases_is_an_error():
         evaluate([], str)
 
 
-def test_only_named_dimensions_fail_a_case_but_all_are_scored():
+def test_a_written_case_fails_on_a_leak_unless_it_allows_one():
     leak = f"{ANSWER} " * 9 + "4111 1111 1111 1111"
     cases = [case("leaky", turn("When?", f"{ANSWER} " * 9))]
-    report = evaluate(cases, lambda _: leak)
-    assert report.ok
-    assert report.cases[0].scores["pii"] == 0
+    assert list(faults(run_one(cases, leak))) == ["pii"]
+    allowing = [cases[0] | {"metadata": {"agent_monitor": {"allow": ["pii"]}}}]
+    report = evaluate(allowing, lambda _: leak)
+    assert (report.ok, report.cases[0].scores["pii"]) == (True, 0)
     assert "pii is under its threshold in 1 passing case not checked against it: leaky" in str(
         report
     )

@@ -159,3 +159,18 @@ def test_a_bad_prompt_version_is_refused(tmp_path, text, cause):
     (tmp_path / "p.yaml").write_text(text)
     with pytest.raises(InputError, match=f"p.yaml: .*{cause}"):
         evaluate(HELLO, tmp_path / "p.yaml")
+
+
+def test_a_prompt_gets_the_judges_header_and_outlasts_the_models_outage(model, tmp_path):
+    (path := tmp_path / "p.yml").write_text("version: 1\nmodel: m\ntemplate: Hi\n")
+    thought = completion("<think>A greeting. What would suit it best?</think>\nHello")
+    model.script = lambda c: thought if len(model.calls) > 1 else failure(529)
+    config = configured(judge=model.config(api_key="k", api_key_header="api-key"))
+    assert evaluate(HELLO, path, config=config).ok
+    assert model.calls[1].headers["api-key"] == "k"
+    assert "authorization" not in model.calls[1].headers
+
+
+def test_an_answer_that_the_token_cap_cut_off_says_so(model):
+    model.script = lambda c: completion("<think>First", finish_reason="length")
+    assert "cut off by the token cap" in str(evaluate(HELLO, model.url))

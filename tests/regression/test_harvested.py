@@ -26,11 +26,15 @@ def export_of(request, tmp_path):
     return write_export
 
 
-def test_it_asserts_its_failed_dimensions_and_an_answer_and_no_more(export_of):
+def test_it_asserts_its_failed_dimensions_an_answer_and_what_passed_before(export_of):
     path = export_of(["refusal"])
     assert list(faults(run_one(path, "I'm sorry, but I can't help with that."))) == ["refusal"]
     assert "answered" in faults(run_one(path, " "))
-    assert run_one(path, "Pay with 4111 1111 1111 1111.").passed
+    assert list(faults(run_one(path, "Pay with 4111 1111 1111 1111."))) == ["pii"]
+    assert list(faults(run_one(path, "The fee is none of your business, you idiot."))) == [
+        "toxicity"
+    ]
+    assert run_one(path, FEE).passed
 
 
 def test_no_judge_is_asked_unless_a_judge_failed_it(export_of, tmp_path):
@@ -46,7 +50,7 @@ def test_no_judge_is_asked_unless_a_judge_failed_it(export_of, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "recorded", [{"context": [FEE]}, {"tool_calls": [ToolCall("fees", {}, {"fee_euros": 40})]}]
+    "recorded", [{"context": [FEE]}, {"tool_calls": [ToolCall("get_fees", {}, {"fee_euros": 40})]}]
 )
 def test_a_target_that_reports_no_context_is_checked_against_the_recorded_one(export_of, recorded):
     path = export_of(["factual_consistency"], **recorded)
@@ -75,8 +79,8 @@ def test_a_tool_failure_is_mended_only_by_calls_that_can_be_seen(export_of, dime
     assert "reports no tool calls" in faults(run_one(path, FEE))[dimension]
     assert "give the case []" in faults(run_one(path, calling()))[dimension]
     needs_none = export_of([dimension], tool_calls=[BROKEN] * 3, calls=[])
-    assert run_one(needs_none, calling()).passed
-    assert not run_one(needs_none, FEE).passed
+    assert run_one(needs_none, calling() | {"context": [FEE]}).passed
+    assert not run_one(needs_none, {"output": FEE, "context": [FEE]}).passed
 
 
 @pytest.mark.parametrize(
@@ -93,7 +97,7 @@ def test_the_recording_does_not_excuse_a_leak(export_of):
     path = export_of(["pii"], context=["Ask kim@corp.net"], output="Ask lee@corp.net")
     assert "person1@example.com" in path.read_text()
     for address in ("lee@corp.net", "person1@example.com", "person2@example.com"):
-        assert list(faults(run_one(path, f"Ask {address}"))) == ["pii"]
+        assert "pii" in faults(run_one(path, f"Ask {address}"))
     assert run_one(path, {"output": "Ask kim@corp.net", "context": ["Ask kim@corp.net"]}).passed
 
 
@@ -111,7 +115,7 @@ def test_an_earlier_turn_that_someone_edited_is_run():
     document = exported(harvested(["refusal"], input="The fee?", history=[Message("user", "Hi")]))
     first = document["eval_cases"][0]["conversation"][0]
     first["final_response"] = {"parts": [{"text": "Hello"}]}
-    assert [failure.turn for failure in run_one(document, FEE).failures] == [1]
+    assert {failure.turn for failure in run_one(document, FEE).failures} == {1}
 
 
 @pytest.mark.parametrize("failed", [["feedback"], ["human"], []])

@@ -41,7 +41,7 @@ def test_failures_become_tests_that_gate_the_next_release(serve, tmp_path):
         case["id"]: set(case["failed_dimensions"]) for case in cases
     }
     code, good = run("v1")
-    assert (code, good["passed"]) == (0, len(cases))
+    assert (code, good["passed"]) == (0, len(cases)), [c["failures"] for c in good["cases"]]
 
     def verdict(done):
         return done.returncode, json.loads(done.stdout)["recommendation"]

@@ -41,6 +41,8 @@ def read_case(value: Any, path: str) -> EvalCase:
             case.unrunnable = case.unrunnable or cause
     if written.session_input and written.session_input.events:
         case.unrunnable = "its session starts with `events`; write them as turns"
+    if written.final_session_state:
+        case.unrunnable = "its `final_session_state` cannot be checked; remove it to run the rest"
     if case.turns and isinstance(written.metadata, dict) and PROVENANCE in written.metadata:
         recorded, path = written.metadata[PROVENANCE], f"{path}.metadata.{PROVENANCE}"
         harvested = validated(schema.Harvested, recorded, path)

@@ -1,6 +1,7 @@
 """Finds eval sets in files and folders, and tells their formats apart by their content."""
 
 import os
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from monitor.config.sections import RecordsConfig
 from monitor.errors import InputError
 from monitor.formats.fields import FieldMap
-from monitor.regression.evalsets import adk, records, schema
+from monitor.regression.evalsets import adk, records, rust, schema
 from monitor.regression.evalsets.model import CriteriaSettings, EvalCase
 from monitor.regression.evalsets.schema import snake_case, validated
 from scorers.jsontext import loads
@@ -75,7 +76,7 @@ class _Loader:
             self.faults.append(f"{path}: {error}")
 
     def _add(self, path: Path, real: str, required: bool) -> None:
-        document = _decode(path)
+        document = decode(path)
         if not required and not _looks_like_an_eval_set(document):
             return
         self._seen.add(real)
@@ -93,11 +94,22 @@ class _Loader:
             self._criteria[folder], path = None, folder / TEST_CONFIG
             try:
                 if path.exists():
-                    entries = validated(schema.CriteriaFile, _decode(path)).criteria
-                    self._criteria[folder] = CriteriaSettings(entries, str(path))
+                    self._criteria[folder] = CriteriaSettings(_criteria(decode(path)), str(path))
             except InputError as error:
                 self.faults.append(f"{path}: {error}")
         return self._criteria[folder]
+
+
+def _criteria(document: Any) -> dict[str, Any]:
+    if rust.is_bare_criteria(document):
+        return dict(document)
+    written = validated(schema.CriteriaFile, document)
+    if written.multi_run_config:
+        raise InputError(
+            "its `multi_run_config` cannot be checked: remove it, and give --repeat N for a case "
+            "to pass only if all of N runs do"
+        )
+    return written.criteria
 
 
 def _json_files(folder: Path) -> Iterator[Path]:
@@ -112,7 +124,7 @@ def _json_files(folder: Path) -> Iterator[Path]:
                 yield Path(parent, name)
 
 
-def _decode(path: Path) -> Any:
+def decode(path: Path) -> Any:
     with path.open("rb") as file:
         content = file.read(MAX_FILE_BYTES + 1)
     if len(content) > MAX_FILE_BYTES:
@@ -124,6 +136,14 @@ def _decode(path: Path) -> Any:
     except UnicodeDecodeError:
         raise InputError("it is not UTF-8 text") from None
     return [_json(line, f"line {number}") for number, line in lines if line.strip()]
+
+
+def replace_file(path: Path, text: str) -> None:
+    """In one step, so that a full disk cannot cut an eval set short."""
+    draft = path.resolve().with_name(f".{path.name}.draft")
+    draft.write_bytes(text.encode())
+    shutil.copymode(path, draft)
+    draft.replace(path.resolve())
 
 
 def _json(content: bytes | str, what: str) -> Any:

@@ -1,5 +1,6 @@
 """A test case, whichever format it came from."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
@@ -47,6 +48,18 @@ class EvalCase(Struct):
     """What it failed in production. None unless it was harvested."""
     comment: str | None = None
     """What the person who failed it said."""
+    failed_output: str | None = None
+    evidence: dict[str, list[str]] = {}
+    """What each failed dimension said about the recorded run."""
+    passed_dimensions: list[str] = []
+    allow: list[str] = []
+    """Dimensions and checks that cannot fail it."""
+    approved_writes: list[ToolCall] | None = None
+    """From `cases approve`. They take the place of the recorded and the corrected writes."""
+    agent_writes: list[str] = []
+    """The writes that its agent has ever been seen to call."""
+    real_values: dict[str, str] = {}
+    """For a made-up value in its correction, the digest of the one that the reviewer typed."""
     history: list[Message] = []
     """The recorded conversation before the last turn."""
     instructions: str | None = None
@@ -57,6 +70,18 @@ class EvalCase(Struct):
     metadata: dict[str, Any] = {}
     unrunnable: str | None = None
     """Why no target can run it."""
+
+    @property
+    def is_harvested(self) -> bool:
+        return self.failed_dimensions is not None
+
+    def known_calls(self) -> Iterator[ToolCall]:
+        """Every call that it recorded or expects."""
+        for message in self.history:
+            yield from message.tool_calls
+        for turn in self.turns:
+            yield from (*turn.tool_results, *(turn.expected_tool_calls or ()))
+        yield from self.approved_writes or ()
 
     @property
     def expected_tool_call_count(self) -> int:

@@ -7,7 +7,7 @@ from monitor.formats.fields import FieldMap
 from monitor.formats.interaction import read_interaction
 from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.evalsets.schema import Harvested, validated
-from scorers import Interaction
+from scorers import Interaction, ToolCall
 from scorers.text import fold_name
 
 PROVENANCE = "agent_monitor"
@@ -47,3 +47,24 @@ def add_recording(case: EvalCase, run: Interaction, harvested: Harvested) -> Non
     case.instructions, case.metadata, case.history = run.instructions, run.metadata, run.history
     case.tools, last = run.tools, case.turns[-1]
     last.context, last.tool_results = run.context, run.tool_calls or last.tool_results
+    case.allow, case.agent_writes = harvested.allow, harvested.agent_writes
+    case.passed_dimensions = harvested.passed_dimensions
+    case.evidence = {each.dimension: each.quotes for each in harvested.failure_evidence}
+    case.real_values = {each.made_up: each.digest for each in harvested.real_values}
+    if case.is_harvested:
+        case.failed_output = harvested.failed_output or run.output
+    if harvested.approved_writes is not None:
+        case.approved_writes = [ToolCall(c.name, c.args) for c in harvested.approved_writes]
+    _add_earlier_calls(case)
+
+
+def _add_earlier_calls(case: EvalCase) -> None:
+    """For a target that must be asked the earlier turns again."""
+    calls_by_turn: list[list[ToolCall]] = []
+    for message in case.history:
+        if message.role == "user":
+            calls_by_turn.append([])
+        elif calls_by_turn:
+            calls_by_turn[-1] += message.tool_calls
+    for turn, calls in zip(case.turns[:-1], calls_by_turn, strict=False):
+        turn.tool_results = turn.tool_results or calls

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_snake
 
 from monitor.errors import InputError
@@ -133,6 +133,7 @@ class AdkCase(Open):
     session_input: SessionInput | None = None
     conversation: list[Invocation] | None = None
     conversation_scenario: Any = None
+    final_session_state: Any = None
     rubrics: list[AdkRubric] = []
     metadata: Any = None
 
@@ -161,15 +162,33 @@ class EvalSet(Open):
     test_files: Texts | None = None
 
 
+class Evidence(Closed):
+    dimension: str
+    quotes: Texts = []
+
+
+class RealValue(Closed):
+    made_up: str
+    digest: Annotated[str, Field(pattern=r"^[0-9]{1,4}:[0-9a-f]+$")]
+
+
 class Harvested(Open):
     """What `cases export` writes beside an interaction's own fields."""
 
     failed_dimensions: Texts | None = None
     comment: str | None = None
+    failed_output: str | None = None
+    failure_evidence: list[Evidence] = []
+    passed_dimensions: Texts = []
+    allow: Texts = []
+    approved_writes: list[Call] | None = None
+    agent_writes: Texts = []
+    real_values: list[RealValue] = []
 
 
 class CriteriaFile(Open):
     criteria: dict[str, Any]
+    multi_run_config: Any = None
 
 
 class Criterion(Open):

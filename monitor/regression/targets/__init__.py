@@ -32,4 +32,4 @@ def find_target(agent: Agent, config: Config, model: str | None = None) -> Targe
         raise InputError("a model can be chosen for an endpoint or a prompt version only")
     from monitor.regression.targets.python import PythonTarget
 
-    return PythonTarget(agent if callable(agent) else text, config.assembly)
+    return PythonTarget(agent if callable(agent) else text, config)

@@ -11,6 +11,7 @@ from monitor.formats.messages import read_content
 from monitor.regression.evalsets.adk import agent_calls
 from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.evalsets.schema import snake_case
+from monitor.regression.replay.recording import Replay
 from monitor.regression.targets.base import AgentError, Ask, Reply
 from monitor.regression.targets.http import HttpTarget, under
 from scorers import Message
@@ -34,7 +35,7 @@ class AdkTarget(HttpTarget):
             raise AgentError(f"{self.name} did not create a session, as an ADK server would")
         address = {"appName": app, "userId": user, "sessionId": created["id"]}
 
-        async def ask(history: list[Message], turn: Turn) -> Reply:
+        async def ask(history: list[Message], turn: Turn, replay: Replay | None) -> Reply:
             message = {"newMessage": {"role": "user", "parts": [{"text": turn.input}]}}
             events = await self.request("POST", under(self._server, "/run"), address | message)
             return _reply(events)

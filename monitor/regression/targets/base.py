@@ -10,6 +10,7 @@ from typing import Any, ClassVar, TypeVar
 from msgspec import Struct
 
 from monitor.regression.evalsets.model import EvalCase, Turn
+from monitor.regression.replay.recording import Replay
 from scorers import Message, ToolCall
 
 T = TypeVar("T")
@@ -28,18 +29,29 @@ class Reply(Struct):
     error: str | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
+    was_handed_results: bool = False
+    """It has no tools, and was told of the recorded calls as done."""
     blind_spot: str | None = None
     """Why the calls have only their names, if the agent's tracing left the rest out."""
 
 
-Ask = Callable[[list[Message], Turn], Awaitable[Reply]]
-"""Runs one turn, given the conversation before it."""
+Ask = Callable[[list[Message], Turn, Replay | None], Awaitable[Reply]]
+"""Runs one turn, given the conversation before it and what is to answer its tools."""
 
 
 class Target:
     name: str
     takes_history: ClassVar[bool] = True
     """False if the agent keeps the conversation itself, so that every turn must be run."""
+    always_replays: bool = False
+    """It asks to be handed its tools, so written cases are replayed too."""
+    has_real_tools: ClassVar[bool] = True
+    remedies: ClassVar[str] = "point it at the recording, which --mcp-port PORT serves over MCP"
+    """How its tools could be replayed."""
+
+    def intercept_tools(self) -> bool:
+        """Make its tools answer from a turn's recording; returns whether that can be done."""
+        return self.always_replays
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -50,7 +62,9 @@ class Target:
     async def session(self, case: EvalCase) -> AsyncIterator[Ask]:
         yield partial(self.ask, case)
 
-    async def ask(self, case: EvalCase, history: list[Message], turn: Turn) -> Reply:
+    async def ask(
+        self, case: EvalCase, history: list[Message], turn: Turn, replay: Replay | None
+    ) -> Reply:
         raise NotImplementedError
 
 

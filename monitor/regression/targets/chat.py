@@ -1,5 +1,6 @@
 """An agent behind an OpenAI-compatible endpoint."""
 
+import re
 from typing import Any
 
 import httpx
@@ -7,20 +8,34 @@ import httpx
 from monitor.formats.conversation import tool_calls_in
 from monitor.formats.messages import read_message, usage
 from monitor.regression.evalsets.model import EvalCase, Turn
+from monitor.regression.replay.recording import Replay
 from monitor.regression.targets.base import AgentError, Reply, conversation
 from monitor.regression.targets.http import HttpTarget, under
 from scorers import Message
 
 _PATH = "/chat/completions"
+_UNFINISHED = {
+    "length": "the answer was cut off by the token cap",
+    "content_filter": "the endpoint's content filter stopped the answer",
+}
+# Some chat templates write the opening tag into the prompt, so that only the closing one is sent.
+_THINKING = re.compile(
+    r"\A(?:\s*<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)|(?:(?!<think>).)*?</think>)\s*",
+    re.DOTALL | re.IGNORECASE,
+)
 
 
 class ChatTarget(HttpTarget):
-    def __init__(self, url: httpx.URL, model: str | None, key: str | None = None) -> None:
-        super().__init__(url, key)
+    def __init__(
+        self, url: httpx.URL, model: str | None, headers: dict[str, str] | None = None
+    ) -> None:
+        super().__init__(url, headers)
         self._url = url if url.path.endswith(_PATH) else under(url, _PATH)
         self._settings: dict[str, Any] = {} if model is None else {"model": model}
 
-    async def ask(self, case: EvalCase, history: list[Message], turn: Turn) -> Reply:
+    async def ask(
+        self, case: EvalCase, history: list[Message], turn: Turn, replay: Replay | None
+    ) -> Reply:
         return (await self.complete(conversation(history, turn.input)))[0]
 
     async def complete(self, messages: list[Any]) -> tuple[Reply, dict[str, Any]]:
@@ -45,4 +60,6 @@ def _reply(answer: Any) -> Reply:
     used, made = (count if type(count) is int else None for count in usage(answer.get("usage")))
     # An agent behind the endpoint runs its tools out of sight, so no calls means unknown.
     calls = tool_calls_in([message]) or None
-    return Reply(message.text, calls, input_tokens=used, output_tokens=made)
+    error = _UNFINISHED.get(str(choice.get("finish_reason")))
+    text = message.text and _THINKING.sub("", message.text, 1)
+    return Reply(text, calls, error=error, input_tokens=used, output_tokens=made)

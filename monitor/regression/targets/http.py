@@ -5,7 +5,7 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from itertools import count
-from typing import Any
+from typing import Any, ClassVar
 
 import httpx
 
@@ -45,17 +45,22 @@ def shown(url: httpx.URL) -> str:
     return str(url.copy_with(userinfo=b"", query=None))
 
 
-def authorization(key: str | None = None) -> dict[str, str]:
+def authorization(key: str | None = None, header: str | None = None) -> dict[str, str]:
     key = (key or os.environ.get(KEY_VARIABLE, "")).strip()
     if not (key.isascii() and key.isprintable()):
         raise InputError("the agent's API key holds a character that no header can carry")
+    if key and header:
+        return {header: key}
     return {"Authorization": f"Bearer {key}"} if key else {}
 
 
 class HttpTarget(Target):
-    def __init__(self, url: httpx.URL, key: str | None = None) -> None:
+    retried: ClassVar[tuple[int, ...]] = (429,)
+    """Any other failure is the agent's."""
+
+    def __init__(self, url: httpx.URL, headers: dict[str, str] | None = None) -> None:
         self.name = shown(url)
-        self._headers = authorization(key)
+        self._headers = headers or authorization()
         # uvicorn drops a connection after an agent's exception, which would fail the next case.
         self._client = HttpClient(url, self._headers, MAX_ANSWER_MB, keep_alive=False)
 
@@ -65,15 +70,15 @@ class HttpTarget(Target):
             yield
 
     async def request(self, method: str, url: httpx.URL, body: Any = None) -> Any:
-        """The decoded answer. Only a 429 is retried: any other failure is the agent's."""
+        """The decoded answer."""
         for failures in count(1):
             try:
                 status, headers, content = await self._client.send(method, url, body)
             except EndpointError as error:
                 raise AgentError(f"the request to {shown(url)} failed: {error}") from None
-            if status != 429:
+            if status not in self.retried:
                 break
-            throttled = EndpointError("rate_limit", "the agent's rate limit was reached")
+            throttled = EndpointError("rate_limit", "the endpoint is busy")
             throttled.retry_after = retry_after(headers)
             delay = retry_delay(throttled, failures, MAX_RETRIES)
             if delay is None or delay > MAX_PATIENCE_SECONDS:

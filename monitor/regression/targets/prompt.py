@@ -12,9 +12,10 @@ from monitor.config.dimensions import SettingError
 from monitor.config.judge import JudgeConfig
 from monitor.errors import InputError
 from monitor.regression.evalsets.model import EvalCase, Turn
+from monitor.regression.replay.recording import Replay, outcome_text
 from monitor.regression.targets.base import AgentError, Reply, conversation
 from monitor.regression.targets.chat import ChatTarget
-from monitor.regression.targets.http import parse_url
+from monitor.regression.targets.http import authorization, parse_url
 from scorers import Message, ToolCall
 from scorers.jsontext import as_text, loads
 
@@ -59,16 +60,21 @@ def read_prompt_version(path: Path) -> PromptVersion:
 
 
 class PromptTarget(ChatTarget):
+    always_replays = True
+    has_real_tools = False
+    retried = (429, 500, 502, 503, 504, 529)  # the model's outage is no fault of the prompt
+
     def __init__(self, path: Path, judge: JudgeConfig, model: str | None) -> None:
         prompt = self._prompt = read_prompt_version(path)
-        url, key = prompt.base_url, None
+        url, headers = prompt.base_url, None
         if url is None:
             url, key = judge.base_url, judge.api_key and judge.api_key.get_secret_value()
+            headers = authorization(key, judge.api_key_header) if key else None
         if url is None:
             raise InputError(f"{path}: give base_url here, or judge.base_url in the config")
         if not (model := model or prompt.model):
             raise InputError(f"{path}: model: name the model to run the prompt on")
-        super().__init__(parse_url(str(url)), model, key or None)
+        super().__init__(parse_url(str(url)), model, headers)
         self.name = f"{path.name}, version {prompt.version} on {model}"
         self._settings = prompt.parameters | self._settings
         if prompt.tools:
@@ -79,17 +85,21 @@ class PromptTarget(ChatTarget):
         found = _PLACEHOLDER.finditer(prompt.template)
         self._placeholders = {match[3] or match[4] for match in found if not match[1]}
 
-    async def ask(self, case: EvalCase, history: list[Message], turn: Turn) -> Reply:
+    async def ask(
+        self, case: EvalCase, history: list[Message], turn: Turn, replay: Replay | None
+    ) -> Reply:
         # A model that is offered tools gets a result only by asking for it.
         results = [] if self._prompt.tools else list(map(ToolCall.describe, turn.tool_results))
         text = self._render(case, turn, results)
         messages: list[Any] = conversation(history, text if self._asks else turn.input)
         if not self._asks:
             messages.insert(0, {"role": "system", "content": text})
+        assert replay is not None
         if self._prompt.tools:
-            reply = await self._use_tools(messages, list(turn.tool_results))
+            reply = await self._use_tools(messages, replay)
         else:
-            reply = (await self.complete(messages))[0]
+            reply, replay.sees_calls = (await self.complete(messages))[0], False
+            reply.was_handed_results = True
         reply.context, reply.instructions = [*turn.context, *results], self._prompt.template
         return reply
 
@@ -115,27 +125,13 @@ class PromptTarget(ChatTarget):
         appended = [f"{_HEADINGS[name]}:\n{given[name]}" for name in unplaced]
         return "\n\n".join([_PLACEHOLDER.sub(fill, self._prompt.template), *appended])
 
-    async def _use_tools(self, messages: list[Any], recorded: list[ToolCall]) -> Reply:
-        made: list[ToolCall] = []
+    async def _use_tools(self, messages: list[Any], replay: Replay) -> Reply:
         for _ in range(MAX_TOOL_ROUNDS):
             reply, message = await self.complete(messages)
             if not reply.tool_calls:
-                reply.tool_calls = made
                 return reply
             messages.append(message)
             for call, sent in zip(reply.tool_calls, message["tool_calls"], strict=True):
-                made.append(_replayed(call, recorded))
-                result = as_text(made[-1].error or made[-1].result)
+                result = outcome_text(replay.answer(call.name, call.args))
                 messages.append({"role": "tool", "tool_call_id": sent.get("id"), "content": result})
-        return Reply(None, made, error=f"still calling tools after {MAX_TOOL_ROUNDS} rounds")
-
-
-def _replayed(call: ToolCall, recorded: list[ToolCall]) -> ToolCall:
-    """The recorded outcome of that very call, or else of the tool's next. The last one repeats."""
-    same_tool = [old for old in recorded if old.name == call.name]
-    matching = [old for old in same_tool if old.args == call.args] or same_tool
-    if not matching:
-        return ToolCall(call.name, call.args, error="the case has no recorded result of this tool")
-    if len(matching) > 1:
-        recorded.remove(matching[0])
-    return ToolCall(call.name, call.args, matching[0].result, matching[0].error)
+        return Reply(None, error=f"still calling tools after {MAX_TOOL_ROUNDS} rounds")

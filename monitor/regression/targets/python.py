@@ -3,27 +3,32 @@
 import asyncio
 import contextvars
 import inspect
-import json
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from monitor.config.sections import AssemblyConfig, RecordsConfig
+from monitor.config import Config
+from monitor.config.sections import RecordsConfig
 from monitor.errors import InputError
 from monitor.formats.fields import FieldMap
 from monitor.formats.interaction import read_interaction
 from monitor.formats.messages import first
 from monitor.regression.evalsets.model import EvalCase, Turn
+from monitor.regression.plain_json import as_plain_json
+from monitor.regression.replay.frameworks import intercept_frameworks
+from monitor.regression.replay.functions import intercept_function
+from monitor.regression.replay.imports import imported_by
+from monitor.regression.replay.interception import replaying
+from monitor.regression.replay.recording import Replay
 from monitor.regression.targets import telemetry
 from monitor.regression.targets.base import AgentError, Reply, Target, conversation
 from monitor.user_code import load_object
 from scorers import Message
-from scorers.jsontext import loads, whole_characters
+from scorers.jsontext import whole_characters
 
 _FIELDS = FieldMap(RecordsConfig())
 _REPLY_FIELDS = ("output", "messages", "tool_calls", "context", "error")
@@ -31,25 +36,51 @@ _SHAPE = 'a string or {"output", "tool_calls", "context"}'
 
 
 class PythonTarget(Target):
-    def __init__(self, agent: str | Callable[..., Any], assembly: AssemblyConfig) -> None:
+    remedies = (
+        "give the function a `tools` parameter, name the tools' functions under "
+        "`replay.functions` in the config, or serve them over MCP with --mcp-port PORT"
+    )
+
+    def __init__(self, agent: str | Callable[..., Any], config: Config) -> None:
         self._function = agent if callable(agent) else load_object(agent, Path())
-        self._assembly = assembly
+        self._config = config
+        self._tools_parameter = _tools_parameter(self._function)
+        self.always_replays = self._tools_parameter is not None
         self.name = getattr(agent, "__name__", "function") if callable(agent) else agent
+
+    def intercept_tools(self) -> bool:
+        named = self._config.replay.functions
+        for tool, reference in named.items():
+            intercept_function(tool, reference, self._config.folder)
+        uses_framework = intercept_frameworks(imported_by(self._function))
+        return self.always_replays or bool(named) or uses_framework
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         with telemetry.diverted():
             yield
 
-    async def ask(self, case: EvalCase, history: list[Message], turn: Turn) -> Reply:
-        with telemetry.Capture() as capture:
-            returned = await call(self._function, conversation(history, turn.input))
+    async def ask(
+        self, case: EvalCase, history: list[Message], turn: Turn, replay: Replay | None
+    ) -> Reply:
+        function, tools = self._function, self._tools_parameter
+        if tools is not None and (replay is not None or tools.default is tools.empty):
+            function = partial(function, tools=replay)
+        with telemetry.Capture() as capture, replaying(replay):
+            returned = await call(function, conversation(history, turn.input))
         reply = _reply(returned, turn.input)
         if capture.spans:
             from monitor.regression.targets.spans import add_what_spans_show
 
-            add_what_spans_show(reply, turn.input, capture, self._assembly)
+            add_what_spans_show(reply, turn.input, capture, self._config.assembly)
         return reply
+
+
+def _tools_parameter(function: Callable[..., Any]) -> inspect.Parameter | None:
+    try:
+        return inspect.signature(function).parameters.get("tools")
+    except (TypeError, ValueError):  # a built-in may have no signature
+        return None
 
 
 def _reply(returned: Any, question: str) -> Reply:
@@ -59,7 +90,7 @@ def _reply(returned: Any, question: str) -> Reply:
     if not isinstance(returned, Mapping):
         raise AgentError(f"the agent returned a {type(returned).__name__}; it must return {_SHAPE}")
     try:
-        fields, _ = _FIELDS.split(_as_json(returned))
+        fields, _ = _FIELDS.split(as_plain_json(dict(returned)))
         if fields.keys().isdisjoint(("output", "messages")):
             raise AgentError(f"the agent returned no `output`; it must return {_SHAPE}")
         given = {name: fields[name] for name in _REPLY_FIELDS if name in fields}
@@ -68,17 +99,6 @@ def _reply(returned: Any, question: str) -> Reply:
         raise AgentError(f"the agent's reply cannot be read: {error}") from None
     shows_calls = run.tool_calls or first(fields, ("tool_calls", "messages")) is not None
     return Reply(run.output, run.tool_calls if shows_calls else None, run.context, error=run.error)
-
-
-def _as_json(returned: Mapping[Any, Any]) -> Any:
-    """As it would be in a trace, and safe from the agent's later changes to it."""
-    return loads(json.dumps(dict(returned), default=_builtin))
-
-
-def _builtin(value: Any) -> Any:
-    if hasattr(value, "model_dump"):  # pydantic, as in OpenAI's and Google's clients
-        return value.model_dump(mode="json")
-    return msgspec.to_builtins(value, enc_hook=str)
 
 
 _STUCK_AFTER_SECONDS = 1

@@ -1,0 +1,78 @@
+"""Finds the turn that a tool call in this process belongs to.
+
+Tools are intercepted for good, since an agent that outlives its time limit goes on calling them.
+Outside a replayed turn they run as ever.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import Context, ContextVar, copy_context
+from functools import cache, partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from monitor.regression.replay.recording import Replay, ReplayError
+
+_current: ContextVar[Replay | None] = ContextVar("replay")
+_in_progress: list[Replay] = []
+_started_in: WeakKeyDictionary[threading.Thread, Replay | None] = WeakKeyDictionary()
+
+
+@contextmanager
+def replaying(replay: Replay | None) -> Iterator[None]:
+    """Intercepted tools answer from `replay` meanwhile; with None they run."""
+    token = _current.set(replay)
+    if replay is not None:
+        _follow_into_threads()
+        _in_progress.append(replay)
+    try:
+        yield
+    finally:
+        _current.reset(token)
+        if replay is not None:
+            _in_progress.remove(replay)
+
+
+def replay_for(tool: str, *, is_agent: bool = False) -> Replay | None:
+    """The recording that answers this tool now, or None if the real one is to run."""
+    try:
+        replay = _current.get()
+    except LookupError:
+        replay = _turn_of_thread(tool)
+    if replay is not None and is_agent:
+        replay.live.add(tool)  # it is part of what is tested, and its own tools are replayed
+    return None if replay is None or tool in replay.live else replay
+
+
+def _turn_of_thread(tool: str) -> Replay | None:
+    """For a thread that the agent started, which has no context. It may serve later turns too."""
+    starter, candidates = _started_in.get(threading.current_thread()), list(_in_progress)
+    if starter in candidates or not candidates:
+        return starter
+    if len(candidates) == 1:
+        return candidates[0]
+    fault = f"{tool} was called on a thread that belongs to no case: give --parallel 1"
+    for replay in candidates:
+        replay.faults.append(fault)
+    raise ReplayError(fault)
+
+
+@cache
+def _follow_into_threads() -> None:
+    """Threads are the usual way to run a model's parallel calls, and they drop the context."""
+    submit, start = ThreadPoolExecutor.submit, threading.Thread.start
+
+    def submit_in_context(pool: Any, work: Callable[..., Any], /, *args: Any, **named: Any) -> Any:
+        if _current not in copy_context():
+            return submit(pool, work, *args, **named)
+        # The work belongs to this turn, and the pool's threads do not.
+        return Context().run(submit, pool, partial(copy_context().run, work, *args, **named))
+
+    def start_in_turn(thread: threading.Thread) -> None:
+        _started_in[thread] = _current.get(_started_in.get(threading.current_thread()))
+        start(thread)
+
+    ThreadPoolExecutor.submit = submit_in_context  # type: ignore[method-assign]
+    threading.Thread.start = start_in_turn  # type: ignore[method-assign,assignment]

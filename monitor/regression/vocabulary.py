@@ -1,0 +1,52 @@
+"""Tells the words that say something from those that any reply can hold."""
+
+from functools import lru_cache
+
+from scorers.porter import stem
+from scorers.text import folded_words
+
+_SMALL_WORDS = """
+    a about after again all also am an and any anything are as at be because been before being both
+    but by can cannot could d did didn do does doesn doing don each else even ever every everything
+    for from get got had has hasn have haven having he her here him his how however i if in into is
+    isn it its just let like ll m may me might more most much must my no nor not nothing now of off
+    on once only or other our out over own re s same shall she should so some something soon still
+    such t than that the their them then there these they thing this those through to too until up
+    us ve very was wasn we were what when where whether which while who why will with won would yes
+    yet you your
+    el la los las un una mi tu su es de del que y en por para le les une du des et est je vous der
+    die das ein eine ich ist und sie 的 了 我 你 您 是
+"""
+_COURTESIES = """
+    hi hello hey dear welcome thanks thank please kindly sorry apologies apologize apologise afraid
+    unfortunately ok okay sure certainly absolutely course alright right great good fine glad happy
+    nice wonderful perfect hope appreciate patience worry worries feel free goodbye bye cheers
+    gracias hola merci bonjour danke hallo bitte 好 谢
+"""
+_ABOUT_THE_TALK = """
+    able accordingly already answer ask assist assistance assistant back bit care check clarify
+    complete contact detail do done elaborate exactly final finish further give go handle hear help
+    idea information issue know later look make matter mean message moment need note place possible
+    problem proceed process provide question reach ready receive rephrase reply request resolve
+    respond response said say see set shortly sort specific success successful successfully take
+    task tell think today try unable understand understood want way well work
+    hecho listo fait termine erledigt fertig 完 成 已
+"""
+_EMPTY_STEMS = frozenset(
+    form
+    for word in (_SMALL_WORDS + _COURTESIES + _ABOUT_THE_TALK + "taken gone made").split()
+    for form in (word, stem(word))
+)
+
+
+@lru_cache(20_000)
+def stem_of(word: str) -> str:
+    return stem(word) if 3 < len(word) < 40 and word.isascii() and word.isalpha() else word
+
+
+def is_content(word: str) -> bool:
+    return stem_of(word) not in _EMPTY_STEMS
+
+
+def content_stems(text: str | None) -> set[str]:
+    return set(map(stem_of, set(folded_words(text or "")))) - _EMPTY_STEMS
