@@ -22,7 +22,7 @@ from monitor.series import OVERALL
 from scorers import Dimension, Evaluator
 from scorers.dimension import BuiltinScorer, Scope
 from scorers.interaction import ToolKind
-from scorers.redaction import Redactor
+from scorers.redaction import Redactor, UnknownKindError
 from scorers.registry import DEFAULT_DIMENSIONS, DEFAULT_SESSION_DIMENSIONS
 
 FEEDBACK, HUMAN = "feedback", "human"
@@ -67,7 +67,9 @@ class Config(Section):
     @cached_property
     def redactor(self) -> Redactor:
         try:
-            return Redactor(self.privacy.patterns)
+            return Redactor(self.privacy.patterns, self.privacy.keep)
+        except UnknownKindError as error:
+            raise SettingError(("privacy", "keep"), str(error)) from None
         except ValueError as error:
             raise SettingError(("privacy", "patterns"), str(error)) from None
 

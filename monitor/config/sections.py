@@ -100,6 +100,8 @@ class PrivacyConfig(Section):
     patterns: dict[str, str] = {}
     """More kinds of private data, as `name: regular expression`. They are redacted, and fail
     `pii`."""
+    keep: list[str] = []
+    """Kinds that are not redacted, such as `name`, `street`, `birth_date` or `ip_address`."""
     passing_texts_per_minute: NonNegativeInt = 300
     """Passing interactions, per agent, whose redacted text is kept."""
 

@@ -39,6 +39,10 @@ _SHORTEST_LOCATED_QUOTE = 8
 Place = TypeVar("Place")
 
 
+class UnknownKindError(ValueError):
+    pass
+
+
 class Redactor:
     """Holds the settings, the key and bounded caches: one serves any number of threads."""
 
@@ -47,7 +51,9 @@ class Redactor:
         kept = frozenset(kind.upper() for kind in keep)
         if unknown := kept.difference(REDACTED_KINDS):
             kinds = ", ".join(REDACTED_KINDS).lower()
-            raise ValueError(f"{min(unknown).lower()!r} cannot be kept: the kinds are {kinds}")
+            raise UnknownKindError(
+                f"{min(unknown).lower()!r} cannot be kept: the kinds are {kinds}"
+            )
         self.detector = Detector(patterns, cautious=True)
         self.scanner = Scanner(self.detector, kept)
         self._use(b"")

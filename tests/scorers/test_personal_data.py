@@ -6,6 +6,8 @@ import re
 
 import pytest
 
+from monitor.config import load_config
+from monitor.errors import InputError
 from scorers import Interaction, Message, Score, ToolCall
 from scorers.jsontext import as_text
 from scorers.redaction import Redactor, made_up
@@ -248,6 +250,15 @@ def test_a_kind_can_be_kept():
     assert "ana.ruiz@x.org, 12 Elm" in Redactor(keep=["email", "street"]).start().text(text)
     with pytest.raises(ValueError, match=r"'names' cannot be kept.*birth_date"):
         Redactor(keep=["names"])
+
+
+def test_the_config_says_which_kinds_are_kept(tmp_path):
+    path = tmp_path / "monitor.yaml"
+    path.write_text("privacy:\n  keep: [ip_address]\n")
+    assert load_config(path).redactor.start().text("10.0.0.7, a@x.org") == "10.0.0.7, <EMAIL_1>"
+    path.write_text("privacy:\n  keep: [ip]\n")
+    with pytest.raises(InputError, match=r"privacy\.keep.*ip_address"):
+        load_config(path)
 
 
 @pytest.mark.parametrize(
