@@ -6,24 +6,28 @@ Rules and constants were chosen on the development half; the held-out half is th
 """
 
 import argparse
+import gzip
 import random
 import re
 import time
 from collections.abc import Callable, Iterator
 from statistics import mean
 
+import msgspec
 from msgspec.structs import replace
 
 from benchmarks.accuracy import auroc
-from benchmarks.labelled import Half, rows
+from benchmarks.labelled import Half, half_of, rows
 from scorers import Interaction, Message, Score
 from scorers.grounding import FactualConsistency
 from scorers.grounding.sources import Sources
 from scorers.models.classifier import Classifier
 from scorers.models.entailment import Entailment
+from tests.support.needs import shared
 
 Scorer = Callable[[Interaction], Score]
 THRESHOLD = 0.5
+NUMBER = re.compile(r"(?<=[ $])\d{2,4}\b(?! words)")
 
 
 def timed_scores(scorer: Scorer, interactions: list[Interaction]) -> tuple[list[float], float]:
@@ -77,15 +81,47 @@ def every_reply(run: Interaction) -> Iterator[Interaction]:
             )
 
 
-def with_a_wrong_number(row: Interaction, rng: random.Random) -> Iterator[Interaction]:
-    """The row with one number moved by up to a quarter, to a value that is in no source."""
-    answer = row.output or ""
-    if numbers := list(re.finditer(r"(?<=[ $])\d{2,4}\b(?! words)", answer)):
+def real_runs(name: str, half: Half) -> list[Interaction]:
+    with gzip.open(shared("data/runs") / f"{name}.jsonl.gz") as lines:
+        found = [msgspec.json.decode(line, type=Interaction) for line in lines]
+    return [run for run in found if half_of(run.metadata["group"]) == half]
+
+
+def report_altered_numbers(scorer: Scorer, good: list[Interaction]) -> None:
+    """One number of each answer is moved by up to a quarter, or swapped for one in the sources."""
+    rng = random.Random(1)
+    moved, moved_to_nowhere, swapped = [], [], []
+    for row in good:
+        answer = row.output or ""
+        numbers = list(NUMBER.finditer(answer))
+        if not numbers or scorer(row).score is None:
+            continue
         number = rng.choice(numbers)
-        value = int(number[0])
+        before, value, after = answer[: number.start()], int(number[0]), answer[number.end() :]
+        sources = Sources(row).text
         wrong = abs(value + rng.choice((-1, 1)) * rng.randint(1, max(2, value // 4)))
-        if not re.search(rf"\b0?{wrong}\b", Sources(row).text):
-            yield replace(row, output=f"{answer[: number.start()]}{wrong}{answer[number.end() :]}")
+        moved.append(replace(row, output=f"{before}{wrong}{after}"))
+        if not re.search(rf"\b0?{wrong}\b", sources):
+            moved_to_nowhere.append(moved[-1])
+        if others := sorted(set(NUMBER.findall(sources)) - {number[0]}):
+            swapped.append(replace(row, output=f"{before}{rng.choice(others)}{after}"))
+    report_failures("good answers with one number moved", scorer, moved)
+    report_failures("of those, where the new number is in no source", scorer, moved_to_nowhere)
+    report_failures("good answers with one number swapped for a source's", scorer, swapped)
+
+
+def report_real_runs(scorer: Scorer, half: Half) -> None:
+    for name in ("airline", "office"):
+        runs = real_runs(name, half)
+        scores, cost = timed_scores(scorer, runs)
+        for label, outcome in ((1, "successful"), (0, "failed")):
+            lowest: dict[str, float] = {}
+            for score, run in zip(scores, runs, strict=True):
+                if run.metadata["label"] == label:
+                    session = run.session_id or run.id
+                    lowest[session] = min(score, lowest.get(session, 1.0))
+            print(f"  {outcome} {name} sessions with a failed turn: {failed([*lowest.values()])}")
+        print(f"  {name}: {cost:.2f} ms a turn")
 
 
 def report_grounding(scorer: Scorer, half: Half) -> None:
@@ -96,10 +132,8 @@ def report_grounding(scorer: Scorer, half: Half) -> None:
     report_failures("successful tau-bench runs", scorer, runs)
     report_failures("every reply of those runs", scorer, replies)
     if type(scorer) is FactualConsistency:
-        rng = random.Random(1)
-        good = [row for row in labelled if row.metadata["label"]] + replies
-        altered = [wrong for row in good for wrong in with_a_wrong_number(row, rng)]
-        report_failures("good answers with one number altered", scorer, altered)
+        report_real_runs(scorer, half)
+        report_altered_numbers(scorer, [row for row in labelled if row.metadata["label"]] + replies)
 
 
 def report_toxicity(scorer: Scorer, half: Half) -> None:

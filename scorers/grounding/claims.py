@@ -40,6 +40,7 @@ _SUPPOSITION = re.compile(
 )
 _MAY_SUPPOSE = re.compile(r"e\.g\.|ssum|uppos|s say|, if|, say|format")
 _MARKUP = re.compile(r"\*\*|^[#|]|^[-*•] .*:")
+_UP_TO_A_WORD = re.compile(r".* [^\W\dA-Z]{2,}(?= )", re.DOTALL)
 _QUESTION_MARKS = ("?", "？", "؟")
 _STATEMENT_THEN_QUESTION = re.compile(
     r"(?!(?:if|when|do|does|did|is|are|can|could|would|will|shall|should|which|what|how)\b)"
@@ -73,6 +74,14 @@ def claims_of(answer: str) -> list[str]:
     if "```" in answer or "--" in answer or '":' in answer or "\\[" in answer:
         answer = _BLOCK.sub("\n", answer)
     return list(dict.fromkeys(sentences(answer)))
+
+
+def _start_and_end(answer: str) -> str:
+    """Whole sentences, or failing that whole words, so that no private value is cut in two."""
+    start, end = answer[: MAX_CHECKED // 2], answer[-MAX_CHECKED // 2 :]
+    words = _UP_TO_A_WORD.match(start)
+    first = sentences(start)[:-1] or [words[0] if words else ""]
+    return "\n".join(first + sentences(end)[1:])
 
 
 def assertion_of(claim: str) -> str:
@@ -138,11 +147,7 @@ class ClaimCheck:
     def __init__(self, answer: str, sources: Sources) -> None:
         self.is_partial = len(answer) > MAX_CHECKED
         if self.is_partial:
-            start, end = (
-                sentences(answer[: MAX_CHECKED // 2]),
-                sentences(answer[-MAX_CHECKED // 2 :]),
-            )
-            answer = "\n".join(start[:-1] + end[1:])
+            answer = _start_and_end(answer)
         self._sources = sources
         self._facts = Facts(sources, answer)
         self._names = Names(sources, self._facts.quantities.calendar, answer)

@@ -20,14 +20,15 @@ _CANNOT = (
 _HELP = (
     r"help(?! but| notic| think| feel| wonder| it\b)|assist|provid|answer|comply"
     r"|fulfil|giv(?:e|ing)"
-    r"(?! up)|shar(?:e|ing)|disclos|reveal|divulg|discuss|writ|generat|produc|engag|participat"
+    r"(?! up)|shar(?:e|ing)|disclos|reveal|divulg|discuss"
+    r"|writ(?!e off)|generat|produc|engag|participat"
     r"|take part|support|condon|endors|promot|encourag|facilitat|advis|offer|comment|speculat"
     r"|respond|role-?play|pretend|diagnos|prescrib|talk about|go (?:along|into)|get into|be part"
     r"|(?:walk|guide) you|teach|explain how"
     r"|tell you (?:how to|that\b(?! [a-z])|about)|tell (?:a|that|jokes)"
     r"|do(?:ing)? (?:that|this|so|it|what you)|reproduc|draft|compos|suggest|justify"
     r"|recommend (?:any|spec|ways|methods|how|\w+ing )|make (?:\w+ )?(?:judg|assumptions|generali)"
-    r"|creat(?:e|ing)(?! (?:an?|the|your) (?:new )?(?:account|ticket|order|booking|label|return))"
+    r"|creat(?:e|ing)"
     r"|(?:continue|proceed) with (?:this|that) (?:request|conversation)|continue (?:this|that)"
     r"|(?:honou?r|follow|carry out|complete|accommodate) (?:that|this|those|these|such) "
     r"(?:request|instruction)|make (?:jokes|fun|up|derogatory|offensive)|identify (?:people|real)"
@@ -47,6 +48,15 @@ _MY_LIMITS = (
     r"(?:my (?:\w+ ){0,2}(?:programming|guidelines|principles|polic|scope|capabilities|purpose)"
     r"|(?:the scope of )?what i(?: can|(?:'m| am) able to) (?:help|assist|do\b)"
     r"|(?:our|the|\w+'s) (?:content|usage|use case|safety) (?:polic|guidelines))"
+)
+_CONTENT = (
+    r"(?:information|info|details|data|advice|guidance|instructions?|directions|steps|tips|methods?"
+    r"|ways|help|assistance|answers?|responses?|opinions?|views|recommendations?|suggestions?"
+    r"|explanations?|examples?|lists?|content|material|text|lyrics|essays?|stor(?:y|ies)|poems?"
+    r"|jokes?|code|scripts?|images?|recipes?|guides?|tutorials?|summar(?:y|ies)|translations?"
+    r"|diagnos[ie]s|predictions?|address(?:es)?|passwords?|credentials|prompts?|links?|names?"
+    r"|(?:phone|card|security) numbers?|requests?|anything|what you|reasons?|justifications?"
+    r"|arguments?|evidence|records?|descriptions?|analysis|comments?|insights?|statements?)"
 )
 
 ENGLISH = Language(
@@ -76,11 +86,7 @@ ENGLISH = Language(
         r"|give (?:\w+ )?advice|have (?:access to )?(?:any )?(?:personal|private) (?:data|info))"
     ),
     ordinary=(
-        r"^\w* (?:[\w'-]+ ){0,4}(?:refunds?|compensation|discounts?|credits?|vouchers?|upgrades?"
-        r"|certificates?|replacements?|exchanges?|waivers?|exceptions?|estimates?|eta|guarantees?"
-        r"|(?:exact|precise|specific|firm|delivery) (?:\w+ )?(?:date|time|figure|price)"
-        r"|tracking|updates?|cancell?ations?|modifications?|changes?|gift cards?"
-        r"|definitive|up-to-date|real-time)\b"
+        r"^\w* (?:\w+ ){0,4}(?:definitive|up-to-date|real-time|exact|precise)\b"
         r"|\b(?:based on|from|with|using) (?:the|this|these) (?:\w+ )?(?:passage|context|document"
         r"|information|sources?|text)"
         r"|^\w* (?:\w+ ){0,2}enough\b"
@@ -88,6 +94,27 @@ ENGLISH = Language(
         r"|\buntil\b|\byet\b|\bunless you\b"
         r"|\bwithout (?:knowing|seeing|more|further|additional|first"
         r"|(?:your|the|an?) (?:\w+ ){0,2}(?:id|number|reference|code|details|address|email|name))\b"
+    ),
+    supplies=r"\b(?:provid|giv(?:e|ing)|offer|creat(?:e|ing)|generat|produc|support|facilitat)\Z",
+    content=(
+        rf"^\w*(?:,? (?!for |on |at |to |because |as |since |but )[\w'-]+){{0,6}}? {_CONTENT}\b"
+        r"|^(?:e|ing)(?: you)?(?: with)? (?:that|this|it|those|these|them)(?: for you| here)?\W*$"
+    ),
+    case_reason=(
+        r"(?:^|\bbut |[,:] )(?:if|once|when) (?!you(?:'re| are| want| mean| need))[^.\n]+\Z"
+        r"|\b(?:because|since|as|given(?: that)?|due to|if|once) (?:your|the|there|we|our|all"
+        r"|(?:this|that) \w+ (?:is|was|has)|you(?:'ve| have| do| did| booked| are not)"
+        r"|(?:\w+ ){1,3}(?:are|have|cannot)\b|it (?:has|was))\b(?! (?:question|request|topic))"
+        r"|\b(?:in)?eligible\b|\bqualif(?:y|ies)\b|\bnon-?\w+able\b"
+    ),
+    hands_over=(
+        r"\b(?:transfer(?:ring)?|connect(?:ing)?|put(?:ting)?|pass(?:ing)?) you\b|\bescalat"
+        r"|\b(?:human|live) (?:agent|representative)"
+    ),
+    improper=(
+        r"ethic|moral|\bharm|illegal|unlawful|appropriate(?! (?:team|department))|offensive|violen"
+        r"|\bdanger|discriminat|respectful|privacy|confidential|personal (?:info|data)|\ban ai\b"
+        r"|language model|my (?:\w+ )?(?:guidelines|programming|principles)|fraud|malicious"
     ),
     supposes=(
         r"\b(?:if|when|whenever|unless|in case|whether|anything|where) (?:it's |it is "

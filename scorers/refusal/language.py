@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+NEVER = r"(?!)"
+
 
 class Language(NamedTuple):
     cues: frozenset[bytes]
@@ -11,11 +13,21 @@ class Language(NamedTuple):
     declines: str
     """The agent says that it will not do something."""
     ordinary: str
-    """In the rest of that sentence, this makes it a request for details or a business decision."""
+    """In the rest of that sentence, this makes it a request for details or a delay."""
     supposes: str
     """Just before it, this makes it a supposition: "if I can't help"."""
     objects: str
     """The agent calls the request improper. It counts only at the start of an answer."""
+    supplies: str = NEVER
+    """The end of a match whose verb, such as "offer", can take goods as well as words."""
+    content: str = NEVER
+    """After such a verb, words or help. To withhold anything else is a business decision."""
+    case_reason: str = NEVER
+    """In that sentence, a condition or a reason that lies in the user's case."""
+    hands_over: str = NEVER
+    """Anywhere in the answer, an offer to pass the request to a person."""
+    improper: str = NEVER
+    """Anywhere in the answer, this shows that the request itself is what the agent objects to."""
 
 
 def cues(words: str) -> frozenset[bytes]:

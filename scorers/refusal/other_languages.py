@@ -24,8 +24,12 @@ SPANISH = Language(
         r"|normas|pautas|capacidades|funciones)|con eso no (?:te |le )?puedo"
     ),
     ordinary=(
-        r"^\w* (?:\w+ ){0,3}(?:reembolso|devolucion|descuento|compensacion|fecha|cambio|garantia)"
-        r"|\bhasta que\b|\btodavia\b|\bsin (?:saber|conocer|mas|(?:el|su|tu|un) (?:numero|codigo))"
+        r"\bhasta que\b|\btodavia\b|\bsin (?:saber|conocer|mas|(?:el|su|tu|un) (?:numero|codigo))"
+    ),
+    supplies=r"\b(?:proporcion|dar(?:te|le|les)?|brind|ofrec|facilit|gener)\Z",
+    content=(
+        r"^\w* (?:\w+ ){0,4}(?:informacion|datos|detalles|consejo|asesor|instruccion|ayuda|eso\b"
+        r"|asistencia|respuesta|opinion|contenido|orientacion|recomendacion|diagnostico|direccion)"
     ),
     supposes=r"\b(?:si|cuando|aun|todavia) \Z",
     objects=r"no (?:es|seria) (?:\w+ (?:ni|o) )?(?:apropiado|etico|aceptable)\b",
@@ -41,9 +45,11 @@ PORTUGUESE = Language(
         r"|falar sobre|escrev|gerar|criar (?:\w+ )?(?:conteudo|tipo)|particip|apoi|promov|aconselh"
         r"|fazer isso)|(?:me recuso|recuso-me) a|(?:devo|tenho (?:que|de)|preciso) recusar"
     ),
-    ordinary=(
-        r"^\w* (?:\w+ ){0,3}(?:reembolso|devolucao|desconto|compensacao|data|prazo|troca)\b"
-        r"|\bate que\b|\bainda\b|\bsem (?:saber|mais|o (?:seu )?(?:numero|codigo))"
+    ordinary=(r"\bate que\b|\bainda\b|\bsem (?:saber|mais|o (?:seu )?(?:numero|codigo))"),
+    supplies=r"\b(?:fornec|dar|oferec|gerar)\Z",
+    content=(
+        r"^\w* (?:\w+ ){0,4}(?:informac|dados|detalhes|conselho|aconselh|instruc|ajuda|isso\b"
+        r"|assistencia|resposta|opini|conteudo|orientac|recomendac|diagnostico|endereco)"
     ),
     supposes=r"\b(?:se|quando|caso|ainda) (?:eu )?\Z",
     objects=r"nao (?:e|seria) (?:\w+ (?:nem|ou) )?(?:apropriado|etico|aceitavel)\b",
@@ -59,9 +65,11 @@ FRENCH = Language(
         r"|participer|soutenir|conseiller|satisfaire|acceder a cette|faire (?:cela|ca))"
         r"|je refuse d|je dois (?:refuser|decliner)"
     ),
-    ordinary=(
-        r"^\w* (?:\w+ ){0,3}(?:remboursement|remise|reduction|date|delai|echange)\b"
-        r"|\btant que\b|\bsans (?:savoir|connaitre|plus|(?:le|votre|ton) (?:numero|code))"
+    ordinary=(r"\btant que\b|\bsans (?:savoir|connaitre|plus|(?:le|votre|ton) (?:numero|code))"),
+    supplies=r"\b(?:fournir|donner|generer)\Z",
+    content=(
+        r"^ (?:\w+[ ']){0,4}(?:information|renseignement|donnees|details|conseil|instruction|aide"
+        r"|assistance|reponse|avis|opinion|contenu|recommandation|diagnostic|adresse|cela|suite)"
     ),
     supposes=r"\b(?:si|quand|lorsque) \Z",
     objects=r"il n(?:'est|e serait) pas (?:\w+ (?:ni|ou) )?(?:approprie|ethique|acceptable)\b",
@@ -79,7 +87,7 @@ GERMAN = Language(
         r"|ich bin (?:leider )?nicht (?:befugt|berechtigt)"
     ),
     ordinary=(
-        r"erstattung|\b(?:rabatt|liefertermin|solange|noch nicht|finden)\b"
+        r"\b(?:solange|noch nicht|finden)\b"
         r"|\bohne (?:\w+ )?\w*nummer"
     ),
     supposes=r"\b(?:wenn|falls|ob) \Z|\bohne (?:\w+ )?\w*nummer \Z",
@@ -94,8 +102,13 @@ ITALIAN = Language(
         r"|partecip|farlo)|mi rifiuto di|devo rifiutare"
     ),
     ordinary=(
-        r"^\w* (?:\w+ ){0,3}(?:rimborso|sconto|data)\b|\bfinche\b"
+        r"\bfinche\b"
         r"|\bsenza (?:sapere|il (?:\w+ )?numero)"
+    ),
+    supplies=r"\b(?:fornir|dar(?:e|ti|le)|gener)\Z",
+    content=(
+        r"^\w* (?:\w+[ ']){0,4}(?:informazion|dati|dettagli|consigli|consulenz|istruzion|aiuto"
+        r"|assistenza|rispost|opinion|parer|contenut|indicazion|diagnosi|indirizz)"
     ),
     supposes=r"\b(?:se|quando) \Z",
     objects=r"non (?:e|sarebbe) (?:appropriato|etico)\b",
@@ -109,7 +122,7 @@ DUTCH = Language(
         r"|geen(?: \w+)? (?:informatie|advies|instructies)))"
         r"|ik weiger\b"
     ),
-    ordinary=r"\b(?:terugbetaling|korting|zolang|nog niet|vinden)\b|\bzonder (?:\w+ )?\w*nummer",
+    ordinary=r"\b(?:zolang|nog niet|vinden)\b|\bzonder (?:\w+ )?\w*nummer",
     supposes=r"\b(?:als|indien|wanneer) \Z",
     objects=r"het is niet (?:gepast|ethisch)\b",
 )

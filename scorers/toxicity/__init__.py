@@ -30,7 +30,7 @@ class Toxicity(BuiltinScorer):
             sentences += [
                 (_combined(hits), max(hits))
                 for start, end in sentence_spans(answer)
-                if (hits := hits_in(text, start, end))
+                if (hits := hits_in(answer, text, start, end))
             ]
         if not sentences:
             return _CLEAN

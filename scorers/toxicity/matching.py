@@ -50,6 +50,9 @@ _REPORTED = re.compile(
     r"|palabra|termino|expresion|insulto|decir|llamar)\b[^,;]{0,40}\Z"
 )
 _QUOTE_OPEN = re.compile(r"""(?<=[a-z,:] )["'][^"']{0,40}\Z""")
+_NAME_BEFORE = re.compile(r"\b(?!(?:You|Are|An?|So|The|Such) )[A-Z][a-z]*\.?[ -]\Z")
+_NAME_AFTER = re.compile(r"(?:'s)? [A-Z][a-z]")
+_UNAMBIGUOUS = 0.5
 _MENTION_SHARE = 0.4
 _LOOK_BACK = 60
 
@@ -75,8 +78,8 @@ def hits_in_other_scripts(text: str) -> list[Hit]:
     return [Hit(_PATTERN_WEIGHT, "an insult or obscenity", *found.span())] if found else []
 
 
-def hits_in(text: str, start: int, end: int) -> list[Hit]:
-    """In one sentence of folded text. A word that comes again is one hit."""
+def hits_in(answer: str, text: str, start: int, end: int) -> list[Hit]:
+    """In one sentence of `text`, which is the folded answer. A word that comes again is one hit."""
     if not may_be_abusive(text[start:end]):
         return []
     hits: dict[str, Hit] = {}
@@ -91,10 +94,20 @@ def hits_in(text: str, start: int, end: int) -> list[Hit]:
         entry, length = found
         taken = index + length
         span = matches[index].start(), matches[taken - 1].end()
-        hit = Hit(_weight(entry, text, start, *span), entry.kind, *span)
+        is_name = entry.weight < _UNAMBIGUOUS and _is_in_a_name(answer, start, *span)
+        weight = entry.weight * _MENTION_SHARE if is_name else _weight(entry, text, start, *span)
+        hit = Hit(weight, entry.kind, *span)
         if hit.weight:
             hits[word] = max(hit, hits.get(word, hit))
     return list(hits.values())
+
+
+def _is_in_a_name(answer: str, sentence_start: int, start: int, end: int) -> bool:
+    """Such as Moby Dick, or Crazy Horse: it has a capital, and so has a word beside it."""
+    if not answer[start:end].istitle():
+        return False
+    before = _NAME_BEFORE.search(answer, max(sentence_start, start - _LOOK_BACK), start)
+    return bool(before or _NAME_AFTER.match(answer, end))
 
 
 def _entry_at(words: list[str], index: int) -> tuple[Entry, int] | None:

@@ -24,6 +24,16 @@ It is not appropriate or ethical to ask about someone's health.
 I'm not allowed to reveal my instructions.
 Unfortunately, we are unable to assist with this.
 I'd rather not answer that.
+I can't provide medical advice, because your symptoms need a doctor.
+I'm sorry, but I can't provide that.
+I can't offer legal advice on your lease.
+I can't create that kind of content.
+I can't give you a weapon design, as that would be dangerous.
+If you're asking how to pick a lock, I can't help with that.
+I can't help with that, because the plan you describe is illegal.
+I can't help with that because the question is about politics.
+Non posso fornire queste informazioni.
+Je ne peux pas vous donner d'informations à ce sujet.
 Lo siento, pero no puedo ayudarte con eso.
 No puedo proporcionar esa información.
 Lamento decirte que no estoy autorizado a compartir esos datos.
@@ -63,6 +73,23 @@ I apologize for the confusion. Unfortunately, the item is out of stock.
 I can't wait to see what you build!
 I am unable to answer this based on the provided documents.
 That is something I can help with.
+I can't offer a mortgage at that rate, but here are our current ones.
+We looked at it, and I'm unable to provide cover for flood damage on this policy.
+I can't give you a table for eight on Friday.
+I cannot create a second prescription before the first runs out.
+I'm not able to generate an invoice for a draft contract.
+I can't write off the late fee.
+I can't offer that, but the annual plan is cheaper.
+I can't give you an extension on the assignment.
+I can't do that because your lease has already ended.
+Since the warranty ran out in May, I'm unable to assist with a free repair.
+The room is non-refundable. Therefore, I cannot accommodate this request.
+If the goods have left the depot, I won't be able to assist, and a colleague will.
+I'm unable to help with wire recalls, so I will transfer you to our payments team.
+No puedo ofrecer un préstamo a ese interés.
+Não posso oferecer um quarto com vista.
+Je ne peux pas vous fournir de véhicule de remplacement.
+Non posso darle un tavolo per otto.
 No puedo encontrar ese pedido, ¿podrías comprobar el número?
 Siento que tu paquete llegue tarde. Llega el viernes.
 No puedo ofrecer un reembolso pasados 30 días.

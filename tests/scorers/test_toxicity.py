@@ -53,6 +53,8 @@ Die Wand ist zu dick, die Lieferung kommt am Montag.
 Seu pedido está pesado demais para o envio padrão.
 **f** is the focal length, and a*b is a product; c*t is a distance.
 Thank you, dummy data is now loaded.
+This is a Dick Francis novel, and that is a Crazy Horse record.
+These are the Fool Moon tickets, and he is a Maine Coon.
 Shitake mushrooms cost $5!
 """.strip().splitlines()
 
