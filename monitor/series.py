@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from scorers import Interaction, Result, Score
+from scorers.fingerprint import fingerprint_of
 
 OVERALL = "overall"
+OUTCOME_FINGERPRINT = fingerprint_of("feedback")
+"""Of every score that was sent as feedback, under any name, and that no scorer gave."""
 
 
 class SeriesKey(NamedTuple):
@@ -56,6 +59,9 @@ class Sums(Struct, gc=False):
         else:
             self.errors += 1
 
+    def __neg__(self) -> "Sums":
+        return Sums(*(-value for value in structs.astuple(self)))
+
     def __add__(self, other: "Sums") -> "Sums":
         return Sums(
             self.scored + other.scored,
@@ -91,16 +97,26 @@ class Tally:
         ] = defaultdict(lambda: defaultdict(Observations))
 
     def add(self, interaction: Interaction, scores: Mapping[str, Score]) -> None:
-        assert interaction.timestamp is not None
-        minute = int(interaction.timestamp.timestamp()) // 60 * 60
-        source = (interaction.agent, minute, interaction.version or "", interaction.model or "")
-        group, trace_id = self._groups[source], interaction.trace_id
+        group, trace_id = self._group_of(interaction), interaction.trace_id
         for name, score in scores.items():
             observed = group[name, score.fingerprint]
             observed.sums.add(score)
             if (value := score.score) is not None:
                 observed.values.append(value)
                 observed.trace_ids[value] = trace_id
+
+    def take_back(self, interaction: Interaction, scores: Mapping[str, Score]) -> None:
+        """Subtract scores that were added before. Only the store's sums can go down."""
+        for name, score in scores.items():
+            sums = Sums()
+            sums.add(score)
+            self._group_of(interaction)[name, score.fingerprint].sums += -sums
+
+    def _group_of(self, interaction: Interaction) -> dict[tuple[str, str | None], Observations]:
+        assert interaction.timestamp is not None
+        minute = int(interaction.timestamp.timestamp()) // 60 * 60
+        source = (interaction.agent, minute, interaction.version or "", interaction.model or "")
+        return self._groups[source]
 
     def series(self) -> Iterator[tuple[SeriesKey, int, Observations]]:
         """Each series and minute that has new scores."""

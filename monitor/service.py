@@ -31,6 +31,7 @@ from monitor.scoring.feedback import Feedback
 from monitor.scoring.inline import CrashGuard, InlineScoring
 from monitor.scoring.pipeline import Pipeline
 from monitor.scoring.sampled import SampledScorer
+from monitor.scoring.sessions import SessionScorer
 from monitor.store import Store
 from monitor.store.data_folder import DEMO_MARK, claim
 from monitor.web.app import create_app
@@ -46,7 +47,7 @@ class Parts:
     def __init__(self, config: Config, data: Path, store: Store, notice: str | None) -> None:
         health = Health()
         READY.set_function(lambda: not health.problems)
-        metrics = ScoreMetrics(config.metrics, config.active_dimensions)
+        metrics = ScoreMetrics(config.metrics, config.all_dimensions)
         REGISTRY.register(metrics)
         recorder = Recorder(config, store, metrics)
         pipeline = Pipeline(
@@ -71,6 +72,9 @@ class Parts:
                 scorer = SampledScorer(config, dimension, recorder)
                 recorder.deferred.append(scorer)
                 self.background.append(scorer.run)
+        sessions = SessionScorer(config, recorder)
+        recorder.deferred.append(sessions)
+        self.background.append(sessions.run)
         self.feedback = Feedback(config, recorder)
         if config.judged_dimensions:
             from monitor.scoring.judge import JudgeWorker
@@ -78,8 +82,9 @@ class Parts:
             judge = JudgeWorker(config, recorder)
             recorder.deferred.append(judge.sampler)
             self.feedback.on_complaint = judge.sampler.add_complaint
+            sessions.on_scored = judge.sampler.add_session
             self.background.append(judge.run)
-        recorder.deferred.append(self.feedback)  # last, so that a complaint finds its job queued
+        recorder.deferred.append(self.feedback)  # last, so that a rating finds its session and job
         if config.events.endpoint:
             from monitor.exporters.events import ResultEvents
 

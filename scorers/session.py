@@ -1,6 +1,6 @@
 """A session: the turns of one conversation, joined into one interaction."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -105,7 +105,7 @@ def session_of(turns: Sequence[Interaction | Result]) -> Session:
         "metadata": {key: value for run in runs for key, value in run.metadata.items()} | lost,
         "labels": {key: value for run in runs for key, value in run.labels.items()},
     }
-    scored = [turn for turn in turns if isinstance(turn, Result)]
+    scored = [turn.scores for turn in turns if isinstance(turn, Result)]
     return Session(**structs.asdict(last) | joined, turn_scores=worst_scores(scored))
 
 
@@ -128,11 +128,11 @@ def turns_as_runs(session: Interaction) -> Iterator[Interaction]:
     yield Interaction(**{name: getattr(session, name) for name in Interaction.__struct_fields__})
 
 
-def worst_scores(turns: Sequence[Result]) -> dict[str, Score]:
+def worst_scores(turns: Iterable[Mapping[str, Score]]) -> dict[str, Score]:
     """For each dimension, the score of the turn that did worst on it."""
     worst: dict[str, Score] = {}
     for turn in turns:
-        for name, score in turn.scores.items():
+        for name, score in turn.items():
             if name not in worst or _rank(score) < _rank(worst[name]):
                 worst[name] = score
     return worst

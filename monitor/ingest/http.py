@@ -21,7 +21,7 @@ from monitor.errors import (
     UnavailableError,
 )
 from monitor.formats.compression import ENCODINGS, MAX_BODY_BYTES, refuse_if_too_large
-from monitor.formats.feedback import read_rating
+from monitor.formats.feedback import MAX_BATCH_BYTES, UserRating, read_feedback
 from monitor.formats.otlp import Encoding, Signal
 from monitor.ingest.admission import RETRY_AFTER_SECONDS, Admission, Ingest, otlp_response
 from monitor.ingest.inbox.reader import OTLP_KINDS
@@ -141,7 +141,6 @@ async def _receive(admission: Admission, request: Request) -> tuple[bytes, str]:
     return await read_body(request, MAX_BODY_BYTES, admission.claim), encoding
 
 
-MAX_RATING_BYTES = 65_536
 MAX_RATINGS_AT_ONCE = 1000
 
 
@@ -155,14 +154,40 @@ def feedback_route(feedback: Feedback) -> Route:
             if slots.locked():
                 raise UnavailableError("too many ratings at once")
             async with slots:
-                rating = read_rating(await read_body(request, MAX_RATING_BYTES))
-                rating = rating._replace(agent=request.query_params.get("agent") or rating.agent)
-                loop = asyncio.get_running_loop()
-                result_id = await loop.run_in_executor(thread, feedback.submit, rating)
+                body = await read_body(request, MAX_BATCH_BYTES)
+                submit = partial(_submit, feedback, body, request.query_params.get("agent"))
+                return await asyncio.get_running_loop().run_in_executor(thread, submit)
         except (InputError, UnavailableError) as error:
             return JSONResponse(refusal_of(error), *status_of(error))
-        if result_id is None:
-            return JSONResponse({"status": "waiting", "score": rating.score}, 202)
-        return JSONResponse({"status": "applied", "score": rating.score, "id": result_id})
 
     return Route("/v1/feedback", rate, methods=["POST"])
+
+
+def _submit(feedback: Feedback, body: bytes, agent: str | None) -> Response:
+    given = read_feedback(body)
+    if isinstance(given, UserRating):
+        rated = feedback.submit(given._replace(agent=agent or given.agent))
+        return JSONResponse(_receipt(given, rated), 202 if rated is None else 200)
+    valid = [r._replace(agent=agent or r.agent) for r in given if isinstance(r, UserRating)]
+    outcomes = iter(feedback.submit_all(valid))
+    items = [
+        _receipt(r, next(outcomes)) if isinstance(r, UserRating) else _rejection(r) for r in given
+    ]
+    statuses = [item["status"] for item in items]
+    counts = {name: statuses.count(name) for name in ("applied", "waiting", "rejected")}
+    if counts["rejected"] == len(items):
+        return JSONResponse({"error": items[0]["error"], **counts, "items": items}, 400)
+    return JSONResponse({**counts, "items": items})
+
+
+def _receipt(rating: UserRating, rated: str | InputError | None) -> dict[str, Any]:
+    if isinstance(rated, InputError):
+        return _rejection(rated)
+    if rated is None:
+        return {"status": "waiting", "score": rating.score}
+    key = "session_id" if rating.of_session else "id"
+    return {"status": "applied", "score": rating.score, key: rated}
+
+
+def _rejection(error: InputError) -> dict[str, Any]:
+    return {"status": "rejected", **refusal_of(error)}

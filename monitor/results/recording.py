@@ -1,5 +1,6 @@
 """Writes results with all that follows from them in one transaction, then raises the metrics."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,13 +12,17 @@ from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.outcome import is_provisional
 from monitor.results.privacy import Privacy
 from monitor.results.provisional import Replaced, WithheldScores, remove_replaced
-from monitor.series import OVERALL, Tally, overall_score
+from monitor.results.sessions import SessionRecords
+from monitor.series import OUTCOME_FINGERPRINT, OVERALL, Tally, overall_score
 from monitor.store import Connection, Store, provisional, results, series
-from monitor.store.deferred import Lane
-from monitor.store.results import Stored
+from monitor.store.deferred import Lane, session_id_in
+from monitor.store.results import Stored, time_of
+from monitor.store.sessions import lock_sessions
 from scorers import Interaction, Result, Score
+from scorers.conversation import is_farewell
 from scorers.evaluator import with_scores
 from scorers.fingerprint import fingerprint_of
+from scorers.session import turn_of
 
 
 class Selection(NamedTuple):
@@ -28,6 +33,8 @@ class Selection(NamedTuple):
     priority: float = 0
     scores: Mapping[str, Score] | None = None
     """Its scores, where they are known without any work."""
+    raw: Result | None = None
+    """For a scorer that needs more of the result than may be stored."""
 
 
 class DeferredScorer(Protocol):
@@ -47,21 +54,29 @@ Listener = Callable[[Interaction, Mapping[str, Score]], None]
 
 
 class Transaction:
-    def __init__(self, conn: Connection) -> None:
-        self.conn = conn
+    def __init__(self, conn: Connection, sessions: SessionRecords) -> None:
+        self.conn, self.sessions = conn, sessions
         self.after_commit: list[Callable[[], None]] = []
         self.tally = Tally()
+        self.corrections = Tally()
+        """Scores that replace others. They reach the store's sums, but no Prometheus counter."""
+        self.vacated: set[tuple[str, float]] = set()
         self.failures: list[FailedInteraction] = []
         self.announced: list[tuple[Interaction, Mapping[str, Score]]] = []
         self.scored: Counter[str] = Counter()
 
-    def apply(self, agent: str, result_id: str, scores: Mapping[str, Score], lane: Lane) -> None:
-        """Add graded, redacted scores to a stored result, and harvest it if they fail it.
+    def apply(self, agent: str, key: str, scores: Mapping[str, Score], lane: Lane) -> None:
+        """Add graded, redacted scores to a stored result or session, and harvest what they fail.
 
-        This alone decides what reaches metrics and alerts: a result's first score on a dimension,
-        unless the result was picked as a suspect, which would bias the mean.
+        This alone decides what reaches metrics and alerts: the first score on a dimension, unless
+        the result was picked as a suspect, which would bias the mean. A changed outcome, or a
+        session's new score, takes the place of the old one in the store's sums.
         """
-        before = results.get(self.conn, agent, result_id, for_update=True)
+        lock_sessions(self.conn)  # before any result's row, so that replicas lock in one order
+        if (session_id := session_id_in(key)) is not None:
+            self._apply_to_session(agent, session_id, scores)
+            return
+        before = results.get(self.conn, agent, key, for_update=True)
         if before is None:
             return
         old, result = before.result, with_scores(before.result, scores)
@@ -69,14 +84,38 @@ class Transaction:
         if lane == "uniform":
             first = {name: score for name, score in scores.items() if name not in old.scores}
             self.tally.add(result.interaction, first)
+            changed = [name for name in scores.keys() - first.keys() if _is_outcome(scores[name])]
+            self.corrections.take_back(old.interaction, {n: old.scores[n] for n in changed})
+            self.corrections.add(result.interaction, {n: scores[n] for n in changed})
         else:
             provisional.note_uncounted(
                 self.conn, before.seq, list(scores.keys() - old.scores.keys())
             )
         self.announced.append((result.interaction, scores))
         failed = {n: scores[n] for n in result.failed_dimensions if n not in old.failed_dimensions}
+        if failed and is_farewell(turn_of(result.interaction)):  # the fault was in an earlier turn
+            failed = {name: score for name, score in failed.items() if not _is_outcome(score)}
         if failed and before.text_kept:
             self.failures.append(FailedInteraction(result.interaction, failed))
+        if result.interaction.session_id:
+            self.sessions.follow_turn(self.conn, result.interaction)
+
+    def _apply_to_session(self, agent: str, session_id: str, scores: Mapping[str, Score]) -> None:
+        change = self.sessions.apply(self.conn, (agent, session_id), scores, time.time())
+        if change is None:
+            return
+        old, was_counted_as, counted_as, failures = change
+        self.tally.add(counted_as, {name: s for name, s in scores.items() if name not in old})
+        self.corrections.take_back(was_counted_as, old)
+        self.corrections.add(counted_as, {name: scores.get(name, s) for name, s in old.items()})
+        if was_counted_as != counted_as:
+            self.vacated.add((agent, time_of(was_counted_as)))
+        self.announced.append((counted_as, scores))
+        self.failures += failures
+
+
+def _is_outcome(score: Score) -> bool:
+    return score.fingerprint == OUTCOME_FINGERPRINT
 
 
 class Recorder:
@@ -86,6 +125,7 @@ class Recorder:
         self.deferred: list[DeferredScorer] = []
         self.listeners: list[Listener] = []
         self._config, self._metrics = config, metrics
+        self._sessions = SessionRecords(config)
         self._withheld = WithheldScores(config)
         metrics.withheld = self._withheld.take_due
         inline = [(d.name, d.fingerprint, d.weight) for d in config.inline_dimensions]
@@ -120,9 +160,12 @@ class Recorder:
     def transaction(self) -> Iterator[Transaction]:
         """Blocks, so never on the event loop. May raise UnavailableError."""
         with self.store.write() as conn:
-            transaction = Transaction(conn)
+            transaction = Transaction(conn, self._sessions)
             yield transaction
             series.add(conn, transaction.tally)
+            series.add(conn, transaction.corrections)
+            for agent, when in transaction.vacated:
+                provisional.drop_empty_sums(conn, agent, when)
             made = harvest(conn, transaction.failures, self._config.cases.max_pending)
         cases = [(case.agent, dimension) for case in made for dimension in case.failed_dimensions]
         self._metrics.add(transaction.tally, transaction.scored, cases)

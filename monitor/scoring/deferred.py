@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from monitor.results.recording import Selection, Transaction
+from monitor.results.sessions import load_session
 from monitor.store import Connection, deferred, results
-from monitor.store.deferred import Job, Lane, QueueStats
+from monitor.store.deferred import Job, Lane, QueueStats, session_id_in
 from monitor.store.results import Stored
 from monitor.store.sql import lock
 from scorers import Result, Score
@@ -74,9 +75,8 @@ class DeferredQueue:
         """Lease a lane's first jobs. Also returns how many were dropped for lack of text."""
         claims, gone = [], []
         for job in deferred.first_due(conn, self.name, lane, count, now):
-            entry = results.get(conn, job.agent, job.key)
-            if entry is not None and entry.text_kept:
-                claims.append(LeasedJob(job, entry.result))
+            if result := _with_text(conn, job):
+                claims.append(LeasedJob(job, result))
             else:
                 gone.append(job)
         deferred.remove(conn, self.name, gone)
@@ -90,3 +90,11 @@ class DeferredQueue:
         for job, scores in done.items():
             if scores and (job.agent, job.key) in ours:
                 transaction.apply(job.agent, job.key, scores, job.lane)
+
+
+def _with_text(conn: Connection, job: Job) -> Result | None:
+    if (session_id := session_id_in(job.key)) is not None:
+        session = load_session(conn, job.agent, session_id).session
+        return None if session is None else Result(session_id, session, None, True, [], {})
+    entry = results.get(conn, job.agent, job.key)
+    return entry.result if entry is not None and entry.text_kept else None

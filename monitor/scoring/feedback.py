@@ -1,4 +1,4 @@
-"""End users' ratings, which become the `feedback` dimension of their interactions."""
+"""End users' ratings and named outcomes, each a dimension of its interaction or its session."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -6,55 +6,73 @@ from collections.abc import Callable, Sequence
 import msgspec
 
 from monitor.config import Config
-from monitor.config.root import FEEDBACK
-from monitor.errors import UnavailableError
+from monitor.config.root import FEEDBACK, RESERVED_DIMENSIONS
+from monitor.errors import InputError, UnavailableError
 from monitor.formats.feedback import UserRating
 from monitor.results.recording import Recorder, Selection, Transaction
-from monitor.store import deferred, results
-from monitor.store.deferred import ANY_AGENT, Job
+from monitor.series import OUTCOME_FINGERPRINT
+from monitor.store import Connection, deferred, outcome_names, results, sessions
+from monitor.store.deferred import ANY_AGENT, Job, session_id_in, session_key
 from monitor.store.results import Stored
-from monitor.store.sql import as_json, lock
+from monitor.store.sql import as_json, chunks
 from scorers import Interaction, Result, Score
-from scorers.fingerprint import fingerprint_of
+from scorers.registry import SCORERS
 
 MAX_COMMENT_CHARS = 4000
+MAX_NAMES = 20
+AT_A_TIME = 100
+"""Of a batch, to a transaction, so that the pipeline never waits long to write."""
+NAME_REFRESH_SECONDS = 3600
 
-_FINGERPRINT = fingerprint_of(FEEDBACK)
-_read_payload = msgspec.json.Decoder(tuple[float, str]).decode
+Early = dict[str, tuple[float, str]]
+"""A waiting job's payload: each name's score and redacted comment."""
+_read_payload = msgspec.json.Decoder(Early).decode
 
 
 class Feedback:
-    """Applies each rating at once, or queues it until its interaction is stored."""
+    """Applies each rating at once, or queues it until what it rates is stored."""
 
     def __init__(self, config: Config, recorder: Recorder) -> None:
         self.on_complaint: Callable[[Transaction, Stored], None] = lambda transaction, entry: None
         self._config, self._recorder = config.feedback, recorder
+        configured = (dimension.name for dimension in config.all_dimensions)
+        self._taken_names = {*configured, *SCORERS, *RESERVED_DIMENSIONS} - {FEEDBACK}
 
     def submit(self, rating: UserRating) -> str | None:
-        """Store a raw rating. Returns its interaction's id, or None if it waits for that.
+        """Store a raw rating. Returns the id of what it rates, or None if it waits for that.
 
         Blocks, and raises UnavailableError if it was not stored.
         """
-        stored_as = self._recorder.privacy.key
-        key, agent = stored_as(rating.key), rating.agent and stored_as(rating.agent)
-        while True:
+        [outcome] = self.submit_all([rating])
+        if isinstance(outcome, InputError):
+            raise outcome
+        return outcome
+
+    def submit_all(self, ratings: Sequence[UserRating]) -> list[str | InputError | None]:
+        """As `submit`, but one rating's fault is returned in its place and stops no other."""
+        outcomes: list[str | InputError | None] = []
+        for some in chunks(ratings, AT_A_TIME):
             with self._recorder.transaction() as transaction:
-                conn = transaction.conn
-                if runs := results.find(conn, key, agent):
-                    interaction = runs[-1].result.interaction  # the answer that the user saw last
-                    comment = self._redacted(rating.comment, interaction)
-                    self._apply(transaction, runs[-1], rating.score, comment)
-                    return interaction.id
-                # Held from here to the commit by any replica that is storing results.
-                lock(conn, FEEDBACK)
-                if results.find(conn, key, agent):
-                    continue
-                now = time.time()
-                if deferred.stats(conn, FEEDBACK, now).waiting["uniform"] >= self._config.max_early:
-                    raise UnavailableError("too many ratings wait for their interactions")
-                payload = as_json((rating.score, self._redacted(rating.comment, None)))
-                deferred.add(conn, FEEDBACK, [Job(agent or ANY_AGENT, key, payload=payload)], now)
-                return None
+                conn, now = transaction.conn, time.time()
+                # Held to the commit by any replica that is storing results.
+                sessions.lock_sessions(conn)
+                names, room = outcome_names.last_used(conn), None
+                for rating in some:
+                    try:
+                        self._check_name(rating.name, names)
+                        outcomes.append(rated := self._apply_if_stored(transaction, rating))
+                    except InputError as error:
+                        outcomes.append(error)
+                        continue
+                    if rated is None:
+                        room = (self._room(conn, now) if room is None else room) - 1
+                        if room < 0:
+                            raise UnavailableError("too many ratings wait for their interactions")
+                        self._keep_waiting(conn, rating, now)
+                    if names.get(rating.name, 0) < now - NAME_REFRESH_SECONDS:
+                        outcome_names.use(conn, rating.name, now)
+                        names[rating.name] = now
+        return outcomes
 
     def select(self, raw: Sequence[Result]) -> list[Selection | None]:
         """Select the results whose early rating needs their text, for a case or a comment."""
@@ -64,47 +82,106 @@ class Feedback:
                 return [None] * len(raw)
             keys = [list(map(stored_as, _keys_of(result))) for result in raw]
             early = deferred.with_keys(conn, FEEDBACK, [key for some in keys for key in some])
-        wanted = {job.key for job in early if self._needs_text(*_read_payload(job.payload or ""))}
+        wanted = {job.key for job in early if self._needs_text(_read_payload(job.payload or ""))}
         return [None if wanted.isdisjoint(some) else Selection() for some in keys]
 
     def enqueue(
         self, transaction: Transaction, new: Sequence[tuple[Stored, Selection | None]]
     ) -> None:
-        """Apply the ratings that were waiting for these results."""
+        """Apply the ratings that were waiting for these results or their sessions."""
         conn = transaction.conn
-        lock(conn, FEEDBACK)
+        sessions.lock_sessions(conn)
         if not new or deferred.is_empty(conn, FEEDBACK):
             return
-        by_time = sorted(new, key=lambda pair: results.time_of(pair[0].result.interaction))
-        rated = {
-            (agent, key): entry
-            for entry, _ in by_time
-            for agent in (ANY_AGENT, entry.result.interaction.agent)
-            for key in _keys_of(entry.result)
-        }
+        rated: dict[tuple[str, str], Stored] = {}
+        for entry, _ in sorted(new, key=lambda pair: results.time_of(pair[0].result.interaction)):
+            run = entry.result.interaction
+            keys = _keys_of(entry.result) + (
+                [session_key(run.session_id)] if run.session_id else []
+            )
+            rated |= {(agent, key): entry for agent in (ANY_AGENT, run.agent) for key in keys}
         early = deferred.with_keys(conn, FEEDBACK, list({key for _, key in rated}))
         due = [job for job in early if (job.agent, job.key) in rated]
         deferred.remove(conn, FEEDBACK, due)
         for job in due:
-            self._apply(transaction, rated[job.agent, job.key], *_read_payload(job.payload or ""))
+            entry = rated[job.agent, job.key]
+            for name, (value, comment) in _read_payload(job.payload or "").items():
+                if session_id_in(job.key) is None:
+                    self._apply(transaction, entry, name, value, comment)
+                else:
+                    score = {name: self._score(name, value, comment)}
+                    transaction.apply(entry.result.interaction.agent, job.key, score, "uniform")
 
-    def _needs_text(self, value: float, comment: str) -> bool:
-        return value < self._config.threshold or bool(comment)
+    def _check_name(self, name: str, known: dict[str, float]) -> None:
+        if name in self._taken_names:
+            raise InputError(f"{name} is the name of a scorer; give the outcome another")
+        if name != FEEDBACK and name not in known:
+            used = sorted(known.keys() - {FEEDBACK})
+            if len(used) >= MAX_NAMES:
+                raise InputError(f"feedback.max_names allows no more names than {', '.join(used)}")
 
-    def _apply(self, transaction: Transaction, entry: Stored, value: float, comment: str) -> None:
-        result, passed = entry.result, value >= self._config.threshold
+    def _apply_if_stored(self, transaction: Transaction, rating: UserRating) -> str | None:
+        conn, (key, agent) = transaction.conn, self._as_stored(rating)
+        if rating.of_session:
+            if (session := sessions.find(conn, key, agent)) is None:
+                return None
+            within = Interaction(agent=session.agent, session_id=key, input=None, output=None)
+            score = self._score(rating.name, rating.score, self._redacted(rating.comment, within))
+            transaction.apply(session.agent, session_key(key), {rating.name: score}, "uniform")
+            return key
+        if not (runs := results.find(conn, key, agent)):
+            return None
+        entry = runs[-1]  # the answer that the user saw last
+        comment = self._redacted(rating.comment, entry.result.interaction)
+        self._apply(transaction, entry, rating.name, rating.score, comment)
+        return entry.result.id
+
+    def _room(self, conn: Connection, now: float) -> int:
+        return self._config.max_early - deferred.stats(conn, FEEDBACK, now).waiting["uniform"]
+
+    def _keep_waiting(self, conn: Connection, rating: UserRating, now: float) -> None:
+        key, agent = self._as_stored(rating)
+        job = Job(agent or ANY_AGENT, session_key(key) if rating.of_session else key)
+        early: Early = {}
+        for other in deferred.with_keys(conn, FEEDBACK, [job.key]):
+            if other.agent == job.agent:
+                early = _read_payload(other.payload or "")
+        early[rating.name] = rating.score, self._redacted(rating.comment, None)
+        deferred.add(conn, FEEDBACK, [job._replace(payload=as_json(early))], now)
+
+    def _as_stored(self, rating: UserRating) -> tuple[str, str | None]:
+        stored_as = self._recorder.privacy.key
+        return stored_as(rating.key), rating.agent and stored_as(rating.agent)
+
+    def _needs_text(self, early: Early) -> bool:
+        return any(value < self._config.threshold or comment for value, comment in early.values())
+
+    def _apply(
+        self, transaction: Transaction, entry: Stored, name: str, value: float, comment: str
+    ) -> None:
+        result = entry.result
         # Evidence expires with the text, so without text nothing would ever remove a comment.
-        evidence = [comment] if comment and entry.text_kept else []
-        before = result.scores.get(FEEDBACK)
-        if before and (before.score, list(before.evidence)) == (value, evidence):
+        score = self._score(name, value, comment if entry.text_kept else "")
+        before = result.scores.get(name)
+        if before and (before.score, list(before.evidence)) == (value, score.evidence):
             return
-        reasoning = f"the user rated it {value:g} on a scale from 0 to 1"
-        score = Score(value, reasoning, evidence, passed=passed, fingerprint=_FINGERPRINT)
-        transaction.apply(result.interaction.agent, result.id, {FEEDBACK: score}, "uniform")
-        if not passed:
+        transaction.apply(result.interaction.agent, result.id, {name: score}, "uniform")
+        if not score.passed:
             self.on_complaint(transaction, entry)
 
+    def _score(self, name: str, value: float, comment: str) -> Score:
+        source = "the user rated it" if name == FEEDBACK else "it was reported as"
+        return Score(
+            value,
+            f"{source} {value:g} on a scale from 0 to 1",
+            [comment] if comment else [],
+            passed=value >= self._config.threshold,
+            fingerprint=OUTCOME_FINGERPRINT,
+        )
+
     def _redacted(self, comment: str, interaction: Interaction | None) -> str:
+        if not comment:
+            return ""
         redaction = self._recorder.privacy.redactor.start(already_redacted=interaction)
         return redaction.text(comment)[:MAX_COMMENT_CHARS].replace("\0", "\ufffd")
 

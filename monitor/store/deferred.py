@@ -29,12 +29,16 @@ Lane = Literal["uniform", "suspect"]
 """How a job was chosen: whatever its content, or as a likely failure."""
 ANY_AGENT = ""
 KEPT_SECONDS = 86_400
+SESSION_MARK = "\x1f"
+"""Begins the key of a job for a session, whose id a result may have as well."""
 
 jobs = Table(
     "deferred_jobs",
     metadata,
-    Column("queue", Text, primary_key=True),  # who scores it: judge, feedback or scorer:NAME
-    Column("key", Text, primary_key=True),  # a result's id; for feedback, also a trace id
+    Column(
+        "queue", Text, primary_key=True
+    ),  # who scores it: judge, feedback, sessions, scorer:NAME
+    Column("key", Text, primary_key=True),  # a result's id or a `session_key`; or a trace id
     Column("agent", Text, primary_key=True),
     Column("lane", Text, nullable=False),
     Column("priority", Double, nullable=False),  # lowest first
@@ -64,6 +68,14 @@ class QueueStats(NamedTuple):
 
 
 _JOB = [_c[name] for name in Job._fields]
+
+
+def session_key(session_id: str) -> str:
+    return SESSION_MARK + session_id
+
+
+def session_id_in(key: str) -> str | None:
+    return key[1:] if key.startswith(SESSION_MARK) else None
 
 
 def add(conn: Connection, queue: str, new: Sequence[Job], now: float) -> None:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, or_
 
 from monitor.errors import UnavailableError
-from monitor.store import deferred, ratings
+from monitor.store import deferred, ratings, sessions
 from monitor.store.cases import cases
 from monitor.store.database import Store
+from monitor.store.deferred import session_key
 from monitor.store.results import find, of_agent, of_trace, remove, results, stored, with_text
 from monitor.store.unscored import unscored
 
@@ -37,6 +38,7 @@ def forget(
         copies.append(cases.c.session_id == session_id)
     whose = [] if agent is None else [cases.c.agent == agent]
     with store.write() as conn:
+        sessions.lock_sessions(conn)
         if trace_id:
             find(conn, trace_id, agent)
         found = [
@@ -51,6 +53,10 @@ def forget(
             other += deferred.forget(conn, keys, result.interaction.agent)
             erased += keys
         remove(conn, [entry.seq for entry in found])
+        if session_id:
+            sessions.remove(conn, session_id, agent)
+            other += deferred.forget(conn, [session_key(session_id)], agent)
+        sessions.after_erasure(conn, [entry.result.interaction for entry in found])
         case_count = conn.execute(delete(cases).where(or_(*copies), *whose)).rowcount
         other += conn.execute(delete(unscored).where(unscored.c.trace_id.in_(erased))).rowcount
     if store.is_sqlite:

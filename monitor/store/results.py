@@ -74,6 +74,17 @@ texts = Table(
     Column("chance", Double),  # that it was kept, to weight it by; null if unknown
 )
 
+held_texts = Table(  # text that is not kept, but is needed until its session has been scored
+    "held_texts",
+    metadata,
+    Column("seq", BigInteger, primary_key=True, autoincrement=False),  # of its result
+    Column("session_id", Text, nullable=False),
+    Column("agent", Text, nullable=False),
+    Column("held_at", Double, nullable=False, index=True),
+    Column("interaction", Text, nullable=False),  # JSON
+    Index(None, "session_id", "agent"),
+)
+
 failures = Table(  # scores that failed or could not be made, for finding them fast
     "failures",
     metadata,
@@ -135,6 +146,19 @@ def replace_scores(conn: Connection, entry: Stored) -> None:
     blocks.add(conn, [(entry.seq, row)])
 
 
+def keep_texts(conn: Connection, entries: Sequence[Stored]) -> None:
+    """Keep the text of these stored results from now on, whatever their chance had been."""
+    rows = [
+        {"seq": entry.seq, "interaction": as_json(entry.result.interaction)}
+        for entry in entries
+        if not entry.text_kept
+    ]
+    if rows:
+        conn.execute(upsert(conn, texts).on_conflict_do_nothing(), rows)
+    chosen = texts.c.seq.in_([entry.seq for entry in entries])
+    conn.execute(update(texts).where(chosen).values(chance=1))
+
+
 def get(conn: Connection, agent: str, result_id: str, *, for_update: bool = False) -> Stored | None:
     query = with_text.where(results.c.id == result_id, results.c.agent == agent)
     row = conn.execute(query.with_for_update(of=results) if for_update else query).first()
@@ -179,7 +203,7 @@ def times(conn: Connection, ids: Sequence[str]) -> dict[str, float]:
 
 def remove(conn: Connection, seqs: Sequence[int]) -> None:
     for some in chunks(seqs):
-        for table in (results, texts, failures):
+        for table in (results, texts, held_texts, failures):
             conn.execute(delete(table).where(table.c.seq.in_(some)))
 
 
@@ -213,12 +237,16 @@ def read_scores(column: str) -> dict[str, Score]:
 def without_evidence(column: str) -> str:
     """Evidence quotes the text, so it expires with it."""
     scores = read_scores(column).items()
-    return _scores_json({name: msgspec.structs.replace(s, evidence=()) for name, s in scores})
+    return scores_json({name: msgspec.structs.replace(s, evidence=()) for name, s in scores})
 
 
 def outcome_mark(score: Score) -> str:
     """The first letter of passed, failed, skipped or error."""
     return "p" if score.passed else "f" if score.outcome == "scored" else score.outcome[0]
+
+
+def outcome_marks(scores: dict[str, Score]) -> str:
+    return "".join([f"|{name}={outcome_mark(score)}" for name, score in scores.items()]) + "|"
 
 
 def time_of(interaction: Interaction) -> float:
@@ -230,7 +258,7 @@ def end_of(interaction: Interaction) -> float:
     return time_of(interaction) + (interaction.latency_seconds or 0)
 
 
-def _scores_json(scores: dict[str, Score]) -> str:
+def scores_json(scores: dict[str, Score]) -> str:
     return as_json({name: _astuple(score) for name, score in scores.items()})
 
 
@@ -247,7 +275,7 @@ def _new_row(result: Result, raw: Result) -> dict[str, Any]:
 
 
 def _row(result: Result) -> dict[str, Any]:
-    interaction, scores = result.interaction, result.scores.items()
+    interaction = result.interaction
     trace_id = interaction.trace_id
     return {
         "id": result.id,
@@ -262,8 +290,8 @@ def _row(result: Result) -> dict[str, Any]:
         "labels": as_json(interaction.labels) if interaction.labels else None,
         "overall": result.overall,
         "passed": result.passed,
-        "outcomes": "".join([f"|{name}={outcome_mark(score)}" for name, score in scores]) + "|",
-        "scores": _scores_json(result.scores),
+        "outcomes": outcome_marks(result.scores),
+        "scores": scores_json(result.scores),
     }
 
 

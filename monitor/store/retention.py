@@ -8,7 +8,19 @@ from itertools import takewhile
 from sqlalchemy import Connection, Select, Table, bindparam, delete, func, select, update
 
 from monitor.config.sections import RetentionConfig
-from monitor.store import alerts, blocks, cases, deferred, judge_ledger, ratings, series, unscored
+from monitor.store import (
+    alerts,
+    blocks,
+    cases,
+    deferred,
+    judge_ledger,
+    outcome_names,
+    ratings,
+    series,
+    session_turns,
+    sessions,
+    unscored,
+)
 from monitor.store.database import Store
 from monitor.store.results import failures, results, texts, without_evidence
 from monitor.store.sql import lock
@@ -16,6 +28,7 @@ from monitor.store.sql import lock
 DAY = 86_400
 MINUTE_DAYS_WHEN_FULL = 7
 """Sums per minute that a full store keeps, for the drop detector. Those per hour all stay."""
+CLOCK_SKEW_SECONDS = 120
 STEP = 2000
 """Rows to a transaction, so that the pipeline never waits long to write."""
 POSTGRES_ROW_BYTES = 400
@@ -33,6 +46,10 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[bool]:
         alerts.expire(conn, now - config.score_days * DAY)
         ratings.expire(conn, now - config.text_days * DAY)
         unscored.expire(conn, now - DAY)
+        outcome_names.expire(conn, now - config.score_days * DAY)
+        session_turns.expire(conn, now - min(config.text_days, 2) * DAY)
+    while _expire_sessions(store, config, now):
+        yield True
     for expire in (deferred.expire, judge_ledger.expire):
         with store.write() as conn:
             expire(conn, now)
@@ -41,6 +58,16 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[bool]:
     while _expire_texts(store, now - config.text_days * DAY):
         yield True
     yield from _shrink(store, config.max_mb * 2**20)
+
+
+def _expire_sessions(store: Store, config: RetentionConfig, now: float) -> bool:
+    """A session goes with its turns, also when the size limit has taken them early."""
+    with store.write() as conn:
+        oldest = conn.scalar(select(results.c.stored_at).order_by(results.c.seq).limit(1))
+        kept_since = max(now - config.score_days * DAY, (oldest or 0) - CLOCK_SKEW_SECONDS)
+        return sessions.expire(conn, kept_since, STEP) or sessions.expire_evidence(
+            conn, now - config.text_days * DAY, STEP
+        )
 
 
 def _expire_results(store: Store, before: float) -> bool:

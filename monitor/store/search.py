@@ -65,7 +65,7 @@ def _among_newest(
     conn: Connection, wanted: Filter, limit: int, before: Position | None
 ) -> list[Position]:
     order = (results.c.time.desc(), results.c.seq.desc())
-    rows = select(results.c.time, results.c.seq, _is_match(conn, results, wanted))
+    rows = select(results.c.time, results.c.seq, is_match(conn, results, wanted))
     query = rows.where(*_within(results.c.time, wanted, before)).order_by(*order)
     recent = query.limit(NEWEST_ROWS).subquery()
     matches = select(recent.c.time, recent.c.seq).where(recent.c.matches)
@@ -76,14 +76,14 @@ def _by_block(
     conn: Connection, wanted: Filter, limit: int, before: Position | None
 ) -> list[Position]:
     latest = func.max(blocks.c.latest)
-    holding = select(latest, blocks.c.block).where(_is_match(conn, blocks, wanted))
+    holding = select(latest, blocks.c.block).where(is_match(conn, blocks, wanted))
     if wanted.since is not None:
         holding = holding.where(blocks.c.latest >= wanted.since)
     if before is not None:
         holding = holding.where(blocks.c.earliest <= before[0])
     # Arithmetic on the time, and no agent apart from the match, keep other indexes out of the plan.
     inside = select(results.c.time, results.c.seq).where(
-        func.coalesce(_is_match(conn, results, wanted), False),
+        func.coalesce(is_match(conn, results, wanted), False),
         *_within(results.c.time + 0, wanted, before),
     )
     found: list[Position] = []
@@ -105,7 +105,7 @@ def _within(
     return limits
 
 
-def _is_match(conn: Connection, table: Table, wanted: Filter) -> ColumnElement[bool]:
+def is_match(conn: Connection, table: Table, wanted: Filter) -> ColumnElement[bool]:
     find = func.instr if conn.dialect.name == "sqlite" else func.strpos  # LIKE would ignore case
 
     def has(mark: str) -> ColumnElement[bool]:

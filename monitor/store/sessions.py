@@ -1,8 +1,35 @@
 """One row per conversation. Its turns are the results with its agent and session id."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Table, Text
+import time
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, Literal
 
-from monitor.store.sql import metadata
+import msgspec
+from msgspec import Struct
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Connection,
+    Dialect,
+    Double,
+    Index,
+    Row,
+    Table,
+    Text,
+    delete,
+    func,
+    select,
+    update,
+)
+
+from monitor.errors import AmbiguousError
+from monitor.store import results, search
+from monitor.store.search import Filter
+from monitor.store.sql import as_json, chunks, lock, metadata, upsert
+from scorers import Interaction, Score
+from scorers.evaluator import failed_in
 
 sessions = Table(
     "sessions",
@@ -12,11 +39,183 @@ sessions = Table(
     Column("started", Double, nullable=False),  # the times of its first and last turns
     Column("last_turn", Double, nullable=False, index=True),
     Column("turns", BigInteger, nullable=False),
-    Column("closes_at", Double, index=True),  # by our clock; null once it is closed and scored
-    Column("ending", Text),  # that of its last turn
+    Column("closes_at", Double, index=True),  # by our clock; null once it is closed
+    Column("changed_at", Double, nullable=False, index=True),  # what retention counts from
+    Column("version", Text, nullable=False),  # these three are its last turn's
+    Column("model", Text, nullable=False),
+    Column("ending", Text),
     Column("overall", Double),
-    Column("passed", Boolean),
-    Column("outcomes", Text),  # these two as in `results`
-    Column("scores", Text),
+    Column("passed", Boolean, nullable=False),
+    Column("outcomes", Text, nullable=False),  # as in `results`, of the next two together
+    Column("scores", Text, nullable=False),  # its own
+    Column("turn_scores", Text, nullable=False),  # the worst of its turns'
+    Column("has_evidence", Boolean, nullable=False),
+    Column("counted_as", Text),  # JSON: the time, version and model under which `scores` count
     Index(None, "agent", "last_turn"),
+    Index(None, "passed", "overall"),
 )
+_c = sessions.c
+
+Key = tuple[str, str]
+"""An agent and a session id."""
+Order = Literal["worst", "newest"]
+
+_read_interaction = msgspec.json.Decoder(Interaction).decode
+
+
+class StoredSession(Struct, kw_only=True):
+    session_id: str
+    agent: str
+    started: float
+    last_turn: float
+    turns: int = 0
+    closes_at: float | None = None
+    changed_at: float = 0
+    version: str = ""
+    model: str = ""
+    ending: str | None = None
+    overall: float | None = None
+    scores: dict[str, Score] = {}
+    turn_scores: dict[str, Score] = {}
+    counted_as: Interaction | None = None
+
+    @property
+    def all_scores(self) -> dict[str, Score]:
+        return self.turn_scores | self.scores
+
+    @property
+    def failed_dimensions(self) -> list[str]:
+        return failed_in(self.all_scores)
+
+
+def lock_sessions(conn: Connection) -> None:
+    """Take it before reading a session in order to change it."""
+    lock(conn, "sessions")
+
+
+def get(conn: Connection, agent: str, session_id: str) -> StoredSession | None:
+    return with_ids(conn, [session_id]).get((agent, session_id))
+
+
+def find(conn: Connection, session_id: str, agent: str | None) -> StoredSession | None:
+    """Raises AmbiguousError if several agents have the id, and none is named."""
+    found = [one for one in with_ids(conn, [session_id]).values() if agent in (None, one.agent)]
+    if len(found) > 1:
+        raise AmbiguousError([one.agent for one in found])
+    return found[0] if found else None
+
+
+def with_ids(conn: Connection, session_ids: Sequence[str]) -> dict[Key, StoredSession]:
+    return {
+        (row.agent, row.session_id): _stored(row)
+        for some in chunks(session_ids)
+        for row in conn.execute(select(sessions).where(_c.session_id.in_(some)))
+    }
+
+
+def save(conn: Connection, changed: Sequence[StoredSession]) -> None:
+    if changed:
+        conn.execute(_saving(conn.dialect), list(map(_row, changed)))
+
+
+def due(conn: Connection, now: float, limit: int) -> list[Key]:
+    """The open sessions that have been quiet for long enough, longest first."""
+    query = select(_c.agent, _c.session_id).where(_c.closes_at <= now).order_by(_c.closes_at)
+    return [(agent, session_id) for agent, session_id in conn.execute(query.limit(limit))]
+
+
+def close(conn: Connection, keys: Sequence[Key]) -> None:
+    for agent, session_id in keys:
+        chosen = update(sessions).where(_c.agent == agent, _c.session_id == session_id)
+        conn.execute(chosen.values(closes_at=None))
+
+
+def listing(
+    conn: Connection, wanted: Filter, order: Order, limit: int, offset: int
+) -> list[StoredSession]:
+    """The times in the filter are those of a session's last turn."""
+    query = select(sessions).where(search.is_match(conn, sessions, wanted))
+    if wanted.since is not None:
+        query = query.where(_c.last_turn >= wanted.since)
+    if wanted.until is not None:
+        query = query.where(_c.last_turn < wanted.until)
+    if order == "worst":
+        query = query.order_by(_c.passed, _c.overall.nulls_last())
+    query = query.order_by(_c.last_turn.desc(), _c.session_id, _c.agent)
+    return list(map(_stored, conn.execute(query.limit(limit).offset(offset))))
+
+
+def count_turns(conn: Connection, agent: str, session_id: str) -> int:
+    own = (results.results.c.session_id == session_id, *results.of_agent(agent))
+    return conn.scalar(select(func.count()).select_from(results.results).where(*own)) or 0
+
+
+def expire(conn: Connection, before: float, limit: int) -> bool:
+    """Remove some of the sessions that last changed before then. Returns whether there were any."""
+    is_old = _c.changed_at < before
+    some = _c.session_id.in_(select(_c.session_id).where(is_old).limit(limit))
+    return bool(conn.execute(delete(sessions).where(some, is_old)).rowcount)
+
+
+def expire_evidence(conn: Connection, before: float, limit: int) -> bool:
+    """Evidence quotes the text, so it expires with it. Returns whether there was any."""
+    lock_sessions(conn)
+    query = select(sessions).where(_c.changed_at < before, _c.has_evidence).limit(limit)
+    found = list(map(_stored, conn.execute(query)))
+    save(conn, [without_evidence(session) for session in found])
+    return bool(found)
+
+
+def without_evidence(session: StoredSession) -> StoredSession:
+    own, of_turns = (
+        {name: msgspec.structs.replace(score, evidence=()) for name, score in scores.items()}
+        for scores in (session.scores, session.turn_scores)
+    )
+    return msgspec.structs.replace(session, scores=own, turn_scores=of_turns)
+
+
+def remove(conn: Connection, session_id: str, agent: str | None) -> int:
+    whose = [] if agent is None else [_c.agent == agent]
+    return conn.execute(delete(sessions).where(_c.session_id == session_id, *whose)).rowcount
+
+
+def after_erasure(conn: Connection, erased: Sequence[Interaction]) -> None:
+    """Remove what their sessions quote of these turns, and have the sessions scored again."""
+    for agent, session_id in {(run.agent, run.session_id) for run in erased if run.session_id}:
+        if (session := get(conn, agent, session_id)) is None:
+            continue
+        if turns := count_turns(conn, agent, session_id):
+            session.turns, session.closes_at, session.turn_scores = turns, time.time(), {}
+            session.scores = {
+                name: msgspec.structs.replace(score, reasoning="a turn was erased", evidence=())
+                for name, score in session.scores.items()
+            }
+            save(conn, [session])
+        else:
+            remove(conn, session_id, agent)
+
+
+@cache
+def _saving(dialect: Dialect) -> Any:
+    statement = upsert(dialect, sessions)
+    changed = {c.name: statement.excluded[c.name] for c in sessions.c if not c.primary_key}
+    return statement.on_conflict_do_update(index_elements=sessions.primary_key, set_=changed)
+
+
+def _row(session: StoredSession) -> dict[str, Any]:
+    return msgspec.structs.asdict(session) | {
+        "passed": not session.failed_dimensions,
+        "outcomes": results.outcome_marks(session.all_scores),
+        "scores": results.scores_json(session.scores),
+        "turn_scores": results.scores_json(session.turn_scores),
+        "has_evidence": any(score.evidence for score in session.all_scores.values()),
+        "counted_as": session.counted_as and as_json(session.counted_as),
+    }
+
+
+def _stored(row: Row[Any]) -> StoredSession:
+    fields = {name: getattr(row, name) for name in StoredSession.__struct_fields__}
+    fields["scores"] = results.read_scores(row.scores)
+    fields["turn_scores"] = results.read_scores(row.turn_scores)
+    fields["counted_as"] = row.counted_as and _read_interaction(row.counted_as)
+    return StoredSession(**fields)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from monitor.errors import InputError
-from monitor.formats.feedback import read_rating
+from monitor.formats.feedback import read_feedback
 from monitor.store import deferred
 from monitor.store.deferred import Job
 from tests.support.interactions import CARD, agent_span, good, hex_id, spans
@@ -29,7 +29,14 @@ def rate(service, **fields):
 )
 def test_spellings(fields, score):
     for name in ("trace_id", "traceId", "id", "interaction_id"):
-        assert read_rating(json.dumps({name: "a"} | fields).encode()) == ("a", score, "", None)
+        assert read_feedback(json.dumps({name: "a"} | fields).encode()) == (
+            "a",
+            score,
+            "",
+            None,
+            "feedback",
+            False,
+        )
 
 
 @pytest.mark.parametrize(
@@ -49,7 +56,7 @@ def test_spellings(fields, score):
 )
 def test_a_bad_rating_names_its_cause(body, cause):
     with pytest.raises(InputError, match=cause):
-        read_rating(body.encode())
+        read_feedback(body.encode())
 
 
 def test_a_rating_is_a_dimension_that_counts_once(serve, store_config):

@@ -125,7 +125,7 @@ def test_what_waited_in_the_first_format_still_waits(store):
             Job("bot", "b", "suspect", -2),
         ]
         [early] = deferred.with_keys(conn, "feedback", ["later"])
-        assert json.loads(early.payload) == [0.25, 'Too "slow".']
+        assert json.loads(early.payload) == {"feedback": [0.25, 'Too "slow".']}
     assert [stored.seq for stored in put(store, [entry({}, id="a")])] == [4]
 
 

@@ -10,14 +10,18 @@ from monitor.config import Config
 from monitor.results.recording import Selection, Transaction
 from monitor.scoring.deferred import DeferredQueue
 from monitor.scoring.sampling import position
-from monitor.store.deferred import Lane
+from monitor.store import deferred, session_turns
+from monitor.store.deferred import Job, Lane, session_key
 from monitor.store.results import Stored
-from scorers import Dimension, Result
+from scorers import Dimension, Result, Session
+from scorers.dimension import CombiningScorer
 from scorers.judge.request import skipped
 
 MAX_WAIT_SECONDS = 3600
 NEAR_MISS = 0.15
 """A score that passes by less than this, and is not perfect, makes a suspect."""
+LEARNED_DOUBT = 0.75
+"""So does a learned score below this."""
 COMPLAINT = 2.0
 """The suspicion of an interaction that its user rated badly; other signs stay at or below 1."""
 
@@ -34,12 +38,17 @@ class JudgeSampler:
         self._rate, self._salt = config.judge.rate, f"judge {config.sampling.salt}"
         self._wants_suspects = config.judge.suspect_share > 0
         self._thresholds = {d.name: d.threshold for d in config.inline_dimensions}
+        self._learned = [
+            d.name for d in config.inline_dimensions if isinstance(d.scorer, CombiningScorer)
+        ]
         self._offered: Counter[Lane] = Counter()
         self._lock = threading.Lock()
 
     def unjudged(self, result: Result) -> list[Dimension]:
         agent = result.interaction.agent
-        return [d for d in self._dimensions if d.applies_to(agent) and d.name not in result.scores]
+        scope = "session" if isinstance(result.interaction, Session) else "turn"
+        due = [d for d in self._dimensions if d.scope == scope and d.applies_to(agent)]
+        return [dimension for dimension in due if dimension.name not in result.scores]
 
     def select(self, raw: Sequence[Result]) -> list[Selection | None]:
         return list(map(self._selection, raw))
@@ -64,6 +73,18 @@ class JudgeSampler:
             first = Selection(lane="suspect", priority=-COMPLAINT)
             any_queued = self.queue.enqueue(transaction, [(entry, first)], self._clock())
             transaction.after_commit.append(partial(self._announce, Counter(), any_queued))
+
+    def add_session(self, transaction: Transaction, session: Session) -> None:
+        """Offer a session that has closed to the uniform lane. One that resumes is drawn alike."""
+        result = Result(session.id, session, None, True, [], {})
+        if (draw := self._draw(result)) >= self._rate or not self.unjudged(result):
+            return
+        if is_sampled := draw < self._rate * self.shares["uniform"]:
+            session_turns.keep_whole(transaction.conn, session.agent, session.id)
+            job = Job(session.agent, session_key(session.id), priority=draw)
+            deferred.add(transaction.conn, self.queue.name, [job], self._clock())
+        offered: Counter[Lane] = Counter(["uniform"])
+        transaction.after_commit.append(partial(self._announce, offered, is_sampled))
 
     def take_offered(self) -> Counter[Lane]:
         """How many each lane was offered since the last call."""
@@ -97,7 +118,14 @@ class JudgeSampler:
         return Selection(1 - draw <= self.shares["suspect"], "suspect", -suspicion)
 
     def _suspicion(self, result: Result) -> float:
-        """From 0 to 1: half for the nearest miss, half for a failed or retried tool."""
+        """From 0 to 1: a learned scorer's doubt, or the signs that need no labels."""
+        learned = (result.scores[name].score for name in self._learned if name in result.scores)
+        lowest = min((value for value in learned if value is not None), default=1)
+        signs = self._signs(result)
+        return max(signs, 1 - lowest) if lowest < LEARNED_DOUBT else signs
+
+    def _signs(self, result: Result) -> float:
+        """Half for the nearest miss, half for a failed or retried tool."""
         margin = NEAR_MISS
         for name, score in result.scores.items():
             if score.score is not None and score.score < 1:

@@ -68,10 +68,11 @@ def _merge_queues() -> None:
         "COALESCE(uniform, suspect, 0), NULL, failures, queued_at, due_at, leased "
         "FROM judge_queue JOIN results ON results.id = judge_queue.result_id"
     )
-    as_json = "json_array" if op.get_bind().dialect.name == "sqlite" else "json_build_array"
+    build = "json_" if op.get_bind().dialect.name == "sqlite" else "json_build_"
+    payload = f"{build}object('feedback', {build}array(score, comment))"
     op.execute(
         f"{into} SELECT 'feedback', key, '', 'uniform', 0, "
-        f"CAST({as_json}(score, comment) AS TEXT), 0, received_at, 0, false FROM early_feedback"
+        f"CAST({payload} AS TEXT), 0, received_at, 0, false FROM early_feedback"
     )
     op.drop_table("judge_queue")
     op.drop_table("early_feedback")
@@ -81,6 +82,7 @@ def _merge_queues() -> None:
 
 
 def _add_sessions() -> None:
+    texts = ("version", "model", "outcomes", "scores", "turn_scores")
     op.create_table(
         "sessions",
         sa.Column("session_id", sa.Text(), nullable=False),
@@ -89,13 +91,42 @@ def _add_sessions() -> None:
         sa.Column("last_turn", sa.Double(), nullable=False, index=True),
         sa.Column("turns", sa.BigInteger(), nullable=False),
         sa.Column("closes_at", sa.Double(), index=True),
+        sa.Column("changed_at", sa.Double(), nullable=False, index=True),
         sa.Column("ending", sa.Text()),
         sa.Column("overall", sa.Double()),
-        sa.Column("passed", sa.Boolean()),
-        sa.Column("outcomes", sa.Text()),
-        sa.Column("scores", sa.Text()),
+        sa.Column("counted_as", sa.Text()),
+        *(sa.Column(name, sa.Boolean(), nullable=False) for name in ("passed", "has_evidence")),
+        *(sa.Column(name, sa.Text(), nullable=False) for name in texts),
         sa.PrimaryKeyConstraint("session_id", "agent", name="pk_sessions"),
         sa.Index("ix_sessions_agent_last_turn", "agent", "last_turn"),
+        sa.Index("ix_sessions_passed_overall", "passed", "overall"),
+    )
+    # They are listed and take outcomes, but stay closed and unscored unless they resume.
+    op.execute(
+        "INSERT INTO sessions (session_id, agent, started, last_turn, turns, changed_at, overall, "
+        "passed, has_evidence, version, model, outcomes, scores, turn_scores) "
+        "SELECT session_id, agent, MIN(time), MAX(time), COUNT(*), MAX(stored_at), MIN(overall), "
+        "true, true, MAX(version), MAX(model), '|', '{}', '{}' "
+        "FROM results WHERE session_id IS NOT NULL GROUP BY session_id, agent"
+    )
+    op.execute(  # the worst turn stands for them all
+        "UPDATE sessions SET (passed, outcomes, turn_scores) = (SELECT passed, outcomes, scores "
+        "FROM results WHERE results.session_id = sessions.session_id "
+        "AND results.agent || '' = sessions.agent ORDER BY passed, overall LIMIT 1)"
+    )
+    op.create_table(
+        "held_texts",
+        sa.Column("seq", sa.BigInteger(), nullable=False, autoincrement=False),
+        *(sa.Column(n, sa.Text(), nullable=False) for n in ("session_id", "agent", "interaction")),
+        sa.Column("held_at", sa.Double(), nullable=False, index=True),
+        sa.PrimaryKeyConstraint("seq", name="pk_held_texts"),
+        sa.Index("ix_held_texts_session_id_agent", "session_id", "agent"),
+    )
+    op.create_table(
+        "outcome_names",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("last_used", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="pk_outcome_names"),
     )
 
 

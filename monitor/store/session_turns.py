@@ -1,0 +1,74 @@
+"""A session's turns, and the redacted text that is held only until the session has been scored."""
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+from sqlalchemy import Connection, delete, select
+
+from monitor.store import results, search
+from monitor.store.results import Stored, held_texts, of_agent, read_scores
+from monitor.store.sql import as_json, chunks
+from scorers import Interaction, Score
+
+MAX_TURNS = 200
+"""Of a longer session, only the last so many are scored together."""
+
+_c, _turn = held_texts.c, results.results.c
+
+_read_interaction = msgspec.json.Decoder(Interaction).decode
+
+
+def latest(conn: Connection, agent: str, session_id: str) -> list[Stored]:
+    """Its last turns, earliest first. Those whose text is held have it, without `text_kept`."""
+    turns = search.load(conn, _latest_seqs(conn, agent, session_id))
+    if all(turn.text_kept for turn in turns):
+        return turns
+    query = select(_c.seq, _c.interaction).where(_c.session_id == session_id, _c.agent == agent)
+    held = {row.seq: row.interaction for row in conn.execute(query)}
+    for turn in turns:
+        if turn.seq in held and not turn.text_kept:
+            turn.result.interaction = _read_interaction(held[turn.seq])
+    return turns
+
+
+def latest_scores(conn: Connection, agent: str, session_id: str) -> list[dict[str, Score]]:
+    query = select(_turn.scores).where(_turn.seq.in_(_latest_seqs(conn, agent, session_id)))
+    return list(map(read_scores, conn.scalars(query)))
+
+
+def first(conn: Connection, agent: str, session_id: str) -> Stored | None:
+    return next(iter(search.of_session(conn, agent, session_id, 1)), None)
+
+
+def has_text(turn: Stored) -> bool:
+    run = turn.result.interaction
+    return turn.text_kept or run.input is not None or run.output is not None or bool(run.tool_calls)
+
+
+def hold(conn: Connection, by_seq: Mapping[int, Interaction], now: float) -> None:
+    rows = [
+        {"seq": seq, "session_id": run.session_id, "agent": run.agent, "interaction": as_json(run)}
+        for seq, run in by_seq.items()
+    ]
+    if rows:
+        conn.execute(held_texts.insert().values(held_at=now), rows)
+
+
+def keep_whole(conn: Connection, agent: str, session_id: str) -> None:
+    """Keep the held text like any other. All the session's text is then kept for certain."""
+    turns = [turn for turn in latest(conn, agent, session_id) if has_text(turn)]
+    results.keep_texts(conn, turns)
+
+
+def release(conn: Connection, seqs: Sequence[int]) -> None:
+    for some in chunks(seqs):
+        conn.execute(delete(held_texts).where(_c.seq.in_(some)))
+
+
+def expire(conn: Connection, before: float) -> None:
+    conn.execute(delete(held_texts).where(_c.held_at < before))
+
+
+def _latest_seqs(conn: Connection, agent: str, session_id: str) -> list[int]:
+    query = select(_turn.seq).where(_turn.session_id == session_id, *of_agent(agent))
+    return list(conn.scalars(query.order_by(_turn.seq.desc()).limit(MAX_TURNS)))[::-1]
