@@ -45,6 +45,7 @@ class Config(Section):
     annotations and the verb in its name."""
     labels: list[str] = []
     """Labels to keep even though they identify a person, such as `user.id`."""
+    sessions: sections.SessionsConfig = sections.SessionsConfig()
     scoring: sections.ScoringConfig = sections.ScoringConfig()
     judge: JudgeConfig = JudgeConfig()
     feedback: FeedbackConfig = FeedbackConfig()
@@ -91,7 +92,8 @@ class Config(Section):
 
     @cached_property
     def judged_dimensions(self) -> list[Dimension]:
-        return [d for d in self.active_dimensions if d.is_judged]
+        """Of turns and of sessions."""
+        return [d for d in self.all_dimensions if d.is_judged]
 
     @cached_property
     def sampled_rates(self) -> dict[str, float]:

@@ -74,11 +74,17 @@ class AuthConfig(Section):
 
 class SamplingConfig(Section):
     rate: Share = 1.0
-    """The share of traces that are scored."""
+    """The share of traffic that is scored. A session is kept or dropped whole."""
     agents: dict[str, Share] = {}
     """Rates for single agents, by name."""
     salt: str = "agent-monitor"
     """Keeps this sample independent of samplers upstream. Replicas must share it."""
+
+
+class SessionsConfig(Section):
+    idle_seconds: Annotated[float, Field(gt=0, le=86_400)] = 600
+    """The quiet time after which a session closes and is scored. If it resumes, it is scored
+    again."""
 
 
 class InboxConfig(Section):
@@ -201,6 +207,8 @@ class FeedbackConfig(Section):
     """The lowest passing rating. Three stars of five is 0.5."""
     weight: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
     """Its weight when the lowest-scoring interactions are picked for people to rate."""
+    max_names: NonNegativeInt = 20
+    """Distinct names of outcomes, besides `feedback`. Past it, a new name gets 400."""
     max_early: PositiveInt = 100_000
     """Ratings that may wait, for up to a day, for their interaction. Past it, senders get 503."""
 

@@ -17,8 +17,6 @@ from scorers.conversation import is_farewell
 from scorers.evaluator import failed_in, summarize
 from scorers.session import in_order, turn_of, worst_scores
 
-IDLE_SECONDS = 600
-
 _NO_TEXT = Interaction(input=None, output=None)
 
 
@@ -54,7 +52,7 @@ class SessionRecords:
     """Every change to a session's row. Each method takes the sessions' lock."""
 
     def __init__(self, config: Config) -> None:
-        self._idle_seconds = IDLE_SECONDS
+        self._idle_seconds = config.sessions.idle_seconds
         self._weights = {dimension.name: dimension.weight for dimension in config.all_dimensions}
 
     def add_turns(

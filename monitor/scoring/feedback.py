@@ -19,7 +19,6 @@ from scorers import Interaction, Result, Score
 from scorers.registry import SCORERS
 
 MAX_COMMENT_CHARS = 4000
-MAX_NAMES = 20
 AT_A_TIME = 100
 """Of a batch, to a transaction, so that the pipeline never waits long to write."""
 NAME_REFRESH_SECONDS = 3600
@@ -117,7 +116,7 @@ class Feedback:
             raise InputError(f"{name} is the name of a scorer; give the outcome another")
         if name != FEEDBACK and name not in known:
             used = sorted(known.keys() - {FEEDBACK})
-            if len(used) >= MAX_NAMES:
+            if len(used) >= self._config.max_names:
                 raise InputError(f"feedback.max_names allows no more names than {', '.join(used)}")
 
     def _apply_if_stored(self, transaction: Transaction, rating: UserRating) -> str | None:

@@ -23,7 +23,8 @@ class Sampler:
         return rate == 1 or position(trace_id, config.salt) < rate
 
     def keeps_record(self, interaction: Interaction) -> bool:
-        return self.keeps(sampling_key(interaction.trace_id or interaction.id), interaction.agent)
+        unit = interaction.session_id or interaction.trace_id or interaction.id
+        return self.keeps(sampling_key(unit), interaction.agent)
 
 
 def sampling_key(identifier: str) -> bytes:
