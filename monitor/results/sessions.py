@@ -111,7 +111,8 @@ class SessionRecords:
         session.changed_at = now
         self._sum_up(session, turn_scores)
         sessions.save(conn, [session])
-        if failed_in(scores):
+        # Text that was outside the sample is held only until the session has been scored.
+        if session.failed_dimensions and (found or session.closes_at is not None):
             session_turns.keep_whole(conn, *key)
         # An outcome says that something went wrong but not where, so it makes no case.
         failed = {name: found[name] for name in failed_in(found) if name not in failed_in(old)}

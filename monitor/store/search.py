@@ -1,6 +1,5 @@
 """Finds results by agent, version, dimension, outcome and time, however rare the matches are."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -49,11 +48,6 @@ def of_session(
     query = select(results.c.seq).where(results.c.session_id == session_id, *of_agent(agent))
     in_order = query.order_by(results.c.time + 0, results.c.seq)  # `+ 0` keeps its index unused
     return load(conn, conn.scalars(in_order.limit(limit).offset(offset)).all())
-
-
-def session_lengths(conn: Connection, session_id: str) -> dict[str, int]:
-    """The number of turns of each agent that has a session with this id."""
-    return Counter(conn.scalars(select(results.c.agent).where(results.c.session_id == session_id)))
 
 
 def load(conn: Connection, seqs: Sequence[int]) -> list[Stored]:

@@ -21,14 +21,15 @@ _read_interaction = msgspec.json.Decoder(Interaction).decode
 def latest(conn: Connection, agent: str, session_id: str) -> list[Stored]:
     """Its last turns, earliest first. Those whose text is held have it, without `text_kept`."""
     turns = search.load(conn, _latest_seqs(conn, agent, session_id))
-    if all(turn.text_kept for turn in turns):
-        return turns
-    query = select(_c.seq, _c.interaction).where(_c.session_id == session_id, _c.agent == agent)
-    held = {row.seq: row.interaction for row in conn.execute(query)}
-    for turn in turns:
-        if turn.seq in held and not turn.text_kept:
-            turn.result.interaction = _read_interaction(held[turn.seq])
+    add_held_texts(conn, turns)
     return turns
+
+
+def add_held_texts(conn: Connection, turns: Sequence[Stored]) -> None:
+    if textless := {turn.seq: turn.result for turn in turns if not turn.text_kept}:
+        query = select(_c.seq, _c.interaction).where(_c.seq.in_(textless))
+        for seq, interaction in conn.execute(query):
+            textless[seq].interaction = _read_interaction(interaction)
 
 
 def latest_scores(conn: Connection, agent: str, session_id: str) -> list[dict[str, Score]]:

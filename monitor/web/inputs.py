@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl
 
 from fastapi import Depends, Path, Query, Request
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.datastructures import ImmutableMultiDict
 
@@ -14,6 +14,7 @@ from monitor.errors import InputError
 from monitor.ingest.http import read_body
 from monitor.ratings.service import RatingService
 from monitor.store.search import OutcomeFilter
+from monitor.store.sessions import Order
 from monitor.web.access import SIGN_IN
 from monitor.web.context import Services
 
@@ -111,13 +112,22 @@ def _in_utc(time: datetime) -> datetime:
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
 
-class Search(Parameters):
+class Filters(Parameters):
     agent: str | None = None
     version: str | None = None
     dimension: str | None = None
     outcome: OutcomeFilter | None = None
     since: Moment | None = None
     until: Moment | None = None
+
+
+class SessionSearch(Filters, Paged):
+    model_config = ConfigDict(extra="forbid")
+
+    order: Order = "worst"
+
+
+class Search(Filters):
     limit: Annotated[int, Field(ge=1, le=200)] = PAGE_SIZE
     cursor: Annotated[
         str | None,
@@ -130,5 +140,6 @@ class Search(Parameters):
 
 AgentQuery = Annotated[OfAgent, Query()]
 SessionQuery = Annotated[SessionPage, Query()]
+SessionSearchQuery = Annotated[SessionSearch, Query()]
 PageQuery = Annotated[Paged, Query()]
 SearchQuery = Annotated[Search, Query()]

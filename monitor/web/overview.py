@@ -116,7 +116,7 @@ def overview(services: Services, conn: Connection, query: OverviewSearch) -> Ove
         last_hours, key=lambda n: (n not in dropping, last_hours[n] + HOUR <= span.since, n)
     )
     end = query.cursor + AGENTS_PER_PAGE
-    order = ["overall", *(dimension.name for dimension in services.config.active_dimensions)]
+    order = ["overall", *(dimension.name for dimension in services.config.all_dimensions)]
     agents = []
     for name in names[query.cursor : end]:
         present = series.dimensions(conn, name)

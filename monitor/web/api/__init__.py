@@ -1,5 +1,5 @@
 """The JSON API."""
 
-from monitor.web.api import cases, interactions, overview, ratings
+from monitor.web.api import cases, interactions, overview, ratings, sessions
 
-ROUTERS = (interactions.router, overview.router, cases.router, ratings.router)
+ROUTERS = (interactions.router, sessions.router, overview.router, cases.router, ratings.router)

@@ -6,7 +6,7 @@ from msgspec.structs import astuple
 from monitor.store.results import Stored
 from monitor.web import lookup
 from monitor.web.api.schema import Page, model_of, new_router, reply
-from monitor.web.inputs import AgentQuery, Running, SearchQuery, SessionQuery
+from monitor.web.inputs import AgentQuery, Running, SearchQuery
 from scorers import Result
 
 router = new_router("interactions")
@@ -39,11 +39,3 @@ def get_interaction(services: Running, id: str, query: AgentQuery) -> Response:
 def get_trace(services: Running, id: str, query: AgentQuery) -> Response:
     """Every run of a trace, earliest first."""
     return reply([public(entry) for entry in lookup.runs(services, id, query.agent)])
-
-
-@router.get("/sessions/{id:text}", response_model=model_of(Page[StoredResult]))
-def get_session(services: Running, id: str, query: SessionQuery) -> Response:
-    """A session's turns, earliest first."""
-    turns, length = lookup.session(services, id, query)
-    end = query.cursor + query.limit
-    return reply(Page([public(turn) for turn in turns], str(end) if end < length else None))

@@ -1,5 +1,12 @@
 """The review pages."""
 
-from monitor.web.pages import cases, interactions, overview, ratings, sign_in
+from monitor.web.pages import cases, interactions, overview, ratings, sessions, sign_in
 
-ROUTERS = (overview.router, interactions.router, cases.router, ratings.router, sign_in.router)
+ROUTERS = (
+    overview.router,
+    interactions.router,
+    sessions.router,
+    cases.router,
+    ratings.router,
+    sign_in.router,
+)

@@ -1,13 +1,14 @@
-"""The list of interactions, one interaction, and one session."""
+"""The list of interactions, and one interaction."""
 
 import time
 
 from fastapi import Request, Response
 
-from monitor.store import series
+from monitor.config.root import FEEDBACK
+from monitor.store import outcome_names, series
 from monitor.store.series import HOUR, MOST_NAMES
 from monitor.web import lookup
-from monitor.web.inputs import AgentQuery, Running, SearchQuery, SessionQuery
+from monitor.web.inputs import AgentQuery, Running, SearchQuery
 from monitor.web.overview import TimeWindow, versions
 from monitor.web.pages.render import new_router, render, see, segment
 
@@ -22,6 +23,7 @@ def interactions_page(request: Request, services: Running, query: SearchQuery) -
     found, following = lookup.find_interactions(services, query)
     with services.store.read() as conn:
         agents = series.agents(conn)
+        outcomes = dict.fromkeys([FEEDBACK, *outcome_names.last_used(conn)])
         latest = min(max(agents.values(), default=0), int(time.time()))
         among = [only] if (only := lookup.as_stored(services, query.agent)) else list(agents)
         span = TimeWindow(latest - VERSION_DAYS * 24 * HOUR, latest + 2 * HOUR, HOUR)
@@ -34,7 +36,7 @@ def interactions_page(request: Request, services: Running, query: SearchQuery) -
         following=following,
         agents=list(agents),
         versions=[each.version for each in reversed(seen)],
-        dimensions=[*(each.name for each in services.config.active_dimensions), "feedback"],
+        dimensions=[*(each.name for each in services.config.active_dimensions), *outcomes],
     )
 
 
@@ -52,10 +54,3 @@ def find(services: Running, id: str = "") -> Response:
 def interaction_page(request: Request, services: Running, id: str, query: AgentQuery) -> Response:
     first, *others = lookup.runs(services, id, query.agent)
     return render(request, "interaction.html", entry=first, others=others)
-
-
-@router.get("/sessions/{id:text}")
-def session_page(request: Request, services: Running, id: str, query: SessionQuery) -> Response:
-    turns, length = lookup.session(services, id, query)
-    session_id = services.recorder.privacy.key(id)
-    return render(request, "session.html", id=session_id, turns=turns, length=length, query=query)

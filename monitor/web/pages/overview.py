@@ -72,7 +72,7 @@ def alert_page(request: Request, services: Running, id: Id) -> Response:
         by_version = span.query(conn, where, ("version", "model"), scored_only=True)
         worst = alerts.worst(conn, alert)
     plot = Plot(found[0].points if found else [], span, [alert], seen, alert.baseline)
-    described = {each.name: each.description for each in services.config.active_dimensions}
+    described = {each.name: each.description for each in services.config.all_dimensions}
     return render(
         request,
         "alert.html",
