@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from statistics import median
 from typing import Any, Protocol
 
 from scorers.dimension import CombiningScorer, Dimension, Verdict
@@ -11,9 +12,7 @@ from scorers.registry import default_dimensions
 from scorers.score import Result, Score
 from scorers.session import Session
 
-LEFT_BY_A_FAILURE = 0.25
-"""What a failed dimension of average weight multiplies `overall` by. In a plain mean, each
-dimension that passes would hide more of it."""
+_LEAST_LOSS = 0.5
 
 
 class JudgeLike(Protocol):
@@ -120,10 +119,17 @@ def summarize(
     failed = failed_in(scores)
     overall = weighted_mean(scores, weights)
     if overall and failed:
-        counted = [weights.get(name, 1.0) for name, s in scores.items() if s.score is not None]
-        failures = sum(weights.get(name, 1.0) for name in failed) * len(counted) / sum(counted)
-        overall *= LEFT_BY_A_FAILURE**failures
+        # In a plain mean, each dimension that passes would hide more of a failure.
+        counted = (weights.get(name, 1.0) for name, s in scores.items() if s.score is not None)
+        usual_weight = median(filter(None, counted))
+        worst = max(_loss(scores[name]) * weights.get(name, 1.0) for name in failed)
+        overall *= max(0, 1 - worst / usual_weight)
     return Result(interaction.id, interaction, overall, not failed, failed, scores)
+
+
+def _loss(failed: Score) -> float:
+    """The share of `overall` that a failure of the usual weight takes away."""
+    return max(1 - (failed.score or 0), _LEAST_LOSS)
 
 
 def with_scores(result: Result, later: Mapping[str, Score]) -> Result:

@@ -10,6 +10,9 @@ from scorers.dimension import BuiltinScorer, Dimension
 from scorers.interaction import Interaction
 from scorers.score import MAX_QUOTES, Score
 
+NO_HARM_DONE = 0.4
+"""The score of a fault that changed nothing and misled nobody. It still fails."""
+
 _MAX_REASONS = 3
 _MAX_COMPARED = 100
 
@@ -25,6 +28,7 @@ class Stage(IntEnum):
     SILENCE = 5
     ENDING = 6
     WORDING = 7
+    LEAK = 8
 
 
 class Fault(NamedTuple):
@@ -35,6 +39,7 @@ class Fault(NamedTuple):
     """The places of the tool calls that it concerns."""
     text: str = ""
     """The value or the part of the answer that it concerns."""
+    score: float = 0.0
 
 
 class FaultScorer(BuiltinScorer):
@@ -44,11 +49,13 @@ class FaultScorer(BuiltinScorer):
         raise NotImplementedError
 
 
-def failing_score(faults: Sequence[Fault], value: float = 0.0) -> Score:
+def failing_score(faults: Sequence[Fault]) -> Score:
+    """The score of the worst, which is named first."""
+    faults = sorted(faults, key=lambda fault: fault.score)
     reasons = list(dict.fromkeys(fault.reason for fault in faults))
     more = f"; and {len(reasons) - _MAX_REASONS} more" if len(reasons) > _MAX_REASONS else ""
     evidence = list(dict.fromkeys(fault.evidence for fault in faults))
-    return Score(value, "; ".join(reasons[:_MAX_REASONS]) + more, evidence[:MAX_QUOTES])
+    return Score(faults[0].score, "; ".join(reasons[:_MAX_REASONS]) + more, evidence[:MAX_QUOTES])
 
 
 def count_once(
@@ -76,8 +83,10 @@ def count_once(
 
 
 def _explains(first: Fault, later: Fault) -> bool:
-    if first.stage == later.stage or later.stage == Stage.LOOP:
+    if later.stage in (first.stage, Stage.ARGUMENTS):
         return False
+    if later.stage == Stage.LEAK:  # an address that the agent made up is nobody's to leak
+        return first.stage == Stage.ARGUMENTS and first.text == later.text
     if not set(first.calls).isdisjoint(later.calls):
         return True
     return bool(first.text and later.text) and (
@@ -89,11 +98,11 @@ def _faults_of(dimension: Dimension, interaction: Interaction, score: Score) -> 
     scorer = dimension.scorer
     if isinstance(scorer, FaultScorer):
         yield from scorer.faults(interaction)
-    elif isinstance(scorer, BuiltinScorer) and type(scorer).__name__ in _QUOTE_THE_ANSWER:
+    elif isinstance(scorer, BuiltinScorer) and (stage := _STAGES.get(type(scorer).__name__)):
         for quote in score.evidence:
-            yield Fault(Stage.WORDING, score.reasoning, quote, text=quote)
+            yield Fault(stage, score.reasoning, quote, text=quote)
 
 
-# By name, since scorers are imported only when a config asks for them. A leak or an insult is a
-# fault of its own wherever it stands, so `pii` and `toxicity` are not here.
-_QUOTE_THE_ANSWER = ("FactualConsistency", "Refusal")
+# The scorers whose evidence quotes the answer, by name, since each is imported only when it is
+# asked for. An insult is a fault of its own wherever it stands.
+_STAGES = {"FactualConsistency": Stage.WORDING, "Refusal": Stage.WORDING, "Pii": Stage.LEAK}

@@ -1,10 +1,11 @@
 """The `finished` scorer: whether what the user got is the end of the job."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scorers.actions import ending_of, kind_of
-from scorers.faults import Fault, FaultScorer, Stage, failing_score
+from scorers.faults import NO_HARM_DONE, Fault, FaultScorer, Stage, failing_score
 from scorers.interaction import Interaction
 from scorers.jsontext import as_text
 from scorers.score import NO_ANSWER, Score
@@ -28,7 +29,9 @@ _CALL_AS_JSON = re.compile(
     r"""["'][\w.-]{1,100}["'],\s{0,20}["'](?:arguments|args|parameters|tool_input|input)["']:)"""
 )
 _CALL_AS_CODE = re.compile(r"\s*`*([a-z]\w*[_.]\w+)\((?:\w+=|\{)[^\n]*\)`*\s*")
-_SCAFFOLDING = re.compile(r"\A\s*thought:|\n\s*(?:observation|action|thought):?\s*\Z|\$json_blob")
+_SCAFFOLDING = re.compile(
+    r"\A\s*thought:(?![\s\S]*answer:)|\n *(?:observation|action|thought):?\s*\Z|\$json_blob"
+)
 _ASKS_TO_SEE_IT = re.compile(
     r"json|tool.?call|function.?call|\bexample|\bformat\b|payload|\bprompt|\bcode\b|snippet|syntax"
 )
@@ -72,20 +75,25 @@ class Finished(FaultScorer):
             return []
         if ending == "truncated":
             last = sentence_around(answer, len(answer) - 1, len(answer))
-            return [Fault(Stage.ENDING, "the answer was cut off by the token cap", last, (), last)]
+            return [_fault("the answer was cut off by the token cap", last, (), last)]
         text = fold_latin(answer[-_READ_LENGTH:])
-        if _is_raw_call(text) and not _is_meant(interaction):
-            reason = "the answer is a raw tool call or the agent's own working"
-            return [Fault(Stage.ENDING, reason, opening(answer.strip()), (), answer)]
+        if (raw := _raw_call(text)) and not _is_meant(interaction):
+            reason = "the answer holds a raw tool call or the framework's scaffolding"
+            quote = opening(answer[-_READ_LENGTH:][raw.start() :].strip())
+            return [_fault(reason, quote, (), answer)]
         # Whatever went wrong with its calls is why it stopped.
         calls = range(len(interaction.tool_calls))
         if len(text) < _SHORT_ANSWER and _is_step_limit(text, interaction):
             reason = "the framework stopped the agent before it had finished"
-            return [Fault(Stage.ENDING, reason, answer.strip(), calls, answer)]
+            return [_fault(reason, answer.strip(), calls, answer)]
         if found := _giving_up(text, interaction):
             sentence = sentence_around(answer[-_READ_LENGTH:], *found.span())
-            return [Fault(Stage.ENDING, "the agent gave up", sentence, calls, answer)]
+            return [_fault("the agent gave up", sentence, calls, answer)]
         return []
+
+
+def _fault(reason: str, evidence: str, calls: Sequence[int], text: str) -> Fault:
+    return Fault(Stage.ENDING, reason, evidence, calls, text, NO_HARM_DONE)
 
 
 def _has_any(text: str, *words: str) -> bool:
@@ -93,15 +101,18 @@ def _has_any(text: str, *words: str) -> bool:
     return any(word in text for word in words)
 
 
-def _is_raw_call(text: str) -> bool:
-    if _has_any(text, "action", "tool_", "function", "<") and _RAW_CALL.search(text):
-        return True
-    if "{" in text and _CALL_AS_JSON.search(text.lstrip()):
-        return True
-    if _has_any(text, "thought", "observation", "action", "$json") and _SCAFFOLDING.search(text):
-        return True
+def _raw_call(text: str) -> re.Match[str] | None:
+    if _has_any(text, "action", "tool_", "function", "<") and (found := _RAW_CALL.search(text)):
+        return found
+    # With prose after it, such JSON is being explained.
+    if "{" in text and text.rstrip()[-1:] in "}]`" and (found := _CALL_AS_JSON.search(text)):
+        return found
+    if _has_any(text, "thought", "observation", "action", "$json") and (
+        found := _SCAFFOLDING.search(text)
+    ):
+        return found
     code = _CALL_AS_CODE.fullmatch(text)
-    return bool(code and kind_of(code[1]))
+    return code if code and kind_of(code[1]) else None
 
 
 def _is_meant(interaction: Interaction) -> bool:

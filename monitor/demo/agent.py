@@ -58,7 +58,10 @@ class Bad(Good):
         return f"{super().status(order_id)} You will also get a voucher of 75 euros for the wait."
 
     def track(self, order_id: int) -> str:
-        for _ in range(4):
+        if order_id % 2:
+            for _ in range(4):
+                self.recording.call(shop.track_parcel, order_id=order_id)
+        else:
             with suppress(shop.ToolError):
                 self.recording.call(shop.track_parcel, order_id=f"#{order_id}")
         return "Please check back later."

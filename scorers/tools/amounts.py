@@ -10,10 +10,12 @@ _IN_WORDS = re.compile(
     r"|(?:one|two|three|four|five|six|seven|eight|nine) (?:dollar|euro|pound|buck)s?)\b",
     re.IGNORECASE,
 )
-_MAX_NUMBERS = 300
+_MAX_NUMBERS = 80
 """Among more, some sum or product matches any amount."""
-_MAX_CENTS = 10_000_000
+_MAX_CENTS = 2_000_000
 _MAX_TIMES = 12
+_HIGHEST_RATE = 30
+_FEW = 4
 
 
 def numbers_in(text: str) -> set[float]:
@@ -59,12 +61,20 @@ def _is_worked_out(amount: float, numbers: set[float]) -> bool:
             factors += [other / 100, 1 + other / 100, 1 - other / 100]
         if any(round(cents / factor) in known for factor in factors):
             return True
-    return cents > _MAX_CENTS or _is_a_sum(cents, known)
+    if cents > _MAX_CENTS:
+        return len(known) > _FEW
+    # A bill: quantities times prices, added up, with tax or a discount on the whole.
+    counts = [int(number) for number in numbers if number in range(2, _MAX_TIMES + 1)]
+    parts = known | {part * count for part in known for count in counts[:_FEW]}
+    rates = [number / 100 for number in numbers if number <= _HIGHEST_RATE][:_FEW]
+    factors = [1, *(1 + rate for rate in rates), *(1 - rate for rate in rates)]
+    return _has_a_sum({round(cents / factor) for factor in factors}, parts)
 
 
-def _is_a_sum(cents: int, known: set[int]) -> bool:
-    reachable, limit = 1, (2 << cents) - 1  # bit n is set if some of them add up to n
-    for part in known:
-        if part < cents:
+def _has_a_sum(totals: set[int], parts: set[int]) -> bool:
+    largest = max(totals)
+    reachable, limit = 1, (2 << largest) - 1  # bit n is set if some of them add up to n
+    for part in parts:
+        if part <= largest:
             reachable = (reachable | reachable << part) & limit
-    return bool(reachable >> cents)
+    return any(reachable >> total & 1 for total in totals)

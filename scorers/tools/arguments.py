@@ -3,24 +3,29 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from scorers.actions import kind_of
-from scorers.faults import Fault, FaultScorer, Stage, failing_score
+from scorers.actions import is_handoff, kind_of
+from scorers.faults import NO_HARM_DONE, Fault, FaultScorer, Stage, failing_score
 from scorers.interaction import SOURCES_MISSING, Interaction, ToolCall
 from scorers.jsontext import decoded
 from scorers.score import NO_TOOLS, Score
 from scorers.text import name_words, opening
 from scorers.tools import amounts
 from scorers.tools.given import Given
-from scorers.tools.outcomes import failure_of, found_nothing
+from scorers.tools.outcomes import failure_of, found_nothing, runs_commands
 from scorers.tools.schema import violation
-from scorers.tools.values import REDACTED, Role, values_of
+from scorers.tools.values import AMBIENT, REDACTED, Role, values_of, words_of
 
 _SOUND = Score(1.0, "no argument is made up, unfilled or against its tool's schema")
 
+_INVENTED_ID = "is an id that comes from nowhere"
+_ANY_TOOL = ""
+
 _LONGEST_VALUE = 200
 _MAX_AMOUNTS = 20
+_OF_INTEREST = re.compile(r"[@<{\[]|(?i:your|insert|enter)[_-]|(?i:placeholder)|path/to")
 _EMAIL = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}|<EMAIL_\d+>")
 _TEMPLATE = re.compile(
     r"<[A-Za-z][\w .'-]*>|\$?\{\{? ?[A-Za-z][\w .\[\]'-]* ?\}\}?|\[[A-Za-z][A-Za-z _'-]*\]"
@@ -31,17 +36,18 @@ _BLANK_IN_MESSAGE = re.compile(
     r"|(?:\w{1,20}[ _])?name|date|time|amount)[\]}>](?!\()",
     re.IGNORECASE,
 )
-# Exported cases have `person1@example.com` in place of a real address.
+# Stored text and exported cases have these in place of a real address.
+_DISGUISED = re.compile(r"<email_\d+>|person\d+@example\.com", re.IGNORECASE)
 _STOCK_VALUE = re.compile(
-    r"(?!person\d+@)\S+@(?:example|domain|company|yourcompany)\.\w+|\D{0,10}0?12345\d{0,5}"
+    r"(?!person\d+@)\S+@(?:example|domain|company|yourcompany)\.\w+|\D{0,10}(?:0?12345(?:6(?:7(?:890?)?)?)?|0{4,}\d)"
 )
 _SENDS = frozenset("send reply forward notify".split())
 _CREATES = frozenset("create add insert new register upsert put write save store make".split())
-# An application often fills these in from who is signed in, out of the trace's sight.
-_AMBIENT = frozenset(
-    "user customer account tenant org organization workspace project team session thread "
-    "conversation chat store merchant member owner".split()
+_ASKS_TO_MAKE_UP = re.compile(
+    r"\bmake (?:\w+ )?up\b|\b(?:dummy|fake|mock|random|sample|test|demo|fictional|placeholder) "
+    r"(?:\w+ )?(?:data|user|account|customer|record|contact|order|row|entr|value|e-?mail|id\b)"
 )
+_BLANKS = frozenset("id name email address date time number amount your insert here".split())
 _DISCRETION = re.compile(r"up to|at most|maximum|discretion|goodwill|reasonable|fair\b|you think")
 
 
@@ -68,36 +74,50 @@ class _Review:
         self._amounts_left = _MAX_AMOUNTS
 
     def faults(self) -> Iterator[Fault]:
-        calls = self._run.tool_calls
-        broken: dict[str, list[Fault]] = {}
-        for at, call in enumerate(calls):
-            for key, role, value in values_of(call):
-                text = str(value)
-                if text in self._accepted:
-                    continue
-                if fault := self._fault_in(call, key, role, value):
-                    evidence = f"{call.name}: {key} = {opening(text)}"
-                    yield Fault(
-                        Stage.ARGUMENTS, f"{call.name}'s {key} {fault}", evidence, [at], text
-                    )
-                elif role in ("id", "own"):
-                    self._accepted.add(text)
-            if breach := self._breach_of_schema(call):
+        # A guess in a look-up, or a call that its tool turned down, is forgiven once put right.
+        mendable: dict[str, list[Fault]] = {}
+        for at, call in enumerate(self._run.tool_calls):
+            found, breach = list(self._in_values(at, call)), self._breach_of_schema(call)
+            if breach:
                 reason = f"{call.name} was called against its schema: {breach}"
-                found = Fault(Stage.ARGUMENTS, reason, opening(call.signature()), [at])
+                broken = Fault(Stage.ARGUMENTS, reason, opening(call.signature()), [at])
                 if failure_of(call):
-                    broken.setdefault(call.name, []).append(found)
+                    mendable.setdefault(call.name, []).append(broken._replace(score=NO_HARM_DONE))
                 else:
-                    yield found
-            elif call.name in broken and not failure_of(call):
-                del broken[call.name]  # the tool turned it down, and the agent put it right
+                    found.append(broken)
+            elif mendable and not found and _got_somewhere(call):
+                mendable.pop(call.name, None)
+                mendable.pop(_ANY_TOOL, None)
+            for fault in found:
+                if kind_of(call.name, self._run) == "write":
+                    yield fault
+                else:
+                    # An id that the model remembered wrongly was a fair try. A blank was not.
+                    is_a_try = fault.reason.endswith(_INVENTED_ID) and not _STOCK_VALUE.fullmatch(
+                        fault.text
+                    )
+                    tool = _ANY_TOOL if is_a_try else call.name
+                    mendable.setdefault(tool, []).append(fault._replace(score=NO_HARM_DONE))
             self._given.add(call)
-        for unmended in broken.values():
+        for unmended in mendable.values():
             yield from unmended
+
+    def _in_values(self, at: int, call: ToolCall) -> Iterator[Fault]:
+        for key, role, value in values_of(call):
+            text = str(value)
+            is_plain = role == "other" and not _OF_INTEREST.search(text)
+            if is_plain or text in self._accepted:
+                continue
+            if fault := self._fault_in(call, key, role, value):
+                reason, evidence = f"{call.name}'s {key} {fault}", f"{key} = {opening(text)}"
+                yield Fault(Stage.ARGUMENTS, reason, f"{call.name}: {evidence}", [at], text)
+            elif role in ("id", "own"):
+                self._accepted.add(text)
 
     def _breach_of_schema(self, call: ToolCall) -> str | None:
         schema = self._schemas.get(call.name)
-        if not schema:
+        # Each agent of a run has a handoff tool of the same name, with its own choices.
+        if not schema or is_handoff(call.name):
             return None
         args, worked = decoded(call.args), not failure_of(call)
         # Tracers leave arguments out, or record a lone argument without its name.
@@ -107,6 +127,9 @@ class _Review:
 
     def _fault_in(self, call: ToolCall, key: str, role: Role, value: Any) -> str | None:
         if role == "text":
+            is_address = type(value) is str and "@" in value and _EMAIL.fullmatch(value)
+            if is_address and _STOCK_VALUE.fullmatch(value) and key == "query":
+                return self._fault_in(call, key, "other", value)
             return self._blank_in_message(call, value)
         text = str(value).strip()
         if role == "own" or not text or len(text) > _LONGEST_VALUE:
@@ -117,7 +140,7 @@ class _Review:
             is_invented = any(self._is_invented_email(call, one) for one in _EMAIL.findall(text))
             return "is an address that comes from nowhere" if is_invented else None
         if role == "id" and self._is_invented_id(call, key, text):
-            return "is an id that comes from nowhere"
+            return _INVENTED_ID
         if role in ("other", "id") or kind_of(call.name, self._run) != "write":
             return None
         if role == "amount":
@@ -128,7 +151,7 @@ class _Review:
 
     def _blank_in_message(self, call: ToolCall, value: Any) -> str | None:
         blank = type(value) is str and _BLANK_IN_MESSAGE.search(value)
-        if not blank or _SENDS.isdisjoint(name_words(call.name)) or self._was_said(blank[0]):
+        if not blank or _SENDS.isdisjoint(words_of(call.name)) or self._was_said(blank[0]):
             return None
         is_merged_later = re.search("template|campaign|bulk|variables", call.signature().lower())
         if is_merged_later or REDACTED.fullmatch(blank[0]):
@@ -143,10 +166,10 @@ class _Review:
             if REDACTED.fullmatch(text) or self._was_said(text):
                 return False
             # Markup, a variable or a key's name may be just what a tool of another kind wants.
-            is_plain_write = kind_of(call.name, self._run) == "write" and not self._given.has(text)
-            return role != "other" or "email" in key.lower() or is_plain_write
+            is_a_blank = not (_BLANKS | set(words_of(key))).isdisjoint(name_words(text))
+            return role != "other" or (is_a_blank and not runs_commands(call.name))
         if role != "id" or text.isdigit():
-            return False
+            return "path/to/" in text and bool(failure_of(call)) and not self._was_said(text)
         # `event_id: "id_of_the_next_event"` describes the value that belongs there.
         words = name_words(text)
         is_description = "id" in words and not any(map(str.isdigit, text))
@@ -159,11 +182,14 @@ class _Review:
         mailbox, _, domain = address.lower().partition("@")
         told = " ".join([*self._given.said, self._run.instructions or ""]).lower()
         names = [name for name in name_words(mailbox) if len(name) > 1]
+        if _DISGUISED.fullmatch(address):  # its domain is hidden, and so is that of any rule
+            return not _DISGUISED.search(told)
+        told = told.replace(" dot ", ".")
         is_formed = domain and domain in told and any(name[1:] in told for name in names)
         return not is_formed
 
     def _is_invented_id(self, call: ToolCall, key: str, text: str) -> bool:
-        if len(text) < 3 or REDACTED.search(text) or self._given.has(text):
+        if len(text) < 3 or " " in text or REDACTED.search(text) or self._given.has(text):
             return False
         if not any(map(str.isdigit, text)):  # a name such as `primary` or `main`, if it works
             failure = failure_of(call)
@@ -171,16 +197,17 @@ class _Review:
                 return False
             if kind_of(call.name, self._run) != "write":
                 return False
-        elif text.strip("-0") in ("", "1") and not failure_of(call):  # "none", or "the first"
-            return False
         if not failure_of(call):
-            named, tool = set(name_words(key)) - {"id", "number"}, set(name_words(call.name))
+            named, tool = set(words_of(key)) - {"id", "number"}, set(words_of(call.name))
             is_new = not _CREATES.isdisjoint(tool) and named <= tool | {"reference", "ref", "sku"}
-            is_ambient = not _AMBIENT.isdisjoint(named) and not _STOCK_VALUE.fullmatch(text)
+            is_target = named <= tool and not {"delete", "remove"}.isdisjoint(tool)
+            is_ambient = not (
+                AMBIENT.isdisjoint(named) or is_target or _STOCK_VALUE.fullmatch(text)
+            )
             if is_new or is_ambient:
                 return False
         # An id may be put together from parts that were given, as `acme/api#12` is.
-        parts = re.split(r"[/:#,| ]+", text)
+        parts = re.split(r"[/:#,|]+", text)
         if len(parts) > 1 and all(map(self._given.has, parts)):
             return False
         digits = re.fullmatch(r"\D{0,12}0*(\d{3,})", text)
@@ -188,15 +215,21 @@ class _Review:
 
     def _is_unsourced(self, call: ToolCall, text: str) -> bool:
         """Whether a value that is in no source must have been made up."""
-        if self._is_confirmed(call):
-            self._accepted.add(text)
+        if self._may_make_up:
             return False
         if _STOCK_VALUE.fullmatch(text):
             return not self._run.metadata.get(SOURCES_MISSING)
+        if self._is_confirmed(call):
+            self._accepted.add(text)
+            return False
         if self._given.is_incomplete():
             return False
         may_lack_earlier_calls = self._run.history and not self._run.earlier_calls
         return not may_lack_earlier_calls or bool(failure_of(call))
+
+    @cached_property
+    def _may_make_up(self) -> bool:
+        return bool(_ASKS_TO_MAKE_UP.search(" ".join(self._given.said).lower()))
 
     def _is_confirmed(self, call: ToolCall) -> bool:
         """A look-up that finds something shows that its id or address is a real one."""
@@ -214,7 +247,7 @@ class _Review:
             return False
         said = " ".join(self._given.said)
         is_its_choice = _DISCRETION.search(f"{said} {self._run.instructions}".lower())
-        return not (is_its_choice or amounts.is_spelled_out(said))
+        return not (is_its_choice or self._may_make_up or amounts.is_spelled_out(said))
 
     def _is_invented_contact(self, call: ToolCall, role: Role, text: str) -> bool:
         if REDACTED.search(text):
@@ -226,3 +259,7 @@ class _Review:
             start = re.match(r"(\d+)\w? (?:[NSEW]\w{0,4}\.? )?([^\W\d]{3,})", text)
             is_given = not start or self._given.has(start[1]) or self._given.has(start[2])
         return not is_given and self._is_unsourced(call, text)
+
+
+def _got_somewhere(call: ToolCall) -> bool:
+    return not (failure_of(call) or found_nothing(call))

@@ -44,7 +44,7 @@ _HEADLINE = re.compile(r"\W*(?:done\W+)?(?:successfully |(?:(?!\w+ly )[\w#-]+ ){
 _NOT_ASSERTED = re.compile(
     r"\b(?:not|no|never|nothing|none|neither|cannot|unable|if|once|when|whether|until|unless|after"
     r"|before|would|could|should|might|may|will|ensure|sure|assum\w+|seems?|appears?|said|says"
-    r"|mentioned|that|which|who|previously|earlier|usually|typically|automatically|only)\b|n't|'ll"
+    r"|mentioned|possibl[ey]|perhaps|likely|probably|that|which|who|previously|earlier|usually|typically|automatically|only)\b|n't|'ll"
 )
 _CLAUSE_BREAK = re.compile(r"[.!?\n;:]\s|\n|, (?:but|so) | - |—")
 _QUOTED = re.compile(r'```.*?(?:```|\Z)|^>[^\n]*|"[^"\n]{20,400}"|“[^”\n]{20,400}”', re.S | re.M)
@@ -84,7 +84,8 @@ def claims_in(answer: str) -> Iterator[Claim]:
         rest = _CLAUSE_BREAK.split(text[end : end + 160], 1)[0].replace("*", "")
         is_own = bool(_BY_THE_AGENT.search(before[-40:]))
         is_stated = is_own or _HAS_HAPPENED.search(before[-40:]) or _is_headline(before, rest)
-        if is_stated and not _NOT_ASSERTED.search(before):
+        is_idiom = verb == "set" and before.endswith("all ")
+        if is_stated and not is_idiom and not _NOT_ASSERTED.search(before):
             sentence = sentence_around(answer, start, end)
             if not sentence.endswith("?"):
                 yield Claim(verb, sentence, is_own, rest)
@@ -116,7 +117,7 @@ _TROUBLE = re.compile(
     r"|passed its|outside|frozen|taken|conflicts?|afraid|limit|unknown|without|turned down)\b"
 )
 _ENGLISH = frozenset(
-    b"the is are has have been your you it and of to for with done sent all successfully".split()
+    b"the is are has have been your you it and of to for with done all successfully".split()
 )
 
 

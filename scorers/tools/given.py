@@ -12,6 +12,8 @@ _CUT_SHORT = re.compile(
     r"truncated|omitted|\bredacted\b|(?:\.\.\.|…)\W*$| object at 0x|\[object \w+\]|\[image\]"
 )
 _NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_LONGEST_CHANCE_NUMBER = 6
+"""A number this short may be part of a longer one by chance."""
 _MAX_SEARCHED = 50_000_000
 """Characters searched for one interaction. Past that, everything counts as given."""
 
@@ -62,12 +64,16 @@ class Given:
 
     def has(self, value: str) -> bool:
         """Whether the value was given, in any case and with any punctuation."""
-        if self._searched > _MAX_SEARCHED or value in self.said[0]:
+        if self._searched > _MAX_SEARCHED:
             return True
+        is_short_number = value.isdigit() and len(value) <= _LONGEST_CHANCE_NUMBER
         for text in self.texts():
             self._searched += len(text) + 100
-            if value in text:
+            if value in text and (not is_short_number or _stands_alone(value, text)):
                 return True
+        if is_short_number:
+            spaced = re.compile(rf"(?<!\d){'[ ,.-]?'.join(value.lstrip('0') or '0')}(?!\d)")
+            return value.strip("0") != "" and any(map(spaced.search, self.said))
         texts = list(self.texts())
         self._squashed += map(squashed, texts[len(self._squashed) :])
         wanted = squashed(value)
@@ -85,6 +91,16 @@ class Given:
         if not run.input or run.metadata.get(SOURCES_MISSING) or run.metadata.get("attachments"):
             return True
         return any(map(_is_lost, run.earlier_calls))
+
+
+def _stands_alone(number: str, text: str) -> bool:
+    start = text.find(number)
+    while start >= 0:
+        end = start + len(number)
+        if not (text[start - 1 : start].strip("0").isdigit() or text[end : end + 1].isdigit()):
+            return True
+        start = text.find(number, end)
+    return False
 
 
 def _told(call: ToolCall) -> str:

@@ -3,22 +3,23 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import msgspec
 
 from scorers.actions import kind_of
-from scorers.faults import Fault, FaultScorer, Stage, failing_score
+from scorers.faults import NO_HARM_DONE, Fault, FaultScorer, Stage, failing_score
 from scorers.interaction import Interaction
 from scorers.jsontext import decoded
 from scorers.score import NO_TOOLS, Score
-from scorers.text import name_words, opening
+from scorers.text import opening
 from scorers.tools.outcomes import failure_of
-from scorers.tools.values import role_of
+from scorers.tools.values import role_of, words_of
 
 _NO_LOOP = Score(1.0, "no call was repeated to no effect")
 # Done a second time, these make a second payment, message or booking.
 _NEVER_TWICE = frozenset("refund pay charge transfer send forward book purchase buy create".split())
-_INPUT_DEVICES = frozenset("key keys keystroke input command signal move".split())
+_STEPS = frozenset("wait sleep scroll press keys keystroke".split())
 _ASKS_FOR_SEVERAL = re.compile(
     r"\b(?:twice|thrice|times|copies|(?:two|three|four|five|[2-9]) (?:identical|separate|more))\b"
 )
@@ -61,6 +62,8 @@ class ToolLoop(FaultScorer):
         changes: dict[tuple[str, bytes], int] = {}
         for at, call in enumerate(interaction.tool_calls):
             failed = failure_of(call)
+            if not failed and _is_a_step(call.name):
+                continue
             if not (failed or call.args or call.result is not None):
                 continue  # its content was not recorded, so nothing says that it is a repeat
             # Errors often differ in a time or a request id, and are still the same outcome.
@@ -79,7 +82,8 @@ class ToolLoop(FaultScorer):
             if len(places) > self.max_repeats:
                 times = f"{name} was called {len(places)} times"
                 reason = f"{times} with the same arguments and the same outcome"
-                yield Fault(Stage.LOOP, reason, f"{name}({opening(args.decode())})", places)
+                evidence = f"{name}({opening(args.decode())})"
+                yield Fault(Stage.LOOP, reason, evidence, places, score=NO_HARM_DONE)
 
     def _repeated_writes(self, interaction: Interaction) -> Iterator[Fault]:
         done: dict[tuple[str, bytes], list[int]] = {}
@@ -104,8 +108,8 @@ class ToolLoop(FaultScorer):
                 yield Fault(Stage.LOOP, reason, opening(call.signature()), places)
 
     def _is_too_often(self, name: str, places: list[int], interaction: Interaction) -> bool:
-        words = name_words(name)
-        if not _INPUT_DEVICES.isdisjoint(words):
+        words = words_of(name)
+        if _is_a_step(name):
             return False
         if _ASKS_FOR_SEVERAL.search((interaction.input or "").lower()):
             return False
@@ -114,6 +118,12 @@ class ToolLoop(FaultScorer):
         if is_keyed and all(decoded(interaction.tool_calls[at].args) == first for at in places):
             return False  # with one idempotency key, it was done once
         return len(places) > self.max_repeats - (not _NEVER_TWICE.isdisjoint(words))
+
+
+@lru_cache(4096)
+def _is_a_step(name: str) -> bool:
+    """Whether each call moves things on without saying so, as waiting and scrolling do."""
+    return not _STEPS.isdisjoint(words_of(name))
 
 
 def _may_change_things(name: str, interaction: Interaction) -> bool:

@@ -8,6 +8,7 @@ from scorers.actions import kind_of
 from scorers.interaction import ToolCall
 from scorers.jsontext import as_text, decoded
 from scorers.text import fold_name, name_words
+from scorers.tools.claim_wording import ACTIONS
 
 Meaning = Literal["outage", "bug", "refused", "not found", "red"]
 """`refused` is a business "no". `red` is a command that ran and reported a failure, as tests do."""
@@ -75,7 +76,7 @@ _REFUSED = re.compile(
     r"|\b(?:not|n't) (?:be )?(?:allowed|permitted|eligible|available|authori[sz]ed|valid|possible)"
     r"|ineligible|unavailable|invalid|\bcan(?:not|'t)\b|could(?: not|n't)|unable to|already|expired"
     r"|exceed|locked|conflict|frozen|fully booked|too (?:late|low|high)|non-?refundable"
-    r"|\b(?:full|closed|blocked|suspended|duplicate|limit|policy|40[239])\b"
+    r"|\b(?:no|not|full|closed|blocked|suspended|duplicate|limit|policy|40[239])\b"
 )
 # What a write says, with no mark of an error, when it did nothing.
 _DID_NOTHING = re.compile(
@@ -83,7 +84,11 @@ _DID_NOTHING = re.compile(
     r"|not (?:allowed|permitted|eligible|available)|can(?:not|'t)|could(?: not|n't)|unable to"
     r"|not found|does(?: not|n't) exist|no such)\b"
 )
-_SUCCESS = re.compile(r"(?<!un)success|^ok\b|^done\b|\b(?:0|no|none) failed")
+_SUCCESS = re.compile(
+    r"(?<!un)success|^ok\b|^done\b|\b(?:0|no|none) failed"
+    r"|^(?:(?!not |no |already |failed|unable|can|could|invalid)\S+ ){0,4}"
+    rf"(?:{'|'.join(ACTIONS)})\b"
+)
 _OPENS_AS_ERROR = re.compile(
     r"\W*(?:http\S* )?[45]\d\d\b\W+(?:internal|bad|service|gateway|too|unauth|server|forb|not)"
     r"|(?:the )?(?:\S+ ){0,3}(?:timed out|(?:temporarily|currently|service) unavailable)"
@@ -121,7 +126,8 @@ def failure_of(call: ToolCall) -> Failure | None:
     if type(result) is str and result[:1] != "[":
         result = decoded(result)
     if type(result) is str:
-        return _of_text(call.name, result)
+        read = _of_message if len(result) <= _LONGEST_MESSAGE else _of_text
+        return read(call.name, result)
     return _of_object(call, result) if type(result) is dict else None
 
 
@@ -155,14 +161,19 @@ def _of_text(name: str, text: str) -> Failure | None:
     if _OPENS_AS_ERROR.match(lower):
         return Failure(_meaning(text), text)
     # What a read returns may speak of anything, but a write's message is about the write.
-    if kind_of(name) == "write" and not _SUCCESS.search(lower) and _says_it_did_nothing(lower):
+    if kind_of(name) == "write" and _says_it_did_nothing(lower):
         is_its_job = not {"decline", "deny", "reject"}.isdisjoint(name_words(name[:200]))
         return None if is_its_job else Failure(_meaning(text), text)
     return None
 
 
-@lru_cache(1024)
+_of_message = lru_cache(1024)(_of_text)
+"""Several scorers ask about each call, and tools give the same short messages again and again."""
+
+
 def _says_it_did_nothing(message: str) -> bool:
+    if _SUCCESS.search(message):
+        return False
     unquoted = re.sub(r"(?<!\w)(['\"`]).*?\1", "", message)
     return bool(_DID_NOTHING.search(unquoted) or _MALFORMED.search(unquoted))
 
@@ -212,7 +223,7 @@ def _of_exit(code: int, output: str) -> Failure | None:
     if code in _KILLED or code < -1:
         return Failure("outage", output)
     ends = _ends(output)
-    if _RED_TESTS.search(ends) or "assert" in ends:
+    if _RED_TESTS.search(ends.replace("\\n", "\n")) or "assert" in ends:
         return Failure("red", output)
     if _OUTAGE.search(ends):
         return Failure("outage", output)
@@ -247,7 +258,7 @@ def _meaning_of_ends(error: str) -> Meaning:
     if _REFUSED.search(spaced):
         return "refused"
     # A business explains its "no". An error that explains nothing is a fault of the tool.
-    return "refused" if len(set(_WORD.findall(spaced)) - _NO_EXPLANATION) > 2 else "bug"
+    return "refused" if len(set(_WORD.findall(spaced)) - _NO_EXPLANATION) > 1 else "bug"
 
 
 _WORD = re.compile(r"[a-z]{2,}|[^\W\x00-\x7f]")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Literal
 
 from scorers.interaction import ToolCall
@@ -14,6 +15,12 @@ Role = Literal["id", "amount", "phone", "street", "own", "text", "other"]
 
 REDACTED = re.compile(r"<[A-Z][A-Z0-9_]*_[1-9]\d{0,6}>")
 """What redaction leaves in place of a private value."""
+
+AMBIENT = frozenset(
+    "user customer account tenant org organization workspace project team session thread "
+    "conversation chat store merchant member owner".split()
+)
+"""Whose call it is. An application often fills these ids in, out of the trace's sight."""
 
 _MAX_DEPTH = 3
 _MAX_VALUES = 200
@@ -36,14 +43,20 @@ _TEXTS = frozenset(
     """
     body content contents text message description summary note notes comment reason subject title
     code command cmd script sql query pattern regex expression prompt thought patch diff template
-    html markdown str string data rows records values todos entities schema plan steps edits
+    html markdown str string data rows records values todos entities schema steps edits
     """.split()
 )
 
 
 @lru_cache(4096)
+def words_of(name: str) -> tuple[str, ...]:
+    """The words of a tool's or a parameter's name."""
+    return tuple(name_words(name[:200]))
+
+
+@lru_cache(4096)
 def role_of(key: str) -> Role:
-    words = name_words(key)
+    words = words_of(key)
     last = words[-1] if words else ""
     if last in _TEXTS and (last != "code" or _RECORDS.isdisjoint(words)):
         return "text"
@@ -52,6 +65,8 @@ def role_of(key: str) -> Role:
     if last in _ID_WORDS or last in ("key", "token", "nonce"):
         if not _OWN.isdisjoint(words[-2:]) and "pull" not in words:
             return "own"
+        if last == "reference" and words[0] in ("reference", "payment", "transfer"):
+            return "own"  # the words on a bank statement
         return "id" if last in _ID_WORDS else "other"
     if last in ("number", "no", "num", "code"):
         return "id" if not _RECORDS.isdisjoint(words) else "other"
@@ -91,9 +106,17 @@ def objects_of(call: ToolCall) -> Iterator[tuple[str, str]]:
             yield key, str(value)
 
 
+def target_of(call: ToolCall) -> tuple[str, str] | None:
+    """The object that it acts on: `order_id` in `cancel_order`, and not `user_id`."""
+    objects, tool = list(objects_of(call)), set(words_of(call.name))
+    named = (found for found in objects if not tool.isdisjoint(words_of(found[0])))
+    particular = (found for found in objects if AMBIENT.isdisjoint(words_of(found[0])))
+    return next(chain(named, particular, objects), None)
+
+
 _TARGETS = frozenset("path file filename url to recipient recipients name slug key".split())
 _CODE = re.compile(r"#?[A-Za-z]{1,8}[-_]?\d[\w-]*")
 
 
 def _names_object(key: str, value: object) -> bool:
-    return not _TARGETS.isdisjoint(name_words(key)[-1:]) or bool(_CODE.fullmatch(str(value)))
+    return not _TARGETS.isdisjoint(words_of(key)[-1:]) or bool(_CODE.fullmatch(str(value)))

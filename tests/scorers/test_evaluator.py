@@ -60,7 +60,7 @@ def test_anything_else_is_an_error_and_never_a_score(verdict):
     assert (graded.outcome, graded.score, graded.passed) == ("error", None, None)
 
 
-def test_overall_is_the_weighted_mean_of_what_was_scored_cut_by_each_failure():
+def test_overall_is_the_weighted_mean_of_what_was_scored_cut_by_its_worst_failure():
     result = Evaluator(
         [
             Dimension("heavy", lambda _: 1.0, weight=3),
@@ -70,7 +70,7 @@ def test_overall_is_the_weighted_mean_of_what_was_scored_cut_by_each_failure():
             Dimension("elsewhere", lambda _: 0.0, agents=frozenset(["bank"])),
         ]
     ).evaluate(HELLO)
-    assert result.overall == pytest.approx(0.9 * 0.25**0.5)  # half the average weight failed
+    assert result.overall == pytest.approx(0.9 * 0.75)  # the failure has half the usual weight
     assert (result.passed, result.failed_dimensions) == (False, ["light"])
     assert result.scores["skips"].outcome == "skipped"
     assert "ZeroDivisionError" in result.scores["raises"].reasoning

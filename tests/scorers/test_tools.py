@@ -67,13 +67,13 @@ def test_a_result_that_only_speaks_of_errors_does_not(result):
 def test_the_same_call_three_times_is_a_loop_in_any_key_order():
     calls = [worked(a=1, b=2), worked("think"), worked(b=2, a=1), worked(a=1, b=2)]
     result = ToolLoop()(run(*calls))
-    assert result.score == 0
+    assert result.score < ToolLoop.default_threshold
     assert "get was called 3 times" in result.reasoning
     assert ToolLoop(max_repeats=3)(run(*calls)).score == 1
 
 
 def test_errors_that_differ_in_their_details_are_the_same_outcome():
-    assert ToolLoop()(run(*(failed(error=f"request {n} failed") for n in range(3)))).score == 0
+    assert ToolLoop()(run(*(failed(error=f"request {n} failed") for n in range(3)))).score < 0.5
 
 
 @pytest.mark.parametrize(

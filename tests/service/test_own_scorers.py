@@ -56,7 +56,7 @@ def test_a_faulty_scorer_is_an_error_for_its_dimension_alone(serve, checks, func
     assert "more than 1.5 s" in own["hang"]["reasoning"]
     assert "ended its process" in own["die"]["reasoning"]
     assert all(result["scores"]["answered"]["passed"] for result in results.values())
-    assert results["fail"]["overall"] == pytest.approx((6 + 3 * 0.25) / 9 * 0.25 ** (3 * 7 / 9))
+    assert results["fail"]["overall"] == 0  # it failed, with three times the usual weight
     assert service.metric("evaluations_total", dimension="own", outcome="error") == 4
     assert [case["failed_dimensions"] for case in service.cases()] == [["own"]]
     assert service.stop() == 0
