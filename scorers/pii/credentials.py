@@ -106,7 +106,8 @@ _LONGEST_VALUE = 8192
 
 
 def find_credentials(text: str, ascii_text: bytes, cautious: bool) -> Iterator[Finding]:
-    for token in _LONG_TOKENS.finditer(ascii_text.translate(_TOKEN_CHARACTERS)):
+    tokens = ascii_text.translate(_TOKEN_CHARACTERS)
+    for token in _LONG_TOKENS.finditer(tokens) if _LONG_TOKEN in tokens else ():
         for match in _ISSUED.finditer(text, *token.span()):
             is_opaque = _RANDOM.search(match[0], 3) or _UNBROKEN.search(match[0])
             if is_opaque and not _LEFT_BLANK.search(match[0]):

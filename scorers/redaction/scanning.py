@@ -89,7 +89,7 @@ class Scanner:
         if not found:
             found = self._detector.find(text, field.label)
             found += find_personal(visible, lower, words, field.role, field.subject)
-            if "version" not in field.label.lower():
+            if ("." in text or ":" in text) and "version" not in field.label.lower():
                 found += find_ip_addresses(visible)
         if "19" in text or "20" in text:
             words = words.union(YEAR.findall(lower))

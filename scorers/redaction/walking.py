@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from itertools import compress, count
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from scorers.interaction import Interaction, Tool, ToolCall
+from scorers.interaction import Interaction, Message, Tool, ToolCall
 from scorers.pii.credentials import names_a_credential
 from scorers.pii.labels import PUBLIC, label_before
 from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys, subject_of
@@ -70,13 +71,13 @@ class Texts:
 
     def rewritten(self, texts: dict[tuple[str, Field], str], keys: dict[Any, str]) -> Any:
         """The copy, with these replacements."""
-        for (holder, at), new in zip(self._places, map(texts.get, self.texts), strict=True):
-            if new is None:
-                continue
+        changed = map(texts.__contains__, self.texts) if texts else ()
+        for index in compress(count(), changed):
+            holder, at = self._places[index]
             if isinstance(holder, Struct):
-                setattr(holder, at, new)
+                setattr(holder, at, texts[self.texts[index]])
             else:
-                holder[at] = new
+                holder[at] = texts[self.texts[index]]
         for holder in self._objects if keys else ():
             if not holder.keys().isdisjoint(keys):
                 _rename(holder, keys)
@@ -99,7 +100,12 @@ class Texts:
     def _list(self, value: Iterable[Any], field: Field) -> list[Any]:
         inner = list(value)
         for index, item in enumerate(inner):
-            inner[index] = self._copied(inner, index, item, field)
+            if type(item) is Message and item.role in _ROLES and not item.tool_calls:  # most are
+                inner[index] = message = replace(item)
+                self.texts.append((item.content, PLAIN))
+                self._places.append((message, "content"))
+            else:
+                inner[index] = self._copied(inner, index, item, field)
         return inner
 
     def _struct(self, value: Struct) -> Struct:

@@ -25,6 +25,12 @@ PRIVATE = {
         "I'm «Tendai» «Moyo». Where is my bag?",
         "Hello, this is «Sarah» «Connor» from Leeds",
         "Thank you, «Omar»!",
+        "First name «Tendai», last name «Moyo».",
+        "Sure, it's «Yusuf» «Rossi». The booking is under «Anna» «Berg».",
+        "Passenger 2: «Tendai» «Moyo»",
+        "Name: «Tendai» «Moyo»\nGender: female",
+        "customer:\n  name: «Tendai» «Moyo»",
+        "Ship to: «Anna» «Berg». Fly to: Charlotte",
         "Hi «Omar». Change it to «Omar» «Rossi», and tell «Omar» Monday.",
         "Dear Mr. O'«Shaughnessy»,",
         "Best regards,\n«Ingrid» «Solheim»",
@@ -56,6 +62,7 @@ PRIVATE = {
         "«Berliner Str. 17a»",
         "«Rua Augusta, 1500»",
         "«P.O. Box 1234»",
+        "Address: «Apt 4», «14 Kloof Nek», Cape Town",
         "Shipping address: «14 Kloof Nek», Cape Town",
     ],
     "BIRTH_DATE": [
@@ -64,6 +71,7 @@ PRIVATE = {
         "The date of birth for my son is «03/04/2015».",
         "Date of birth (DD.MM.YY): «03.04.85»",
         "Fecha de nacimiento: «3 de marzo de 1985»",
+        '{"customerDob": "«1990-05-06»"}',
         "My birthday is «3 March 1985»",
     ],
     "IP_ADDRESS": [
@@ -86,6 +94,7 @@ NOT_PRIVATE = [
     "The birthday party is on May 5, 2024. Date of birth is needed. Fly on 2024-05-20.",
     "Version 1.2.3.4, Chrome/120.0.0.0, 127.0.0.1, 0.0.0.0, 255.255.255.0, 999.1.1.1, 1.2.3.4.5",
     "At 10:30:15, a[10::20], Face::add, std::vector, 00:1A:2B:3C:4D:5E",
+    "Name: Desk Lamp\nPrice: 4. The last name Should match. It's Monday Morning.",
     "Email address: not given.",
 ]
 

@@ -55,6 +55,7 @@ BIRTH_WORDS = frozenset(
 )
 _PARTS = "first|last|given|family|middle|maiden|nick|preferred"
 _NAME_PART = re.compile(rf"(?:{_PARTS})names?\Z|nomdefamille\Z")
+_NAME_OF_ANYTHING = re.compile(r"(?:family|nick|preferred)names?\Z")
 _PART = re.compile(_PARTS)
 _OWN_NAME = re.compile(r"(?:^|\b)(?:my|his|her|mi|su|mon|mein|meu|mio|mijn) (?:full )?\w+\Z")
 _FULL_NAME = re.compile(r"(?:full|real|billing|shipping)name\Z|nameoncard\Z|nombrecompleto\Z")
@@ -73,9 +74,10 @@ def role_of(label: str, within: Subject | None = None) -> Role | None:
     words = [label] if UNSPACED.match(label) else name_words(label)
     if not words:
         return None
-    last, joined = words[-1], "".join(words)
+    joined = "".join(words)
+    last = words[-2] if words[-1].isdigit() and len(words) > 1 else words[-1]  # Passenger 2
     if last in NAME_PART_WORDS or _NAME_PART.search(joined):
-        is_a_things = _subject(words) is Subject.THING or "file" in joined
+        is_a_things = _subject(words) is Subject.THING and _NAME_OF_ANYTHING.search(joined)
         return None if is_a_things else Role.NAME_PART
     if within is Subject.NAME and _PART.fullmatch(joined):
         return Role.NAME_PART

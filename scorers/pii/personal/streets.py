@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from scorers.pii.finding import STREET, Finding
 from scorers.pii.personal.vocabulary import FUNCTION_WORDS, NO_VALUE
@@ -116,14 +117,13 @@ def read_street(lower: str, start: int, end: int, *, certain: bool) -> Iterator[
 
     If it is `certain` to be a street, its first part needs none.
     """
-    for place, segment in enumerate(_SEGMENT.finditer(lower, start, end)):
+    for place, segment in enumerate(islice(_SEGMENT.finditer(lower, start, end), 2)):
         value = segment[0].rstrip(" .*'")
         is_whole = (certain or UNSPACED.match(value)) and place == 0 and value not in NO_VALUE
         if (is_whole and street_value(value)) or _HOUSE_AND_NAME.search(value):
             yield street(lower, segment.start(), segment.start() + len(value))
-            return
-        if place:
-            return
+            if not _UNIT.match(f" {value}"):
+                return
 
 
 def find_known_street(lower: str, spelling: str, value: str) -> Iterator[Finding]:

@@ -45,14 +45,14 @@ IMPERSONAL_KEYS = _words(
 )
 
 NOT_OF_A_PERSON = _words(
-    """academy admin ag agency agent airlines airways analytics api assistant associates avenue
-    basic beach billing bv cafe capital center centre clinic co college consulting corp corporation
-    default dept desk economy electronics engineering enterprises express finance foods foundation
-    fund global gmbh holdings hospital inc industries inn institute insurance international labs
-    limited llc llp logistics ltd management market marketing media motors museum network new
-    operations partners pharmacy plaza platform plc premium pro resort sales san santa security
-    services software solutions standard street studio support system systems tech technologies
-    technology trust university ventures"""
+    """academy admin ag agency agent airlines airways american analytics api assistant associates
+    avenue basic beach billing bv cafe capital center centre clinic co college consulting corp
+    corporation default dept desk desktop economy electronics engineering enterprises express
+    finance foods foundation fund global gmbh holdings hospital inc industries inn institute
+    insurance international labs limited llc llp logistics ltd management market marketing media
+    motors museum network new operations partners pharmacy plaza platform plc premier premium pro
+    resort sales san santa security services software solutions standard street studio support
+    system systems tech technologies technology trust united university ventures"""
 )
 NO_VALUE = _words(
     """anonymous any empty false missing na nan nil none null optional redacted required str string

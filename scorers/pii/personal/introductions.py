@@ -1,0 +1,66 @@
+"""Reads the names that follow an introduction, a greeting or a title."""
+
+import re
+from collections.abc import Iterator
+
+from scorers.pii.finding import Finding
+from scorers.pii.personal.fields import Role, Subject
+from scorers.pii.personal.names import read_names
+from scorers.pii.personal.vocabulary import TITLES
+
+_GREETINGS = "hi hello hey dear thanks welcome hola bonjour hallo ola".split()
+_SIGN_OFFS = "regards sincerely cheers best".split()
+PHRASES: dict[str, tuple[str, Role]] = {
+    **{word: (rf"{word}(?: back)?[,!]?\s{{1,2}}", Role.POSSIBLE_NAME) for word in _GREETINGS},
+    **{word: (rf"{word},\s{{1,4}}", Role.POSSIBLE_NAME) for word in _SIGN_OFFS},
+    **{word: (rf"{word}\.? ", Role.NAME) for word in TITLES - {"jr", "sr"}},
+    "thank": ("thank you,? ", Role.POSSIBLE_NAME),
+    "m": ("i'm ", Role.LIKELY_NAME),
+    "am": ("i am ", Role.LIKELY_NAME),
+    "this": ("this is ", Role.POSSIBLE_NAME),
+    "it": ("it(?:'s| is) ", Role.POSSIBLE_FULL_NAME),
+    "under": ("under (?:the name )?(?:of )?", Role.POSSIBLE_FULL_NAME),
+    "behalf": ("on behalf of ", Role.POSSIBLE_FULL_NAME),
+    "call": ("call me ", Role.POSSIBLE_NAME),
+    "named": ("named ", Role.POSSIBLE_FULL_NAME),
+    "soy": ("soy ", Role.POSSIBLE_NAME),
+    "suis": ("je suis ", Role.POSSIBLE_NAME),
+    "bin": ("ich bin ", Role.POSSIBLE_NAME),
+    "llamo": ("me llamo ", Role.NAME),
+    "appelle": ("m'appelle ", Role.NAME),
+    "heiße": ("heiße ", Role.NAME),
+    "heisse": ("heisse ", Role.NAME),
+    "chiamo": ("mi chiamo ", Role.NAME),
+    "chamo": ("me chamo ", Role.NAME),
+    "зовут": ("зовут ", Role.NAME),
+}
+"""By one of its words: each phrase that a name follows."""
+_SENDER = re.compile(r'\b[A-ZÀ-Þ][\w-]{1,30} [A-ZÀ-Þ][\w-]{1,30}"? <[\w.+-]{1,64}@')
+
+
+class AfterPhrase:
+    """Searches for the phrase that has this word."""
+
+    def __init__(self, word: str) -> None:
+        phrase, self._role = PHRASES[word]
+        self._pattern = re.compile(phrase)
+        self._is_title = word in TITLES
+
+    def __call__(self, text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
+        read_to = 0  # a list of names is read once, however many phrases it has
+        for match in self._pattern.finditer(lower):
+            at, start = match.span()
+            if start < read_to or lower[at - 1 : at].isalpha():
+                continue
+            # "Ms. Ruiz" has a title, and "MS Teams" has not.
+            has_capitals = text[at : at + 2].istitle() and text[start : start + 1].isupper()
+            if has_capitals or not self._is_title:
+                for name in read_names(text, lower, start, self._role, whole=False):
+                    read_to = name.end
+                    yield name
+
+
+def find_senders(text: str, lower: str) -> Iterator[Finding]:
+    """The names in "Ana Ruiz <ana@example.com>"."""
+    for sender in _SENDER.finditer(text):
+        yield from read_names(text, lower, sender.start(), Role.LIKELY_NAME, whole=False)

@@ -1,0 +1,140 @@
+"""Reads the values that follow a label in a text: in prose, JSON, YAML, XML or a table."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from scorers.pii.finding import Finding
+from scorers.pii.personal import fields
+from scorers.pii.personal.birth_dates import read_birth_date
+from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys, subject_of
+from scorers.pii.personal.names import read_names, read_user_name
+from scorers.pii.personal.streets import read_street
+from scorers.pii.personal.vocabulary import PEOPLE
+
+LABELLED_STREET = "labelled street"
+"""The kind of a street that is known by its label alone."""
+
+_PARTS_OF_A_NAME = frozenset(["first", "middle", "last", "given", "family"])
+_ONLY_AS_KEYS = _PARTS_OF_A_NAME | {"by", "to"}
+"""Too common in prose to be looked at without a colon."""
+_VAGUE_KEYS = _PARTS_OF_A_NAME | {"name", "line1", "line2"}
+"""Their meaning depends on the record that has them."""
+LABEL_WORDS = PEOPLE.union(
+    fields.NAME_WORDS,
+    fields.NAME_PART_WORDS,
+    fields.ADDRESS_WORDS,
+    fields.STREET_WORDS,
+    _ONLY_AS_KEYS,
+    ["userid", "login", "line"],
+)
+
+_LINK = (
+    r"""(?:[ _]?(?:id|[0-9]|\(s\))|[ _]?line[ _]?[0-9]| on (?:the )?card)?(?:\\?["']|\*\*)?"""
+    r"""(?P<link> {0,3}[:=：](?:\*\*)?| (?:is|es|est|ist|e|[-–|])(?= )|'s(?= )|>|,? (?=[^\W\d_]))"""
+    r"""(?P<below> {0,2}\n[ *0-9.-]{1,8})?[ *`\[]{0,6}(?P<quote>\\?["'])?"""
+)
+_LABEL_BACKWARDS = re.compile(r"[^\W\d_]*(?:[ _.-][^\W\d_]+){0,2}")
+_KEY = re.compile(r"""\b(\w{1,40})[\\"'*]{0,2}[:=]""")
+_PARENT = re.compile(r"""(\w{1,40})\\?["']?: ?\[?\s{0,20}\Z""")
+_PARENT_LINE = re.compile(r"(\w{1,40})(?::\n[ *-]{1,12}|\()\Z")
+_ADDRESS_ENDS = re.compile(r"""["\n<|&]|\\"|'[,}]|\. |\Z""")
+_NAMES = frozenset([Role.NAME_PART, Role.NAME, Role.LIKELY_NAME, Role.POSSIBLE_NAME])
+_LINES_REACH = 120
+_OBJECT_REACH = 400
+_LONGEST_ADDRESS = 200
+
+
+class AfterLabel:
+    """Searches for the labels that end in one word."""
+
+    def __init__(self, word: str) -> None:
+        as_key = r"""(?=[\\"'*]{0,2}:)""" if word in _ONLY_AS_KEYS else ""
+        self._pattern = re.compile(word + as_key + _LINK)
+        self._needs_link = word not in PEOPLE and word != "name"  # "user Ana", "first name Ana"
+
+    def __call__(self, text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
+        read_to = 0  # a list of names is read once, however many labels it has
+        for match in self._pattern.finditer(lower):
+            start, link = match.end(), match["link"].strip(" ,")
+            is_linked = link or (not self._needs_link and text[start : start + 1].isupper())
+            if start < read_to or not is_linked or not (role := _role(text, match, link, within)):
+                continue
+            is_address = role in (Role.STREET, Role.ADDRESS)
+            end = is_address and _ADDRESS_ENDS.search(lower, start, start + _LONGEST_ADDRESS)
+            whole = bool(match["quote"]) or link == ">"
+            for found in read_value(text, lower, start, end.start() if end else start, role, whole):
+                read_to = found.end
+                yield found
+
+
+def _role(text: str, match: re.Match[str], link: str, within: Subject | None) -> Role | None:
+    at = match.start()
+    lead = _LABEL_BACKWARDS.match(text[max(0, at - 50) : at][::-1])
+    label = text[at - (lead.end() if lead else 0) : match.start("link")]
+    label = label.rstrip("\\\"'*").removesuffix("(s)")
+    is_vague = link.startswith((":", "=")) and label.lower() in _VAGUE_KEYS
+    role = role_of(label, _subject_around(text, at, within) if is_vague else None)
+    if role not in _NAMES:
+        return role
+    # Capitals prove little in a table's next title, or in "the customer is Very Unhappy".
+    in_prose = link in ("", "'s") or link.isalpha()
+    is_doubtful = match["below"] or link == "|" or (in_prose and role is Role.LIKELY_NAME)
+    return Role.POSSIBLE_NAME if is_doubtful or (not link and role is Role.NAME) else role
+
+
+def _subject_around(text: str, at: int, within: Subject | None) -> Subject | None:
+    """What the record around a key describes. It is not parsed, since it may be cut short."""
+    opening = text.rfind("{", max(0, at - _OBJECT_REACH), at)
+    if opening < 0:
+        keys = _KEY.findall(text, at, at + _LINES_REACH)
+        parent = _PARENT_LINE.search(text, max(0, at - 64), at)
+    else:
+        closing = text.find("}", at, at + _OBJECT_REACH)
+        keys = _KEY.findall(text, opening, closing if closing > 0 else at + _OBJECT_REACH)
+        if text[max(0, opening - 20) : opening].rstrip().endswith(","):  # a later item of a list
+            opening = text.rfind("[", max(0, opening - 10 * _OBJECT_REACH), opening) + 1
+        parent = _PARENT.search(text, max(0, opening - 64), opening)
+    if parent:
+        within = subject_of(parent[1], within)
+    return subject_by_keys(keys, within) if "name" in map(str.lower, keys) else within
+
+
+def in_tables(text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
+    """In Markdown, and in comma- or tab-separated values, a column's title is its cells' key."""
+    title = text[: text.find("\n")]
+    bar = "|" if "|" in text else "\t" if "\t" in text else ","
+    if bar == "," and ("," not in title or ", " in title):
+        return
+    position = 0
+    for bars, lines in groupby(text.split("\n"), lambda line: line.count(bar)):
+        roles: list[Role | None] = []
+        for line in lines:
+            cells, start = line.split(bar), position
+            position += len(line) + 1
+            if bars and not roles:
+                subject = subject_by_keys(cells, within)
+                roles = [role_of(cell, subject) if len(cell) < 40 else None for cell in cells]
+                continue
+            for cell, role in zip(cells, roles, strict=False):
+                if role:
+                    first = start + len(cell) - len(cell.lstrip(' "*'))
+                    yield from read_value(text, lower, first, start + len(cell), role, whole=True)
+                start += len(cell) + 1
+
+
+def read_value(
+    text: str, lower: str, start: int, end: int, role: Role, whole: bool
+) -> list[Finding]:
+    """`whole` says that the value is set apart, by quotes or as a JSON value, and is no prose."""
+    if role is Role.BIRTH_DATE:
+        return list(read_birth_date(lower, start, direct=True))
+    if role in (Role.STREET, Role.ADDRESS):
+        certain = role is Role.STREET and (whole or not text[start : start + 1].islower())
+        streets = read_street(lower, start, end, certain=certain)
+        return [street._replace(kind=LABELLED_STREET) for street in streets]
+    if role is Role.USER_NAME or role is Role.LIKELY_NAME:
+        if found := read_user_name(lower, start, labelled=role is Role.USER_NAME):
+            return found
+        role = Role.POSSIBLE_NAME if role is Role.USER_NAME else role
+    return list(read_names(text, lower, start, role, whole))
