@@ -13,10 +13,12 @@ from typing import Any, Literal, NamedTuple
 import httpx
 import msgspec
 
+from scorers.network import NetworkSettingError, proxy_for, trusted_certificates
+
 ErrorKind = Literal[
     "timeout", "connection", "rate_limit", "server",
     "auth", "quota", "not_found",
-    "response_format", "rejected", "bad_reply",
+    "forbidden", "response_format", "rejected", "bad_reply",
 ]  # fmt: skip
 TRANSIENT: tuple[ErrorKind, ...] = ("timeout", "connection", "rate_limit", "server")
 """These pass with time."""
@@ -42,6 +44,13 @@ class EndpointError(Exception):
         """False if there was no connection to send the request on."""
 
 
+def unsent_error(message: str) -> EndpointError:
+    """The error of a request that never left, and so uses neither a try nor budget."""
+    error = EndpointError("connection", message)
+    error.was_sent = False
+    return error
+
+
 class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]
@@ -61,17 +70,29 @@ class HttpClient:
         # Each call takes a client to itself: a shared httpx pool costs more the larger it is.
         self._idle: list[httpx.AsyncClient] = []
 
-    async def send(self, method: str, url: httpx.URL, body: Any = None) -> Response:
+    async def send(
+        self, method: str, url: httpx.URL, body: Any = None, headers: Mapping[str, str] = {}
+    ) -> Response:
         """Make one request, with no limit on its time. Raises EndpointError without an answer."""
         content = None if body is None else msgspec.json.encode(body)
         request = httpx.Request(method, url, headers=self._headers, content=content)
-        client = self._idle.pop() if self._idle else self._new_client()
+        request.headers.update(headers)
+        try:
+            client = self._idle.pop() if self._idle else self._new_client()
+        except NetworkSettingError as error:
+            raise unsent_error(str(error)) from None
         try:
             response = await client.send(request, stream=True)
             try:
+                if response.status_code == 407:
+                    raise httpx.ProxyError("407")
                 return Response(response.status_code, response.headers, await self._read(response))
             finally:
                 await response.aclose()
+        except httpx.ProxyError as error:
+            hint = "put its user and password in its URL" if "407" in str(error) else "see NO_PROXY"
+            refusal = f"the proxy refused to reach {url.netloc.decode()} ({str(error)[:3]}): {hint}"
+            raise unsent_error(refusal) from None
         except (httpx.HTTPError, OSError) as error:
             # Other errors' messages can quote a header, and so the key.
             cause = error if isinstance(error, httpx.ConnectError) else type(error).__name__
@@ -94,14 +115,13 @@ class HttpClient:
         return bytes(body)
 
     def _new_client(self) -> httpx.AsyncClient:
-        uses_proxy = self._url.host not in ("localhost", "127.0.0.1", "::1")
         limits = httpx.Limits(max_keepalive_connections=int(self._keep_alive))
-        return httpx.AsyncClient(verify=self._tls, trust_env=uses_proxy, limits=limits)
+        return httpx.AsyncClient(verify=self._tls, trust_env=False, proxy=proxy_for(self._url), limits=limits)
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
         if self._url.scheme == "https":
-            return httpx.create_ssl_context()
+            return trusted_certificates()
         return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # unused, and spares loading certificates
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -23,6 +24,7 @@ from scorers.redaction import Redactor
 if TYPE_CHECKING:
     from scorers.judge.client import Judge
 
+HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 _OWN_PARAMETERS = {
@@ -47,8 +49,12 @@ class JudgeConfig(Section):
     """The model's name; on Azure, the deployment's."""
     api_key: SecretStr | None = None
     """Set it as `AGENT_MONITOR_JUDGE__API_KEY`. No other variable is read."""
-    api_key_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None
+    api_key_file: Path | None = None
+    """A file with the key, read for each call, for a token that another program renews."""
+    api_key_header: HeaderName | None = None
     """A header to carry the key in place of `Authorization: Bearer`, such as `api-key`."""
+    headers: dict[HeaderName, SecretStr] = {}
+    """More headers for each request, such as `anthropic-workspace-id`."""
     rate: Share = 0.1
     """The share of scored interactions that `serve` judges, while the budget allows."""
     max_calls_per_hour: NonNegativeInt = 600
@@ -92,6 +98,16 @@ class JudgeConfig(Section):
             raise ValueError("the key holds a line break or a character that is not ASCII")
         return key
 
+    @field_validator("headers")
+    @classmethod
+    def _fit_for_headers(cls, headers: dict[str, SecretStr]) -> dict[str, SecretStr]:
+        for name, value in headers.items():
+            if name.lower() in ("content-length", "transfer-encoding", "accept-encoding"):
+                raise ValueError(f"{name} cannot be set here")
+            if not re.fullmatch("[ -~]*", value.get_secret_value().strip()):
+                raise ValueError(f"{name} holds a line break or a character that is not ASCII")
+        return headers
+
     @field_validator("parameters")
     @classmethod
     def _not_our_own(cls, parameters: dict[str, JsonValue]) -> dict[str, JsonValue]:
@@ -103,9 +119,14 @@ class JudgeConfig(Section):
     def _complete(self) -> "JudgeConfig":
         if self.base_url is not None and not self.model:
             raise ValueError("base_url needs a model")
+        if self.api_key and self.api_key_file:
+            raise ValueError("give api_key or api_key_file, not both")
         if self.max_spend_per_day is not None and self.prices is None:
             raise ValueError("max_spend_per_day needs prices: {input: …, output: …}")
         return self
+
+    def plain_headers(self) -> dict[str, str]:
+        return {name: value.get_secret_value().strip() for name, value in self.headers.items()}
 
     def build(self, redactor: Redactor) -> "Judge | None":
         """The judge that this section describes, or None without a `base_url`."""
@@ -118,6 +139,7 @@ class JudgeConfig(Section):
             field.name: getattr(self, field.name) for field in dataclasses.fields(ChatEndpoint)
         }
         settings["api_key"] = self.api_key and self.api_key.get_secret_value()
+        settings["headers"] = self.plain_headers()
         return Judge(
             ChatEndpoint(**settings),
             redactor,

@@ -77,12 +77,21 @@ class Judge:
             raise EndpointError("bad_reply", score.reasoning)
         return (
             f"the judge {self.endpoint.model} works: it scored a right answer {score.score:g} "
-            f"(response_format: {self.endpoint.response_format})"
+            f"(response_format: {self.endpoint.structured_output.usual})"
         )
 
     async def aclose(self) -> None:
         await self.endpoint.aclose()
         self._slots = asyncio.Semaphore(self._concurrency)  # the old one belongs to this loop
+
+    async def _complete(self, prompt: Prompt) -> Completion:
+        try:
+            return await self.endpoint.complete(prompt)
+        except EndpointError as error:
+            if error.kind != "forbidden":
+                raise
+        cause, _ = await self.endpoint.explain_refusal()
+        raise cause
 
     async def _ask(self, prompt: Prompt, retries: int) -> Completion:
         breaker, failures = self._breaker, 0
@@ -92,7 +101,7 @@ class Judge:
                     raise EndpointError(breaker.cause.kind, str(breaker.cause))
                 await asyncio.sleep(wait)
             try:
-                reply = await self.endpoint.complete(prompt)
+                reply = await self._complete(prompt)
             except EndpointError as error:
                 if error.kind == "response_format":
                     continue

@@ -12,7 +12,7 @@ MAX_REPLY_CHARS = 200_000
 MAX_OBJECTS = 50
 MAX_WRAPPERS = 3
 
-_LANDMARK = re.compile(r'\{\s*+"|<(/?)(?:think|thinking|thought)>', re.IGNORECASE)
+_LANDMARK = re.compile(r'\{\s*+"|<(/?)(?:think|thinking|thought|reasoning)>', re.IGNORECASE)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?>(?:[^"\\]++|\\.?)*)"?)|,(?=\s*+[}\]])', re.DOTALL)
 _NUMBER = re.compile(r"([1-5])(?:\.0+)?(?: ?(?:/|out of) ?5)?")
 _NOT_LETTERS = re.compile(r"\\[nrt]|[\W_]")

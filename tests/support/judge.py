@@ -59,8 +59,8 @@ def failure(status, headers=None, **error):
 class FakeJudge:
     """`with FakeJudge(script) as judge`: `script(call)` gives an Answer, and may be replaced."""
 
-    def __init__(self, script=verdict):
-        self.script, self.calls = script, []
+    def __init__(self, script=verdict, host="127.0.0.1"):
+        self.script, self.calls, self._host = script, [], host
         self.in_flight = self.most_in_flight = 0
 
     def __enter__(self):
@@ -81,8 +81,8 @@ class FakeJudge:
 
     async def _serve(self, started):
         self._loop, self._stop = asyncio.get_running_loop(), asyncio.Event()
-        server = await asyncio.start_server(self._connection, "127.0.0.1", 0, backlog=1024)
-        self.url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1"
+        server = await asyncio.start_server(self._connection, self._host, 0, backlog=1024)
+        self.url = f"http://{self._host}:{server.sockets[0].getsockname()[1]}/v1"
         started.set()
         await self._stop.wait()
         server.close()

@@ -18,6 +18,7 @@ from monitor.regression.targets.chat import ChatTarget
 from monitor.regression.targets.http import authorization, parse_url
 from scorers import Message, ToolCall
 from scorers.jsontext import as_text, loads
+from scorers.judge.chat import current_key
 
 MAX_TOOL_ROUNDS = 12
 
@@ -66,10 +67,14 @@ class PromptTarget(ChatTarget):
 
     def __init__(self, path: Path, judge: JudgeConfig, model: str | None) -> None:
         prompt = self._prompt = read_prompt_version(path)
-        url, headers = prompt.base_url, None
+        url, headers = prompt.base_url, {}
         if url is None:
             url, key = judge.base_url, judge.api_key and judge.api_key.get_secret_value()
-            headers = authorization(key, judge.api_key_header) if key else None
+            try:
+                key = current_key(key or None, judge.api_key_file)
+            except ValueError as error:
+                raise InputError(str(error)) from None
+            headers = judge.plain_headers() | authorization(key, key and judge.api_key_header)
         if url is None:
             raise InputError(f"{path}: give base_url here, or judge.base_url in the config")
         if not (model := model or prompt.model):

@@ -23,6 +23,10 @@ class JudgeCall:
     booked_at: float
     reply: Completion | None = None
     error: EndpointError | None = None
+    control_reply: Completion | None = None
+    """The reply to the harmless prompt that was sent in place of a forbidden one."""
+    sits_out_seconds: float = 0
+    """After a failed probe, so that the next probe is another interaction."""
 
     @property
     def was_sent(self) -> bool:
@@ -32,14 +36,15 @@ class JudgeCall:
     def used_a_try(self) -> bool:
         """Not so if every other interaction would have met the same error."""
         error = self.error
-        return bool(error and error.was_sent and error.kind not in (*PERMANENT, "response_format"))
+        uncounted = (*PERMANENT, "forbidden", "response_format")
+        return bool(error and error.was_sent and error.kind not in uncounted)
 
     def retry_delay(self, max_retries: int) -> float | None:
         """Seconds until the job is due again, or None if this call has settled it."""
         if self.reply is not None:
             return None
         if self.error is None or not self.used_a_try:
-            return 0
+            return self.sits_out_seconds
         return retry_delay(self.error, self.job.failures + 1, max_retries)
 
     def scores(self) -> dict[str, Score]:
@@ -52,6 +57,8 @@ class JudgeCall:
     def cost(self, config: JudgeConfig) -> float:
         """A call whose answer was lost may have been billed in full."""
         prompt, reply = self.request.prompt, self.reply
+        if config.prices and (control := self.control_reply):
+            return config.prices.of(control.input_tokens or 0, control.output_tokens or 0)
         lost = self.error is None or self.error.kind in ("timeout", "connection", "bad_reply")
         if config.prices is None or prompt is None or not (self.was_sent and lost):
             return 0

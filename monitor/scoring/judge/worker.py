@@ -6,6 +6,8 @@ import time
 from contextlib import suppress
 from functools import partial
 
+from cachetools import TTLCache
+
 from monitor.config import Config
 from monitor.errors import UnavailableError
 from monitor.exporters.prometheus import judge as metrics
@@ -15,6 +17,7 @@ from monitor.scoring.judge.calls import JudgeCall
 from monitor.scoring.judge.dispatcher import Dispatcher
 from monitor.scoring.judge.sampler import JudgeSampler
 from scorers.endpoint import PERMANENT, TRANSIENT, CircuitBreaker, EndpointError
+from scorers.judge.chat import Completion
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +31,8 @@ GRACE_SECONDS = 2
 OUTAGE_ROUNDS = 3
 """After so many rounds of failures and no success, one call at a time probes the judge."""
 MAX_PROBE_GAP_SECONDS = 30
+SIT_OUT_SECONDS = 5
+REMEMBERED_JOBS, REMEMBERED_SECONDS = 4096, 3600
 
 
 class JudgeWorker:
@@ -43,6 +48,8 @@ class JudgeWorker:
         self._is_held_back = False
         self._breaker = CircuitBreaker()
         self._failed_rounds, self._round_ended = 0, 0.0
+        self._forbidden: TTLCache[tuple[str, str], bool]
+        self._forbidden = TTLCache(REMEMBERED_JOBS, REMEMBERED_SECONDS)
         for reason in PERMANENT:
             metrics.PAUSED.labels(reason).set_function(partial(self._is_paused_for, reason))
 
@@ -106,16 +113,17 @@ class JudgeWorker:
         return max((1 if is_probing else self._concurrency) - len(self._in_flight), 0)
 
     async def _make(self, call: JudgeCall) -> None:
-        assert call.request.prompt is not None
-        started = time.monotonic()
+        started, is_probe = time.monotonic(), self._breaker.is_permanent
         try:
-            call.reply = await self._judge.endpoint.complete(call.request.prompt)
+            call.reply = await self._complete(call)
         except Exception as error:
             if not isinstance(error, EndpointError):
                 log.exception("a call to the judge raised")
                 error = EndpointError("bad_reply", f"the call raised {type(error).__name__}")
             call.error = error
             self._after_failure(call, error, started)
+            if is_probe and error.kind in PERMANENT:
+                call.sits_out_seconds = self._breaker.seconds_left + SIT_OUT_SECONDS
         else:
             self._failed_rounds = 0
             self._breaker.record_success()
@@ -127,8 +135,19 @@ class JudgeWorker:
             self._ended.append(call)
             self._wake.set()
 
+    async def _complete(self, call: JudgeCall) -> Completion:
+        """After a 403, the job's next booked call finds out why, so that the budget counts it."""
+        assert call.request.prompt is not None
+        if self._forbidden.pop((call.job.agent, call.job.key), False):
+            cause, call.control_reply = await self._judge.endpoint.explain_refusal()
+            raise cause
+        return await self._judge.endpoint.complete(call.request.prompt)
+
     def _after_failure(self, call: JudgeCall, error: EndpointError, started: float) -> None:
         metrics.CALLS.labels(call.job.lane, error.kind).inc()
+        if error.kind == "forbidden":
+            self._forbidden[call.job.agent, call.job.key] = True
+            return
         if should_log(f"judge {error.kind}"):
             log.warning("%s", error)
         gap = 0.0
