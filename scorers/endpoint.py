@@ -116,7 +116,9 @@ class HttpClient:
 
     def _new_client(self) -> httpx.AsyncClient:
         limits = httpx.Limits(max_keepalive_connections=int(self._keep_alive))
-        return httpx.AsyncClient(verify=self._tls, trust_env=False, proxy=proxy_for(self._url), limits=limits)
+        return httpx.AsyncClient(
+            verify=self._tls, trust_env=False, proxy=proxy_for(self._url), limits=limits
+        )
 
     @cached_property
     def _tls(self) -> ssl.SSLContext:
