@@ -95,6 +95,8 @@ services:
       KAFKA_OFFSETS_TOPIC_REPLICATION_FACTOR: 1
       KAFKA_AUTO_CREATE_TOPICS_ENABLE: "false"
       KAFKA_LOG_DIRS: /var/lib/kafka/data
+      # As much as the Collector sends. The default of 1 MB loses a span with a screenshot.
+      KAFKA_MESSAGE_MAX_BYTES: 16000000
       # The topics hold text that is not yet redacted.
       KAFKA_LOG_RETENTION_HOURS: 24
       KAFKA_LOG_ROLL_HOURS: 1

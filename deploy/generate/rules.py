@@ -137,6 +137,13 @@ RULES = [
         wait="15m",
     ),
     Rule(
+        "AgentMonitorSplitTraces",
+        f"{_increase('split_traces_total', '30m')} > 0",
+        "Traces are split between replicas and not scored: set partition_traces_by_id and "
+        "partition_logs_by_trace_id in the Collector's Kafka exporter",
+        wait="5m",
+    ),
+    Rule(
         "AgentMonitorUnreadableTraffic",
         f"({_UNREADABLE} >= 20)"
         f" > scalar({_increase('interactions_scored_total', '15m')} or vector(0)) / 4",

@@ -176,6 +176,22 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: agent_monitor_split_traces_total, values: 0x10 1x60}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: AgentMonitorSplitTraces, exp_alerts: []}
+      - eval_time: 20m
+        alertname: AgentMonitorSplitTraces
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: >-
+                Traces are split between replicas and not scored: set partition_traces_by_id and
+                partition_logs_by_trace_id in the Collector's Kafka exporter
+              runbook: docs/runbook.md#agentmonitorsplittraces
+      - {eval_time: 60m, alertname: AgentMonitorSplitTraces, exp_alerts: []}
+
+  - interval: 1m
+    input_series:
       - {series: 'agent_monitor_not_scored_total{reason="no_content"}', values: 0+10x30}
       - {series: 'agent_monitor_not_scored_total{reason="sampled_out"}', values: 0+900x30}
       - {series: 'agent_monitor_not_scored_total{reason="malformed"}', values: 0+0.1x30}

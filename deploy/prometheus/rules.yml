@@ -129,6 +129,15 @@ groups:
     annotations:
       summary: The lag on {{ $labels.topic }} keeps growing
       runbook: docs/runbook.md#agentmonitorkafkabacklog
+  - alert: AgentMonitorSplitTraces
+    expr: sum(increase(agent_monitor_split_traces_total[30m])) > 0
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: 'Traces are split between replicas and not scored: set partition_traces_by_id
+        and partition_logs_by_trace_id in the Collector''s Kafka exporter'
+      runbook: docs/runbook.md#agentmonitorsplittraces
   - alert: AgentMonitorUnreadableTraffic
     expr: (sum by (reason) (increase(agent_monitor_not_scored_total{reason=~"no_content|incomplete|malformed|too_large"}[15m]))
       >= 20) > scalar(sum(increase(agent_monitor_interactions_scored_total[15m])) or vector(0))

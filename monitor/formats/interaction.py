@@ -13,6 +13,7 @@ from monitor.formats.conversation import (
 )
 from monitor.formats.documents import find_documents
 from monitor.formats.labels import labels_from, permitted_labels
+from monitor.formats.media import remove_media
 from monitor.formats.messages import (
     ChatMessage,
     first,
@@ -73,6 +74,7 @@ def read_interaction(fields: dict[str, Any], *, needs_answer: bool = True) -> In
     has_answer = _add_answer(interaction, fields, turn)
     if get("tools"):
         interaction.tools = read_tools(get("tools"), called_tools(interaction))
+    remove_media(interaction)
     own_labels = decoded(get("labels"))
     interaction.labels = labels_from(
         own_labels if type(own_labels) is dict else {}, interaction.metadata

@@ -1,6 +1,7 @@
 """Spans and log events as plain Python values, from either OTLP encoding."""
 
 from base64 import b64decode
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, Literal
 
@@ -64,8 +65,10 @@ class Span(Struct, gc=False, eq=False):
     arrived: float
     source: Any
     attributes: Attributes = {}
-    events: tuple[Event, ...] = ()
+    events: Sequence[Event] = ()
     error: str | None = None
+    is_lazy: bool = False
+    """Its long texts are unpacked whenever they are read, and are not to be kept."""
 
     def _field(self, protobuf: str, json: str) -> Any:
         source = self.source
@@ -80,9 +83,13 @@ class Span(Struct, gc=False, eq=False):
         return self._field("kind", "kind") in _SERVER
 
     @property
+    def flags(self) -> int:
+        return int(self._field("flags", "flags"))
+
+    @property
     def parent_is_remote(self) -> bool | None:
         """None if the SDK does not say."""
-        flags = int(self._field("flags", "flags"))
+        flags = self.flags
         if flags & _REMOTE or self.is_server:
             return True
         return False if flags & _REMOTE_KNOWN else None
@@ -90,6 +97,15 @@ class Span(Struct, gc=False, eq=False):
     @property
     def lost_attributes(self) -> bool:
         return bool(int(self._field("dropped_attributes_count", "droppedAttributesCount")))
+
+    def small_fields(self) -> dict[str, Any]:
+        """What can stand for `source` once the span is loaded."""
+        return {
+            "name": self.name,
+            "kind": self._field("kind", "kind"),
+            "flags": self.flags,
+            "droppedAttributesCount": self.lost_attributes,
+        }
 
     def load(self) -> None:
         source = self.source

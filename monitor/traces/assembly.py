@@ -1,26 +1,42 @@
 """Collects spans and logs by trace, and hands over each run once it is complete."""
 
 import heapq
+import logging
 import re
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from itertools import count
 from math import inf
+from pathlib import Path
 
 from cachetools import FIFOCache
 
 from monitor.config.sections import AssemblyConfig
 from monitor.formats.otlp import Export, OtlpBatch
 from monitor.formats.outcome import NotScored, Reason, RunOrReason
+from monitor.logs import should_log
 from monitor.traces import open_trace
+from monitor.traces.abandoned import AbandonedSpans, Fragment
 from monitor.traces.completeness import CompletenessCheck, Keep
-from monitor.traces.open_trace import Delivery, OpenTrace
+from monitor.traces.open_trace import Delivery, Held, OpenTrace, memory_of, received_size
+from monitor.traces.packing import Pack, Packed, has_dialect
+from monitor.traces.reducing import UNREADABLE, packed, without_ordinary_leaves
+from monitor.traces.unkeyed import SPLIT, TraceShapes
+
+log = logging.getLogger(__name__)
 
 # Other logs, the monitor's own evaluation results among them, are dropped unread.
 _CONTENT_EVENT = re.compile(
     rb"gen_ai\.(?:(?:system|user|assistant|tool)\.message|choice|client\.inference|content\.)"
 )
-_ITEM_OVERHEAD = 120  # bytes of Python objects around each held item
+LONG_TRACE_BYTES = 2**18
+"""Once this much of a trace has come, the rest is packed as it arrives."""
+MAX_PACKED_BYTES = 256 * 2**20
+LATE_ROOT_WAITS = 12
+"""A run's spans are kept for this times `root_wait_seconds` after its root is given up on."""
+_SPILLED_FRAGMENT_BYTES = 2**16
+_SNAPSHOT_BYTES = 4 * 2**20
 _ITEMS_READ_PER_SECOND = 500  # spaces out the looks at a long trace, keeping its cost linear
 
 
@@ -29,13 +45,23 @@ class Assembler:
 
     `keep(trace_id, None)` is asked once per new trace, and `keep(trace_id, agent)` per run.
     A receipt stands for the place where a batch is stored, which must stay while it is `held`.
+    What does not fit in memory goes to files in `folder`, or else in the temporary folder.
     """
 
-    def __init__(self, config: AssemblyConfig, keep: Keep | None = None) -> None:
+    def __init__(
+        self, config: AssemblyConfig, keep: Keep | None = None, folder: Path | None = None
+    ) -> None:
         self.late_spans = 0
         """Spans and logs that came after their run had closed."""
+        self.split_parts = 0
+        """Parts of traces that were not scored because other consumers may hold the rest."""
         self._config = config
-        self._keep = keep
+        self._keep, self._folder = keep, folder
+        self._abandoned = AbandonedSpans(
+            LATE_ROOT_WAITS * config.root_wait_seconds, config.max_open_bytes // 4
+        )
+        self._shapes = TraceShapes()
+        self._now = 0.0
         self._open: dict[bytes, OpenTrace] = {}
         self._recent: FIFOCache[bytes, open_trace.ClosedSpans | None] = FIFOCache(
             config.remembered_traces,
@@ -50,6 +76,11 @@ class Assembler:
 
     def __len__(self) -> int:
         return len(self._open)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether the passing of time would change nothing."""
+        return not self._open and not self._abandoned
 
     def is_open(self, trace_id: str) -> bool:
         try:
@@ -72,32 +103,46 @@ class Assembler:
 
     def due(self, now: float) -> list[RunOrReason]:
         """What has been decided by `now`."""
-        schedule = self._schedule
+        return list(self.each_due(now))
+
+    def each_due(self, now: float) -> Iterator[RunOrReason]:
+        """As `due`, reading a trace only when the last one's runs have been taken."""
+        self._now, schedule = now, self._schedule
+        yield from self._take_outcomes()
         while schedule and schedule[0][0] <= now:
             deadline, _, trace = heapq.heappop(schedule)
             if deadline == trace.deadline:
                 trace.deadline = inf
-                self._check(trace, now, self._config.grace_seconds)
+                yield from self._check(trace, now, self._config.grace_seconds)
         if self._is_over(1):
-            self._make_room(now)
+            yield from self._make_room(now)
         if len(schedule) > 2 * len(self._open) + 1000:
             schedule[:] = sorted(entry for entry in schedule if entry[0] == entry[2].deadline)
-        outcomes, self._outcomes = self._outcomes, []
-        return outcomes
+        self._abandoned.expire(now)
 
     def flush(self) -> list[RunOrReason]:
         """Close every trace, as at the end of the input."""
+        self._now, outcomes = inf, self._take_outcomes()
         for trace in list(self._open.values()):
-            self._check(trace, inf, 0)
-        return self.due(inf)
+            outcomes += self._check(trace, inf, 0)
+        return outcomes + self.due(inf)
 
     def snapshot(self, receipts: set[Hashable], new_receipt: Hashable) -> bytes:
-        """Serialise the open traces that hold any of `receipts`, and move them to `new_receipt`."""
-        traces = [t for t in self._open.values() if not t.receipts.isdisjoint(receipts)]
-        for trace in traces:
-            trace.items = [(i, Delivery(d.origin, d.time, new_receipt)) for i, d in trace.items]
-            self._recount(trace)
-        return open_trace.save(traces)
+        """Move open traces that hold any of `receipts` to `new_receipt`, and serialise them.
+
+        It takes a few megabytes of them, so call it until it gives nothing.
+        """
+        part: list[OpenTrace] = []
+        size = 0
+        for trace in self._open.values():
+            if size >= _SNAPSHOT_BYTES:
+                break
+            if not trace.receipts.isdisjoint(receipts):
+                trace.items = [(i, Delivery(d.origin, d.time, new_receipt)) for i, d in trace.items]
+                self._recount(trace)
+                part.append(trace)
+                size += trace.size + (trace.pack.size if trace.pack else 0)
+        return open_trace.save(part) if part else b""
 
     def restore(self, data: bytes, now: float, receipt: Hashable) -> None:
         """Read a snapshot back. Its traces were sampled already, and their waits begin anew."""
@@ -105,9 +150,13 @@ class Assembler:
             trace = self._open.setdefault(saved.id, OpenTrace(saved.id, None))
             trace.closed = trace.closed or saved.closed
             trace.scattered |= saved.scattered
-            for origin, items in saved.batches:
+            for origin, items in saved.records():
                 if saved.id in self._open:
                     self._extend(trace, items, Delivery(origin, now, receipt))
+
+    def _take_outcomes(self) -> list[RunOrReason]:
+        outcomes, self._outcomes = self._outcomes, []
+        return outcomes
 
     def _begin(self, trace_id: bytes) -> OpenTrace | None:
         closed = None
@@ -124,40 +173,83 @@ class Assembler:
     def _extend(self, trace: OpenTrace, items: list[bytes], delivery: Delivery) -> None:
         config = self._config
         wait = config.grace_seconds + len(trace.items) // _ITEMS_READ_PER_SECOND
-        trace.items += [(item, delivery) for item in items]
-        size = sum(map(len, items)) + _ITEM_OVERHEAD * len(items)
+        new: list[Held] = [(item, delivery) for item in items]
+        received = sum(map(len, items))
+        trace.received += received
+        if trace.received > LONG_TRACE_BYTES:
+            pack = trace.pack = trace.pack or Pack()
+            before = pack.memory
+            new = packed(new, pack)
+            size = open_trace.item_memory(new) + pack.memory - before
+        else:
+            size = received + open_trace.ITEM_OVERHEAD * len(items)
+        trace.items += new
         trace.size += size
         self._size += size
-        trace.latest, trace.stuck = delivery.time, False
+        trace.latest, trace.stuck, trace.is_reduced = delivery.time, False, False
         if delivery.receipt not in trace.receipts:
             trace.receipts.add(delivery.receipt)
             self._holders[delivery.receipt] += 1
-        if len(trace.items) > config.max_spans_per_trace:
+        if self._abandoned:
+            self._take_back(trace, new, delivery)
+        is_crowded = len(trace.items) > config.max_spans_per_trace
+        if is_crowded:
+            trace.items = without_ordinary_leaves(trace.items)
+            self._recount(trace)
+        if is_crowded and len(trace.items) > 0.9 * config.max_spans_per_trace:
             self._drop(trace, "too_large", "it has more spans than assembly.max_spans_per_trace")
-        elif trace.size > config.max_open_bytes:
-            self._drop(trace, "too_large", "it is bigger than assembly.max_open_bytes")
+        elif trace.pack and trace.pack.size > MAX_PACKED_BYTES:
+            limit = MAX_PACKED_BYTES // 2**20
+            self._drop(trace, "too_large", f"it is over {limit} MiB with each repeated text once")
         else:
             self._plan(trace, delivery.time + wait)
+
+    def _take_back(self, trace: OpenTrace, new: list[Held], delivery: Delivery) -> None:
+        """Reopen the spans that were given up on, if these belong with them."""
+        fragments: list[Fragment] = []
+        with suppress(*UNREADABLE):
+            fragments = self._abandoned.take(trace.id, new, delivery.time)
+        for fragment in fragments:
+            trace.items += [
+                (item, Delivery(old.origin, delivery.time, delivery.receipt))
+                for item, old in fragment.items
+            ]
+        if fragments:
+            if trace.closed:
+                trace.closed.reopen({i for f in fragments for i in f.span_ids | f.parents})
+            self._recount(trace)
 
     def _plan(self, trace: OpenTrace, deadline: float) -> None:
         if deadline < trace.deadline:
             trace.deadline = deadline
             heapq.heappush(self._schedule, (deadline, next(self._order), trace))
 
-    def _check(self, trace: OpenTrace, now: float, grace: float) -> None:
-        check = CompletenessCheck(trace, self._config, self._keep, now, grace)
+    def _check(self, trace: OpenTrace, now: float, grace: float) -> list[RunOrReason]:
+        check = CompletenessCheck(trace, self._config, self._keep, self._shapes, now, grace)
         try:
             check.run()
         except Exception as error:  # whatever one trace holds, the others go on
             self._drop(trace, "malformed", f"its spans could not be read ({type(error).__name__})")
-            return
-        self._outcomes += check.outcomes
+            return self._take_outcomes()
         self.late_spans += check.late
+        if trace.scattered:
+            self.split_parts += sum(
+                isinstance(o, NotScored) and o.detail == SPLIT for o in check.outcomes
+            )
+        if check.abandoned and self._now < inf:
+            for fragment in check.abandoned:
+                if memory_of(fragment.items) > _SPILLED_FRAGMENT_BYTES:
+                    fragment.items = self._spilled(fragment.items, trace.pack or Pack())
+            self._abandoned.keep(trace.id, check.abandoned, self._now)
+        if check.outcomes:
+            trace.pack = None  # so that a trace of many runs lets go of the closed ones' text
+        trace.is_waiting = True
         self._recount(trace)
         if trace.items:
             self._plan(trace, check.deadline)
         else:
             self._close(trace, trace.closed or open_trace.ClosedSpans())
+        return check.outcomes
 
     def _drop(self, trace: OpenTrace, reason: Reason, detail: str) -> None:
         self._outcomes.append(NotScored(trace.id.hex(), reason, detail))
@@ -166,7 +258,7 @@ class Assembler:
         self._close(trace, None)
 
     def _close(self, trace: OpenTrace, closed: open_trace.ClosedSpans | None) -> None:
-        trace.deadline = inf
+        trace.deadline, trace.pack = inf, None
         del self._open[trace.id]
         self._recent[trace.id] = closed
 
@@ -179,12 +271,12 @@ class Assembler:
             else:
                 holders[receipt] -= 1
         self._size -= trace.size
-        trace.size = 0
+        trace.size = trace.received = 0
         trace.receipts.clear()
         if trace.items:
             trace.receipts.update(delivery.receipt for _, delivery in trace.items)
             holders.update(trace.receipts)
-            trace.size = sum(len(item) + _ITEM_OVERHEAD for item, _ in trace.items)
+            trace.size, trace.received = memory_of(trace.items), received_size(trace.items)
             self._size += trace.size
 
     def _is_over(self, share: float) -> bool:
@@ -194,18 +286,47 @@ class Assembler:
             or self._size > share * config.max_open_bytes
         )
 
-    def _make_room(self, now: float) -> None:
-        """Release complete runs early, then give up on the longest silent, to 90% of the limits."""
+    def _make_room(self, now: float) -> Iterator[RunOrReason]:
+        """Get down to 90% of the limits, by the steps that lose least first."""
+        yield from self._reduce_waiting_traces()
         for trace in [trace for trace in self._open.values() if not trace.stuck]:
             if not self._is_over(0.9):
                 return
             trace.stuck = True
-            self._check(trace, now, 0)
+            yield from self._check(trace, now, 0)  # a complete run skips its grace
+        yield from self._reduce_waiting_traces()
         if self._is_over(1):
             for trace in sorted(self._open.values(), key=lambda trace: trace.latest):
                 if not self._is_over(0.9):
                     return
-                self._check(trace, inf, 0)
+                yield from self._check(trace, inf, 0)
+
+    def _reduce_waiting_traces(self) -> Iterator[RunOrReason]:
+        """Close those with no agent's span, and move the others' text to disk."""
+        with_agents = []
+        for trace in [t for t in self._open.values() if t.is_waiting and not t.is_reduced]:
+            if not self._is_over(0.5):
+                return
+            if any(has_dialect(item, delivery.origin) for item, delivery in trace.items):
+                with_agents.append(trace)
+            else:
+                yield from self._check(trace, inf, 0)
+        for trace in sorted(with_agents, key=lambda trace: -trace.size):
+            if self._size <= self._config.max_open_bytes / 2:
+                return
+            trace.pack, trace.is_reduced = trace.pack or Pack(), True
+            trace.items = self._spilled(without_ordinary_leaves(trace.items), trace.pack)
+            self._recount(trace)
+
+    def _spilled(self, items: list[Held], pack: Pack) -> list[Held]:
+        items = packed(items, pack)
+        for one in {item.pack for item, _ in items if isinstance(item, Packed)}:
+            try:
+                one.spill(self._folder)
+            except OSError as error:
+                if should_log("spill"):
+                    log.warning("cannot move open traces to disk: %s", error.strerror)
+        return items
 
 
 def _by_trace(batch: OtlpBatch) -> dict[bytes, list[bytes]]:

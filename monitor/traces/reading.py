@@ -13,6 +13,7 @@ from monitor.formats.conversation import (
     question_index,
 )
 from monitor.formats.labels import labels_from
+from monitor.formats.media import remove_media
 from monitor.formats.messages import ChatMessage, first, read_prompt, shown
 from monitor.formats.outcome import NotScored
 from monitor.formats.tools import called_tools, read_tools
@@ -114,6 +115,7 @@ def read_run(run: RunSpans, trace_id: str, agent: str, config: AssemblyConfig) -
     if ending is None and not error and last and last.is_truncated:
         ending = "truncated"
     interaction.ending = ending or ending_of(interaction)
+    remove_media(interaction)
     interaction.labels = _labels(run)
     if last and (called := called_tools(interaction)):
         offered = (step.dialect.tool_definitions(step.span) for step in last.steps)

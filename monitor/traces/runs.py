@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from monitor.formats.conversation import is_from_user, question_in
+from monitor.formats.conversation import instructions_in, is_from_user, question_in
 from monitor.formats.spans import Span
 from monitor.traces.steps import ModelCall, Step, model_calls, read_step
 
@@ -66,12 +66,12 @@ def find_trees(spans: dict[bytes, Span], known_parents: Container[bytes]) -> lis
     return trees
 
 
-def find_runs(tree: Tree, passed_over: Container[bytes]) -> list[RunSpans]:
-    """The runs in a tree of loaded spans. Spans in `passed_over` count as ordinary ones."""
+def find_runs(tree: Tree) -> list[RunSpans]:
+    """The runs in a tree of loaded spans."""
     units: list[list[Step]] = []  # an outermost step, then all steps beneath it
     above: dict[bytes, tuple[list[Step], Step]] = {}
     for span in tree.spans:
-        step = None if span.id in passed_over else read_step(span)
+        step = read_step(span)
         place = above.get(span.parent)
         if step is None:
             if place:
@@ -170,11 +170,13 @@ def _loose_run(units: list[list[Step]], tree: Tree, around: list[Span]) -> RunSp
 def _split(candidate: RunSpans) -> list[RunSpans]:
     """Separate the turns of a conversation held beneath one span that has no question itself."""
     calls = [call for call in candidate.calls if not call.nested]
-    starts = [after for before, after in pairwise(calls) if _is_new_turn(before, after)]
     root = candidate.root
-    if not starts or (root and root.dialect.input(root.span)):
+    if not any(call.is_final for call in calls[:-1]) or (root and root.dialect.input(root.span)):
         return [candidate]
     if any(span.is_server for span in candidate.around):  # one request has one answer
+        return [candidate]
+    starts = [after for before, after in pairwise(calls) if _is_new_turn(before, after)]
+    if not starts:
         return [candidate]
     parts = [RunSpans(candidate.id, None, [], candidate.around + ([root.span] if root else []))]
     first_steps = {call.steps[0] for call in starts}
@@ -189,9 +191,11 @@ def _split(candidate: RunSpans) -> list[RunSpans]:
 
 
 def _is_new_turn(before: ModelCall, after: ModelCall) -> bool:
+    if not before.is_final:
+        return False
+    earlier, later = before.prompt, after.prompt
     return (
-        before.is_final
-        and before.instructions == after.instructions
-        and question_in(after.prompt) not in (None, question_in(before.prompt))
-        and is_from_user(after.prompt, len(after.prompt) - 1)
+        instructions_in(earlier) == instructions_in(later)
+        and question_in(later) not in (None, question_in(earlier))
+        and is_from_user(later, len(later) - 1)
     )

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from monitor.formats.conversation import instructions_in
-from monitor.formats.messages import ChatMessage, is_empty_reply
+from monitor.formats.messages import ChatMessage, PartialCall, is_empty_reply
 from monitor.formats.spans import Span
 from monitor.traces.dialects import Dialect, StepKind, dialect_of
 
@@ -30,13 +30,14 @@ class Step(Struct, gc=False, eq=False):
 class ModelCall:
     """One call to a model, from all the steps that recorded it."""
 
-    __slots__ = ("_prompt", "error", "nested", "reply", "span", "steps")
+    __slots__ = ("_latest_results", "_prompt", "error", "nested", "reply", "span", "steps")
 
     def __init__(self, steps: list[Step]) -> None:
         self.steps = steps
         self.span = steps[0].span
         self.nested = steps[0].nested
         self._prompt: list[ChatMessage] | None = None
+        self._latest_results: list[PartialCall] | None = None
         self.reply: ChatMessage | None = None
         self.error: str | None = None
         for step in steps:
@@ -49,18 +50,32 @@ class ModelCall:
 
     @property
     def prompt(self) -> list[ChatMessage]:
-        if self._prompt is None:
-            self._prompt = []
-            for step in self.steps:
-                messages = step.dialect.prompt(step.span)
-                self._prompt = messages or self._prompt
-                if any(message.role == "user" and message.text for message in messages):
-                    break
-        return self._prompt
+        if self._prompt is not None:
+            return self._prompt
+        prompt: list[ChatMessage] = []
+        for step in self.steps:
+            messages = step.dialect.prompt(step.span)
+            prompt = messages or prompt
+            if any(message.role == "user" and message.text for message in messages):
+                break
+        if not any(step.span.is_lazy for step in self.steps):
+            self._prompt = prompt
+        return prompt
 
     @property
     def instructions(self) -> str | None:
         return instructions_in(self.prompt)
+
+    @property
+    def latest_results(self) -> list[PartialCall]:
+        """The results after the last request for tools in its prompt."""
+        if self._latest_results is None:
+            self._latest_results = []
+            for message in reversed(self.prompt):
+                self._latest_results[:0] = message.results
+                if message.calls:
+                    break
+        return self._latest_results
 
     @property
     def is_final(self) -> bool:

@@ -128,20 +128,10 @@ def _side_by_side(one: Step, other: Step) -> bool:
     return other.span.start < one.span.end and one.span.origin.scope != other.span.origin.scope
 
 
-def _latest_results(prompt: list[ChatMessage]) -> list[PartialCall]:
-    """The results after the last request for tools in a prompt."""
-    results: list[PartialCall] = []
-    for message in reversed(prompt):
-        results[:0] = message.results
-        if message.calls:
-            break
-    return results
-
-
 def _fill_from_prompts(asked: list[PartialCall], calls: list[ModelCall], index: int) -> bool:
     """Take results from the next prompts (a sub-agent's calls may come between)."""
     for later in calls[index + 1 : index + 50]:
-        if not (asked := fill_results(asked, _latest_results(later.prompt))):
+        if not (asked := fill_results(asked, later.latest_results)):
             return True
     return False
 

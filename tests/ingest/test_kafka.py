@@ -1,6 +1,7 @@
 """`serve` on a real broker: what it reads, and how it connects."""
 
 import asyncio
+import itertools
 import json
 import time
 
@@ -68,6 +69,21 @@ def test_an_open_trace_holds_its_offset_and_is_finished_after_a_restart(broker, 
     assert [c["name"] for c in service.result(hex_id(2))["interaction"]["tool_calls"]] == ["hours"]
     wait_for(lambda: broker.committed(kafka["group"]) == {(topic, 0): 5})
     assert service.metric("interactions_scored_total") == 1
+
+
+def test_an_ordinary_trace_that_never_ends_does_not_hold_its_first_offset(broker, serve):
+    topic = broker.fresh_topic()
+    kafka = broker.config(topic)
+    service = serve({"kafka": kafka, "assembly": {"grace_seconds": 0.3, "root_wait_seconds": 3}})
+    numbers, uncommitted = itertools.count(2), []
+
+    def has_moved_on():
+        broker.produce(topic, [spans((1, next(numbers), 1, {"db.system": "postgresql"}))])
+        uncommitted.append(service.metric("kafka_uncommitted_records"))
+        return broker.committed(kafka["group"]).get((topic, 0))
+
+    wait_for(has_moved_on)
+    assert max(uncommitted) > 1
 
 
 def test_records_that_expired_unread_are_reported(broker, serve):

@@ -5,6 +5,7 @@ import json
 import psycopg
 import pytest
 
+from benchmarks import workload
 from tests.support.interactions import agent_span, good, hex_id, spans, tool_span
 from tests.support.kafka import private_broker, shared_broker
 from tests.support.postgres import fresh_database, private_postgres
@@ -71,7 +72,7 @@ def test_replicas_that_join_and_are_killed_store_every_run_exactly_once(serve):
     )
 
 
-def test_unkeyed_fragments_are_not_scored_and_the_setting_is_named(serve):
+def test_unkeyed_traces_are_scored_if_whole_and_else_counted_with_the_remedy(serve):
     broker = shared_broker()
     topic = broker.fresh_topic("spans", 2)
     assembly = {"grace_seconds": 0.3, "missing_wait_seconds": 1, "root_wait_seconds": 1}
@@ -85,6 +86,15 @@ def test_unkeyed_fragments_are_not_scored_and_the_setting_is_named(serve):
         assert replica.metric("interactions_scored_total") == 0
         assert "partition_traces_by_id" in replica.log
         assert "as many partitions each" in replica.log
+        replica.wait_metric("split_traces_total", 1)
+
+    bodies = list(workload.requests(60, 1, workload.DIALECTS[0]))
+    broker.produce(
+        topic, [{"value": body, "partition": part} for body in bodies for part in (0, 1)]
+    )
+    for replica in replicas:
+        replica.wait_scored(60)
+        assert replica.metric("split_traces_total") == 1
 
 
 @pytest.mark.slow

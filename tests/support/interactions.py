@@ -22,19 +22,24 @@ def leaking(key, question="Which card did I use?", **fields):
 
 
 def spans(*described, service="bot"):
-    """An OTLP body. A span is (trace id, span id, parent id or None, attributes), ids as ints."""
+    """An OTLP body. A span is (trace id, span id, parent id or None, attributes), ids as ints.
+
+    A fifth item may give its `start` and `end` in nanoseconds, and its `error`.
+    """
     request = ExportTraceServiceRequest()
     resource = request.resource_spans.add()
     resource.resource.attributes.add(key="service.name", value={"string_value": service})
     scope = resource.scope_spans.add()
-    for trace, span_id, parent, attributes in described:
+    for trace, span_id, parent, attributes, *more in described:
+        given = more[0] if more else {}
         span = scope.spans.add(
             trace_id=trace.to_bytes(16),
             span_id=span_id.to_bytes(8),
             parent_span_id=parent.to_bytes(8) if parent else b"",
             name="span",
-            start_time_unix_nano=time.time_ns() - 10**6,
-            end_time_unix_nano=time.time_ns(),
+            start_time_unix_nano=given.get("start") or time.time_ns() - 10**6,
+            end_time_unix_nano=given.get("end") or time.time_ns(),
+            status={"code": 2, "message": given["error"]} if "error" in given else None,
         )
         for key, value in attributes.items():
             span.attributes.add(key=key, value={"string_value": value})

@@ -14,6 +14,7 @@ from tests.traces.build import (
     export,
     logs,
     play,
+    said,
     span,
     tool,
 )
@@ -45,9 +46,10 @@ def test_a_root_that_comes_90_seconds_after_a_tool_is_scored_once():
 def test_without_its_root_an_answer_is_scored_late_under_the_id_of_the_root():
     holder = assembler()
     outcomes = play((0, export(WHOLE[0])), (400, export(WHOLE[1])), into=holder)
-    assert summary(outcomes) == [(300, ANSWER)]
-    assert (outcomes[0][1].interaction.id, outcomes[0][1].whole) == (f"{TRACE}-{1:016x}", False)
-    assert holder.late_spans == 1
+    assert summary(outcomes) == [(300, ANSWER), (402, ANSWER)]
+    assert {run.interaction.id for _, run in outcomes} == {f"{TRACE}-{1:016x}"}
+    assert [run.interaction.metadata for _, run in outcomes] == [{"root_missing": True}, {}]
+    assert holder.late_spans == 0
 
 
 @pytest.mark.parametrize(
@@ -126,14 +128,28 @@ def test_sampling_is_asked_once_per_trace_and_again_with_the_agent():
     assert summary(play(*timeline, into=by_agent)) == [(7, "sampled_out")]
 
 
-def test_a_scattered_trace_is_scored_only_if_its_time_is_accounted_for():
+def test_an_unkeyed_trace_is_scored_if_one_record_holds_it_or_its_time_is_accounted_for():
+    def outcome(*records):
+        ((_, only),) = play(*enumerate(export(*spans) for spans in records), scattered=True)
+        return only.interaction.metadata if hasattr(only, "interaction") else only.detail
+
     root = agent(1, None, QUESTION, ANSWER, end=2)
-    parts = (tool(2, 1, "look"), chat(3, 1, QUESTION, ANSWER, start=1))
-    assert summary(play((0, export(root, *parts)), scattered=True)) == [(2, ANSWER)]
-    for fragment in ([root], [root, parts[0]], [root, parts[1]], parts):
-        ((_, outcome),) = play((0, export(*fragment)), scattered=True)
-        assert outcome.reason == "incomplete"
-        assert "partition_traces_by_id" in outcome.detail
+    result = {"type": "tool_call_response", "id": "c1", "response": "done"}
+    prompt = [said("user", QUESTION), said("assistant", asks("look")), said("tool", result)]
+    look, reply = tool(2, 1, "look"), chat(3, 1, prompt, ANSWER, start=1)
+    with_pauses = (tool(2, 1, "look", start=0.1, end=0.5), reply)
+    assert outcome([look], [reply, root]) == outcome([*with_pauses, root]) == {}
+    assert outcome([chat(3, 1, QUESTION, ANSWER, start=1), root]) == {"sources_missing": True}
+    for records in ([[root]], [[reply, root]], [[look, reply]], [with_pauses, [root]]):
+        assert "partition_traces_by_id" in outcome(*records)
+
+
+@pytest.mark.parametrize("has_sent_a_child", [False, True])
+def test_unkeyed_runs_of_one_span_are_scored_if_their_service_writes_no_others(has_sent_a_child):
+    timeline = [(number, traced(number, WHOLE[1])) for number in range(1, 6)]
+    timeline += [(0, traced(9, WHOLE[0]))] * has_sent_a_child
+    outcomes = {what for _, what in summary(play(*timeline, scattered=True))}
+    assert outcomes == {"incomplete" if has_sent_a_child else ANSWER}
 
 
 def test_a_snapshot_frees_its_receipts_and_survives_a_restart():
@@ -196,7 +212,7 @@ def test_spans_that_were_given_up_on_do_not_make_a_late_answer_look_invented():
     late = export(
         tool(3, 1, "days", result="3 days"), agent(1, None, "Fee?", "40 euros, in 3 days.")
     )
-    for root_time, outcome in ((200, "scored"), (500, "skipped")):
-        _, run = play((0, early), (root_time, late))[-1]
+    for root_time, outcome in ((200, "scored"), (500, "scored"), (4000, "skipped")):
+        _, run = play((0, early), (root_time, late), until=4010)[-1]
         result = Evaluator().evaluate(run.interaction)
         assert (result.passed, result.scores["factual_consistency"].outcome) == (True, outcome)

@@ -65,7 +65,7 @@ class InboxReader:
         if not self._inbox.backlog:
             self._move_clock(time.time())
         held: set[Hashable] = set()
-        if batches or len(self._stream.assembler):
+        if batches or not self._stream.assembler.is_idle:
             self._reading_since = batches[0].received if batches else time.time()
             held = await self._stream.advance(batches, self._clock)
             self._reading_since = None
@@ -118,21 +118,25 @@ class InboxReader:
             await self._move_long_open_traces(old)
 
     async def _move_long_open_traces(self, old: list[Segment]) -> None:
-        """Open traces move to a file of their own, so that their neighbours' raw text can go."""
+        """Open traces move to files of their own, so that their neighbours' raw text can go."""
+        receipts: set[Hashable] = {segment.number for segment in old}
         home = self._inbox.new_segment(".open")
-        data = await self._stream.snapshot({segment.number for segment in old}, home.number)
-        record = InboxEntry(BodyKind.OPEN_TRACES, self._last_time, data)
+        while data := await self._stream.snapshot(receipts, home.number):
+            await self._write(home, InboxEntry(BodyKind.OPEN_TRACES, self._last_time, data))
+            home = self._inbox.new_segment(".open")
+        await self._inbox.remove(old)
+
+    async def _write(self, home: Segment, entry: InboxEntry) -> None:
         while True:  # the traces have moved, so no file may go until this one is written
             try:
-                await asyncio.to_thread(home.append, [record])
+                await asyncio.to_thread(home.append, [entry])
                 break
             except OSError as error:
                 self._health.failing("disk", f"cannot write to the data folder: {error.strerror}")
                 home.path.unlink(missing_ok=True)
                 await asyncio.sleep(IDLE_SECONDS)
-        home.size = home.position = record.size
+        home.size = home.position = entry.size
         self._inbox.segments.append(home)
-        await self._inbox.remove(old)
 
 
 def _same(payload: Payload) -> Payload:

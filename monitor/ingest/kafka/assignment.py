@@ -13,7 +13,12 @@ from aiokafka import AIOKafkaConsumer, ConsumerRecord, TopicPartition
 
 from monitor.config import Config
 from monitor.config.kafka import TopicConfig
-from monitor.exporters.prometheus.service import KAFKA_LAG, KAFKA_RECORDS
+from monitor.exporters.prometheus.service import (
+    KAFKA_LAG,
+    KAFKA_RECORDS,
+    KAFKA_UNCOMMITTED,
+    SPLIT_TRACES,
+)
 from monitor.ingest.kafka.decoding import read_record
 from monitor.ingest.kafka.merge import Merge, Partition
 from monitor.scoring.pipeline import SourceBatch, Stream
@@ -44,6 +49,7 @@ class Assignment:
         self._shared_topics = _shared_topics(config.kafka.topics, consumer, names)
         for name in names:
             KAFKA_LAG.labels(*name).set_function(partial(self._lag, name))
+            KAFKA_UNCOMMITTED.labels(*name).set_function(partial(self._uncommitted, name))
 
     async def receive(self, fetched: dict[TopicPartition, list[ConsumerRecord]]) -> None:
         """Call after every poll, with records or without."""
@@ -76,9 +82,11 @@ class Assignment:
             self._pause_full_partitions()
             reached = {name: p.next_offset for name, p in self.partitions.items()}
             held: set[Hashable] = set()
-            if taken or len(self._stream.assembler):
+            if taken or not self._stream.assembler.is_idle:
                 batches = [self._batch(at, record) for at, record in taken]
+                split_before = self._stream.assembler.split_parts
                 held = await self._stream.advance(batches, self.merge.clock)
+                SPLIT_TRACES.inc(self._stream.assembler.split_parts - split_before)
             self.stored = _lowest(reached, cast("set[Receipt]", held))
             for topic, count in Counter(record.topic for _, record in taken).items():
                 KAFKA_RECORDS.labels(topic).inc(count)
@@ -93,6 +101,7 @@ class Assignment:
         self._stream.close()
         for name in self.partitions:
             KAFKA_LAG.remove(*name)
+            KAFKA_UNCOMMITTED.remove(*name)
 
     def _batch(self, at: float, record: ConsumerRecord) -> SourceBatch:
         scattered = not record.key and record.topic in self._shared_topics
@@ -116,6 +125,10 @@ class Assignment:
         end = self._ends.get(name, 0)
         reached = self.partitions[name].next_offset
         return max(end - (end if reached is None else reached), 0)
+
+    def _uncommitted(self, name: TopicPartition) -> float:
+        end = self._ends.get(name, 0)
+        return max(end - self.stored.get(name, end), self._lag(name))
 
 
 def _shared_topics(

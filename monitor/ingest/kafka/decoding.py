@@ -19,9 +19,9 @@ log = logging.getLogger(__name__)
 
 _ENCODING_NAMES = {"protobuf": "otlp_proto", "json": "otlp_json"}
 _UNKEYED = (
-    "%s has spans or logs without a key and this replica reads only part of it, so runs that may "
-    "be split are not scored: set partition_traces_by_id and partition_logs_by_trace_id to true "
-    "in the Collector's Kafka exporter"
+    "%s has spans or logs without a key and this replica reads only part of it, so runs that span "
+    "several records are not scored: set partition_traces_by_id and partition_logs_by_trace_id "
+    "to true in the Collector's Kafka exporter"
 )
 
 

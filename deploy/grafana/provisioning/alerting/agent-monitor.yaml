@@ -455,6 +455,46 @@ groups:
     annotations:
       summary: The lag on {{ $labels.topic }} keeps growing
       runbook: docs/runbook.md#agentmonitorkafkabacklog
+  - uid: AgentMonitorSplitTraces
+    title: AgentMonitorSplitTraces
+    condition: firing
+    data:
+    - refId: query
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: query
+        datasource:
+          type: prometheus
+          uid: prometheus
+        expr: sum(increase(agent_monitor_split_traces_total[30m])) > 0
+        instant: true
+        range: false
+    - refId: firing
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: math
+        expression: is_number($query)
+    noDataState: OK
+    execErrState: Error
+    dashboardUid: agent-monitor
+    panelId: 1
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: 'Traces are split between replicas and not scored: set partition_traces_by_id
+        and partition_logs_by_trace_id in the Collector''s Kafka exporter'
+      runbook: docs/runbook.md#agentmonitorsplittraces
   - uid: AgentMonitorUnreadableTraffic
     title: AgentMonitorUnreadableTraffic
     condition: firing
