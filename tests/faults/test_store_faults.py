@@ -1,14 +1,17 @@
 """A store that refuses, for any reason, loses nothing that was acknowledged."""
 
 import random
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import psycopg
 import pytest
 
+from monitor.config import load_config
+from monitor.store import Store
 from tests.support.interactions import good, unanswered
 from tests.support.postgres import fresh_database, pgbouncer
 from tests.support.service import wait_for
+from tests.support.stored import entry, put
 
 
 def set_read_only(admin, value):
@@ -50,9 +53,6 @@ def test_data_waits_while_postgresql_refuses_it(serve, cause):
 def test_nothing_is_lost_or_delayed_behind_pgbouncer(serve):
     with pgbouncer(fresh_database()) as url:
         service = serve({"store": {"url": url}})
-        with ExitStack() as clients:  # so that it has several sessions to take turns
-            for _ in range(4):
-                clients.enter_context(psycopg.connect(url)).execute("SELECT 1")
         for number in range(25):
             service.send(unanswered(f"i{number}"))
             service.wait_scored(number + 1, 10)
@@ -71,3 +71,12 @@ def test_the_widest_names_fit_postgresql_indexes(serve):
     names = {name: wide() for name in ("agent", "version", "model", "session_id")}
     service.send(unanswered(wide(), **names, labels={wide(64): wide(64)}), good("next"))
     service.wait_scored(2, 20)
+
+
+def test_a_repeated_statement_survives_a_change_of_session(tmp_path):
+    with pgbouncer(fresh_database()) as url:
+        config = load_config(None, {"store": {"url": url}})
+        with closing(Store.open(config, tmp_path)) as store, ExitStack() as other_clients:
+            for number in range(15):
+                assert put(store, [entry({})])
+                other_clients.enter_context(psycopg.connect(url)).execute("SELECT %s", [number])
