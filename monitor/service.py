@@ -27,6 +27,7 @@ from monitor.ingest.inbox.reader import InboxReader
 from monitor.ingest.inbox.writer import Inbox
 from monitor.results.recording import Recorder
 from monitor.results.retention import keep_within_limits
+from monitor.scoring.dead_letter_replay import DeadLetterReplay
 from monitor.scoring.feedback import Feedback
 from monitor.scoring.inline import CrashGuard, InlineScoring
 from monitor.scoring.pipeline import Pipeline
@@ -51,7 +52,7 @@ class Parts:
         REGISTRY.register(metrics)
         recorder = Recorder(config, store, metrics)
         pipeline = Pipeline(
-            config, InlineScoring(config, CrashGuard(data / "scoring")), recorder, health
+            config, InlineScoring(config, CrashGuard(data / "scoring")), recorder, health, data
         )
         inbox = Inbox(config.inbox, data / "inbox", health)
         ingest = Ingest(inbox, config.records)
@@ -59,6 +60,8 @@ class Parts:
         self.reader = InboxReader(config, inbox, pipeline.open_stream(), health)
         self.background: list[Callable[[], Coroutine[Any, Any, None]]] = [
             DropWatcher(config, store).run,
+            pipeline.agent_queues.run,
+            DeadLetterReplay(config, pipeline, recorder).run,
             partial(keep_within_limits, store, config.retention, health),
         ]
         """Each runs until it is cancelled."""

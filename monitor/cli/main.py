@@ -18,6 +18,7 @@ for command in (
     learn.learn,
     data.forget,
     data.backup,
+    data.dead_letters,
 ):
     app.command()(command)
 app.add_typer(cases.app, name="cases")

@@ -7,7 +7,15 @@ from msgspec import Struct
 from scorers import Interaction
 
 Reason = Literal[
-    "sampled_out", "duplicate", "no_content", "not_an_agent", "incomplete", "malformed", "too_large"
+    "sampled_out",
+    "duplicate",
+    "no_content",
+    "not_an_agent",
+    "incomplete",
+    "malformed",
+    "too_large",
+    "erased",
+    "internal_error",
 ]
 
 
@@ -25,6 +33,14 @@ class Run(Struct, gc=False):
     """For a record with no id or time, the id that it would have had one period earlier."""
 
 
+class Unstored(Struct, gc=False):
+    """Raw data that a bug of ours kept from being scored or stored."""
+
+    kind: Literal["runs", "spans", "traces", "request"]
+    """Runs that were read, a decoded OTLP request, saved open traces, or a body as it came."""
+    content: bytes
+
+
 class NotScored(Struct, gc=False):
     trace_id: str | None
     reason: Reason
@@ -32,6 +48,8 @@ class NotScored(Struct, gc=False):
     """The cause and what to do about it. Logged and stored, so never the user's text."""
     period: tuple[float, float] | None = None
     """When its spans began and ended, in unix seconds."""
+    unstored: Unstored | None = None
+    """With an `internal_error`, what `serve` must keep for a later replay."""
 
 
 RunOrReason = Run | NotScored

@@ -1,7 +1,5 @@
 """What is kept of a result: always its scores, sometimes its text, and only ever redacted."""
 
-import time
-from collections import Counter
 from functools import lru_cache
 from typing import Any
 
@@ -17,9 +15,6 @@ from scorers import Interaction, Result, Score
 class Privacy:
     def __init__(self, config: Config, store: Store) -> None:
         self.redactor = config.redactor.keyed(store.secret)
-        self._allowance = config.privacy.passing_texts_per_minute
-        self._minute = 0
-        self._kept_this_minute: Counter[str] = Counter()
         self._cached_key = lru_cache(4096)(self.key)
         self._reasoning = lru_cache(4096)(lambda text: self.redactor.start().text(text))
 
@@ -28,8 +23,7 @@ class Privacy:
         return as_key(self.redactor.identifier(identifier))
 
     def kept(self, result: Result, needs_text: bool) -> Stored:
-        text_kept = needs_text or not result.passed or self._has_room(result.interaction.agent)
-        if text_kept:
+        if needs_text:
             interaction, scores = self._redacted(result.interaction, result.scores)
         else:
             raw = result.interaction
@@ -45,7 +39,7 @@ class Privacy:
             interaction.id, interaction, result.overall, result.passed, result.failed_dimensions,
             scores,
         )  # fmt: skip
-        return Stored(kept, text_kept)
+        return Stored(kept, needs_text)
 
     def _redacted(
         self, raw: Interaction, scores: dict[str, Score]
@@ -73,10 +67,3 @@ class Privacy:
         if score.evidence or reasoning != score.reasoning:
             return replace(score, reasoning=reasoning, evidence=())
         return score
-
-    def _has_room(self, agent: str) -> bool:
-        minute = int(time.monotonic() // 60)
-        if minute != self._minute:
-            self._minute, self._kept_this_minute = minute, Counter()
-        self._kept_this_minute[agent] += 1
-        return self._kept_this_minute[agent] <= self._allowance

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from monitor.cases.harvest import FailedInteraction, harvest
 from monitor.config import Config
@@ -13,8 +13,9 @@ from monitor.formats.outcome import is_provisional
 from monitor.results.privacy import Privacy
 from monitor.results.provisional import Replaced, WithheldScores, remove_replaced
 from monitor.results.sessions import SessionRecords
+from monitor.results.text_sampling import TextSampler
 from monitor.series import OUTCOME_FINGERPRINT, OVERALL, Tally, overall_score
-from monitor.store import Connection, Store, provisional, results, series
+from monitor.store import Connection, Store, provisional, results, series, tombstones
 from monitor.store.deferred import Lane, session_id_in
 from monitor.store.results import Stored, time_of
 from monitor.store.sessions import lock_sessions
@@ -23,6 +24,8 @@ from scorers.conversation import is_farewell
 from scorers.evaluator import with_scores
 from scorers.fingerprint import fingerprint_of
 from scorers.session import turn_of
+
+T = TypeVar("T")
 
 
 class Selection(NamedTuple):
@@ -118,6 +121,16 @@ def _is_outcome(score: Score) -> bool:
     return score.fingerprint == OUTCOME_FINGERPRINT
 
 
+def _without(items: Sequence[T], places: set[int]) -> list[T]:
+    return [item for place, item in enumerate(items) if place not in places]
+
+
+class Recorded(NamedTuple):
+    new: int
+    erased: list[int]
+    """The places of the results that were not stored because of an earlier `forget`."""
+
+
 class Recorder:
     def __init__(self, config: Config, store: Store, metrics: ScoreMetrics) -> None:
         self.store = store
@@ -126,25 +139,37 @@ class Recorder:
         self.listeners: list[Listener] = []
         self._config, self._metrics = config, metrics
         self._sessions = SessionRecords(config)
+        self._texts = TextSampler(config.privacy.passing_texts_per_minute)
         self._withheld = WithheldScores(config)
         metrics.withheld = self._withheld.take_due
         inline = [(d.name, d.fingerprint, d.weight) for d in config.inline_dimensions]
         self._overall_fingerprint = fingerprint_of(str(sorted(inline)))
 
-    def record(self, scored: Sequence[Result]) -> int:
-        """Store what is to be kept of the raw results that are new, and return their number."""
+    def record(self, scored: Sequence[Result]) -> Recorded:
+        """Store what is to be kept of the raw results that are new."""
         if not scored:
-            return 0
+            return Recorded(0, [])
         selections = [scorer.select(scored) for scorer in self.deferred]
-        entries = [
-            self.privacy.kept(result, any(one and one.needs_text for one in wanted))
+        chances = [
+            1
+            if not result.passed or any(one and one.needs_text for one in wanted)
+            else self._texts.draw(result.interaction)
             for result, *wanted in zip(scored, *selections, strict=True)
         ]
+        entries = [
+            self.privacy.kept(result, chance is not None)
+            for result, chance in zip(scored, chances, strict=True)
+        ]
         with self.transaction() as transaction:
+            arriving = [result.interaction for result in scored]
+            if erased := tombstones.turn_away(transaction.conn, arriving, self.privacy.key):
+                scored, entries = _without(scored, erased), _without(entries, erased)
+                chances = _without(chances, erased)
+                selections = [_without(selected, erased) for selected in selections]
             replaced = remove_replaced(
                 transaction.conn, scored, entries, self._config, self._overall_fingerprint
             )
-            new = results.insert(transaction.conn, entries, scored)
+            new = results.insert(transaction.conn, entries, scored, chances) if entries else {}
             for at, entry in new.items():
                 is_final = not is_provisional(scored[at].interaction)
                 if is_final and at not in replaced:
@@ -154,7 +179,7 @@ class Recorder:
                     self._count_once(entry.result, transaction, replaced.get(at), is_final)
             for scorer, selected in zip(self.deferred, selections, strict=True):
                 scorer.enqueue(transaction, [(entry, selected[at]) for at, entry in new.items()])
-        return len(new)
+        return Recorded(len(new), sorted(erased))
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:

@@ -11,7 +11,7 @@ from monitor.errors import InputError, UnavailableError
 from monitor.formats.feedback import UserRating
 from monitor.results.recording import Recorder, Selection, Transaction
 from monitor.series import OUTCOME_FINGERPRINT
-from monitor.store import Connection, deferred, outcome_names, results, sessions
+from monitor.store import Connection, deferred, outcome_names, results, sessions, tombstones
 from monitor.store.deferred import ANY_AGENT, Job, session_id_in, session_key
 from monitor.store.results import Stored
 from monitor.store.sql import as_json, chunks
@@ -19,6 +19,8 @@ from scorers import Interaction, Result, Score
 from scorers.registry import SCORERS
 
 MAX_COMMENT_CHARS = 4000
+MAX_COMMENTS = 20
+"""Kept with one rating that is sent again and again."""
 AT_A_TIME = 100
 """Of a batch, to a transaction, so that the pipeline never waits long to write."""
 NAME_REFRESH_SECONDS = 3600
@@ -126,6 +128,7 @@ class Feedback:
                 return None
             within = Interaction(agent=session.agent, session_id=key, input=None, output=None)
             score = self._score(rating.name, rating.score, self._redacted(rating.comment, within))
+            score = _with_earlier_comments(score, session.scores.get(rating.name))
             transaction.apply(session.agent, session_key(key), {rating.name: score}, "uniform")
             return key
         if not (runs := results.find(conn, key, agent)):
@@ -141,11 +144,16 @@ class Feedback:
     def _keep_waiting(self, conn: Connection, rating: UserRating, now: float) -> None:
         key, agent = self._as_stored(rating)
         job = Job(agent or ANY_AGENT, session_key(key) if rating.of_session else key)
+        if tombstones.is_erased(conn, "session" if rating.of_session else "id", key, agent):
+            return
         early: Early = {}
         for other in deferred.with_keys(conn, FEEDBACK, [job.key]):
             if other.agent == job.agent:
                 early = _read_payload(other.payload or "")
-        early[rating.name] = rating.score, self._redacted(rating.comment, None)
+        earlier, comment = early.get(rating.name, (0, ""))[1], self._redacted(rating.comment, None)
+        if comment not in earlier:
+            earlier = f"{earlier}\n{comment}".strip()[-MAX_COMMENTS * MAX_COMMENT_CHARS :]
+        early[rating.name] = rating.score, earlier
         deferred.add(conn, FEEDBACK, [job._replace(payload=as_json(early))], now)
 
     def _as_stored(self, rating: UserRating) -> tuple[str, str | None]:
@@ -159,9 +167,8 @@ class Feedback:
         self, transaction: Transaction, entry: Stored, name: str, value: float, comment: str
     ) -> None:
         result = entry.result
-        # Evidence expires with the text, so without text nothing would ever remove a comment.
-        score = self._score(name, value, comment if entry.text_kept else "")
         before = result.scores.get(name)
+        score = _with_earlier_comments(self._score(name, value, comment), before)
         if before and (before.score, list(before.evidence)) == (value, score.evidence):
             return
         transaction.apply(result.interaction.agent, result.id, {name: score}, "uniform")
@@ -183,6 +190,12 @@ class Feedback:
             return ""
         redaction = self._recorder.privacy.redactor.start(already_redacted=interaction)
         return redaction.text(comment)[:MAX_COMMENT_CHARS].replace("\0", "\ufffd")
+
+
+def _with_earlier_comments(score: Score, before: Score | None) -> Score:
+    """A new rating replaces the old one's value, but not what the user wrote with it."""
+    comments = dict.fromkeys([*(before.evidence if before else ()), *score.evidence])
+    return msgspec.structs.replace(score, evidence=list(comments)[-MAX_COMMENTS:])
 
 
 def _keys_of(result: Result) -> list[str]:

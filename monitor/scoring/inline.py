@@ -50,13 +50,25 @@ class InlineScoring:
         self._weights = {dimension.name: dimension.weight for dimension in self._dimensions}
         self._guard = guard
 
-    def score(self, interactions: Sequence[Interaction]) -> list[Result]:
-        results = [self._guarded(interaction) for interaction in interactions]
-        self._guard.leave()
+    @property
+    def agents_with_own_scorers(self) -> set[str]:
+        return {agent for process in self._processes for agent in process.dimension.agents or ()}
+
+    def score(
+        self, interactions: Sequence[Interaction], own_scores: Sequence[dict[str, Score]]
+    ) -> list[Result]:
+        """`own_scores` holds, for each interaction, what `score_own` or `left_out` gave, if any."""
+        try:
+            results = [self._guarded(interaction) for interaction in interactions]
+        finally:
+            self._guard.leave()
         if not self._processes:
             return results
         for process in self._processes:
             name = process.dimension.name
+            for result, own in zip(results, own_scores, strict=True):
+                if name in own:
+                    result.scores[name] = own[name]
             due = [
                 result
                 for result in results
@@ -68,9 +80,25 @@ class InlineScoring:
                 result.scores[name] = score
         return [summarize(result.interaction, result.scores, self._weights) for result in results]
 
+    def score_own(self, interactions: Sequence[Interaction]) -> list[dict[str, Score]]:
+        """Run the users' scorers that are limited to these interactions' agent, on any thread."""
+        scores: list[dict[str, Score]] = [{} for _ in interactions]
+        for process in self._own_processes(interactions[0].agent):
+            for own, score in zip(scores, process.score(interactions), strict=True):
+                own[process.dimension.name] = score
+        return scores
+
+    def left_out(self, agent: str) -> dict[str, Score]:
+        """What stands for those scores when the agent's queue is full."""
+        error = Score.error("the scorer is too far behind its agent's traffic: give it a `rate`")
+        return {p.dimension.name: p.dimension.grade(error) for p in self._own_processes(agent)}
+
     def close(self) -> None:
         for process in self._processes:
             process.close()
+
+    def _own_processes(self, agent: str) -> list[ScorerProcess]:
+        return [process for process in self._processes if agent in (process.dimension.agents or ())]
 
     def _guarded(self, interaction: Interaction) -> Result:
         if self._guard.enter(f"{interaction.agent} {interaction.id}"):

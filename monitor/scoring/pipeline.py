@@ -4,25 +4,32 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple, TypeVar
+
+import msgspec
 
 from monitor.config import Config
 from monitor.errors import InputError, TooLargeError, UnavailableError
 from monitor.exporters.prometheus.service import LATE_SPANS, OPEN_TRACES
 from monitor.formats.interaction import apply_config
 from monitor.formats.otlp import Export
-from monitor.formats.outcome import NotScored, Run, RunOrReason
+from monitor.formats.outcome import NotScored, Run, RunOrReason, Unstored
 from monitor.health import Health
 from monitor.logs import should_log
 from monitor.results.recording import Recorder
+from monitor.scoring.agent_queue import AgentQueues, OwnScores
+from monitor.scoring.dead_letters import DeadLetters
 from monitor.scoring.inline import InlineScoring
+from monitor.scoring.raw_files import encode_runs
 from monitor.scoring.replays import PARTIAL_REASONS, without_replays
 from monitor.scoring.sampling import Sampler
 from monitor.scoring.unscored import Unscored
 from monitor.traces.assembly import Assembler
-from scorers import Interaction, Result
+from scorers import Result, Score
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +59,8 @@ class SourceBatch(NamedTuple):
     """Unix time, for records that have no plausible time of their own."""
     scattered: bool = False
     """Other consumers may hold the rest of its traces."""
+    raw: Unstored | None = None
+    """What `read` reads, to set aside if a bug of ours makes it raise."""
 
 
 class Stream:
@@ -93,6 +102,7 @@ class Stream:
         self._late_spans = self.assembler.late_spans
 
     def _take(self, batch: SourceBatch) -> Iterator[RunOrReason]:
+        payload: Payload | None = None
         try:
             payload = batch.read()
             if isinstance(payload, Snapshot):
@@ -107,7 +117,11 @@ class Stream:
         except Exception as error:
             if should_log("unreadable batch"):
                 log.exception("could not read %s", batch.receipt)
-            yield NotScored(None, "malformed", f"reading it raised {type(error).__name__}")
+            unstored = batch.raw or _as_unstored(payload)
+            if unstored is None:
+                raise  # it stays with its source, for the next start
+            detail = f"reading it raised {type(error).__name__}"
+            yield NotScored(None, "internal_error", detail, unstored=unstored)
 
     def _sampled(self, outcome: RunOrReason) -> RunOrReason:
         if isinstance(outcome, Run) and not self._pipeline.sampler.keeps_record(
@@ -115,6 +129,14 @@ class Stream:
         ):
             return NotScored(outcome.interaction.trace_id or outcome.interaction.id, "sampled_out")
         return outcome
+
+
+def _as_unstored(payload: Payload | None) -> Unstored | None:
+    if isinstance(payload, Snapshot):
+        return Unstored("traces", payload.data)
+    if isinstance(payload, Export):
+        return Unstored("spans", msgspec.msgpack.encode(payload))
+    return None
 
 
 def _next_piece(outcomes: Iterator[RunOrReason]) -> list[RunOrReason]:
@@ -142,16 +164,31 @@ def _dated(outcomes: Iterable[RunOrReason], received: float) -> Iterator[RunOrRe
 
 T = TypeVar("T")
 
+Out = TypeVar("Out")
+
 STORE_RETRY_SECONDS = 1
+STALLED_SECONDS = 30
+"""Scoring one piece for longer than this makes the service not ready."""
+
+
+class _Work(NamedTuple):
+    run: Run
+    own_scores: dict[str, Score]
+    """From the scorers that only its agent has."""
 
 
 class Pipeline:
     def __init__(
-        self, config: Config, scoring: InlineScoring, recorder: Recorder, health: Health
+        self, config: Config, scoring: InlineScoring, recorder: Recorder, health: Health, data: Path
     ) -> None:
         self.sampler = Sampler(config.sampling)
         self.unscored = Unscored(recorder.store, self.sampler, recorder.privacy)
         self.streams: set[Stream] = set()
+        self.dead_letters = DeadLetters(config, data)
+        self.agent_queues = AgentQueues(config, data, scoring, self._store_scored, health)
+        self._waiting = 0
+        self._scoring_since: float | None = None
+        health.watch("scoring", self._stall)
         self._config, self._health = config, health
         self._scoring, self._recorder = scoring, recorder
         self._thread = ThreadPoolExecutor(1, "pipeline")
@@ -175,54 +212,124 @@ class Pipeline:
         """Score and store what `produce` gives, and return whether it gave anything."""
         outcomes = await self.on_thread(produce)
         if outcomes:
-            interactions, left = await self._until_stored(lambda: self._without_replays(outcomes))
-            scored = await self.on_thread(lambda: self._score(interactions))
-            left += await self._until_stored(lambda: self._record(scored))
-            await self._until_stored(lambda: self.unscored.record(left))
+            now, queued = self.agent_queues.divide(outcomes)
+            work = [_Work(one, {}) for one in now if isinstance(one, Run)]
+            await self._store(work, [one for one in now if isinstance(one, NotScored)])
+            for agent, runs in queued.items():
+                if await self._until_stored(partial(self.agent_queues.add, agent, runs)):
+                    await self.agent_queues.wake(agent)
+                else:
+                    await self._store_scored(runs, [self._scoring.left_out(agent)] * len(runs))
         return bool(outcomes)
 
     def close(self) -> None:
         self._scoring.close()
         self._thread.shutdown(cancel_futures=True)
 
+    async def _store_scored(self, runs: Sequence[Run], own_scores: OwnScores) -> None:
+        await self._store(list(map(_Work, runs, own_scores)), [])
+
+    async def _store(self, work: list[_Work], left: list[NotScored]) -> None:
+        """Each step sets apart what it raises on, so that nothing else is blocked or lost."""
+        failed: list[tuple[Run, str]] = []
+
+        async def step(
+            doing: str,
+            do: Callable[[list[T]], list[Out]],
+            items: list[T],
+            run_of: Callable[[T], Run],
+        ) -> list[Out]:
+            done, errors = await self._until_stored(lambda: _isolating(do, items))
+            failed.extend((run_of(item), f"{doing} it raised {name}") for item, name in errors)
+            return done
+
+        left = await self._until_stored(lambda: self._without_replays(left))
+        checked = await step("looking for", self._new_work, work, lambda one: one.run)
+        left += [one for one in checked if isinstance(one, NotScored)]
+        new = [one for one in checked if isinstance(one, _Work)]
+        scored = await step("scoring", self._score, new, lambda one: one.run)
+        left += await step("storing", self._record, scored, lambda pair: pair[0])
+
+        letters = [one.unstored for one in left if one.unstored]
+        if failed:
+            letters.append(Unstored("runs", encode_runs([run for run, _ in failed])))
+        for letter in letters:
+            await self._until_stored(partial(self.dead_letters.add, letter))
+        left += [NotScored(_name_of(run), "internal_error", detail) for run, detail in failed]
+        await self._until_stored(lambda: self.unscored.record(left))
+
     async def _until_stored(self, work: Callable[[], T]) -> T:
         has_failed = False
-        while True:
-            try:
-                done = await self.on_thread(work)
-            except UnavailableError as error:
-                has_failed = True
-                self._health.failing("store", str(error))
-                await asyncio.sleep(STORE_RETRY_SECONDS)
-            else:
-                if has_failed:
-                    self._health.working("store")
-                return done
+        try:
+            while True:
+                try:
+                    return await self.on_thread(work)
+                except UnavailableError as error:
+                    self._waiting += not has_failed
+                    has_failed = True
+                    self._health.failing("store", str(error))
+                    await asyncio.sleep(STORE_RETRY_SECONDS)
+        finally:
+            self._waiting -= has_failed
+            if has_failed and not self._waiting:
+                self._health.working("store")
 
-    def _score(self, interactions: list[Interaction]) -> list[Result]:
+    def _stall(self) -> str | None:
+        since = self._scoring_since
+        if since is None or time.monotonic() - since < STALLED_SECONDS:
+            return None
+        return (
+            f"scoring has been held up for over {STALLED_SECONDS} s: "
+            "give a slow scorer of your own a `rate`, or limit it with `agents`"
+        )
+
+    def _score(self, work: list[_Work]) -> list[tuple[Run, Result]]:
+        interactions = [run.interaction for run, _ in work]
         for interaction in interactions:
             apply_config(interaction, self._config)
-        return self._scoring.score(interactions)
-
-    def _without_replays(
-        self, outcomes: list[RunOrReason]
-    ) -> tuple[list[Interaction], list[NotScored]]:
-        if any(isinstance(one, Run) or one.reason in PARTIAL_REASONS for one in outcomes):
-            with self._recorder.store.read() as conn:
-                outcomes = without_replays(conn, outcomes, self._recorder.privacy)
-        runs = [outcome.interaction for outcome in outcomes if isinstance(outcome, Run)]
-        return runs, [outcome for outcome in outcomes if isinstance(outcome, NotScored)]
-
-    def _record(self, scored: list[Result]) -> list[NotScored]:
+        self._scoring_since = time.monotonic()
         try:
-            return [NotScored(None, "duplicate")] * (len(scored) - self._recorder.record(scored))
-        except UnavailableError:
-            raise
-        except Exception as error:
-            # One result that cannot be redacted or stored must not block all the others.
-            if len(scored) > 1:
-                half = len(scored) // 2
-                return self._record(scored[:half]) + self._record(scored[half:])
-            log.exception("could not store a result")
-            detail = f"storing it raised {type(error).__name__}"
-            return [NotScored(scored[0].interaction.trace_id, "malformed", detail)]
+            scored = self._scoring.score(interactions, [own for _, own in work])
+        finally:
+            self._scoring_since = None
+        return [(run, result) for (run, _), result in zip(work, scored, strict=True)]
+
+    def _new_work(self, work: list[_Work]) -> list[_Work | NotScored]:
+        with self._recorder.store.read() as conn:
+            outcomes = without_replays(conn, [one.run for one in work], self._recorder.privacy)
+        pairs = zip(work, outcomes, strict=True)
+        return [one if isinstance(outcome, Run) else outcome for one, outcome in pairs]
+
+    def _without_replays(self, left: list[NotScored]) -> list[NotScored]:
+        if not any(one.reason in PARTIAL_REASONS for one in left):
+            return list(left)
+        with self._recorder.store.read() as conn:
+            outcomes = without_replays(conn, [*left], self._recorder.privacy)
+        return [one for one in outcomes if isinstance(one, NotScored)]
+
+    def _record(self, scored: list[tuple[Run, Result]]) -> list[NotScored]:
+        new, erased = self._recorder.record([result for _, result in scored])
+        duplicates = [NotScored(None, "duplicate")] * (len(scored) - new - len(erased))
+        return duplicates + [NotScored(_name_of(scored[at][0]), "erased") for at in erased]
+
+
+def _isolating(
+    do: Callable[[list[T]], list[Out]], items: list[T]
+) -> tuple[list[Out], list[tuple[T, str]]]:
+    """What `do` gives for the items that it can handle, and the others with their error's name."""
+    try:
+        return do(items) if items else [], []
+    except (UnavailableError, CancelledError):
+        raise
+    except Exception as error:
+        if len(items) == 1:
+            if should_log("internal error"):
+                log.exception("could not score and store a run")
+            return [], [(items[0], type(error).__name__)]
+    half = len(items) // 2
+    (done, failed), (more, more_failed) = _isolating(do, items[:half]), _isolating(do, items[half:])
+    return done + more, failed + more_failed
+
+
+def _name_of(run: Run) -> str:
+    return run.interaction.trace_id or run.interaction.id

@@ -48,9 +48,16 @@ class ScorerProcess:
         self._is_loaded = self._is_closed = False
         self._faults_in_a_row = 0
         self._open_until = 0.0
+        self._one_caller = threading.Lock()
 
     def score(self, interactions: Sequence[Interaction]) -> list[Score]:
         """Graded scores, in order. Raises CancelledError if `close` cut the work short."""
+        if not interactions:
+            return []
+        with self._one_caller:  # the queues of several agents may share it
+            return self._score(interactions)
+
+    def _score(self, interactions: Sequence[Interaction]) -> list[Score]:
         from pebble import ProcessExpired
 
         waiting, scores = deque(interactions), list[Score]()

@@ -3,7 +3,7 @@
 from monitor.formats.outcome import NotScored, Run, RunOrReason
 from monitor.formats.records import RETRY_SECONDS
 from monitor.results.privacy import Privacy
-from monitor.store import Connection, provisional, results
+from monitor.store import Connection, provisional, results, tombstones
 from monitor.store.provisional import CLOCK_SLACK_SECONDS
 from monitor.store.results import end_of, time_of
 from scorers.interaction import SOURCES_MISSING
@@ -61,7 +61,9 @@ def _mark_lost_spans(conn: Connection, runs: list[Run]) -> None:
 def _retries(conn: Connection, runs: list[Run], privacy: Privacy) -> set[int]:
     """The `id()` of each run that repeats a record from the end of the previous period."""
     anonymous = [(run.earlier_id, run) for run in runs if run.earlier_id]
-    times = results.times(conn, [privacy.key(earlier_id) for earlier_id, _ in anonymous])
+    keys = [privacy.key(earlier_id) for earlier_id, _ in anonymous]
+    times = results.times(conn, keys)
+    times |= dict.fromkeys(tombstones.erased_ids(conn, keys), float("inf"))
     retries = set()
     for earlier_id, run in anonymous:
         received = time_of(run.interaction)

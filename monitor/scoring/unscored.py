@@ -24,6 +24,7 @@ _ROUTINE = {
     "sampled_out": "it is not in the sample: see sampling.rate",
     "not_an_agent": "the trace holds no model call or agent span",
     "duplicate": "it is already stored",
+    "erased": "it was erased with `forget`, and is not stored again",
 }
 
 
@@ -38,7 +39,7 @@ class Unscored:
     def record(self, outcomes: list[NotScored]) -> None:
         fixable = [outcome for outcome in outcomes if outcome.reason not in _ROUTINE]
         reasons = {
-            self._privacy.key(one.trace_id): (one.reason, one.detail)
+            self._privacy.key(one.trace_id): (one.reason, _detail_of(one))
             for one in fixable
             if one.trace_id
         }
@@ -47,7 +48,7 @@ class Unscored:
                 unscored.add(conn, reasons, time.time())
         for one in fixable:
             if should_log(one.detail if one.reason == "no_content" else one.reason):
-                log.warning("not scored (%s): %s", one.reason, one.detail)
+                log.warning("not scored (%s): %s", one.reason, _detail_of(one))
         with self._lock:
             for one in outcomes:
                 if one.trace_id and one.reason in _ROUTINE:
@@ -66,3 +67,9 @@ class Unscored:
         if not self._sampler.keeps(sampling_key(key), None):
             return "sampled_out", _ROUTINE["sampled_out"]
         return None
+
+
+def _detail_of(outcome: NotScored) -> str:
+    if outcome.reason == "internal_error":
+        return f"{outcome.detail}; it is kept, see `agent-monitor dead-letters`"
+    return outcome.detail.replace("\0", "\ufffd")

@@ -28,3 +28,11 @@ def claim(data: Path) -> Iterator[None]:
         except BlockingIOError:
             raise InputError(f"another `serve` is using {data}: give this one --data") from None
         yield
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,15 +1,16 @@
-"""Erases a session or a trace from every table. Only the sums per minute remain."""
+"""Erases a session or a trace from every table. Only sums and tombstones remain."""
 
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, delete, or_
 
 from monitor.errors import UnavailableError
-from monitor.store import deferred, ratings, sessions
+from monitor.store import deferred, ratings, sessions, tombstones
 from monitor.store.cases import cases
 from monitor.store.database import Store
 from monitor.store.deferred import session_key
 from monitor.store.results import find, of_agent, of_trace, remove, results, stored, with_text
+from monitor.store.sql import lock
 from monitor.store.unscored import unscored
 
 
@@ -38,6 +39,7 @@ def forget(
         copies.append(cases.c.session_id == session_id)
     whose = [] if agent is None else [cases.c.agent == agent]
     with store.write() as conn:
+        lock(conn, tombstones.LOCK)
         sessions.lock_sessions(conn)
         if trace_id:
             find(conn, trace_id, agent)
@@ -47,11 +49,14 @@ def forget(
         other = ratings.forget(conn, traces, session_id, agent) + deferred.forget(
             conn, traces, agent
         )
-        erased = traces.copy()
+        erased, of_results = traces.copy(), []
         for result, _, _ in found:
             keys = [key for key in (result.id, result.interaction.trace_id) if key]
             other += deferred.forget(conn, keys, result.interaction.agent)
             erased += keys
+            of_results += [(result.interaction.agent, key) for key in keys]
+        tombstones.add(conn, "id", [*((agent, key) for key in traces), *of_results])
+        tombstones.add(conn, "session", [(agent, session_id)] if session_id else [])
         remove(conn, [entry.seq for entry in found])
         if session_id:
             sessions.remove(conn, session_id, agent)

@@ -19,6 +19,7 @@ from sqlalchemy import (
     Text,
     UniqueConstraint,
     delete,
+    func,
     or_,
     select,
     text,
@@ -27,7 +28,7 @@ from sqlalchemy import (
 
 from monitor.errors import AmbiguousError
 from monitor.formats.outcome import is_provisional
-from monitor.store import blocks
+from monitor.store import blocks, passages
 from monitor.store.sql import Serial, as_json, chunks, metadata, upsert
 from scorers import Interaction, Result, Score
 from scorers.evaluator import failed_in
@@ -43,6 +44,8 @@ results = Table(
     Column("other_trace_id", Text),
     Column("time", Double, nullable=False, index=True),  # when it happened, in unix seconds
     Column("stored_at", Double, nullable=False, default=time.time),  # what retention counts from
+    # Since when its scores hold reasoning or evidence; null once those have expired.
+    Column("explained_at", Double),
     Column("agent", Text, nullable=False),
     Column("version", Text, nullable=False),  # "" if unknown
     Column("model", Text, nullable=False),  # "" if unknown
@@ -60,7 +63,7 @@ results = Table(
     Index(None, "agent", "time"),
     *(
         Index(None, name, sqlite_where=present, postgresql_where=present)
-        for name in ("other_trace_id", "session_id")
+        for name in ("other_trace_id", "session_id", "explained_at")
         for present in [text(f"{name} IS NOT NULL")]
     ),
     sqlite_autoincrement=True,
@@ -70,7 +73,7 @@ texts = Table(
     "texts",
     metadata,
     Column("seq", Serial, primary_key=True, autoincrement=False),
-    Column("interaction", Text, nullable=False),  # JSON
+    Column("interaction", Text, nullable=False),  # JSON, without what is in `passages`
     Column("chance", Double),  # that it was kept, to weight it by; null if unknown
 )
 
@@ -97,10 +100,11 @@ failures = Table(  # scores that failed or could not be made, for finding them f
     Index(None, "dimension", "time"),
 )
 
-with_text = select(results, texts.c.interaction).outerjoin(texts, texts.c.seq == results.c.seq)
+with_text = select(
+    results, texts.c.interaction, passages.used_by(texts.c.seq).label("passages")
+).outerjoin(texts, texts.c.seq == results.c.seq)
 """The rows that `stored` reads."""
 
-_read_interaction = msgspec.json.Decoder(Interaction).decode
 _astuple = msgspec.structs.astuple
 
 
@@ -113,11 +117,15 @@ class Stored(NamedTuple):
 
 
 def insert(
-    conn: Connection, entries: Sequence[Stored], raw: Sequence[Result] = ()
+    conn: Connection,
+    entries: Sequence[Stored],
+    raw: Sequence[Result] = (),
+    chances: Sequence[float | None] = (),
 ) -> dict[int, Stored]:
     """Store the results whose agent and id are new. Returns those, by their place in `entries`.
 
     `raw` holds the same results with all their fields, where `entries` have lost some.
+    `chances` holds the chance with which each one's text was kept.
     """
     places: dict[tuple[str, str], int] = {}
     for place, entry in enumerate(entries):
@@ -132,7 +140,9 @@ def insert(
         (place := places[agent, result_id]): entries[place]._replace(seq=seq)
         for seq, agent, result_id in sorted(conn.execute(statement, [*rows.values()]))
     }
-    _insert_details(conn, list(new.values()))
+    kept = [(entry, chances[at] if chances else 1) for at, entry in new.items() if entry.text_kept]
+    _insert_texts(conn, kept)
+    _insert_failures(conn, list(new.values()))
     blocks.add(conn, [(entry.seq, rows[place]) for place, entry in new.items()])
     return new
 
@@ -140,23 +150,18 @@ def insert(
 def replace_scores(conn: Connection, entry: Stored) -> None:
     row = _row(entry.result)
     changed = {name: row[name] for name in ("passed", "outcomes", "scores")}
+    changed["explained_at"] = func.coalesce(results.c.explained_at, row["stored_at"])
     conn.execute(update(results).where(results.c.seq == entry.seq).values(changed))
     conn.execute(delete(failures).where(failures.c.seq == entry.seq))
-    _insert_details(conn, [entry])
+    _insert_failures(conn, [entry])
     blocks.add(conn, [(entry.seq, row)])
 
 
 def keep_texts(conn: Connection, entries: Sequence[Stored]) -> None:
     """Keep the text of these stored results from now on, whatever their chance had been."""
-    rows = [
-        {"seq": entry.seq, "interaction": as_json(entry.result.interaction)}
-        for entry in entries
-        if not entry.text_kept
-    ]
-    if rows:
-        conn.execute(upsert(conn, texts).on_conflict_do_nothing(), rows)
-    chosen = texts.c.seq.in_([entry.seq for entry in entries])
-    conn.execute(update(texts).where(chosen).values(chance=1))
+    certain = update(texts).where(texts.c.seq.in_([entry.seq for entry in entries]))
+    present = set(conn.scalars(certain.values(chance=1).returning(texts.c.seq)))
+    _insert_texts(conn, [(entry, 1) for entry in entries if entry.seq not in present])
 
 
 def get(conn: Connection, agent: str, result_id: str, *, for_update: bool = False) -> Stored | None:
@@ -203,15 +208,22 @@ def times(conn: Connection, ids: Sequence[str]) -> dict[str, float]:
 
 def remove(conn: Connection, seqs: Sequence[int]) -> None:
     for some in chunks(seqs):
-        for table in (results, texts, held_texts, failures):
+        for table in (results, held_texts, failures):
             conn.execute(delete(table).where(table.c.seq.in_(some)))
+    remove_texts(conn, seqs)
+
+
+def remove_texts(conn: Connection, seqs: Sequence[int]) -> None:
+    for some in chunks(seqs):
+        conn.execute(delete(texts).where(texts.c.seq.in_(some)))
+        passages.release(conn, some)
 
 
 def stored(row: Row[Any]) -> Stored:
     """Read a row of `with_text`."""
     scores = read_scores(row.scores)
     if row.interaction is not None:
-        interaction = _read_interaction(row.interaction)
+        interaction = passages.join(row.interaction, row.passages)
     else:
         interaction = Interaction(
             id=row.id,
@@ -234,10 +246,9 @@ def read_scores(column: str) -> dict[str, Score]:
     return {name: Score(*fields) for name, fields in msgspec.json.decode(column).items()}
 
 
-def without_evidence(column: str) -> str:
-    """Evidence quotes the text, so it expires with it."""
-    scores = read_scores(column).items()
-    return scores_json({name: msgspec.structs.replace(s, evidence=()) for name, s in scores})
+def unexplained(scores: dict[str, Score]) -> dict[str, Score]:
+    """Without reasoning and evidence, which quote the text and so expire with it."""
+    return {n: msgspec.structs.replace(s, reasoning="", evidence=()) for n, s in scores.items()}
 
 
 def outcome_mark(score: Score) -> str:
@@ -276,12 +287,13 @@ def _new_row(result: Result, raw: Result) -> dict[str, Any]:
 
 def _row(result: Result) -> dict[str, Any]:
     interaction = result.interaction
-    trace_id = interaction.trace_id
+    trace_id, now = interaction.trace_id, time.time()
     return {
         "id": result.id,
         "other_trace_id": None if trace_id == _trace_id_in(result.id) else trace_id,
         "time": time_of(interaction),
-        "stored_at": time.time(),
+        "stored_at": now,
+        "explained_at": now,
         "agent": interaction.agent,
         "version": interaction.version or "",
         "model": interaction.model or "",
@@ -295,14 +307,18 @@ def _row(result: Result) -> dict[str, Any]:
     }
 
 
-def _insert_details(conn: Connection, entries: Sequence[Stored]) -> None:
-    kept = [
-        {"seq": entry.seq, "interaction": as_json(entry.result.interaction)}
-        for entry in entries
-        if entry.text_kept
+def _insert_texts(conn: Connection, kept: Sequence[tuple[Stored, float | None]]) -> None:
+    split = {entry.seq: passages.split(entry.result.interaction) for entry, _ in kept}
+    rows = [
+        {"seq": entry.seq, "interaction": split[entry.seq].own, "chance": chance}
+        for entry, chance in kept
     ]
-    if kept:
-        conn.execute(upsert(conn, texts).on_conflict_do_nothing(), kept)
+    if rows:
+        conn.execute(texts.insert(), rows)
+        passages.add(conn, split)
+
+
+def _insert_failures(conn: Connection, entries: Sequence[Stored]) -> None:
     failed = [
         {
             "seq": seq,

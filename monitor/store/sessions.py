@@ -167,10 +167,8 @@ def expire_evidence(conn: Connection, before: float, limit: int) -> bool:
 
 
 def without_evidence(session: StoredSession) -> StoredSession:
-    own, of_turns = (
-        {name: msgspec.structs.replace(score, evidence=()) for name, score in scores.items()}
-        for scores in (session.scores, session.turn_scores)
-    )
+    """Also without the reasoning, which may quote as much."""
+    own, of_turns = map(results.unexplained, (session.scores, session.turn_scores))
     return msgspec.structs.replace(session, scores=own, turn_scores=of_turns)
 
 
@@ -208,7 +206,9 @@ def _row(session: StoredSession) -> dict[str, Any]:
         "outcomes": results.outcome_marks(session.all_scores),
         "scores": results.scores_json(session.scores),
         "turn_scores": results.scores_json(session.turn_scores),
-        "has_evidence": any(score.evidence for score in session.all_scores.values()),
+        "has_evidence": any(
+            score.evidence or score.reasoning for score in session.all_scores.values()
+        ),
         "counted_as": session.counted_as and as_json(session.counted_as),
     }
 

@@ -83,6 +83,11 @@ def as_key(text: str) -> str:
     return start.encode()[: MAX_KEY_BYTES - len(suffix)].decode(errors="ignore") + suffix
 
 
+def digest_of(text: str) -> int:
+    """A key for a text that fits a BigInteger column."""
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
 def chunks(items: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
     """Pieces small enough for the parameters of one statement."""
     return (items[start : start + size] for start in range(0, len(items), size))

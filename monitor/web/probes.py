@@ -22,6 +22,8 @@ def probe_routes(health: Health) -> list[Route]:
     async def ready(_: Request) -> Response:
         if problems := health.problems:
             return JSONResponse({"status": "not ready", "problems": problems}, 503)
+        if warnings := health.warnings:
+            return JSONResponse({"status": "degraded", "warnings": warnings})
         return JSONResponse({"status": "ready"})
 
     return list(map(Route, PROBE_PATHS, (metrics, alive, ready)))

@@ -43,7 +43,7 @@ def test_text_goes_first_then_scores_and_never_an_accepted_case(serve, store_con
     assert (kept["status"], kept["interaction"]["input"]) == ("accepted", "Are you open?")
 
 
-def test_the_oldest_results_go_when_the_store_is_too_large(serve, store_config):
+def test_the_largest_agents_results_go_when_the_store_is_too_large(serve, store_config):
     service = serve(store_config)
     service.result(service.send(good("oldest", timestamp=time.time() - 30 * 86_400))[0])
     for body in workload.requests(1700, 1, "genai"):
@@ -52,7 +52,7 @@ def test_the_oldest_results_go_when_the_store_is_too_large(serve, store_config):
     service.result(service.send(good("newest"))[0])
     sweep(service, max_mb=2)
     assert 100 < stored_count(service) < 1500
-    assert (status_of(service, "oldest"), status_of(service, "newest")) == (404, 200)
+    assert (status_of(service, "oldest"), status_of(service, "newest")) == (200, 200)
     with opened(service) as store, store.read() as conn:
         by_minute, by_hour = (
             sum(row.scored for row in conn.execute(table.select()) if row.dimension == "overall")

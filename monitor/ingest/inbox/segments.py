@@ -13,6 +13,8 @@ from enum import IntEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from monitor.store.data_folder import sync_folder
+
 _HEADER = struct.Struct("<IIdB")  # length, checksum, unix time, kind
 
 
@@ -81,11 +83,3 @@ class Segment:
                 if zlib.crc32(body) != checksum:
                     return
                 yield InboxEntry(BodyKind(kind), received, body)
-
-
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

@@ -12,8 +12,9 @@ from monitor.config.sections import InboxConfig
 from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.service import INBOX_BACKLOG, INBOX_CAPACITY
 from monitor.health import Health
-from monitor.ingest.inbox.segments import InboxEntry, Segment, sync_folder
+from monitor.ingest.inbox.segments import InboxEntry, Segment
 from monitor.scoring.pipeline import Payload
+from monitor.store.data_folder import sync_folder
 
 SEGMENT_BYTES = 16 * 2**20
 SEGMENT_SECONDS = 5

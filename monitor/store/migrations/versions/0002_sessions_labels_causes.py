@@ -15,6 +15,9 @@ def upgrade() -> None:
     _merge_queues()
     _add_sessions()
     _add_causes()
+    _date_explanations()
+    _add_passages()
+    _add_tombstones()
 
 
 def _widen_results() -> None:
@@ -146,3 +149,45 @@ def _add_causes() -> None:
         op.add_column(table, sa.Column("cause_id", sa.Text()))
         op.create_index(f"ix_{table}_cause_id", table, ["cause_id"])
     op.add_column("alerts", sa.Column("causes", sa.Text()))
+
+
+def _date_explanations() -> None:
+    op.add_column("results", sa.Column("explained_at", sa.Double()))
+    op.execute("UPDATE results SET explained_at = stored_at")
+    present = sa.text("explained_at IS NOT NULL")
+    op.create_index(
+        "ix_results_explained_at",
+        "results",
+        ["explained_at"],
+        sqlite_where=present,
+        postgresql_where=present,
+    )
+
+
+def _add_passages() -> None:
+    row_id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.create_table(
+        "passages",
+        sa.Column("digest", row_id, nullable=False, autoincrement=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name="pk_passages"),
+    )
+    op.create_table(
+        "passage_uses",
+        sa.Column("seq", sa.BigInteger(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.BigInteger(), nullable=False, index=True),
+        sa.PrimaryKeyConstraint("seq", "place", name="pk_passage_uses"),
+        sqlite_with_rowid=False,
+    )
+
+
+def _add_tombstones() -> None:
+    op.create_table(
+        "tombstones",
+        sa.Column("digest", sa.BigInteger(), nullable=False),
+        sa.Column("agent", sa.Text(), nullable=False),
+        sa.Column("erased_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", "agent", name="pk_tombstones"),
+    )

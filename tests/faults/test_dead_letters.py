@@ -1,0 +1,74 @@
+"""A bug of our own sets data aside on disk, blocks nothing else, and is made good by a replay."""
+
+import os
+import time
+
+import pytest
+
+from monitor.config import load_config
+from monitor.errors import UnavailableError
+from monitor.formats.outcome import Unstored
+from monitor.scoring.dead_letters import DeadLetters
+from tests.faults.ledger import files_of
+from tests.support.interactions import agent_span, good, hex_id, spans
+
+BUGS = """
+import os, sys
+if "serve" in sys.orig_argv:
+    from monitor.formats import otlp
+    from monitor.results.privacy import Privacy
+    from monitor.scoring.inline import InlineScoring
+    from monitor.traces.assembly import Assembler
+    from monitor.traces.completeness import CompletenessCheck
+
+    def break_on(owner, name, word, text=repr):
+        real = getattr(owner, name)
+        def broken(*arguments, **options):
+            if word in text(arguments) and not os.path.exists(os.environ["FIXED"]):
+                raise KeyError(word)
+            return real(*arguments, **options)
+        setattr(owner, name, broken)
+
+    break_on(Privacy, "kept", "Storing")
+    break_on(InlineScoring, "score", "Scoring")
+    break_on(Assembler, "add", "Assembling")
+    break_on(CompletenessCheck, "run", "unreadable", lambda a: repr(vars(a[0])))
+    break_on(otlp, "_from_protobuf", "Decoding")
+"""
+
+
+@pytest.fixture
+def buggy(tmp_path):
+    """The environment of a service that has bugs until the file `fixed` exists."""
+    (tmp_path / "sitecustomize.py").write_text(BUGS)
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", ".")])
+    return {"PYTHONPATH": path, "FIXED": str(tmp_path / "fixed")}
+
+
+def test_forget_reaches_dead_letters(serve, buggy, tmp_path):
+    service = serve(env=buggy)
+    service.send(
+        good("a", input="Storing wombats?", session_id="s-1"),
+        good("b", input="Storing quokkas?", session_id="s-10"),
+    )
+    service.send_otlp(spans((0xAB, 1, None, agent_span("Assembling numbats?", "Yes."))))
+    service.wait_metric("not_scored_total", 3, reason="internal_error")
+    service.stop()
+    for key in ("s-1", hex_id(0xAB)):
+        assert "erased 1 from the dead letters" in service.cli("forget", key).stdout
+    left = files_of(service)
+    assert [word in left for word in (b"wombats", b"numbats", b"quokkas")] == [False, False, True]
+    assert "deleted 1" in service.cli("dead-letters", "--delete").stdout
+    assert b"quokkas" not in files_of(service)
+
+
+def test_dead_letters_are_bounded_and_expire(tmp_path):
+    letters = DeadLetters(load_config(None, {"inbox": {"max_mb": 1}}), tmp_path)
+    letters.add(Unstored("request", bytes(2**20)))
+    with pytest.raises(UnavailableError, match="full"):
+        letters.add(Unstored("request", b"{}"))
+    letters.expire(time.time() + 13 * 86_400)
+    assert len(list(letters)) == 1
+    letters.expire(time.time() + 15 * 86_400)
+    letters.add(Unstored("request", b"{}"))
+    assert [letter.size for letter in letters] == [2]

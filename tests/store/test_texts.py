@@ -1,0 +1,76 @@
+"""Which texts are kept, how what they repeat is stored once, and how all of it expires."""
+
+import random
+
+from sqlalchemy import select
+
+from monitor.config import load_config
+from monitor.config.sections import RetentionConfig
+from monitor.store import erasure, passages, results, retention
+from scorers import Message, ToolCall
+from tests.faults.ledger import opened
+from tests.support.interactions import good, unanswered
+from tests.support.stored import entry, put
+
+DEFAULT_ALLOWANCE = load_config().privacy.passing_texts_per_minute
+INSTANT = 1e-9
+
+
+def conversation(rng, session_id, turns):
+    history = []
+    for number in range(turns):
+        question = f"{session_id} asks {number} " + "é\0\n],[" * rng.randrange(60)
+        documents = rng.choices(["Opening hours. " * 30, "Returns. " * 30, ""], k=rng.randrange(4))
+        fields = {"instructions": "Be kind. " * 100, "context": documents, "history": [*history]}
+        yield entry({}, session_id=session_id, input=question, **fields)
+        calls = [ToolCall("find", {"n": number}, {"found": [1, None]})]
+        history += [Message("user", question), Message("assistant", "Here.", calls)]
+
+
+def passage_bodies(store):
+    with store.read() as conn:
+        return conn.scalars(select(passages.passages.c.body)).all()
+
+
+def test_what_repeats_is_stored_once_read_back_whole_and_erased_with_its_last_use(store):
+    rng = random.Random(1)
+    turns = [turn for name in ("ann", "bob") for turn in conversation(rng, name, 15)]
+    put(store, turns[:7])
+    put(store, turns[7:])
+    bodies = passage_bodies(store)
+    assert [sum(word in body for body in bodies) for word in ("Be kind", "ann asks 0")] == [1, 1]
+
+    erasure.forget(store, "ann", None)
+    assert not any("ann asks" in body for body in passage_bodies(store))
+    with store.read() as conn:
+        for turn in turns[15:]:
+            read = results.get(conn, "default", turn.result.id).result
+            assert read.interaction == turn.result.interaction
+    list(retention.apply(store, RetentionConfig(text_days=INSTANT)))
+    assert passage_bodies(store) == []
+
+
+def test_a_comment_is_kept_without_the_text_and_expires_with_all_reasoning(serve, store_config):
+    service = serve(store_config | {"privacy": {"passing_texts_per_minute": 0}})
+    service.send(good("a", session_id="s"), unanswered("b", session_id="s"))
+    service.wait_scored(2)
+
+    def rate_and_read(**fields):
+        service.http.post("/v1/feedback", json={"id": "a"} | fields).raise_for_status()
+        return service.result("a")["scores"]["feedback"]["evidence"]
+
+    def words_after_expiry():
+        with opened(service) as store:
+            list(retention.apply(store, RetentionConfig(text_days=INSTANT)))
+        scores = [score for key in "ab" for score in service.result(key)["scores"].values()]
+        return [words for s in scores for words in (s["reasoning"], s["evidence"]) if words]
+
+    assert rate_and_read(score=0, comment="Wombats!") == ["Wombats!"]
+    assert rate_and_read(score=0.25) == ["Wombats!"]
+    assert rate_and_read(score=1, comment="Sorry.") == ["Wombats!", "Sorry."]
+    reasoning = service.result("b")["scores"]["answered"]["reasoning"]
+    assert words_after_expiry() == []
+    assert rate_and_read(score=0, comment="Weeks later.") == ["Weeks later."]
+    assert words_after_expiry() == []
+    assert service.result("b")["failed_dimensions"] == ["answered"]
+    assert reasoning not in service.http.get("/api/sessions").text
