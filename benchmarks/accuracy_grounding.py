@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from benchmarks.accuracy import auroc
 from benchmarks.labelled import Half, half_of, rows
-from scorers import Interaction, Message, Score
+from scorers import Interaction, Message, Score, ToolCall
 from scorers.grounding import FactualConsistency
 from scorers.grounding.sources import Sources
 from scorers.models.classifier import Classifier
@@ -124,6 +124,15 @@ def report_real_runs(scorer: Scorer, half: Half) -> None:
         print(f"  {name}: {cost:.2f} ms a turn")
 
 
+def report_large_result(scorer: Scorer) -> None:
+    rng = random.Random(1)
+    result = str([round(rng.random() * 10_000, 2) for _ in range(430_000)])
+    answer = "The peak was 12,345.67 on March 5."
+    run = Interaction(input="Peak?", output=answer, tool_calls=[ToolCall("read", {}, result)])
+    _, cost = timed_scores(scorer, [run])
+    print(f"  a result of {len(result) / 1e6:.1f} MB of numbers: {cost:.0f} ms")
+
+
 def report_grounding(scorer: Scorer, half: Half) -> None:
     labelled = rows("grounding", half)
     report_by_source(scorer, labelled)
@@ -133,6 +142,7 @@ def report_grounding(scorer: Scorer, half: Half) -> None:
     report_failures("every reply of those runs", scorer, replies)
     if type(scorer) is FactualConsistency:
         report_real_runs(scorer, half)
+        report_large_result(scorer)
         report_altered_numbers(scorer, [row for row in labelled if row.metadata["label"]] + replies)
 
 

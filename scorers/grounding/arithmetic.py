@@ -14,17 +14,21 @@ from scorers.grounding.units import MONEY, PERCENT, TEMPERATURE
 MAX_OPERANDS = 12
 _MAX_COUNT = 100
 _MAX_TERMS = 10
-_MAX_SIGNED_TERMS = 6
+_MAX_SIGNED_TERMS = 7
+_MAX_PAIRED = 100
 
 _WORKING_OUT = re.compile(
-    r"[=+×]|\b(?:(?:sub)?total|sum\b|altogether|combined|in all|together|overall|differen|remain"
+    r"[=+×]|% of [0-9]"
+    r"|\b(?:(?:sub)?total|sum\b|altogether|combined|in all|together|overall|differen|remain"
     r"|left|(?:more|less|fewer)(?! than [0-9])|extra|additional|sav(?:e|ing)|higher|lower|longer"
-    r"|shorter|warmer|colder|comes? to|average|both|increase|decrease|grew|rose|fell|plus|minus"
+    r"|shorter|warmer|colder|comes? to|averag|both|increase|decrease|grew|rose|fell|plus|minus"
     r"|grow|declin|drop|percent(?:age)? change|mean\b|median|ratio\b|net\b|across|outstanding"
+    r"|all [0-9]"
     r"|gesamt|insgesamt|reste|quedan)|合计|合計|总|共"
 )
 _WORKING_OUT_MONEY = re.compile(
     r"\b(?:cheaper|owe|due|balance|each|per |pay|charged|refund|after|discount|would|including"
+    r"|will have|leaves|brings|get back"
     r"|about|around|approx|roughly|that(?: is|'s)|for (?:the )?(?:[0-9]|two|three|four))"
 )
 
@@ -51,9 +55,18 @@ def has_too_many_ways(target: Figure, operands: Sequence[Figure]) -> bool:
     return target.kind == PERCENT or _value(target) <= _MAX_TERMS * sum(usable)
 
 
+def differences(target: Figure, operands: Sequence[Figure]) -> Iterator[float]:
+    """Of any two amounts, however far back. Only with cents is such a match more than chance."""
+    if target.kind == MONEY and _value(target) % 1:
+        amounts = list(dict.fromkeys(_value(f) for f in operands if _is_alike(f, target)))
+        yield from (abs(a - b) for a, b in combinations(amounts[-_MAX_PAIRED:], 2))
+
+
 def sums(target: Figure, operands: Sequence[Figure], counts: Sequence[float]) -> Iterator[float]:
     """Sums of any of the last few operands, some perhaps taken away, for each of several people."""
-    terms = [_value(f) for f in operands if _is_alike(f, target)][-_MAX_TERMS:]
+    alike = [f for f in operands if _is_alike(f, target)]
+    surely_alike = [f for f in alike if f.kind]
+    terms = [_value(f) for f in (surely_alike if len(surely_alike) > 1 else alike)[-_MAX_TERMS:]]
     signs = (1, -1) if len(terms) <= _MAX_SIGNED_TERMS and target.kind == MONEY else (1,)
     totals = {0.0}
     for term in terms:

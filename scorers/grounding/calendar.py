@@ -95,7 +95,7 @@ class Calendar:
         if wanted in self._partial:
             return True
         # A source may leave the year out, or give it elsewhere.
-        return (0, month, day) in self._dates and (not self._years or year in self._years)
+        return (0, month, day) in self._dates and (not self.years or year in self.years)
 
     def _may_be_unread(self, wanted: Date) -> bool:
         _, month, day = wanted
@@ -173,9 +173,9 @@ class Calendar:
         return {each for y, m, d in self._dates for each in product((y, 0), [m], (d, 0))}
 
     @cached_property
-    def _years(self) -> set[int]:
+    def years(self) -> set[int]:
         words = self._sources.vocabulary
-        stated = {year for year in range(1900, 2100) if str(year) in words}
+        stated = {year for year in range(1500, 2100) if str(year) in words}
         now = self._sources.interaction.timestamp
         return stated | {now.year, now.year + 1} if now else stated
 

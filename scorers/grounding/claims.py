@@ -6,7 +6,14 @@ import re
 from msgspec import Struct
 
 from scorers.grounding.facts import Facts
-from scorers.grounding.language import ENGLISH, FUNCTION_WORDS, GERMAN, is_prose, language_of
+from scorers.grounding.language import (
+    ENGLISH,
+    FUNCTION_WORDS,
+    GERMAN,
+    is_prose,
+    language_of,
+    word_set,
+)
 from scorers.grounding.names import Names
 from scorers.grounding.polarity import Polarity
 from scorers.grounding.sources import Sources
@@ -30,17 +37,27 @@ _REFERENCE = re.compile(
     r"|(?: out of (?:a possible )?|(?<=\.\d)/)(?:5|10|100|five|ten)\b(?:\.0)?|(?<=\d)/5(?= stars?)"
     r"|\b(?:\d|five|six|seven) days (?:a|per|of the) week|\b24 hours a day|(?<=open )24 hours"
     r"|\b\d\d?-(?:digit|character|letter|point)\b|(?:[*×x]|times| by) 100\b|(?i:covid)-19"
+    r"|\b(?:HTTP|UTF|ISO|SHA|RFC|AES|IPv|[Bb]ase)[ -]?\d{1,4}\b"
     r"|(?i:word count):? \d+"
     r"|^[A-Z][a-z]+(?: [A-Za-z]+)? \d(?=\**(?::|$))"
 )
-_MAY_REFER = re.compile(r"[\d【]| week|out of")
+_REFERRING_WORDS = word_set(
+    """passage passages doc docs document documents source sources step steps option options tip
+    tips method methods paso opcion etape century words word out week hours digit character letter
+    point 100 covid http utf iso sha sha1 sha256 rfc aes ipv4 ipv6 base64"""
+)
+_REFERRING_MARKS = re.compile(r"[\[【]|\(\d\)|/[157]|\d\**(?::(?!\d)|$)")
+"""Every reference has one of those words or one of these marks, which are quicker to find."""
 _SUPPOSITION = re.compile(
     r"\b(?:[Ff]or (?:example|instance), (?:if|say|suppose)|e\.g\.|[Ss]uppos(?:e|ing)\b"
     r"|[Aa]ssum(?:e|ing)\b|[Ll]et's say|in the format)[^)]*"
 )
-_MAY_SUPPOSE = re.compile(r"e\.g\.|ssum|uppos|s say|, if|, say|format")
+_SUPPOSING_WORDS = word_set("example instance g suppose supposing assume assuming say format")
 _MARKUP = re.compile(r"\*\*|^[#|]|^[-*•] .*:")
 _UP_TO_A_WORD = re.compile(r".* [^\W\dA-Z]{2,}(?= )", re.DOTALL)
+_CODE_SPAN = re.compile(r"`[^`]++`")
+_VALUE = re.compile(r"`(?=[^`]*[0-9@])[^\s=(]++")
+"""In backquotes, an id or an address is a fact. A command or the name of a class is not."""
 _QUESTION_MARKS = ("?", "？", "؟")
 _STATEMENT_THEN_QUESTION = re.compile(
     r"(?!(?:if|when|do|does|did|is|are|can|could|would|will|shall|should|which|what|how)\b)"
@@ -84,8 +101,11 @@ def _start_and_end(answer: str) -> str:
     return "\n".join(first + sentences(end)[1:])
 
 
-def assertion_of(claim: str) -> str:
-    """The claim without numbering, citations, suppositions and emphasis. A question is none."""
+def assertion_of(claim: str) -> tuple[str, list[str]]:
+    """The claim without numbering, citations, suppositions and emphasis, and its folded words.
+
+    Nothing is left of a question.
+    """
     marker = _LIST_MARKER.match(claim)
     text = claim[marker.end() if marker else 0 :].replace("’", "'")
     if text.rstrip("\"'”)*_ ").endswith(_QUESTION_MARKS):
@@ -93,11 +113,15 @@ def assertion_of(claim: str) -> str:
         text = statement[1] if statement else ""
     if claim.startswith("#") or (claim.endswith("**") and text.count("**") == 1):
         text += ":"  # a heading, like a label, is capitalised without being a name
-    if _MAY_REFER.search(text):
+    if "`" in text:
+        text = _CODE_SPAN.sub(lambda span: span[0] if _VALUE.fullmatch(span[0]) else "", text)
+    whole, words = text, folded_words(text)
+    if not _REFERRING_WORDS.isdisjoint(words) or _REFERRING_MARKS.search(text):
         text = _REFERENCE.sub("", text)
-    if _MAY_SUPPOSE.search(text):
+    if not _SUPPOSING_WORDS.isdisjoint(words):
         text = _SUPPOSITION.sub("", text)
-    return text.replace("*", "").replace("`", "").strip()
+    words = words if text == whole else folded_words(text)
+    return text.replace("*", "").replace("`", "").strip(), words
 
 
 def without_clauses(unwanted: re.Pattern[str], assertion: str) -> str:
@@ -176,8 +200,9 @@ class ClaimCheck:
         if self._sources.quotes(text):
             self._word_count += text.count(" ") // 2
             return Claim(text, [])
-        assertion = assertion_of(text)
-        words = folded_words(assertion)
+        assertion, words = assertion_of(text)
+        if not words:
+            return Claim(text, [], is_statement=False)
         claim = Claim(text, self._facts.unsupported(assertion, set(words)))
         content, unknown = self._content(words)
         if self._language is None and (unknown or not assertion.isascii()):
@@ -189,17 +214,19 @@ class ClaimCheck:
             assertion = without_clauses(COURTESY, assertion)
             content, unknown = self._content(words := folded_words(assertion))
         self._word_count += len(content)
-        self._unknown_count += self._count_new(unknown)
-        if self._language != GERMAN:  # where every noun has a capital
-            claim.faults += self._names.unsupported(
-                assertion, set(unknown), bool(_MARKUP.search(text))
-            )
+        new = self._count_new(unknown)
+        self._unknown_count += new
+        # In German, every noun has a capital.
+        if self._language != GERMAN and (unknown or "may" in words):
+            is_marked_up = _MARKUP.search(text) is not None
+            claim.faults += self._names.unsupported(assertion, set(unknown), is_marked_up)
         if statement != assertion:
             content, unknown = self._content(words := folded_words(statement))
+            new = self._count_new(unknown)
         claim.is_statement = bool(content)
         if content:
             claim.statement = statement
-            claim.word_count, claim.unknown_count = len(content), self._count_new(unknown)
+            claim.word_count, claim.unknown_count = len(content), new
             self._check_wording(claim, words, set(unknown))
         return claim
 
@@ -223,7 +250,7 @@ class ClaimCheck:
         return content, self._sources.lacks([word for word in content if not word[0].isdigit()])
 
     def _count_new(self, unknown: list[str]) -> int:
-        return len(unknown) - sum(map(self._sources.has_stem_of, unknown))
+        return len(unknown) - sum(map(self._sources.has_stem_of, unknown)) if unknown else 0
 
     def _settle_language(self) -> None:
         used, given = set(folded_words(self._answer)), self._sources.retrieved_vocabulary

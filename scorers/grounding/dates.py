@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Set
 from datetime import UTC, datetime
+from functools import lru_cache
 
 Date = tuple[int, int, int]
 """Year, month and day; 0 for a part that is not stated."""
@@ -39,11 +40,12 @@ _DAYS = (
 _YEAR = r"(?P<year>[12][0-9]{3})\b"
 _BEFORE_DIGITS = r"\b(?=[a-z]{3,10}+[.,]* (?:the |of |de )?[0-9])"  # spares trying every month
 _END = r"(?![0-9]|[:.,][0-9])"
-_NUMERIC_HINT = re.compile(r"[0-9](?:[-/.][0-9]{1,2}[-/.][0-9]|[年月년월])")
-_NUMERIC_DATES = [
+_NUMERIC_HINT = re.compile(r"[-/.](?<=[0-9].)[0-9]{1,2}[-/.][0-9]")
+_MONTH_SIGN = re.compile("[月월]")
+_YEAR_FIRST, _YEAR_LAST, _WITH_SIGNS = [
     re.compile(pattern)
     for pattern in (
-        r"(?<![\w.])(?P<year>[12][0-9]{3})([-/.])(?P<month>[01]?[0-9])\2(?P<day>[0-3]?[0-9])"
+        r"(?P<year>[12](?<![\w.].)[0-9]{3})([-/.])(?P<month>[01]?[0-9])\2(?P<day>[0-3]?[0-9])"
         r"(?![0-9])t?",
         r"(?<![\w.-])(?P<either>[0-3]?[0-9])([-/]|\.(?=[0-9]+\.[0-9]{4}))(?P<other>[0-3]?[0-9])\2"
         rf"(?P<year>[12][0-9]{{3}}|[0-9]{{2}}){_END}",
@@ -78,17 +80,21 @@ def take_dates(folded: str, vocabulary: Iterable[str]) -> tuple[list[tuple[str, 
     found: list[tuple[str, set[Date]]] = []
 
     def take(match: re.Match[str]) -> str:
-        readings = list(_readings(match.groupdict("")))
+        readings = _cached_readings(*match.groupdict("").items())
         if not all(readings):
             return match[0]
         found.extend((match[0].removesuffix("t"), each) for each in readings)
         return "|" * len(match[0])
 
-    patterns = _NUMERIC_DATES if _NUMERIC_HINT.search(folded) else []
-    if not MONTHS.keys().isdisjoint(vocabulary):
-        patterns = patterns + _NAMED_DATES
-    for pattern in patterns:
+    for pattern in (_YEAR_FIRST, _YEAR_LAST):
+        if not _NUMERIC_HINT.search(folded):
+            break
         folded = pattern.sub(take, folded)
+    if not folded.isascii() and _MONTH_SIGN.search(folded):
+        folded = _WITH_SIGNS.sub(take, folded)
+    if not MONTHS.keys().isdisjoint(vocabulary):
+        for pattern in _NAMED_DATES:
+            folded = pattern.sub(take, folded)
     return found, folded
 
 
@@ -110,6 +116,11 @@ def take_times(folded: str) -> tuple[list[tuple[str, set[int]]], str]:
         return "|" * len(match[0])
 
     return found, _TIME.sub(take, folded) if _MAY_HAVE_TIME.search(folded) else folded
+
+
+@lru_cache(4096)
+def _cached_readings(*parts: tuple[str, str]) -> list[set[Date]]:
+    return list(_readings(dict(parts)))
 
 
 def _readings(parts: dict[str, str]) -> Iterator[set[Date]]:

@@ -13,10 +13,11 @@ from scorers.grounding.items import Items
 from scorers.grounding.language import FUNCTION_WORDS
 from scorers.grounding.quantities import Quantities, Range, ranges_of
 from scorers.grounding.sources import Sources
-from scorers.grounding.units import DAY, DURATION, MONEY, NUMBER_WORDS, PERCENT, Unit
+from scorers.grounding.units import DAY, DURATION, MONEY, NUMBER_WORDS, PERCENT, UNITS, Unit
 from scorers.text import fold
 
 _DIGIT = re.compile("[0-9]")
+_BEFORE_AN_AGE = ("age ", "aged ", "age of ", "he was ", "he is ")
 _MAX_COUNT = 10
 _MAX_TIMES = 60
 _MAX_WORKINGS = 60
@@ -85,10 +86,12 @@ class Facts:
             return True
         if not figure.unit and self._identifiers.has_digits(folded, figure.start, figure.end):
             return True
+        if not figure.unit and self._items.is_count(
+            figure, vocabulary, quantities.count(figure.noun)
+        ):
+            return True
         ranges = ranges_of(figure, folded)
         if quantities.give(figure, ranges) or quantities.may_be_unread(figure, ranges):
-            return True
-        if self._items.is_count(figure, vocabulary, quantities.count(figure.noun)):
             return True
         return " " in figure.spelling and quantities.numerals.issuperset(figure.spelling.split())
 
@@ -106,6 +109,9 @@ class Facts:
         stated = self._stated[-2 * arithmetic.MAX_OPERANDS :]
         if figure.kind == DURATION and figure.unit and _within(ranges, self._spans(figure.unit)):
             return True
+        is_age = figure.unit is None and folded.endswith(_BEFORE_AN_AGE, 0, figure.start)
+        if (is_age or figure.unit == UNITS["year"]) and _within(ranges, self._years_between()):
+            return True
         # A basket's total is not the price of a thing in it.
         may_be_total = is_likely or (figure.unit and not self._items.is_named_in(folded))
         if may_be_total and _within(ranges, self._items.totals()):
@@ -121,6 +127,8 @@ class Facts:
         if self._sources.is_partly_read:
             return True
         if is_announced and arithmetic.has_too_many_ways(figure, self._retrieved_operands):
+            return True
+        if _within(ranges, arithmetic.differences(figure, self._retrieved_operands)):
             return True
         given = self._given_operands
         if any(
@@ -153,6 +161,12 @@ class Facts:
         spelled = [f for f in self.quantities.spelled_figures if not f.unit][-3:]
         latest = filter(_may_be_operand, self.quantities.figures[-4 * arithmetic.MAX_OPERANDS :])
         return [*latest, *spelled, *map(Figure.of, self._counts)]
+
+    def _years_between(self) -> Iterator[float]:
+        """An age is one less until the birthday."""
+        years = sorted(self.quantities.calendar.years)
+        for first, last in combinations(years if len(years) <= _MAX_COUNT else (), 2):
+            yield from (last - first, last - first - 1)
 
     def _spans(self, unit: Unit) -> Iterator[float]:
         """The time between two dates, or two times of day."""

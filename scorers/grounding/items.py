@@ -10,7 +10,7 @@ from scorers.grounding.figures import Figure
 from scorers.grounding.language import FUNCTION_WORDS, stem
 from scorers.grounding.records import Item, Records, numbers_in
 from scorers.grounding.sources import Sources
-from scorers.text import folded_words
+from scorers.text import fold, folded_words
 
 _LIST_ITEM = re.compile(r"^ *(?:[-*•]|\d+[.)]) ", re.MULTILINE)
 _CONTRAST = re.compile(
@@ -39,7 +39,7 @@ class Items:
 
     def is_count(self, figure: Figure, vocabulary: set[str], is_stated: bool) -> bool:
         """Whether it may be a count of entries. `is_stated` if a source counts the same thing."""
-        if figure.unit or not figure.readings or figure.readings[0][0] % 1:
+        if not figure.readings or figure.readings[0][0] % 1:
             return False
         count = figure.readings[0][0]
         if figure.noun and count == self._listed:
@@ -57,8 +57,13 @@ class Items:
         return count <= self._longest or self._sources.is_partly_read
 
     def is_named_in(self, folded_claim: str) -> bool:
-        words = folded_words(folded_claim)
-        return any(not records.items.keys().isdisjoint(words) for records in self._records)
+        words = set(folded_words(folded_claim))
+        return any(
+            fold(item.name) in folded_claim
+            for records in self._records
+            for word in words & records.items.keys()
+            for item in records.items[word][:_MAX_RIVALS]
+        )
 
     def is_anothers(self, figure: Figure, claim: str, folded: str, vocabulary: set[str]) -> bool:
         """Whether the claim names one item, and gives it a figure that only its neighbour has."""

@@ -43,6 +43,10 @@ _AS_A_PLACE = re.compile(
 _PLACE_FOLLOWS = re.compile(r"(?: [A-Z]\w+)* (?:to |→|->|\(|[Aa]irport|flight)")
 _CODE = re.compile(r"\b[A-Z]{3,12}\b")
 _CODE_VALUE = re.compile(r"[\"']([A-Z]{3,12})[\"']")
+_ADVICE = re.compile(
+    r"\b(?:[Yy]ou (?:can|could|may|might)|[Cc]onsider|recommend|suggest|such as)\b"
+)
+_WORD_ENDINGS = ("ied", "ated", "ized", "able", "ful", "ous", "ive", "error", "exception")
 _NOUN_FOLLOWS = re.compile(r"[ -]([a-z]++)")
 _SHORTEST_ROOT = 4
 
@@ -59,6 +63,8 @@ class Names:
             unknown_words = unknown_words | {"may"}
         elif not unknown_words:
             return []
+        if not self._sources.has_documents and (advice := _ADVICE.search(assertion)):
+            assertion = assertion[: advice.start()]  # what it suggests is not read from a record
         label = _LABEL.match(assertion)
         found = list(_CAPITALISED.finditer(assertion, label.end() if label else 0))
         is_mostly_capitals = len(found) > 3 and len(found) > 0.7 * len(assertion.split())
@@ -133,6 +139,8 @@ class Names:
         """An abbreviation is often the agent's own. It is wrong in the place of a source's."""
         if len(code) < 3 or fold(code) in self._sources.vocabulary:
             return False
+        if fold(code) in self._sources.arguments.vocabulary:  # SFO, for the user's San Francisco
+            return False
         return len(code) in self._code_lengths and code not in self._initials
 
     def _expands_a_code(self, match: re.Match[str]) -> bool:
@@ -153,6 +161,8 @@ class Names:
         for region in (word, word.removesuffix("n"), word.removesuffix("ese")):
             if not self._region_codes.isdisjoint(REGION_CODES.get(region, ())):
                 return True
+        if not self._named_regions.isdisjoint(REGION_CODES.get(word, ())):  # Poland for Polish
+            return True
         # Which city an airport's code stands for is not known here.
         text, start = match.string, match.start()
         is_place = _AS_A_PLACE.search(text, max(0, start - 40), start) or _PLACE_FOLLOWS.match(
@@ -210,6 +220,13 @@ class Names:
         )
 
     @cached_property
+    def _named_regions(self) -> set[str]:
+        words = REGION_CODES.keys() & self._sources.vocabulary
+        return {
+            code for word in words if word.endswith(("ish", "ch")) for code in REGION_CODES[word]
+        }
+
+    @cached_property
     def _has_airport_codes(self) -> bool:
         return any(_AIRPORT_CODE.search(part.text) for part in self._sources.results)
 
@@ -255,4 +272,5 @@ def _is_opening(match: re.Match[str]) -> bool:
 
 def _is_plain_word(name: str) -> bool:
     word = name.lower()
-    return is_ordinary(word) and not name.isupper() and word not in MONTHS
+    is_word = is_ordinary(word) or (len(word) > 6 and word.endswith(_WORD_ENDINGS))
+    return is_word and not name.isupper() and word not in MONTHS

@@ -8,10 +8,12 @@ from functools import cached_property
 from scorers.grounding.calendar import Calendar
 from scorers.grounding.figures import NUMERAL, Figure, readings_of
 from scorers.grounding.language import stem
+from scorers.grounding.source_text import SourceText
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import (
     IMPLIED_NUMBERS,
     MONEY,
+    NUMBER_WORDS,
     PERCENT,
     POUND,
     TEMPERATURE,
@@ -20,6 +22,8 @@ from scorers.grounding.units import (
 )
 
 _FIELD_ENDING = re.compile(r"([a-z]*)[\"']: \Z")
+_COUNTED_AFTER = re.compile(r"(?<![a-z])[a-z]++[\"']?: [\"']?[0-9]")
+_COUNTED_BEFORE = re.compile(rf"(?:[0-9]|\b(?:{'|'.join(NUMBER_WORDS)}))[ -]\Z")
 _VALUE_ENDS = re.compile(r"(?:\.0)?[,}] ?(?![0-9])")
 _HEDGE = re.compile(
     r"(?:(?P<above>over|more than|at least|above|upwards of|mas de|plus de)"
@@ -32,6 +36,7 @@ _MAX_ROUNDING = 0.25
 _MAX_SILENT_ROUNDING = 0.1
 _CONVERSION_SLACK = 0.025
 """A month is about 30 days, and a gigabyte about 1,024 megabytes."""
+_BINARY_SLACK = 1.075
 
 Range = tuple[float, float]
 
@@ -63,6 +68,7 @@ class Quantities:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self.calendar = Calendar(sources)
+        self._indexes: dict[SourceText, _Index] = {}
 
     @cached_property
     def numerals(self) -> set[str]:
@@ -79,11 +85,11 @@ class Quantities:
 
     def count(self, noun: str) -> bool:
         """Whether a source says how many of these there are."""
-        return self._sources.has_stem_of(noun) and stem(noun) in self._counted_nouns
-
-    @cached_property
-    def _counted_nouns(self) -> set[str]:
-        return set(map(stem, {figure.noun for figure in self.figures + self.spelled_figures}))
+        root, text = stem(noun), self._sources.folded
+        return any(
+            _COUNTED_AFTER.match(text, at) or _COUNTED_BEFORE.search(text, max(0, at - 12), at)
+            for at in (self._sources.places(root) if root else ())
+        )
 
     def spell(self, figure: Figure, folded_claim: str) -> bool:
         """Whether a source has the same digits. The common case, decided without parsing."""
@@ -97,7 +103,10 @@ class Quantities:
         sign = folded_claim[figure.start - 1 : figure.start]
         if sign in UNITS:
             return sources.mentions(sign + spelling)
-        return sources.mentions(f"{spelling} {figure.noun}")
+        unit_at = folded_claim.find(figure.noun, figure.end, figure.end + 32)
+        if not figure.noun or unit_at < 0:
+            return False
+        return sources.mentions(folded_claim[figure.start : unit_at + len(figure.noun)])
 
     def _is_a_bare_value(self, figure: Figure) -> bool:
         """Whether it is the value of a field whose name gives no other unit."""
@@ -126,12 +135,22 @@ class Quantities:
         if not figure.readings:  # a version or a list
             parts = figure.spelling.split(",")
             return figure.spelling in self.numerals or self.numerals.issuperset(parts)
+        # Often only the one source that has its digits needs parsing.
+        digits = str(int(figure.readings[0][0]))
+        likely = (part for part in self._sources.parts if digits in part.vocabulary)
+        if any(self._index_of(part).gives(figure, ranges) for part in likely):
+            return True
         if self._in_digits.gives(figure, ranges) or self._in_words.gives(figure, ranges):
             return True
         # How long a meeting is, or how many lines were written, is the agent's to say.
         if figure.kind != MONEY and self._written.gives(figure, ranges):
             return True
         return figure.unit is None and figure.is_plain and self._parts.gives(figure, ranges)
+
+    def _index_of(self, part: SourceText) -> "_Index":
+        if part not in self._indexes:
+            self._indexes[part] = _Index(part.figures)
+        return self._indexes[part]
 
     @cached_property
     def _in_digits(self) -> "_Index":
@@ -193,6 +212,8 @@ def _stated_in(theirs: Unit | None, figure: Figure, low: float, high: float) -> 
         yield low, high
         if ours.kind == PERCENT and high < 100:
             yield low / 100, high / 100
+        elif ours.kind == "data":  # a bare size is in bytes
+            yield low * ours.size, high * ours.size * _BINARY_SLACK
         elif ours.kind == MONEY and "." in figure.spelling:  # payment systems count in cents
             yield middle * 100 - 0.01, middle * 100 + 0.01
     elif ours.kind == theirs.kind:

@@ -10,6 +10,7 @@ _NAMING_FIELD = re.compile(r"(?:name|title|label|plan|sku|id|number|code|symbol)
 _QUANTITY_FIELDS = ("quantity", "qty", "count", "units")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _MAX_NAME_LENGTH = 60
+_MAX_GROUPINGS = 6
 
 Row = dict[str, Any]
 
@@ -47,7 +48,7 @@ class Records:
 
     @cached_property
     def totals(self) -> list[float]:
-        """The sum and the mean of each column, and its sum by quantity."""
+        """Each column's sum and mean, over all rows or those of one kind, and by quantity."""
         columns = [
             entries
             for _, entries in self.collections
@@ -55,13 +56,16 @@ class Records:
         ]
         weighted: list[float] = []
         for table in self.tables:
-            by_field: dict[str, list[float]] = {}
+            by_field: dict[tuple[str, ...], list[float]] = {}
             by_quantity: dict[str, float] = {}
-            for numbers in map(_numbers_by_field, table):
+            for row in table:
+                numbers = _numbers_by_field(row)
                 quantity = next((numbers[f] for f in _QUANTITY_FIELDS if f in numbers), 1)
+                groups = [cell for cell in row.items() if type(cell[1]) in (str, bool)]
                 for field, number in numbers.items():
-                    by_field.setdefault(field, []).append(number)
                     by_quantity[field] = by_quantity.get(field, 0) + number * quantity
+                    for group in [(), *groups[:_MAX_GROUPINGS]]:
+                        by_field.setdefault((field, *group), []).append(number)
             columns += [column for column in by_field.values() if len(column) > 1]
             weighted += by_quantity.values()
         sums = [(_sum(column), len(column)) for column in columns]

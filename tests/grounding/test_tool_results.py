@@ -78,6 +78,12 @@ ROWS = [
     (LEG, "You land at 1:30 AM on May 28.", "You land at 1:30 AM on May 30."),
     (VISIT, "Amal is booked from 3:00 to 3:45 PM.", "Amal is booked until 4:15 PM."),
     ({"at": "2027-05-04T15:10:00Z"}, "It ran at 11:10 AM EDT.", "It ran at 11:25 AM EDT."),
+    (INVOICES, "Nordvik: $1,712.40", "Nordvik: $1,721.40"),
+    ({"born": 1867, "died": 1934}, "She died aged 66.", "She died aged 61."),
+    ({"origin": "Polish"}, "She is from Poland.", "She is from Portugal."),
+    ({"file": "a.py", "size": 5120}, "It takes 5 KB.", "It takes 8 KB."),
+    ({"job": "k7x21"}, "Run `chmod 755 k7x21` to end the `KeyError`.", "The job is `k7x12`."),
+    ({"built": True}, "It is built. You could host it on Heroku.", "It was built by Heroku."),
     ({"courier": "Tomek", "country": "GB"}, "Tomek is in Britain.", "Your courier is Gareth."),
     ({"host": "Ilse", "state": "TX"}, "Ilse lives in Texas.", "Your host is **Tamsin**."),
 ]
