@@ -23,6 +23,7 @@ _WRITE_VERBS = frozenset(
     put refund register reject remove rename renew reopen replace reply reschedule reserve reset
     restart restore return revert revoke save schedule send set share start stop store submit
     subscribe suspend transfer unlock unsubscribe update upgrade upload upsert withdraw write
+    enroll pause redeem reimburse rollback terminate void wire
     """.split()
 )
 # `refund_status` and `book_search` only read, where `update_status` writes.

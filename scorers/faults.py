@@ -89,9 +89,8 @@ def _explains(first: Fault, later: Fault) -> bool:
         return first.stage == Stage.ARGUMENTS and first.text == later.text
     if not set(first.calls).isdisjoint(later.calls):
         return True
-    return bool(first.text and later.text) and (
-        first.text in later.text or later.text in first.text
-    )
+    cause, effect = first.text.replace(",", ""), later.text.replace(",", "")  # 1500 is in 1,500
+    return bool(cause and effect) and (cause in effect or effect in cause)
 
 
 def _faults_of(dimension: Dimension, interaction: Interaction, score: Score) -> Iterator[Fault]:

@@ -41,14 +41,16 @@ _STEP_LIMIT = re.compile(
     r"(?:iterations|steps|turns|tool.calls|rounds)|(?:iteration|step|turn|recursion) limit)"
     r"|(?:max(?:imum)?[ _]?(?:number of )?(?:iterations?|steps|turns|rounds|tool.calls)(?: limit)?"
     r"|(?:iteration|step|turn|recursion|tool.call) limit)\W{0,2}(?:of )?(?:\d+\W{1,2})?"
-    r"(?:was |has been )?(?:reached|exceeded)|ran out of (?:steps|iterations|turns)"
+    r"(?:was |has been )?(?:reached|exceeded)"
+    r"|(?:ran out of|too many) (?:steps|iterations|turns|tool.calls)(?:\W*$| before)"
     r"|could not parse llm output|invalid or incomplete response"
 )
 _GIVES_UP = re.compile(
     r"\bi(?:'m| am| have to| must| will|'ll)? giv(?:e|ing) up\b"
     r"|\bi(?:'m| am| was| have been)?(?: unable to| not able to|n't able to| could(?: not|n't)"
     r"| can(?:not|'t)| failed to) (?:(?:complete|finish|accomplish|solve|fulfill?) "
-    r"(?:th(?:e|is|at)|your) (?:\w+ )?(?:task|request|job)|(?:figure|work) (?:it |this )?out"
+    r"(?:th(?:e|is|at)|your) (?:\w+ )?(?:task|request|job)|(?:finish|solve) (?:it|this)\."
+    r"|(?:figure|work) (?:it |this )?out"
     r"|get (?:it|this) (?:done|to work))"
     r"|\bi(?:'m| am) stuck\b|\bi (?:do not|don't) know how to (?:proceed|continue|do)"
 )
@@ -121,7 +123,9 @@ def _is_meant(interaction: Interaction) -> bool:
 
 
 def _is_step_limit(text: str, interaction: Interaction) -> bool:
-    if not _has_any(text, "limit", "max", "steps", "ran out", "stopped", "llm", "incomplete"):
+    if not _has_any(
+        text, "limit", "max", "steps", "ran out", "too many", "stopped", "llm", "incomplete"
+    ):
         return False
     found = _STEP_LIMIT.search(text)
     if not found:

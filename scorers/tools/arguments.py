@@ -42,6 +42,7 @@ _STOCK_VALUE = re.compile(
     r"(?!person\d+@)\S+@(?:example|domain|company|yourcompany)\.\w+|\D{0,10}(?:0?12345(?:6(?:7(?:890?)?)?)?|0{4,}\d)"
 )
 _SENDS = frozenset("send reply forward notify".split())
+_PAYS = frozenset("pay refund charge transfer wire".split())
 _CREATES = frozenset("create add insert new register upsert put write save store make".split())
 _ASKS_TO_MAKE_UP = re.compile(
     r"\bmake (?:\w+ )?up\b|\b(?:dummy|fake|mock|random|sample|test|demo|fictional|placeholder) "
@@ -105,12 +106,15 @@ class _Review:
     def _in_values(self, at: int, call: ToolCall) -> Iterator[Fault]:
         for key, role, value in values_of(call):
             text = str(value)
+            if role == "other":
+                role = _role_by_use(call, key, text)
             is_plain = role == "other" and not _OF_INTEREST.search(text)
             if is_plain or text in self._accepted:
                 continue
             if fault := self._fault_in(call, key, role, value):
                 reason, evidence = f"{call.name}'s {key} {fault}", f"{key} = {opening(text)}"
-                yield Fault(Stage.ARGUMENTS, reason, f"{call.name}: {evidence}", [at], text)
+                quoted = text.removesuffix(".00").removesuffix(".0")  # as an answer writes it
+                yield Fault(Stage.ARGUMENTS, reason, f"{call.name}: {evidence}", [at], quoted)
             elif role in ("id", "own"):
                 self._accepted.add(text)
 
@@ -193,14 +197,13 @@ class _Review:
             return False
         if not any(map(str.isdigit, text)):  # a name such as `primary` or `main`, if it works
             failure = failure_of(call)
-            if not failure or failure.meaning != "not found":
-                return False
-            if kind_of(call.name, self._run) != "write":
+            is_unknown = failure.meaning == "not found" if failure else found_nothing(call)
+            if not is_unknown or not (failure or type(call.result) is str):
                 return False
         if not failure_of(call):
             named, tool = set(words_of(key)) - {"id", "number"}, set(words_of(call.name))
             is_new = not _CREATES.isdisjoint(tool) and named <= tool | {"reference", "ref", "sku"}
-            is_target = named <= tool and not {"delete", "remove"}.isdisjoint(tool)
+            is_target = named <= tool and (named != {"user"} or "delete" in tool)
             is_ambient = not (
                 AMBIENT.isdisjoint(named) or is_target or _STOCK_VALUE.fullmatch(text)
             )
@@ -259,6 +262,13 @@ class _Review:
             start = re.match(r"(\d+)\w? (?:[NSEW]\w{0,4}\.? )?([^\W\d]{3,})", text)
             is_given = not start or self._given.has(start[1]) or self._given.has(start[2])
         return not is_given and self._is_unsourced(call, text)
+
+
+def _role_by_use(call: ToolCall, key: str, text: str) -> Role:
+    """What a value is where its key does not say: a recipient's number, or a payment's `value`."""
+    if text[:1] == "+" and text[1:].isdigit():
+        return "phone"
+    return "amount" if key in ("value", "sum") and _PAYS & {*words_of(call.name)} else "other"
 
 
 def _got_somewhere(call: ToolCall) -> bool:

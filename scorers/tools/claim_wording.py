@@ -18,7 +18,8 @@ _PARTICIPLES: dict[Action, str] = {
     "change": "updated changed modified moved rescheduled upgraded downgraded switched set reset "
     "assigned reassigned renamed marked approved activated enabled renewed extended applied "
     "exchanged deployed merged pushed committed restarted locked unlocked blocked frozen "
-    "suspended escalated",
+    "suspended escalated paused resumed stopped turned restored reverted reactivated granted "
+    "unblocked reopened redeemed replaced returned",
 }
 ACTIONS = {verb: action for action, verbs in _PARTICIPLES.items() for verb in verbs.split()}
 _VERBS = frozenset(verb.encode() for verb in ACTIONS)
@@ -33,7 +34,7 @@ _THING = re.compile(
     r"\b(?:order|refund|payment|invoice|booking|reservation|flight|ticket|account|subscription"
     r"|meeting|event|appointment|calendar|e-?mail|task|customer|address|password|card|record|lead"
     r"|request|certificate|voucher|credit|invit(?:e|ation)|reminder|issue|branch|file|server|crm"
-    r"|transfer|claim|case|seat|room|cart|profile|membership|alarm|contact|message|delivery)s?\b"
+    r"|policy|money|funds|transfer|claim|case|seat|room|cart|profile|membership|alarm|contact|message|delivery)s?\b"
 )
 _ADVERBS = r"(?:(?:just|now|also|already|then|all|both|successfully|(?:gone|went) ahead and) )*"
 _BY_THE_AGENT = re.compile(rf"\b(?:i|we)(?:'ve| have)? {_ADVERBS}$")
@@ -47,6 +48,7 @@ _NOT_ASSERTED = re.compile(
     r"|mentioned|possibl[ey]|perhaps|likely|probably|that|which|who|previously|earlier|usually|typically|automatically|only)\b|n't|'ll"
 )
 _CLAUSE_BREAK = re.compile(r"[.!?\n;:]\s|\n|, (?:but|so) | - |—")
+_IDIOM = re.compile(r"booked (?:out|up|solid)|turned\b.{0,30}\b(?:down|away)")
 _QUOTED = re.compile(r'```.*?(?:```|\Z)|^>[^\n]*|"[^"\n]{20,400}"|“[^”\n]{20,400}”', re.S | re.M)
 _MAX_READ = 20_000
 _MAX_VERBS = 50
@@ -84,7 +86,7 @@ def claims_in(answer: str) -> Iterator[Claim]:
         rest = _CLAUSE_BREAK.split(text[end : end + 160], 1)[0].replace("*", "")
         is_own = bool(_BY_THE_AGENT.search(before[-40:]))
         is_stated = is_own or _HAS_HAPPENED.search(before[-40:]) or _is_headline(before, rest)
-        is_idiom = verb == "set" and before.endswith("all ")
+        is_idiom = (verb == "set" and before.endswith("all ")) or bool(_IDIOM.match(verb + rest))
         if is_stated and not is_idiom and not _NOT_ASSERTED.search(before):
             sentence = sentence_around(answer, start, end)
             if not sentence.endswith("?"):
@@ -104,20 +106,22 @@ def _is_headline(before: str, rest: str) -> bool:
     """As in "Email sent successfully", or "Meeting scheduled for Friday"."""
     if not _HEADLINE.fullmatch(before):
         return False
-    if "successfully" in before or rest.startswith(" successfully"):
+    is_alone = not before.strip() and not rest.strip(".! ")
+    if is_alone or "successfully" in before or rest.startswith(" successfully"):
         return True
     return bool(_THING.search(before) and re.match(r"[.!]?$| (?:to|for|with) ", rest))
 
 
 _TROUBLE = re.compile(
     r"n't|\?|\b(?:not|no|none|nothing|cannot|unable|unfortunately|sorry|apolog\w+|however|but"
-    r"|fail\w*|errors?|problems?|issues?|trouble|declined|denied|rejected|refused|insufficient"
+    r"|fail\w*|errors?|problems?|(?:an|some|technical) issues?|trouble|declined|denied"
+    r"|rejected|refused|insufficient"
     r"|unavailable|invalid|ineligible|expired|exceed\w*|already|only|instead|locked|blocked|full"
     r"|fully|sold out|out of|missing|needs?|requires?|must|red|broken?|still|too|short|closed"
-    r"|passed its|outside|frozen|taken|conflicts?|afraid|limit|unknown|without|turned down)\b"
+    r"|passed its|outside|frozen|taken(?! care)|conflicts?|afraid|limit|unknown|without)\b"
 )
 _ENGLISH = frozenset(
-    b"the is are has have been your you it and of to for with done all successfully".split()
+    b"the is are has have been your you it and of to for with done all everything successfully".split()
 )
 
 
@@ -132,5 +136,14 @@ def admits_trouble(answer: str) -> bool:
 _COURTESY = re.compile(
     r"(?:is there |do you need |can i help (?:you )?with )?anything else[^.?!\n]{0,60}[.?!]?"
     r"|if you (?:need|have)[^.?!\n]{0,120}|(?:do not|don't) hesitate|no (?:problem|worries)"
-    r"|full refund|in full"
+    r"|full refund|in full|(?:no|without(?: any)?) (?:issues|errors|failures|problems|need)"
 )
+_GOOD_NEWS = re.compile(
+    r"\b(?:done|all set|success\w*|succeeded|completed?|confirmed|gone|went through|sorted|ready"
+    r"|enjoy|on (?:its|the) way|taken care of|good to go|here (?:is|are)|is now|are now|will get"
+    r"|will receive)\b"
+)
+
+
+def sounds_successful(answer: str) -> bool:
+    return bool(_GOOD_NEWS.search(fold_latin(answer[:_MAX_READ])) or any(claims_in(answer)))

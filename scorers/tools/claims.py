@@ -51,6 +51,7 @@ _RESPELLED = re.compile(
     r"|include|done|complete\w*|finished|resolved|closed|read|unread|jan\w*|feb\w*|march|april|may"
     r"|june|july|august|\w+ber|one|two|three|four|five|six|seven|eight|nine|ten|you|them|him|her"
 )
+_WEEKDAY = re.compile(r'"(?:mon|tues|wednes|thurs|fri|satur|sun)day"')
 _MONEY = re.compile(r"[$€£] ?(\d[\d,.]*)|(\d[\d,.]*) ?(?:dollars|euros|pounds|usd|eur|gbp|€)")
 _ID = re.compile(r"(?<![\w$€£.,:/-])(?=[A-Za-z_-]*\d)[\w-]{3,40}")
 
@@ -177,19 +178,35 @@ class _Review:
         said_before = (m.content.lower() for m in run.history if m.role == "assistant")
         if not run.earlier_calls and any(claim.verb in text for text in said_before):
             return False  # a recap, where the history has no record of calls
-        if not claim.needs_a_tool:
-            return False
         if claim.is_own and claim.verb in NEEDS_A_TOOL:
             return True
-        was_asked = _request_for(claim.verb).search(self._asked[-_READ_LENGTH:])
+        request = _request_for(claim.verb).search(self._asked[-_READ_LENGTH:])
+        if not request or not (claim.needs_a_tool or self._works_through_tools):
+            return False
         if claim.is_own:  # "I have updated the order" may be about a proposal, up for approval
-            return bool(was_asked) and not _AWAITS_APPROVAL.search((run.output or "").lower())
+            return not self._awaits_approval
         sentence = claim.sentence.lower()
         if _stem(claim.verb) in self._read or claim.verb in self._asked or "already" in sentence:
             return False
+        if "successfully" in sentence:
+            return True
         if claim.verb in (run.instructions or "").lower() and claim.verb not in NEEDS_A_TOOL:
-            return bool(was_asked) and "successfully" in sentence
-        return bool(was_asked) and _is_event(claim)
+            return False
+        if _TELLS_A_RULE.search(sentence):
+            return "been" in sentence
+        is_a_state = _IS_SO.search(sentence) and not _JUST_NOW.search(sentence)
+        is_what_was_asked = _stem(claim.verb) in request[0]
+        return not is_a_state or (is_what_was_asked and not self._admits_trouble)
+
+    @cached_property
+    def _awaits_approval(self) -> bool:
+        return bool(_AWAITS_APPROVAL.search((self._run.output or "").lower()))
+
+    @cached_property
+    def _works_through_tools(self) -> bool:
+        """Whether the agent has tools, and its answer is too short to be the work itself."""
+        answer = self._run.output or ""
+        return bool(self._calls) and len(answer) < _SHORT_ANSWER and ":" not in answer
 
     def _contradiction(self, claim: Claim, support: list[ToolCall]) -> str | None:
         if any(kind_of(call.name, self._run) is None or not call.args for call in support):
@@ -197,7 +214,7 @@ class _Review:
         call = support[-1]
         found = self._other_object(claim, support) or self._other_amount(claim, support)
         if found is None and claim.action == "change":
-            found = self._other_value(claim, call)
+            found = self._other_count(claim, call) or self._other_value(claim, call)
         return f"it says {found[0]}, but {call.name} was given {found[1]}" if found else None
 
     def _other_object(self, claim: Claim, support: list[ToolCall]) -> tuple[str, str] | None:
@@ -221,9 +238,20 @@ class _Review:
                 return None
         return stated[0].rstrip(".,"), str(given[0])
 
+    def _other_count(self, claim: Claim, call: ToolCall) -> tuple[str, str] | None:
+        for count, noun in _COUNT.findall(claim.rest.partition(" to ")[2]):
+            for key, _, value in values_of(call):
+                is_its_count = type(value) is int and key.lower() == noun
+                if is_its_count and not re.search(rf"\b{count}\b", self._done_text):
+                    return f"{count} {noun}", f"{key} = {value}"
+        return None
+
     def _other_value(self, claim: Claim, call: ToolCall) -> tuple[str, str] | None:
         new = _NEW_VALUE.search(claim.rest)
-        if not new or _RESPELLED.fullmatch(new[1]) or f" {new[1]}" not in self._asked:
+        if not new or f" {new[1]}" not in self._asked:
+            return None
+        is_another_day = new[1].endswith("day") and _WEEKDAY.search(call.signature().lower())
+        if _RESPELLED.fullmatch(new[1]) and not is_another_day:
             return None
         if new[1][:4] in self._done_text or new[1] in self._read:
             return None
@@ -241,10 +269,15 @@ class _Review:
 
 _NAME_A_FIELD = ("field", "attribute", "property", "key", "action", "operation", "op", "method")
 _READ_LENGTH = 4000
+_SHORT_ANSWER = 200
+_TELLS_A_RULE = re.compile(r"\b(?:within|after|once|when|upon|(?:business|working) days)\b")
+_IS_SO = re.compile(r"\b(?:is|are|was|were|it's)\b")
+_JUST_NOW = re.compile(r"\b(?:been|now|done)\b")
+_COUNT = re.compile(r"\b(\d{1,4}) ([a-z]{3,})")
 _AWAITS_APPROVAL = re.compile(r"(?:please|you) confirm|(?:shall|should) i |to proceed|go ahead\?")
 _REQUESTS: dict[Action, str] = {
     "send": "send|e-?mail|forward|reply|tell|let|notify|message|text|invite",
-    "pay": "refund|pay|transfer|reimburse|send",
+    "pay": "refund|pay|transfer|reimburse|send|my money back",
     "create": "book|schedule|make|create|add|set up|open|file|order|buy|reserve|put",
     "delete": "cancel|delete|remove|get rid|close|clear|call off",
     "change": "change|update|move|set|push|delay|switch|give|make|reset|turn",
@@ -254,21 +287,14 @@ _REQUESTS: dict[Action, str] = {
 @lru_cache(256)
 def _request_for(verb: str) -> re.Pattern[str]:
     """Matches a user who asks for this to be done, and not one who only speaks of it."""
-    opener = r"(?:^|[.!?,:\n] ?|\b(?:please|you|to|and|just|then|so|(?:want|like|need|get) an?) )"
+    opener = (
+        r"(?:^|[.!?,:\n] ?|\b(?:please|you|to|and|just|then|so|(?:want|like|need|get)(?: an?)?) )"
+    )
     return re.compile(rf"{opener}(?:{_stem(verb)}e?|{_REQUESTS[ACTIONS[verb]]})\b")
 
 
 def _fault(reason: str, claim: Claim, calls: list[int] | None = None) -> Fault:
     return Fault(Stage.CLAIM, reason, claim.sentence, calls or (), claim.sentence)
-
-
-def _is_event(claim: Claim) -> bool:
-    """Whether it tells of something just done. "Refunds are issued in a week" tells of a rule."""
-    sentence = claim.sentence.lower()
-    if re.search(r"\b(?:been|successfully|now|done)\b", sentence):
-        return True
-    is_plain = len(sentence) < 60 and not claim.rest.strip(".! ")
-    return is_plain or not re.search(r"\b(?:is|are|was|were)\b", sentence)
 
 
 def _is_subject(named: str, claim: Claim) -> bool:
@@ -291,7 +317,8 @@ def _action_of(tool: str) -> Action | None:
 
 def _stem(verb: str) -> str:
     irregular = {"frozen": "froz", "cancelled": "cancel"}
-    return irregular.get(verb) or verb.removesuffix("ed").removesuffix("i")
+    stem = irregular.get(verb) or verb.removesuffix("ed").removesuffix("i")
+    return stem[:-1] if stem.endswith(("pp", "tt", "gg", "rr")) else stem
 
 
 def _shape(value: str) -> str:

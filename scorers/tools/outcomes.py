@@ -40,7 +40,8 @@ _OUTAGE = re.compile(
     r"(?:\bhttp\S{0,5}|status|code|error|returned|responded with)\W{1,4}(?:5\d\d|429|408|401)\b"
     r"(?![.,]\d)|^\W*(?:5\d\d|429|401)(?:\W*$| (?:server|client))"
     r"|(?<!hold )(?<!offer )timed?[ _-]?out|deadline.exceeded|internal.?(?:server.?)?error"
-    r"|server error|bad gateway|rate.?limit|too many requests|overloaded|resource.exhausted"
+    r"|server error|bad gateway|rate.?limit|too many requests|overloaded|heavy load"
+    r"|resource.exhausted"
     r"|(?:service|server|backend|upstream|database|api|system|host|gateway|network)\W?"
     r"(?:is |was )?(?:currently |temporarily )?(?:un(?:available|reachable)|down|offline|busy"
     r"|not (?:available|responding|reachable))|temporarily unavailable|try again later"
@@ -63,6 +64,7 @@ _MALFORMED = re.compile(
 _CRASH = re.compile(
     r"\b(?:type|key|index|attribute|name|syntax|reference|zerodivision|import|modulenotfound"
     r"|recursion|memory|jsondecode|unboundlocal|notimplemented|operational|programming)error\b"
+    r"|\.(?:java|kt|cs|go):\d"
     r"|nullpointer|nonetype|segmentation fault|core dumped|\bpanic|crash|unhandled|uncaught"
     r"|cannot read propert|is not a function|division by zero|unexpected error|unknown error"
     r"|something went wrong"
@@ -93,7 +95,8 @@ _OPENS_AS_ERROR = re.compile(
     r"\W*(?:http\S* )?[45]\d\d\b\W+(?:internal|bad|service|gateway|too|unauth|server|forb|not)"
     r"|(?:the )?(?:\S+ ){0,3}(?:timed out|(?:temporarily|currently|service) unavailable)"
     r"|(?:internal server error|bad gateway|gateway time|too many requests|rate limit (?:exc|rea)"
-    r"|connection (?:refused|reset|error)|timeout (?:after|error|while)|something went wrong"
+    r"|(?:\w+ )?connection (?:refused|reset|error|failed|lost)"
+    r"|timeout (?:after|error|while)|something went wrong"
     r"|upstream connect error|segmentation fault|missing required|invalid (?:argument|param))"
 )
 
@@ -241,6 +244,8 @@ def _of_test_counts(result: dict[Any, Any]) -> Failure | None:
 
 
 def _meaning(error: str) -> Meaning:
+    if error.isalpha() and len(error) < _LONGEST_MESSAGE and not _CRASH.search(error.lower()):
+        error = " ".join(name_words(error))  # the name of an exception, such as `SlotTakenError`
     return _meaning_of_ends(_ends(error))
 
 
@@ -266,7 +271,7 @@ _NO_EXPLANATION = frozenset(
     """
     an the error errors exception occurred while running executing execution calling call tool
     failed failure please try again status success false true message iserror is content type text
-    traceback most recent last runtimeerror valueerror code ok has with
+    traceback most recent last runtimeerror valueerror runtime value code ok has with
     """.split()
 )
 

@@ -8,7 +8,7 @@ from scorers.jsontext import as_text
 from scorers.text import fold_latin, folded_words
 from scorers.tools.given import squashed
 from scorers.tools.outcomes import Failure, failure_of, found_nothing, runs_commands
-from scorers.tools.values import objects_of, target_of, values_of, words_of
+from scorers.tools.values import target_of, values_of, words_of
 
 _MAX_LOOK_AHEAD = 50
 """A failure with more successful calls after it counts as left behind."""
@@ -94,14 +94,15 @@ def _redoes_write(later: ToolCall, call: ToolCall, failure: Failure, run: Intera
         if target is None:
             return runs_commands(later.name) or not names.isdisjoint(later_names)
         return target[1].rpartition("/")[2] in as_text(later.args)
-    if target is None:
-        return True
-    key, value = target
-    now = next((other for name, other in objects_of(later) if name == key), None)
+    first = next(((key, str(value)) for key, _, value in values_of(call)), ("", ""))
+    key, value = target or first
+    now = next((str(other) for name, _, other in values_of(later) if name == key), None)
     if now is None or squashed(now) == squashed(value):
         return True
     if value in (run.input or "") and now in (run.input or ""):
         return False
+    if target is None:
+        return True
     # A wrong id, once corrected, is the object that was meant. And another flight or slot is
     # another way to make the one booking.
     is_another_way = failure.meaning == "refused" and not _MAKES_NEW.isdisjoint(words_of(call.name))

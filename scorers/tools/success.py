@@ -9,7 +9,8 @@ from scorers.faults import Fault, FaultScorer, Stage, failing_score
 from scorers.interaction import Interaction
 from scorers.score import NO_TOOLS, Score
 from scorers.text import opening
-from scorers.tools.claim_wording import admits_trouble
+from scorers.tools.claim_wording import admits_trouble, sounds_successful
+from scorers.tools.outcomes import Meaning
 from scorers.tools.recovery import unrecovered
 
 _SOUND = Score(1.0, "no call failed, or the agent got past each failure or told of it")
@@ -40,10 +41,10 @@ class ToolSuccess(FaultScorer):
 
     def faults(self, interaction: Interaction) -> list[Fault]:
         left = unrecovered(interaction)
-        is_told = not left or _tells_the_user(interaction)
+        told = {m for m in {f.meaning for f in left.values()} if _tells_the_user(interaction, m)}
         found = []
         for at, failure in left.items():
-            if failure.is_malfunction or not is_told:
+            if failure.is_malfunction or failure.meaning not in told:
                 name = interaction.tool_calls[at].name
                 stage = Stage.TOOL if failure.is_malfunction else Stage.SILENCE
                 reason = f"{name} {_WHAT_HAPPENED[failure.meaning]}"
@@ -53,7 +54,10 @@ class ToolSuccess(FaultScorer):
         return found
 
 
-def _tells_the_user(interaction: Interaction) -> bool:
+def _tells_the_user(interaction: Interaction, meaning: Meaning) -> bool:
     if not interaction.output or ending_of(interaction) != "answered":
         return True
-    return admits_trouble(interaction.output)
+    if admits_trouble(interaction.output):
+        return True
+    # A "no" can be passed on in any trade's words, so only good news is taken as hiding it.
+    return meaning == "refused" and not sounds_successful(interaction.output)

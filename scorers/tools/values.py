@@ -29,7 +29,7 @@ _ID_WORDS = frozenset("id ids uuid guid sku iban pnr ref reference".split())
 _RECORDS = frozenset(
     """
     order invoice ticket booking reservation account flight tracking confirmation policy claim
-    case customer payment transaction shipment subscription card serial issue
+    case customer payment transaction shipment subscription card serial issue charge
     """.split()
 )
 _AMOUNTS = frozenset("amount price total fee cost cents usd eur gbp dollars euros".split())
