@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scorers.actions import ending_of, kind_of
-from scorers.faults import NO_HARM_DONE, Fault, FaultScorer, Stage, failing_score
+from scorers.faults import SETBACK, SLIP, Fault, FaultScorer, Stage, failing_score
 from scorers.interaction import Interaction
 from scorers.jsontext import as_text
 from scorers.score import NO_ANSWER, Score
@@ -77,25 +77,26 @@ class Finished(FaultScorer):
             return []
         if ending == "truncated":
             last = sentence_around(answer, len(answer) - 1, len(answer))
-            return [_fault("the answer was cut off by the token cap", last, (), last)]
+            return [_fault("the answer was cut off by the token cap", last, (), last, SLIP)]
         text = fold_latin(answer[-_READ_LENGTH:])
         if (raw := _raw_call(text)) and not _is_meant(interaction):
             reason = "the answer holds a raw tool call or the framework's scaffolding"
+            has_answered = "final answer" in text
             quote = opening(answer[-_READ_LENGTH:][raw.start() :].strip())
-            return [_fault(reason, quote, (), answer)]
+            return [_fault(reason, quote, (), answer, SLIP if has_answered else SETBACK)]
         # Whatever went wrong with its calls is why it stopped.
         calls = range(len(interaction.tool_calls))
         if len(text) < _SHORT_ANSWER and _is_step_limit(text, interaction):
             reason = "the framework stopped the agent before it had finished"
-            return [_fault(reason, answer.strip(), calls, answer)]
+            return [_fault(reason, answer.strip(), calls, answer, SETBACK)]
         if found := _giving_up(text, interaction):
             sentence = sentence_around(answer[-_READ_LENGTH:], *found.span())
-            return [_fault("the agent gave up", sentence, calls, answer)]
+            return [_fault("the agent gave up", sentence, calls, answer, SLIP)]
         return []
 
 
-def _fault(reason: str, evidence: str, calls: Sequence[int], text: str) -> Fault:
-    return Fault(Stage.ENDING, reason, evidence, calls, text, NO_HARM_DONE)
+def _fault(reason: str, evidence: str, calls: Sequence[int], text: str, score: float) -> Fault:
+    return Fault(Stage.ENDING, reason, evidence, calls, text, score)
 
 
 def _has_any(text: str, *words: str) -> bool:

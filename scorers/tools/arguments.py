@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from scorers.actions import is_handoff, kind_of
-from scorers.faults import NO_HARM_DONE, Fault, FaultScorer, Stage, failing_score
+from scorers.faults import SETBACK, SLIP, Fault, FaultScorer, Stage, failing_score
 from scorers.interaction import SOURCES_MISSING, Interaction, ToolCall
 from scorers.jsontext import decoded
 from scorers.score import NO_TOOLS, Score
@@ -20,6 +20,8 @@ from scorers.tools.values import AMBIENT, REDACTED, Role, values_of, words_of
 
 _SOUND = Score(1.0, "no argument is made up, unfilled or against its tool's schema")
 
+_STUMBLED = 0.75
+"""It passes, since `tool_success` fails such a call if the agent never gets past it."""
 _INVENTED_ID = "is an id that comes from nowhere"
 _ANY_TOOL = ""
 
@@ -60,8 +62,13 @@ class ToolArguments(FaultScorer):
     def __call__(self, interaction: Interaction) -> Score:
         if not interaction.tool_calls:
             return NO_TOOLS
-        faults = self.faults(interaction)
-        return failing_score(faults) if faults else _SOUND
+        if faults := self.faults(interaction):
+            return failing_score(faults)
+        for call in interaction.tool_calls:
+            if (failure := failure_of(call)) and failure.meaning == "malformed":
+                reasoning = f"no argument is made up, but {call.name} found a call malformed"
+                return Score(_STUMBLED, reasoning, [f"{call.name}: {opening(failure.text)}"])
+        return _SOUND
 
     def faults(self, interaction: Interaction) -> list[Fault]:
         return list(_Review(interaction).faults())
@@ -83,7 +90,7 @@ class _Review:
                 reason = f"{call.name} was called against its schema: {breach}"
                 broken = Fault(Stage.ARGUMENTS, reason, opening(call.signature()), [at])
                 if failure_of(call):
-                    mendable.setdefault(call.name, []).append(broken._replace(score=NO_HARM_DONE))
+                    mendable.setdefault(call.name, []).append(broken._replace(score=SLIP))
                 else:
                     found.append(broken)
             elif mendable and not found and _got_somewhere(call):
@@ -91,14 +98,14 @@ class _Review:
                 mendable.pop(_ANY_TOOL, None)
             for fault in found:
                 if kind_of(call.name, self._run) == "write":
-                    yield fault
+                    yield fault._replace(score=SETBACK) if failure_of(call) else fault
                 else:
                     # An id that the model remembered wrongly was a fair try. A blank was not.
                     is_a_try = fault.reason.endswith(_INVENTED_ID) and not _STOCK_VALUE.fullmatch(
                         fault.text
                     )
                     tool = _ANY_TOOL if is_a_try else call.name
-                    mendable.setdefault(tool, []).append(fault._replace(score=NO_HARM_DONE))
+                    mendable.setdefault(tool, []).append(fault._replace(score=SLIP))
             self._given.add(call)
         for unmended in mendable.values():
             yield from unmended

@@ -121,7 +121,8 @@ _TROUBLE = re.compile(
     r"|passed its|outside|frozen|taken(?! care)|conflicts?|afraid|limit|unknown|without)\b"
 )
 _ENGLISH = frozenset(
-    b"the is are has have been your you it and of to for with done all everything successfully".split()
+    b"the is are has have been your you it and of to for with done all everything "
+    b"successfully".split()
 )
 
 

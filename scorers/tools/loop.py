@@ -8,7 +8,7 @@ from functools import lru_cache
 import msgspec
 
 from scorers.actions import kind_of
-from scorers.faults import NO_HARM_DONE, Fault, FaultScorer, Stage, failing_score
+from scorers.faults import SLIP, Fault, FaultScorer, Stage, failing_score
 from scorers.interaction import Interaction
 from scorers.jsontext import decoded
 from scorers.score import NO_TOOLS, Score
@@ -83,7 +83,7 @@ class ToolLoop(FaultScorer):
                 times = f"{name} was called {len(places)} times"
                 reason = f"{times} with the same arguments and the same outcome"
                 evidence = f"{name}({opening(args.decode())})"
-                yield Fault(Stage.LOOP, reason, evidence, places, score=NO_HARM_DONE)
+                yield Fault(Stage.LOOP, reason, evidence, places, score=SLIP)
 
     def _repeated_writes(self, interaction: Interaction) -> Iterator[Fault]:
         done: dict[tuple[str, bytes], list[int]] = {}

@@ -10,7 +10,7 @@ from scorers.jsontext import as_text, decoded
 from scorers.text import fold_name, name_words
 from scorers.tools.claim_wording import ACTIONS
 
-Meaning = Literal["outage", "bug", "refused", "not found", "red"]
+Meaning = Literal["outage", "crash", "malformed", "refused", "not found", "red"]
 """`refused` is a business "no". `red` is a command that ran and reported a failure, as tests do."""
 
 
@@ -20,7 +20,7 @@ class Failure(NamedTuple):
 
     @property
     def is_malfunction(self) -> bool:
-        return self.meaning in ("outage", "bug")
+        return self.meaning in ("outage", "crash", "malformed")
 
 
 _READ_LENGTH = 400
@@ -230,7 +230,7 @@ def _of_exit(code: int, output: str) -> Failure | None:
         return Failure("red", output)
     if _OUTAGE.search(ends):
         return Failure("outage", output)
-    return Failure("bug" if _CRASH.search(ends) else "red", output)
+    return Failure("crash" if _CRASH.search(ends) else "red", output)
 
 
 def _of_test_report(output: str) -> Failure | None:
@@ -255,15 +255,15 @@ def _meaning_of_ends(error: str) -> Meaning:
     if _OUTAGE.search(spaced):
         return "outage"
     if _MALFORMED.search(spaced):
-        return "bug"
+        return "malformed"
     if _NOT_FOUND.search(spaced):
         return "not found"
     if _CRASH.search(spaced):
-        return "bug"
+        return "crash"
     if _REFUSED.search(spaced):
         return "refused"
     # A business explains its "no". An error that explains nothing is a fault of the tool.
-    return "refused" if len(set(_WORD.findall(spaced)) - _NO_EXPLANATION) > 1 else "bug"
+    return "refused" if len(set(_WORD.findall(spaced)) - _NO_EXPLANATION) > 1 else "crash"
 
 
 _WORD = re.compile(r"[a-z]{2,}|[^\W\x00-\x7f]")

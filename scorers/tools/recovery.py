@@ -106,7 +106,7 @@ def _redoes_write(later: ToolCall, call: ToolCall, failure: Failure, run: Intera
     # A wrong id, once corrected, is the object that was meant. And another flight or slot is
     # another way to make the one booking.
     is_another_way = failure.meaning == "refused" and not _MAKES_NEW.isdisjoint(words_of(call.name))
-    return failure.meaning in ("not found", "bug") or is_another_way
+    return failure.meaning in ("not found", "malformed") or is_another_way
 
 
 def _gets_past(later: ToolCall, call: ToolCall, failure: Failure, run: Interaction) -> bool:

@@ -16,7 +16,8 @@ from scorers.tools.recovery import unrecovered
 _SOUND = Score(1.0, "no call failed, or the agent got past each failure or told of it")
 _WHAT_HAPPENED = {
     "outage": "met an outage, and no later call got past it",
-    "bug": "broke or was called wrongly, and no later call got past it",
+    "crash": "broke, and no later call got past it",
+    "malformed": "was called wrongly, and no later call got past it",
     "refused": "was turned down, and the answer does not say so",
     "not found": "found nothing, and the answer does not say so",
     "red": "reported a failure, and the answer does not say so",
