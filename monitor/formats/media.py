@@ -29,6 +29,7 @@ _ENCODED = re.compile(
     rf"data:(?P<type>[\w.+-]{{0,40}})(?:\\?/[\w.+;=-]{{1,100}})?;base64,{_RUN}"
     rf"|(?<!{_DIGIT})(?={_DIGIT}{{60}}){_RUN}"
 )
+_UNBROKEN = re.compile(rf"(?:{_DIGIT}|\\/){{{SHORTEST_UNLABELLED}}}")
 _ALL_ENCODED = re.compile(r"[\w+/\r\n-]{60,}=*", re.ASCII)
 _DIGITS = (string.ascii_letters + string.digits + "+/").encode()
 _AS_MASK = bytes(byte in _DIGITS for byte in range(256))
@@ -94,7 +95,7 @@ class _Remover:
             if encoded.startswith(signature):
                 return self._note(kind)
         # A key's lines may follow a header in place of a known beginning.
-        is_file = len(encoded.partition("\n")[0]) >= SHORTEST_UNLABELLED and is_binary(encoded)
+        is_file = _UNBROKEN.match(encoded) is not None and is_binary(encoded)
         return self._note("file") if is_file else encoded
 
     def _note(self, kind: str) -> str:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, delete, select, update
 from monitor.store import series
 from monitor.store.cases import cases
 from monitor.store.results import Stored, of_trace, remove, results, stored, with_text
+from monitor.store.sessions import lock_sessions, sessions
 from monitor.store.sql import chunks
 
 CLOCK_SLACK_SECONDS = 0.002
@@ -60,11 +61,15 @@ def take(conn: Connection, seq: int) -> tuple[Stored, set[str]] | None:
 
     Returns it, with the dimensions that are in no series. None if another replica took it first.
     """
+    lock_sessions(conn)  # before any result's row, so that replicas lock in one order
     row = conn.execute(with_text.where(_c.seq == seq).with_for_update(of=results)).first()
     if row is None:
         return None
     entry = stored(row)
     remove(conn, [seq])
+    if row.session_id:
+        its_session = (sessions.c.session_id == row.session_id, sessions.c.agent == row.agent)
+        conn.execute(update(sessions).where(*its_session).values(turns=sessions.c.turns - 1))
     if not entry.result.passed:
         its_own = (cases.c.agent == row.agent, cases.c.result_id == row.id)
         unreviewed = (cases.c.status == "pending", cases.c.occurrences == 1)

@@ -160,7 +160,7 @@ class CompletenessCheck:
             if self._waits(latest, least):
                 return False
         candidates = [] if is_ordinary else self._candidates(tree)
-        readings = [self._read(candidate) for candidate in candidates]
+        readings = [self._read(candidate, rooted) for candidate in candidates]
         wait = self._extra_wait(tree, rooted, candidates, readings)
         if wait and self._waits(arrived if rooted else latest, wait):
             return False
@@ -207,11 +207,13 @@ class CompletenessCheck:
             self._load(span)
         return find_runs(tree)
 
-    def _read(self, candidate: RunSpans) -> Reading:
+    def _read(self, candidate: RunSpans, rooted: bool) -> Reading:
         agent = name_agent(candidate, self._config)
         if self._keep and not self._keep(self._trace.id, agent):
             return Reading(NotScored(self._hex, "sampled_out"))
-        return read_run(candidate, self._hex, agent, self._config)
+        return read_run(
+            candidate, self._hex, agent, self._config, rooted or _has_agent_root(candidate)
+        )
 
     def _extra_wait(
         self, tree: Tree, rooted: bool, candidates: list[RunSpans], readings: list[Reading]

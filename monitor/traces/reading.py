@@ -25,7 +25,7 @@ from monitor.traces.steps import ModelCall
 from monitor.traces.tool_calls import read_tool_calls
 from scorers import Interaction, Message, ToolCall
 from scorers.actions import ending_of
-from scorers.interaction import Ending
+from scorers.interaction import SOURCES_MISSING, Ending
 from scorers.jsontext import as_text
 from scorers.judge.prompt import MARKER
 
@@ -47,9 +47,14 @@ def name_agent(run: RunSpans, config: AssemblyConfig) -> str:
     )
 
 
-def read_run(run: RunSpans, trace_id: str, agent: str, config: AssemblyConfig) -> Reading:
+def read_run(
+    run: RunSpans, trace_id: str, agent: str, config: AssemblyConfig, has_ended: bool
+) -> Reading:
+    """`has_ended` is False where no span shows that the run is over."""
     root = run.root
     calls = [call for call in run.calls if not call.nested]
+    if not has_ended or _root_error(run):
+        calls = _without_last_asides(calls)
     if not calls and root is None:
         return Reading(NotScored(trace_id, "not_an_agent", NO_AGENT_SPANS))
     last = calls[-1] if calls else None
@@ -110,6 +115,8 @@ def read_run(run: RunSpans, trace_id: str, agent: str, config: AssemblyConfig) -
     )
     if media:
         interaction.metadata["attachments"] = list(media)
+    if _lacks_documents(run):
+        interaction.metadata[SOURCES_MISSING] = True
     if question is None:
         interaction.metadata["input_missing"] = True
     if ending is None and not error and last and last.is_truncated:
@@ -122,6 +129,28 @@ def read_run(run: RunSpans, trace_id: str, agent: str, config: AssemblyConfig) -
         interaction.tools = read_tools(next(filter(None, offered), None), called)
     _add_usage(interaction, run, calls)
     return Reading(interaction, missing)
+
+
+def _root_error(run: RunSpans) -> str | None:
+    """That of its agent's span, or of the ordinary span that was opened around it alone."""
+    if run.root:
+        return run.root.error
+    is_enclosed = run.around and run.around[0].id == run.id and not run.is_one_turn
+    return run.around[0].error if is_enclosed else None
+
+
+def _without_last_asides(calls: list[ModelCall]) -> list[ModelCall]:
+    """A loop that stopped after a call that never saw the question, such as a summariser's, has
+    not answered."""
+    question = question_in(calls[0].prompt) if len(calls) > 1 else None
+    for count in range(len(calls), 0, -1) if question else ():
+        call = calls[count - 1]
+        if call.reply and call.reply.calls:
+            return calls[:count]
+        prompt = call.prompt if call.is_final else []
+        if not prompt or any(m.results or (question or "") in (m.text or "") for m in prompt):
+            break
+    return calls
 
 
 def _is_judge(run: RunSpans, instructions: str | None) -> bool:
@@ -173,7 +202,7 @@ def _error(run: RunSpans, last: ModelCall | None, answer: str | None) -> str | N
     if run.root and run.root.error and run.root.kind == "agent":
         return run.root.error
     if answer:
-        return run.root.error if run.root else None
+        return _root_error(run)
     if last and last.error:
         return last.error
     if last is None and not any(step.kind == "agent" for step in run.steps):
@@ -243,6 +272,17 @@ def _history(
     if index < 0:
         return None, ()
     return history_before(prompt, index), prompt[index].media
+
+
+def _lacks_documents(run: RunSpans) -> bool:
+    """Whether the emitter left out what a retriever returned."""
+    return any(
+        step.kind == "retriever"
+        and not step.error
+        and step.dialect.output(step.span) is None
+        and not step.dialect.documents(step.span)
+        for step in run.steps
+    )
 
 
 def _context(run: RunSpans) -> list[str]:

@@ -37,6 +37,8 @@ class RunSpans(Struct, gc=False):
     around: list[Span]
     """The outermost ordinary spans of its tree, which may name the session."""
     calls: list[ModelCall] = []
+    is_one_turn: bool = False
+    """It is one of several turns beneath one span."""
 
 
 def find_trees(spans: dict[bytes, Span], known_parents: Container[bytes]) -> list[Tree]:
@@ -186,7 +188,7 @@ def _split(candidate: RunSpans) -> list[RunSpans]:
         if step.kind not in ("agent", "chain"):
             parts[-1].steps.append(step)
     for part in parts:
-        part.calls = model_calls(part.steps)
+        part.calls, part.is_one_turn = model_calls(part.steps), True
     return parts
 
 

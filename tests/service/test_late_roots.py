@@ -8,7 +8,7 @@ from monitor.config import load_config
 from monitor.series import OVERALL
 from monitor.store import Store, series
 from tests.support.service import wait_for
-from tests.traces.build import TRACE, agent, asks, chat, document, span, tool
+from tests.traces.build import TRACE, agent, asks, chat, document, exchange, span, tool
 
 WAITS = {"grace_seconds": 0.1, "missing_wait_seconds": 0.5, "root_wait_seconds": 1.5}
 PAST = -10_000_000
@@ -62,11 +62,13 @@ def test_a_failing_root_replaces_the_plan_that_was_scored(serve, store_config, r
 
 def test_a_result_whose_root_never_comes_reaches_the_metrics_once(serve):
     service = serve({"assembly": WAITS | {"root_wait_seconds": 0.2}})
-    send(service, chat(2, 1, "Open?", "Yes.", start=PAST))
+    reply = exchange("chat", "Open?", "Yes.") | {"session.id": "s-1"}
+    send(service, span(2, 1, reply, start=PAST))
     service.wait_metric("evaluations_total", 1, dimension="answered")
     send(service, agent(1, None, "Open?", "Yes, we are.", start=PAST))
     wait_for(lambda: service.result(TRACE)["interaction"]["output"] == "Yes, we are.")
     assert service.metric("evaluations_total", dimension="answered") == 1
+    assert [one["turns"] for one in service.http.get("/api/sessions").json()["items"]] == [1]
 
 
 def test_a_second_failed_run_of_a_trace_is_new_and_a_replayed_half_is_not(serve):

@@ -59,6 +59,29 @@ def test_a_long_run_takes_a_small_part_of_what_it_sends_and_survives_a_restart(t
     assert peak < 0.75 * sum(map(len, steps))
 
 
+def test_a_summarisers_line_is_no_answer_of_a_run_that_crashed_or_was_killed():
+    *steps, ending = long_runs.requests(1, 3, crashes=True, result_size=100)
+    crashed, killed = assembler(), assembler()
+    for body in steps:
+        add(crashed, body, 0)
+        add(killed, body, 0)
+    add(crashed, ending, 0)
+    (run,) = runs_in(crashed.due(5))
+    assert (run.output, run.error, run.instructions) == (
+        None,
+        long_runs.CRASH,
+        "You audit invoices.",
+    )
+    assert [outcome.reason for outcome in killed.due(1000)] == ["incomplete"]
+
+
+@pytest.mark.parametrize("root_time", [0, 308])
+def test_a_hand_written_loop_fails_if_the_span_around_it_does(root_time):
+    plan, root = chat(2, 1, "Go.", "A plan."), span(1, end=308, error="out of memory")
+    _, run = play((0, export(plan)), (root_time, export(root)))[-1]
+    assert (run.interaction.error, run.interaction.metadata) == ("out of memory", {})
+
+
 def test_a_disk_that_cannot_be_written_to_loses_no_ending(tmp_path):
     holder = Assembler(AssemblyConfig(max_open_bytes=200_000), None, tmp_path / "absent")
     bodies = long_runs.requests(1, 15, crashes=True)
@@ -76,6 +99,11 @@ def test_packing_changes_no_recording(scenario, monkeypatch):
     monkeypatch.setattr(completeness, "_LAZY_BYTES", 0)
     monkeypatch.setattr(loading, "LONGEST_RESIDENT_TEXT", 10)
     assert assemble(exports(scenario)) == plain
+
+
+def test_documents_that_the_emitter_lost_are_marked_as_missing():
+    (run,) = runs_in(assemble(exports("mlflow-genai/rag")))
+    assert (run.context, run.metadata) == ([], {"sources_missing": True})
 
 
 def test_a_pack_gives_back_any_bytes(tmp_path):
