@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import shutil
 import time
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -97,7 +98,7 @@ class Stream:
             self._now = max(self._now, batch.at)
             yield from _dated(self._take(batch), batch.received)
         self._now = max(self._now, now)
-        yield from _dated(self.assembler.due(self._now), time.time())
+        yield from _dated(self.assembler.each_due(self._now), time.time())
         LATE_SPANS.inc(self.assembler.late_spans - self._late_spans)
         self._late_spans = self.assembler.late_spans
 
@@ -186,6 +187,9 @@ class Pipeline:
         self.streams: set[Stream] = set()
         self.dead_letters = DeadLetters(config, data)
         self.agent_queues = AgentQueues(config, data, scoring, self._store_scored, health)
+        self._spill = data / "spill"
+        shutil.rmtree(self._spill, ignore_errors=True)  # the inbox or Kafka has it all again
+        self._spill.mkdir(mode=0o700, exist_ok=True)
         self._waiting = 0
         self._scoring_since: float | None = None
         health.watch("scoring", self._stall)
@@ -195,7 +199,7 @@ class Pipeline:
         OPEN_TRACES.set_function(lambda: sum(len(s.assembler) for s in self.streams.copy()))
 
     def open_stream(self) -> Stream:
-        stream = Stream(self, Assembler(self._config.assembly, self.sampler.keeps))
+        stream = Stream(self, Assembler(self._config.assembly, self.sampler.keeps, self._spill))
         self.streams.add(stream)
         return stream
 
