@@ -10,47 +10,36 @@ from monitor.store import Store
 from monitor.store.results import Stored
 from monitor.store.sql import as_key
 from scorers import Interaction, Result, Score
+from scorers.redaction import Redaction
 
 
 class Privacy:
     def __init__(self, config: Config, store: Store) -> None:
         self.redactor = config.redactor.keyed(store.secret)
         self._cached_key = lru_cache(4096)(self.key)
-        self._reasoning = lru_cache(4096)(lambda text: self.redactor.start().text(text))
 
     def key(self, identifier: str) -> str:
         """An id, session id or label as the store holds it. Look things up through this."""
         return as_key(self.redactor.identifier(identifier))
 
     def kept(self, result: Result, needs_text: bool) -> Stored:
+        raw, redaction = result.interaction, self.redactor.start()
         if needs_text:
-            interaction, scores = self._redacted(result.interaction, result.scores)
+            interaction, scores = redaction.interaction(raw), result.scores
         else:
-            raw = result.interaction
+            redaction.learn(raw)  # its labels and its scores' reasoning may quote its values
             interaction = Interaction(
-                input=None,
-                output=None,
-                timestamp=raw.timestamp,
-                ending=raw.ending,
-                **self._identifiers(raw),
+                input=None, output=None, timestamp=raw.timestamp, ending=raw.ending
             )
-            scores = {name: self._bare(score) for name, score in result.scores.items()}
+            scores = {name: _without_evidence(score) for name, score in result.scores.items()}
+        interaction = replace(interaction, **self._identifiers(raw, redaction))
         kept = Result(
             interaction.id, interaction, result.overall, result.passed, result.failed_dimensions,
-            scores,
+            {name: redaction.score(score) for name, score in scores.items()},
         )  # fmt: skip
         return Stored(kept, needs_text)
 
-    def _redacted(
-        self, raw: Interaction, scores: dict[str, Score]
-    ) -> tuple[Interaction, dict[str, Score]]:
-        redaction = self.redactor.start()
-        interaction = replace(
-            redaction.interaction(replace(raw, labels={})), **self._identifiers(raw)
-        )
-        return interaction, {name: redaction.score(score) for name, score in scores.items()}
-
-    def _identifiers(self, raw: Interaction) -> dict[str, Any]:
+    def _identifiers(self, raw: Interaction, redaction: Redaction) -> dict[str, Any]:
         return {
             "id": self.key(raw.id),
             "trace_id": raw.trace_id and self.key(raw.trace_id),
@@ -58,12 +47,12 @@ class Privacy:
             "agent": self._cached_key(raw.agent),
             "version": raw.version and self._cached_key(raw.version),
             "model": raw.model and self._cached_key(raw.model),
-            "labels": {self._cached_key(k): self._cached_key(v) for k, v in raw.labels.items()},
+            "labels": {
+                self._cached_key(name): as_key(redaction.label(name, value))
+                for name, value in raw.labels.items()
+            },
         }
 
-    def _bare(self, score: Score) -> Score:
-        """Without its evidence, which quotes the text."""
-        reasoning = self._reasoning(score.reasoning)
-        if score.evidence or reasoning != score.reasoning:
-            return replace(score, reasoning=reasoning, evidence=())
-        return score
+
+def _without_evidence(score: Score) -> Score:
+    return replace(score, evidence=()) if score.evidence else score

@@ -11,7 +11,15 @@ from monitor.errors import InputError, UnavailableError
 from monitor.formats.feedback import UserRating
 from monitor.results.recording import Recorder, Selection, Transaction
 from monitor.series import OUTCOME_FINGERPRINT
-from monitor.store import Connection, deferred, outcome_names, results, sessions, tombstones
+from monitor.store import (
+    Connection,
+    deferred,
+    outcome_names,
+    results,
+    session_turns,
+    sessions,
+    tombstones,
+)
 from monitor.store.deferred import ANY_AGENT, Job, session_id_in, session_key
 from monitor.store.results import Stored
 from monitor.store.sql import as_json, chunks
@@ -106,7 +114,9 @@ class Feedback:
         deferred.remove(conn, FEEDBACK, due)
         for job in due:
             entry = rated[job.agent, job.key]
-            for name, (value, comment) in _read_payload(job.payload or "").items():
+            for name, (value, unchecked) in _read_payload(job.payload or "").items():
+                # Only now is it known which values the conversation has.
+                comment = self._redacted(unchecked, [entry.result.interaction])
                 if session_id_in(job.key) is None:
                     self._apply(transaction, entry, name, value, comment)
                 else:
@@ -126,15 +136,16 @@ class Feedback:
         if rating.of_session:
             if (session := sessions.find(conn, key, agent)) is None:
                 return None
-            within = Interaction(agent=session.agent, session_id=key, input=None, output=None)
-            score = self._score(rating.name, rating.score, self._redacted(rating.comment, within))
+            turns = session_turns.latest(conn, session.agent, key) if rating.comment else []
+            comment = self._comment(rating, [turn.result.interaction for turn in turns])
+            score = self._score(rating.name, rating.score, comment)
             score = _with_earlier_comments(score, session.scores.get(rating.name))
             transaction.apply(session.agent, session_key(key), {rating.name: score}, "uniform")
             return key
         if not (runs := results.find(conn, key, agent)):
             return None
         entry = runs[-1]  # the answer that the user saw last
-        comment = self._redacted(rating.comment, entry.result.interaction)
+        comment = self._comment(rating, [entry.result.interaction])
         self._apply(transaction, entry, rating.name, rating.score, comment)
         return entry.result.id
 
@@ -150,7 +161,7 @@ class Feedback:
         for other in deferred.with_keys(conn, FEEDBACK, [job.key]):
             if other.agent == job.agent:
                 early = _read_payload(other.payload or "")
-        earlier, comment = early.get(rating.name, (0, ""))[1], self._redacted(rating.comment, None)
+        earlier, comment = early.get(rating.name, (0, ""))[1], self._comment(rating, [])
         if comment not in earlier:
             earlier = f"{earlier}\n{comment}".strip()[-MAX_COMMENTS * MAX_COMMENT_CHARS :]
         early[rating.name] = rating.score, earlier
@@ -185,11 +196,16 @@ class Feedback:
             fingerprint=OUTCOME_FINGERPRINT,
         )
 
-    def _redacted(self, comment: str, interaction: Interaction | None) -> str:
+    def _comment(self, rating: UserRating, about: Sequence[Interaction]) -> str:
+        return self._redacted(rating.comment, about)[:MAX_COMMENT_CHARS].replace("\0", "\ufffd")
+
+    def _redacted(self, comment: str, about: Sequence[Interaction]) -> str:
         if not comment:
             return ""
-        redaction = self._recorder.privacy.redactor.start(already_redacted=interaction)
-        return redaction.text(comment)[:MAX_COMMENT_CHARS].replace("\0", "\ufffd")
+        redaction = self._recorder.privacy.redactor.start()
+        for interaction in about:
+            redaction.learn(interaction)
+        return redaction.text(comment)
 
 
 def _with_earlier_comments(score: Score, before: Score | None) -> Score:

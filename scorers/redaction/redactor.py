@@ -117,12 +117,13 @@ class Redaction:
         self._recognizes = self._unsettled = False
         if already_redacted is not None:
             self.learn(already_redacted)
-            self._recognizes = bool(self._placeholders.earlier)
 
     def learn(self, interaction: Interaction) -> None:
-        """Note its private values, to redact its scores and labels without keeping its text."""
+        """Note its private values or its placeholders, for the texts that are redacted next."""
         self._enter(interaction)
+        self._recognizes = False
         self._scans(Texts(interaction))
+        self._recognizes = bool(self._placeholders.earlier)
         self._leave()
 
     def text(self, text: str) -> str:
