@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from rich.table import Table
 
     from monitor.ratings.calibration import Calibration, DimensionAgreement
+    from monitor.ratings.outcomes import LabelReport
 
 
 def calibrate(
@@ -30,18 +31,43 @@ def calibrate(
     config: ConfigOption = None,
     data: DataOption = DEFAULT_DATA,
 ) -> None:
-    """Show how far each automated dimension agrees with people's ratings."""
-    from monitor.ratings.calibration import calibration
+    """Show how far each automated dimension agrees with people's ratings and with outcomes."""
+    from monitor.ratings.outcomes import calibration_report
 
     with open_store(config, data) as (settings, store), store.read() as conn:
-        report = calibration(conn, settings, agent, sample)
-    if not report.ratings:
+        report = calibration_report(conn, settings, agent, sample)
+    if not report.ratings and not any(label.dimensions for label in report.labels):
         which = "ratings" if agent is None and sample == "all" else "such ratings"
-        raise InputError(f"there are no {which} yet: rate a batch on the service's /ratings page")
+        raise InputError(
+            f"there are no {which} yet: rate a batch on the service's /ratings page, or send "
+            "outcomes to /v1/feedback"
+        )
     if output == "json":
         print_json_lines([report])
-    else:
+        return
+    if report.ratings:
         _print(report)
+    for label in report.labels:
+        _print_label(label)
+
+
+def _print_label(label: "LabelReport") -> None:
+    out = console()
+    counts = f"{label.good:,} good and {label.bad:,} bad {label.scope}s"
+    out.print(plain(f"\n{label.name}: {counts}", style="bold"), plain(label.advice), sep="\n")
+    for check in label.learned:
+        figures = f"AUROC {check.auroc or '-'}, {check.auroc_when_learned:.2f} when learned"
+        out.print(plain(f"{check.dimension}: {figures}; {check.verdict}"))
+    if label.dimensions:
+        out.print(_scorers(label.dimensions))
+
+
+def _scorers(dimensions: "list[DimensionAgreement]") -> "Table":
+    table = _table("dimension", "n", "kappa", "precision", "recall", "threshold")
+    for one in dimensions:
+        figures = [str(figure or "-") for figure in (one.kappa, one.precision, one.recall)]
+        table.add_row(plain(one.dimension), str(one.interactions), *figures, _advice(one))
+    return table
 
 
 def _print(report: "Calibration") -> None:
@@ -53,10 +79,7 @@ def _print(report: "Calibration") -> None:
     for note in report.notes:
         out.print(plain(note, style="yellow"))
 
-    scorers = _table("dimension", "n", "kappa", "precision", "recall", "threshold")
-    for one in report.dimensions:
-        figures = [str(figure or "-") for figure in (one.kappa, one.precision, one.recall)]
-        scorers.add_row(plain(one.dimension), str(one.interactions), *figures, _advice(one))
+    scorers = _scorers(report.dimensions)
     out.print("\nScorers against people; precision and recall are of failures", scorers, sep="\n")
     out.print(
         "People fail answers for many reasons, so a scorer of one narrow fault has low recall."

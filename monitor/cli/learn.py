@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.common import DEFAULT_DATA, By, ConfigOption, DataOption, printable
+from monitor.cli.common import DEFAULT_DATA, By, ConfigOption, DataOption, open_store, printable
 from monitor.errors import InputError
 
 if TYPE_CHECKING:
     from monitor.config import Config
     from scorers import Interaction
+    from scorers.dimension import Scope
 
 
 def learn(
@@ -44,11 +45,16 @@ def learn(
         raise InputError(f"cannot write {out}: there is no folder {out.parent}")
     from monitor.cli.views.learn import print_report
     from monitor.config import load_config
-    from monitor.scoring.learning import examples, validation
+    from monitor.scoring.learning import examples, stored, validation
 
-    settings = load_config(config)
-    runs = _runs_in(paths or [], settings, agent)
-    found = examples.from_runs(runs, label, group, by.value if by else "turn", settings.redactor)
+    scope: Scope | None = by.value if by else None
+    if paths:
+        settings = load_config(config)
+        runs = _runs_in(paths, settings, agent)
+        found = examples.from_runs(runs, label, group, scope or "turn", settings.redactor)
+    else:
+        with open_store(config, data) as (_, store), store.read() as conn:
+            found = stored.from_store(conn, label, group, scope, agent)
     for reason, count in found.left_out.most_common():
         print(printable(f"left out: {count:,} {reason}"), file=sys.stderr)
     report = validation.learn(found)

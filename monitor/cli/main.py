@@ -3,7 +3,19 @@
 import io
 import sys
 
-from monitor.cli import alerts, calibrate, cases, compare, config, data, learn, score, serve, test
+from monitor.cli import (
+    alerts,
+    calibrate,
+    cases,
+    compare,
+    config,
+    data,
+    learn,
+    rescore,
+    score,
+    serve,
+    test,
+)
 from monitor.cli.common import new_group, printable
 from monitor.errors import InputError, UnavailableError
 
@@ -16,6 +28,7 @@ for command in (
     compare.compare,
     calibrate.calibrate,
     learn.learn,
+    rescore.rescore,
     data.forget,
     data.backup,
     data.dead_letters,

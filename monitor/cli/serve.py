@@ -55,7 +55,10 @@ def demo(
         "kafka": {"brokers": None},
         "events": {"endpoint": None},
     }
-    history = {"privacy": {"passing_texts_per_minute": 10_000}}  # hours arrive in seconds
+    history: dict[str, Any] = {  # hours arrive in seconds
+        "privacy": {"passing_texts_per_minute": 10_000},
+        "sessions": {"idle_seconds": 2},
+    }
     settings = _service_config(config, apart | history, host=host, port=port, grpc_port=grpc_port)
     clear_folder(data)
     serve(settings, data, partial(play, typer.echo, partial(report, data)), NOTICE)

@@ -8,18 +8,33 @@ from opentelemetry import trace
 from monitor.demo import shop
 from monitor.demo.tracing import Conversation, Recording, Tools
 
+GUESSED_ORDER = 12345
+_NUMBER = re.compile(r"\d{1,12}")
+
 
 class Good:
     def __init__(self, recording: Recording) -> None:
         self.recording = recording
 
     def answer(self, messages: Conversation, session: str = "test") -> str:
-        question = messages[-1]["content"].lower()
-        return self.recording.run(messages, session, lambda: self._reply(question))
+        return self.recording.run(messages, session, lambda: self._reply(messages))
 
-    def _reply(self, question: str) -> str:
-        if number := re.search(r"\d{1,12}", question):
-            skills = {"refund": self.refund, "card": self.payment, "track": self.track}
+    def _reply(self, messages: Conversation) -> str:
+        question = messages[-1]["content"].lower()
+        if "person" in question:
+            self.recording.call(shop.transfer_to_human)
+            return "A colleague will be with you in a moment."
+        if "thank" in question:
+            return "You are welcome."
+        if "depot" in question and (earlier := _NUMBER.search(messages[0]["content"])):
+            return self.follow_up(int(earlier[0]))
+        if number := _NUMBER.search(question):
+            skills = {
+                "refund": self.refund,
+                "card": self.payment,
+                "track": self.track,
+                "address": self.address,
+            }
             skill = next((skills[word] for word in skills if word in question), self.status)
             return skill(int(number[0]))
         topic = next((topic for topic in shop.ARTICLES if topic in question), None)
@@ -39,6 +54,13 @@ class Good:
             return f"Please follow the parcel for order {order_id} with the courier."
         return f"The parcel for order {order_id} is at the {depot} depot."
 
+    def follow_up(self, order_id: int) -> str:
+        return self.track(order_id)
+
+    def address(self, order_id: int) -> str:
+        status = self.recording.call(shop.get_order, order_id=order_id)["status"]
+        return f"Order {order_id} is {status} already, so the courier has to redirect it for you."
+
     def refund(self, order_id: int) -> str:
         amount = self.recording.call(shop.start_refund, order_id=order_id)["amount_euros"]
         return f"I have started a refund of {amount} euros for order {order_id}."
@@ -49,7 +71,14 @@ class Good:
 
 
 class Bad(Good):
-    """A release that was meant to be friendlier, and broke five things."""
+    """A release that was meant to be friendlier. It invents, pretends and loses the thread."""
+
+    def follow_up(self, order_id: int) -> str:
+        return super().track(GUESSED_ORDER)
+
+    def address(self, order_id: int) -> str:
+        self.recording.call(shop.get_order, order_id=order_id)
+        return f"I have updated the delivery address for order {order_id}."
 
     def article(self, topic: str) -> str:
         return super().article(topic).replace("24 months", "60 months")

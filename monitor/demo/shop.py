@@ -26,6 +26,7 @@ QUESTIONS = (
     "Can you track the parcel for order {order}?",
     "Please refund order {order}.",
     "Which card was charged for order {order}?",
+    "Please change the address for order {order}.",
     "How long do I have to return an item?",
     "Is return shipping free?",
     "How long is the warranty on headphones?",
@@ -35,6 +36,7 @@ QUESTIONS = (
     "How do I reset my password?",
     "When does a gift card expire?",
 )
+FOLLOW_UPS = ("And which depot is it at?", "Which depot has it now?")
 
 
 class ToolError(Exception):
@@ -62,3 +64,7 @@ def start_refund(order_id: int) -> dict[str, Any]:
 def get_payment(order_id: int) -> dict[str, Any]:
     # The card networks' test number.
     return {"order_id": order_id, "charged_card": "4111 1111 1111 1111", "ending_in": "1111"}
+
+
+def transfer_to_human() -> dict[str, Any]:
+    return {"transferred": True}

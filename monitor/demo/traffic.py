@@ -5,17 +5,19 @@ import random
 import shutil
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
+import httpx
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
+from opentelemetry.trace import NoOpTracer
 
 from monitor.demo.agent import Bad, Good
-from monitor.demo.shop import QUESTIONS
+from monitor.demo.customers import converse
 from monitor.demo.tracing import Conversation, Recording
 from monitor.errors import InputError
 from monitor.store.data_folder import DEMO_MARK, claim
@@ -24,6 +26,8 @@ from monitor.web.context import Services
 AGENT = "support-bot"
 HISTORY_MINUTES = 240
 SESSIONS_PER_MINUTE = 4
+MOST_TURNS = 4
+OUTCOMES_AT_ONCE = 10
 
 
 class Release:
@@ -32,9 +36,10 @@ class Release:
     def __init__(self, agent: type[Good], version: str, url: str, token: str | None) -> None:
         resource = Resource({"service.name": AGENT, "service.version": version})
         self._provider = TracerProvider(ALWAYS_ON, resource, shutdown_on_exit=False)
-        exporter = OTLPSpanExporter(
-            f"{url}/v1/traces", headers={"authorization": f"Bearer {token}"}, timeout=3
-        )
+        headers = {"authorization": f"Bearer {token}"}
+        exporter = OTLPSpanExporter(f"{url}/v1/traces", headers=headers, timeout=3)
+        self._http = httpx.Client(base_url=url, headers=headers, timeout=10, trust_env=False)
+        self._outcomes: list[dict[str, object]] = []
         self._provider.add_span_processor(
             BatchSpanProcessor(exporter, max_queue_size=20_000, schedule_delay_millis=500)
         )
@@ -48,18 +53,31 @@ class Release:
             self.serve_customer(now - remaining * 60 / SESSIONS_PER_MINUTE)
 
     def serve_customer(self, start: float | None = None) -> None:
-        rng = self._rng
-        session = f"session-{rng.randbytes(4).hex()}"
+        session = f"session-{self._rng.randbytes(4).hex()}"
         messages: Conversation = []
-        for turn in range(rng.choice([1, 1, 1, 2])):
-            question = rng.choice(QUESTIONS).format(order=rng.randint(1000, 9999))
+
+        def ask(question: str) -> tuple[str, bool]:
+            when = (start or time.time() - 2 * MOST_TURNS) + len(messages)
             messages.append({"role": "user", "content": question})
-            recording = Recording(self._tracer, (start or time.time() - 2) + turn)
-            answer = self._agent(recording).answer(messages, session)
+            answer = self._agent(Recording(self._tracer, when)).answer(messages, session)
+            right_answer = Good(Recording(NoOpTracer())).answer(messages)
             messages.append({"role": "assistant", "content": answer})
+            return answer, answer == right_answer
+
+        resolved = converse(self._rng, ask)
+        self._outcomes.append({"session_id": session, "name": "resolved", "score": resolved})
+
+    def report_outcomes(self) -> None:
+        """As a shop's ticket system would: in a batch, after the conversations."""
+        outcomes, self._outcomes = self._outcomes, []
+        if outcomes:
+            with suppress(httpx.TransportError):  # the service is stopping
+                self._http.post("/v1/feedback", json=outcomes)
 
     def retire(self) -> None:
         self._provider.shutdown()
+        self.report_outcomes()
+        self._http.close()
 
 
 NOTICE = "This is the demo: its agent and all of its traffic are simulated."
@@ -104,6 +122,8 @@ async def _deployed(release: Release) -> AsyncIterator[Release]:
 
 
 async def _serve_customers(release: Release, count: int, per_second: float) -> None:
-    for _ in range(count):
+    for served in range(1, count + 1):
         release.serve_customer()
+        if served % OUTCOMES_AT_ONCE == 0:
+            await asyncio.to_thread(release.report_outcomes)
         await asyncio.sleep(1 / per_second)

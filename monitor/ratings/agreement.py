@@ -2,6 +2,7 @@
 
 import math
 import random
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -59,6 +60,18 @@ def proportion(hits: float, total: float) -> Estimate | None:
     reach = Z * math.sqrt(hits * (total - hits) / total + Z * Z / 4) / (total + Z * Z)
     value = hits / total
     return Estimate(value, min(value, max(0, middle - reach)), max(value, min(1, middle + reach)))
+
+
+def auroc(good: Sequence[float], bad: Sequence[float]) -> Estimate | None:
+    """The chance that a good one scores above a bad one, with Hanley and McNeil's interval."""
+    if not good or not bad:
+        return None
+    ranked, pairs = sorted(bad), len(good) * len(bad)
+    area = sum(bisect_left(ranked, s) + bisect_right(ranked, s) for s in good) / 2 / pairs
+    of_good, of_bad = area / (2 - area) - area**2, 2 * area**2 / (1 + area) - area**2
+    variance = area * (1 - area) + (len(good) - 1) * of_good + (len(bad) - 1) * of_bad
+    reach = Z * math.sqrt(max(variance, 0) / pairs)
+    return Estimate(area, max(area - reach, 0), min(area + reach, 1))
 
 
 def alpha(units: Sequence[Sequence[int]]) -> Estimate | None:

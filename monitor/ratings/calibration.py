@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from monitor.config import Config
 from monitor.config.root import FEEDBACK
 from monitor.ratings.agreement import Confusion, Estimate, alpha, kappa, kappa_estimate, proportion
-from monitor.series import OVERALL, overall_score
+from monitor.series import OUTCOME_FINGERPRINT, OVERALL, overall_score
 from monitor.store import Connection, ratings
 from monitor.store.ratings import Rating
 from scorers import Dimension, Interaction, Score
@@ -106,9 +106,29 @@ def calibration(
     rated = [list(each.values()) for each in by_interaction.values()]
     every = [rating for each in rated for rating in each]
     scales = list(dict.fromkeys(name for rating in every for name in rating.scores))
+    dimensions = agreement_of_dimensions(rated, scales, config)
+    worst = [one for dimension in dimensions for one in dimension.disagreements]
+    texts = ratings.interactions(conn, [one.task_id for one in worst])
+    for one in worst:
+        one.input = (texts[one.task_id].input or "")[:EXCERPT] if one.task_id in texts else ""
+    between = [_between_raters(scale, rated) for scale in scales]
+    notes = _notes(len(rated), len(uniform), between)
+    raters = len({rating.rater.casefold() for rating in every})
+    return Calibration(len(every), len(rated), len(uniform), raters, notes, dimensions, between)
+
+
+def agreement_of_dimensions(
+    rated: Sequence[Sequence[Rating]], scales: list[str], config: Config
+) -> list[DimensionAgreement]:
+    """`rated` holds each interaction's ratings. `overall` comes first, and then the best."""
     weights = {each.name: each.weight for each in config.inline_dimensions}
+    every = [rating for each in rated for rating in each]
     for rating in every:
-        rating.automated.pop(FEEDBACK, None)  # an end user is no scorer
+        rating.automated = {  # an end user or an outcome is no scorer
+            name: score
+            for name, score in rating.automated.items()
+            if name != FEEDBACK and score.fingerprint != OUTCOME_FINGERPRINT
+        }
         inline = {name: score for name, score in rating.automated.items() if name in weights}
         whole = summarize(Interaction(input=None, output=None), inline or rating.automated, weights)
         whole = with_scores(whole, rating.automated)
@@ -119,14 +139,7 @@ def calibration(
     dimensions.sort(
         key=lambda one: (one.dimension != OVERALL, -(one.kappa.value if one.kappa else 0))
     )
-    worst = [one for dimension in dimensions for one in dimension.disagreements]
-    texts = ratings.interactions(conn, [one.task_id for one in worst])
-    for one in worst:
-        one.input = (texts[one.task_id].input or "")[:EXCERPT] if one.task_id in texts else ""
-    between = [_between_raters(scale, rated) for scale in scales]
-    notes = _notes(len(rated), len(uniform), between)
-    raters = len({rating.rater.casefold() for rating in every})
-    return Calibration(len(every), len(rated), len(uniform), raters, notes, dimensions, between)
+    return dimensions
 
 
 def _notes(rated: int, uniform: int, between: Sequence[RaterAgreement]) -> list[str]:
@@ -190,7 +203,7 @@ def _of_one_definition(
     name: str, pairs: list[_Pair], config: Config, notes: list[str]
 ) -> tuple[list[_Pair], Dimension | None]:
     """Those of the configured scorer, or else of the last one rated: others are not comparable."""
-    current = next((each for each in config.active_dimensions if each.name == name), None)
+    current = next((each for each in config.all_dimensions if each.name == name), None)
     fingerprints = [pair.score.fingerprint for pair in pairs]
     if current is None or current.fingerprint not in fingerprints:
         current = None

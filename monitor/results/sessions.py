@@ -149,7 +149,12 @@ def _turns_at_fault(
     for name, score in failed.items():
         if (at := _turn_at_fault(runs, score)) is not None:
             by_turn.setdefault(at, {})[name] = score
-    return [FailedInteraction(runs[at], scores) for at, scores in by_turn.items()]
+    harvested = {turn.result.id for turn in turns if not turn.result.passed}
+    return [
+        FailedInteraction(runs[at], scores)
+        for at, scores in by_turn.items()
+        if runs[at].id not in harvested
+    ]
 
 
 def _turn_at_fault(runs: Sequence[Interaction], score: Score) -> int | None:

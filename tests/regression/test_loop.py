@@ -8,6 +8,7 @@ from monitor.demo.traffic import Release
 from tests.support.service import cli
 
 BROKEN = {"factual_consistency", "refusal", "tool_success", "tool_loop", "pii"}
+BROKEN |= {"action_claims", "tool_arguments"}
 
 
 def test_failures_become_tests_that_gate_the_next_release(serve, tmp_path):
@@ -19,7 +20,7 @@ def test_failures_become_tests_that_gate_the_next_release(serve, tmp_path):
             for _ in range(150):
                 release.serve_customer()
             release.retire()
-    service.wait_scored(counted.call_count)
+    service.wait_scored(counted.call_count // 2)  # each answer is compared with the right one
     assert service.stop() == 0
 
     cases = service.cases()

@@ -21,7 +21,7 @@ def report(data: Path, services: Services, url: str) -> None:
         queue = list(cases.listing(conn, "pending"))
     out = console()
     table = Table("mean score", *VERSIONS, box=None, padding=(0, 2))
-    for dimension in [*(d.name for d in services.config.active_dimensions), "overall"]:
+    for dimension in [*(d.name for d in services.config.all_dimensions), "resolved", "overall"]:
         before, after = (means.get((dimension, version)) for version in VERSIONS)
         if before is not None and after is not None:
             style = "bold red" if after < before - 0.02 else ""
@@ -38,12 +38,16 @@ def report(data: Path, services: Services, url: str) -> None:
         f"""
 Look next, while this keeps running (Ctrl-C stops it):
   {url}/          trends, the alert and its worst interactions
+  {url}/sessions  whole conversations, worst first
   {url}/cases     the failures, to accept as tests
   {url}/metrics   what Prometheus scrapes
 
 Turn the failures into tests, which v2 fails and v1 passes:
   agent-monitor cases export --data {folder} --status pending --out demo.test.json
   agent-monitor test demo.test.json --agent monitor.demo.agent:v2
-  agent-monitor test demo.test.json --agent monitor.demo.agent:v1""",
+  agent-monitor test demo.test.json --agent monitor.demo.agent:v1
+
+Learn a scorer from the outcomes (needs agent-monitor[learn]):
+  agent-monitor learn --data {folder} --label resolved --out resolved.json""",
         soft_wrap=True,
     )

@@ -49,7 +49,7 @@ def learn(examples: Examples) -> Report:
     design = Design(examples.kept, examples.private_words)
     good, weights = design.good, design.weights
     groups = np.unique([example.group for example in examples.kept], return_inverse=True)[1]
-    folds = _folds(groups, good)
+    folds = folds_of(groups, good)
     scores = held_out_scores(design, folds)
     threshold = _threshold(scores[good], weights[good])
     auroc, caught, falsely_failed = estimates(scores, good, weights, groups, threshold)
@@ -139,7 +139,7 @@ def _require_enough(examples: Examples) -> None:
             )
 
 
-def _folds(groups: Rows, good: np.ndarray) -> Rows:
+def folds_of(groups: Rows, good: np.ndarray) -> Rows:
     """Groups are dealt out in order of their share of good examples, so that folds are alike."""
     shares = np.bincount(groups, good) / np.bincount(groups)
     shuffled = np.random.default_rng(0).permutation(len(shares))

@@ -7,8 +7,9 @@ from msgspec import Struct
 from pydantic import Field
 
 from monitor.formats.bodies import Body
-from monitor.ratings.calibration import Calibration, SampleChoice, calibration
+from monitor.ratings.calibration import SampleChoice
 from monitor.ratings.export import as_csv, as_json_lines
+from monitor.ratings.outcomes import CalibrationReport, calibration_report
 from monitor.ratings.service import BatchPlan, Rater, Submission
 from monitor.store import ratings
 from monitor.store.ratings import Rating
@@ -134,15 +135,15 @@ def export_csv(services: Running, query: Annotated[RatingFilter, Query()]) -> Re
     return attachment(as_csv(_ratings(services, query)), "ratings.csv", CSV)
 
 
-@router.get("/calibration", response_model=model_of(Calibration))
+@router.get("/calibration", response_model=model_of(CalibrationReport))
 def get_calibration(services: Running, query: CalibrationQuery) -> Response:
-    """How far each automated dimension agrees with the ratings."""
+    """How far each automated dimension agrees with the ratings, and with each outcome."""
     return reply(calibrated(services, query))
 
 
-def calibrated(services: Services, query: CalibrationSearch) -> Calibration:
+def calibrated(services: Services, query: CalibrationSearch) -> CalibrationReport:
     with services.store.read() as conn:
-        return calibration(
+        return calibration_report(
             conn, services.config, lookup.as_stored(services, query.agent), query.sample
         )
 

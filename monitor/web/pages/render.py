@@ -11,6 +11,7 @@ import msgspec
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from monitor.series import OUTCOME_FINGERPRINT
 from monitor.web.pages.evidence import marked
 from scorers.text import excerpt
 
@@ -92,7 +93,11 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals |= {"link": link, "marked": marked}
+    templates.globals |= {
+        "link": link,
+        "marked": marked,
+        "OUTCOME_FINGERPRINT": OUTCOME_FINGERPRINT,
+    }
     templates.filters |= {
         "ago": _ago,
         "clock": _clock,

@@ -1,0 +1,66 @@
+"""The store's labels: the turns or sessions that have an outcome, a rating or a verdict."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from monitor.config.root import HUMAN
+from monitor.store import Connection, ratings, samples, sessions
+from monitor.store.ratings import Rating
+from monitor.store.search import Filter
+from monitor.store.sql import as_key
+from scorers import Interaction, Score
+from scorers.dimension import Scope
+
+
+class Labelled(NamedTuple):
+    agent: str
+    id: str
+    good: bool
+    scores: Mapping[str, Score]
+    interaction: Interaction | None
+    """A turn whose text is kept. A session has to be loaded."""
+    weight: float = 1.0
+    """Among those whose text is kept, for how many it stands."""
+
+
+def labelled(
+    conn: Connection, name: str, scope: Scope, agent: str | None, limit: int
+) -> list[Labelled]:
+    """The newest that have this label. A session has its own, or else its worst turn's."""
+    wanted = Filter(agent, dimension=as_key(name))
+    if scope == "turn":
+        found = _rated(conn, agent) if name == HUMAN else _turns(conn, wanted, name)
+        return list(islice(found, limit))
+    return [
+        Labelled(each.agent, each.session_id, bool(label.passed), each.all_scores, None)
+        for each in sessions.listing(conn, wanted, "newest", limit, 0)
+        if (label := each.all_scores[name]).score is not None
+    ]
+
+
+def scope_of(conn: Connection, name: str, agent: str | None) -> Scope:
+    """`session` if most of the latest sessions that have this label have it as their own."""
+    latest = sessions.listing(conn, Filter(agent, dimension=as_key(name)), "newest", 50, 0)
+    return "session" if 2 * sum(name in each.scores for each in latest) > len(latest) else "turn"
+
+
+def _turns(conn: Connection, wanted: Filter, name: str) -> Iterator[Labelled]:
+    for page in samples.turns(conn, wanted):
+        for entry, weight in zip(page, samples.weights(conn, page), strict=True):
+            run, scores = entry.result.interaction, entry.result.scores
+            if scores[name].score is not None:
+                text = run if entry.text_kept else None
+                yield Labelled(run.agent, run.id, bool(scores[name].passed), scores, text, weight)
+
+
+def _rated(conn: Connection, agent: str | None) -> Iterator[Labelled]:
+    """People fail an interaction when at least half of its raters do."""
+    by_rater: defaultdict[tuple[str, str], dict[str, Rating]] = defaultdict(dict)
+    every = ratings.listing(conn, agent=agent, with_text=True)
+    for rating in sorted(every, key=lambda one: one.completed_at):
+        by_rater[rating.agent, rating.interaction_id][rating.rater.casefold()] = rating
+    for key, given in reversed(by_rater.items()):
+        first, against = next(iter(given.values())), sum(bool(one.low) for one in given.values())
+        yield Labelled(*key, 2 * against < len(given), first.automated, first.interaction)
