@@ -131,6 +131,24 @@ RULES = [
         wait="5m",
     ),
     Rule(
+        "AgentMonitorSlowScorer",
+        "agent_monitor_agent_queue_lag_seconds > 120",
+        "The scorers of {{ $labels.agent }} are falling behind its traffic",
+        wait="5m",
+    ),
+    Rule(
+        "AgentMonitorDeadLetters",
+        "agent_monitor_dead_letters > 0",
+        "An internal error on {{ $labels.instance }} kept data from being stored",
+        wait="5m",
+    ),
+    Rule(
+        "AgentMonitorStoreFull",
+        f"{_increase('retention_dropped_total', '1d', 'kind')} > 0",
+        "The store is at its size limit, and {{ $labels.kind }} go early",
+        wait="5m",
+    ),
+    Rule(
         "AgentMonitorKafkaBacklog",
         _growing("sum by (topic) (agent_monitor_kafka_lag_records)", 1000),
         "The lag on {{ $labels.topic }} keeps growing",

@@ -226,3 +226,34 @@ tests:
         alertname: AgentMonitorDown
         exp_alerts:
           - {exp_labels: {severity: critical}, exp_annotations: *down}
+
+  - interval: 1m
+    input_series:
+      - {series: 'agent_monitor_agent_queue_lag_seconds{agent="slow"}', values: 0+60x20}
+      - {series: 'agent_monitor_agent_queue_lag_seconds{agent="quick"}', values: 1x20}
+      - {series: 'agent_monitor_dead_letters{instance="a"}', values: 0 0 3x18}
+      - {series: 'agent_monitor_dead_letters{instance="b"}', values: 0x20}
+      - {series: 'agent_monitor_retention_dropped_total{kind="texts"}', values: 0 0 500x18}
+      - {series: 'agent_monitor_retention_dropped_total{kind="results"}', values: 0x20}
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: AgentMonitorSlowScorer
+        exp_alerts:
+          - exp_labels: {agent: slow, severity: warning}
+            exp_annotations:
+              summary: The scorers of slow are falling behind its traffic
+              runbook: docs/runbook.md#agentmonitorslowscorer
+      - eval_time: 15m
+        alertname: AgentMonitorDeadLetters
+        exp_alerts:
+          - exp_labels: {instance: a, severity: warning}
+            exp_annotations:
+              summary: An internal error on a kept data from being stored
+              runbook: docs/runbook.md#agentmonitordeadletters
+      - eval_time: 15m
+        alertname: AgentMonitorStoreFull
+        exp_alerts:
+          - exp_labels: {kind: texts, severity: warning}
+            exp_annotations:
+              summary: The store is at its size limit, and texts go early
+              runbook: docs/runbook.md#agentmonitorstorefull

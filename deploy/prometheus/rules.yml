@@ -120,6 +120,30 @@ groups:
     annotations:
       summary: Scoring on {{ $labels.instance }} is falling behind its senders
       runbook: docs/runbook.md#agentmonitorinboxbacklog
+  - alert: AgentMonitorSlowScorer
+    expr: agent_monitor_agent_queue_lag_seconds > 120
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: The scorers of {{ $labels.agent }} are falling behind its traffic
+      runbook: docs/runbook.md#agentmonitorslowscorer
+  - alert: AgentMonitorDeadLetters
+    expr: agent_monitor_dead_letters > 0
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: An internal error on {{ $labels.instance }} kept data from being stored
+      runbook: docs/runbook.md#agentmonitordeadletters
+  - alert: AgentMonitorStoreFull
+    expr: sum by (kind) (increase(agent_monitor_retention_dropped_total[1d])) > 0
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: The store is at its size limit, and {{ $labels.kind }} go early
+      runbook: docs/runbook.md#agentmonitorstorefull
   - alert: AgentMonitorKafkaBacklog
     expr: (sum by (topic) (agent_monitor_kafka_lag_records)) > 1000 and deriv((sum by (topic)
       (agent_monitor_kafka_lag_records))[10m:1m]) > 0

@@ -17,7 +17,7 @@ from scorers.actions import ending_of
 from scorers.session import by_session_id, session_of, turns_of
 
 FAULTS_SHOWN = 200
-BAD_INPUT = ("malformed", "too_large")
+BAD_INPUT = ("malformed", "too_large", "internal_error")
 
 
 def score_files(paths: list[Path], config: Config, as_table: bool, by_session: bool) -> bool:

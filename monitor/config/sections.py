@@ -89,7 +89,8 @@ class SessionsConfig(Section):
 
 class InboxConfig(Section):
     max_mb: PositiveInt = 256
-    """Unread requests on disk, past which senders get 503."""
+    """Unread requests on disk, past which senders get 503. Also bounds the dead letters, and
+    each agent's queue for its own scorers."""
 
 
 class StoreConfig(Section):
@@ -108,19 +109,20 @@ class PrivacyConfig(Section):
     `pii`."""
     keep: list[str] = []
     """Kinds that are not redacted, such as `name`, `street`, `birth_date` or `ip_address`."""
-    passing_texts_per_minute: NonNegativeInt = 300
-    """Passing interactions, per agent, whose redacted text is kept."""
+    passing_texts_per_minute: NonNegativeInt = 2400
+    """The most passing interactions, per agent, whose redacted text is kept. All are kept up to
+    three quarters of it, and a sample beyond."""
 
 
 class RetentionConfig(Section):
     text_days: PositiveFloat = 14
-    """How long the text of interactions is kept."""
+    """How long the text of interactions is kept, with reasoning, comments and dead letters."""
     score_days: PositiveFloat = 90
     """How long scores are kept."""
     pending_case_days: PositiveFloat = 30
     """How long a pending case is kept after it last recurred."""
     max_mb: PositiveFloat = 10_000
-    """The size of the stored results, past which the oldest go early."""
+    """The size of the store, past which the agent that uses most loses its oldest text first."""
 
 
 class CasesConfig(Section):

@@ -11,6 +11,7 @@ from opentelemetry.proto.logs.v1.logs_pb2 import LogRecord
 from opentelemetry.proto.resource.v1.resource_pb2 import Resource
 from opentelemetry.proto.trace.v1 import trace_pb2
 
+from monitor.errors import InputError
 from scorers.jsontext import as_text, loads
 
 Signal = Literal["traces", "logs"]
@@ -20,6 +21,9 @@ Attributes = dict[str, Any]
 _REMOTE_KNOWN, _REMOTE = 0x100, 0x200
 _SERVER = (2, 5, "SPAN_KIND_SERVER", "SPAN_KIND_CONSUMER")
 _ERROR = (2, "STATUS_CODE_ERROR")
+_WRONG_SHAPE = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
+"""What JSON raises when it is read as a span or a log, and is not one."""
+_NOT_OTLP = "a field does not have the type that OTLP gives it"
 _NO_SPAN = bytes(8)
 _parse_span = trace_pb2.Span.FromString
 
@@ -110,15 +114,18 @@ class Span(Struct, gc=False, eq=False):
     def load(self) -> None:
         source = self.source
         if type(source) is dict:
-            self.attributes = _json_attributes(source.get("attributes"))
-            if events := source.get("events"):
-                self.events = tuple(
-                    Event(as_text(e.get("name")), _json_attributes(e.get("attributes")))
-                    for e in events
-                )
-            status = source.get("status") or {}
-            if status.get("code") in _ERROR:
-                self._fail(as_text(status.get("message")))
+            try:
+                self.attributes = _json_attributes(source.get("attributes"))
+                if events := source.get("events"):
+                    self.events = tuple(
+                        Event(as_text(e.get("name")), _json_attributes(e.get("attributes")))
+                        for e in events
+                    )
+                status = source.get("status") or {}
+                if status.get("code") in _ERROR:
+                    self._fail(as_text(status.get("message")))
+            except _WRONG_SHAPE:
+                raise InputError(_NOT_OTLP) from None
             return
         self.attributes = _attributes(source.attributes)
         if events := source.events:
@@ -134,10 +141,16 @@ class Span(Struct, gc=False, eq=False):
 
 def read_span(item: bytes, origin: Origin, arrived: float) -> Span:
     if origin.encoding == "json":
-        fields = loads(item)
-        span_id, parent = id_from_json(fields["spanId"]), id_from_json(fields.get("parentSpanId"))
-        start = int(fields.get("startTimeUnixNano") or 0)
-        end = int(fields.get("endTimeUnixNano") or 0)
+        try:
+            fields = loads(item)
+            span_id, parent = (
+                id_from_json(fields["spanId"]),
+                id_from_json(fields.get("parentSpanId")),
+            )
+            start = int(fields.get("startTimeUnixNano") or 0)
+            end = int(fields.get("endTimeUnixNano") or 0)
+        except _WRONG_SHAPE:
+            raise InputError(_NOT_OTLP) from None
     else:
         fields = _parse_span(item)
         span_id, parent = fields.span_id, fields.parent_span_id
@@ -148,13 +161,18 @@ def read_span(item: bytes, origin: Origin, arrived: float) -> Span:
 def read_log(item: bytes, origin: Origin) -> tuple[bytes, Event]:
     """A log record's span id, and the record as an event."""
     if origin.encoding == "json":
-        fields = loads(item)
-        span_id, name = id_from_json(fields.get("spanId")), fields.get("eventName")
-        attributes, body = (
-            _json_attributes(fields.get("attributes")),
-            _json_value(fields.get("body")),
-        )
-        time = int(fields.get("timeUnixNano") or 0) or int(fields.get("observedTimeUnixNano") or 0)
+        try:
+            fields = loads(item)
+            span_id, name = id_from_json(fields.get("spanId")), fields.get("eventName")
+            attributes, body = (
+                _json_attributes(fields.get("attributes")),
+                _json_value(fields.get("body")),
+            )
+            time = int(fields.get("timeUnixNano") or 0) or int(
+                fields.get("observedTimeUnixNano") or 0
+            )
+        except _WRONG_SHAPE:
+            raise InputError(_NOT_OTLP) from None
     else:
         record = LogRecord.FromString(item)
         span_id, name = record.span_id, record.event_name

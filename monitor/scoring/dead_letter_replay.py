@@ -12,7 +12,7 @@ from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.storage import DEAD_LETTERS
 from monitor.formats.otlp import Export, decode, otlp_form
 from monitor.formats.outcome import Unstored
-from monitor.formats.records import read_records
+from monitor.formats.records import RecordReader, each_record
 from monitor.results.recording import Recorder
 from monitor.scoring.dead_letters import DeadLetters
 from monitor.scoring.pipeline import Payload, Pipeline, Snapshot, SourceBatch
@@ -60,13 +60,13 @@ class DeadLetterReplay:
                 except FileNotFoundError:
                     continue
                 letter = Unstored(path.suffix[1:], content)  # type: ignore[arg-type]
-                read = partial(self._read, letter)
+                read = partial(self._read, letter, file.written)
                 await stream.advance([SourceBatch(path.name, read, 0, file.written, raw=letter)], 0)
             await stream.advance([], AFTER_EVERY_WAIT)
         for file in due:
             file.path.unlink(missing_ok=True)
 
-    def _read(self, letter: Unstored) -> Payload:
+    def _read(self, letter: Unstored, written: float) -> Payload:
         if letter.kind == "runs":
             return decode_runs(letter.content)
         if letter.kind == "spans":
@@ -75,4 +75,4 @@ class DeadLetterReplay:
             return Snapshot(letter.content)
         if form := otlp_form(letter.content):
             return decode(letter.content, *form)
-        return read_records(letter.content, self._config.records)
+        return each_record(letter.content, RecordReader(self._config.records, received=written))

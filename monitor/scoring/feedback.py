@@ -20,7 +20,14 @@ from monitor.store import (
     sessions,
     tombstones,
 )
-from monitor.store.deferred import ANY_AGENT, Job, session_id_in, session_key
+from monitor.store.deferred import (
+    ANY_AGENT,
+    HAS_COMMENT,
+    KEPT_SECONDS,
+    Job,
+    session_id_in,
+    session_key,
+)
 from monitor.store.results import Stored
 from monitor.store.sql import as_json, chunks
 from scorers import Interaction, Result, Score
@@ -150,7 +157,7 @@ class Feedback:
         return entry.result.id
 
     def _room(self, conn: Connection, now: float) -> int:
-        return self._config.max_early - deferred.stats(conn, FEEDBACK, now).waiting["uniform"]
+        return self._config.max_early - deferred.count_since(conn, FEEDBACK, now - KEPT_SECONDS)
 
     def _keep_waiting(self, conn: Connection, rating: UserRating, now: float) -> None:
         key, agent = self._as_stored(rating)
@@ -165,7 +172,8 @@ class Feedback:
         if comment not in earlier:
             earlier = f"{earlier}\n{comment}".strip()[-MAX_COMMENTS * MAX_COMMENT_CHARS :]
         early[rating.name] = rating.score, earlier
-        deferred.add(conn, FEEDBACK, [job._replace(payload=as_json(early))], now)
+        priority = HAS_COMMENT if any(comment for _, comment in early.values()) else 0
+        deferred.add(conn, FEEDBACK, [job._replace(priority=priority, payload=as_json(early))], now)
 
     def _as_stored(self, rating: UserRating) -> tuple[str, str | None]:
         stored_as = self._recorder.privacy.key
@@ -206,6 +214,14 @@ class Feedback:
         for interaction in about:
             redaction.learn(interaction)
         return redaction.text(comment)
+
+
+def waiting_comments(conn: Connection, key: str) -> list[str]:
+    """What users wrote about an interaction or a session that is not stored, by its stored id."""
+    waiting = deferred.with_keys(conn, FEEDBACK, [key, session_key(key)])
+    return [
+        text for job in waiting for _, text in _read_payload(job.payload or "").values() if text
+    ]
 
 
 def _with_earlier_comments(score: Score, before: Score | None) -> Score:

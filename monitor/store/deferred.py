@@ -23,12 +23,15 @@ from sqlalchemy import (
     update,
 )
 
+from monitor.config.root import FEEDBACK
 from monitor.store.sql import chunks, metadata, upsert
 
 Lane = Literal["uniform", "suspect"]
 """How a job was chosen: whatever its content, or as a likely failure."""
 ANY_AGENT = ""
 KEPT_SECONDS = 86_400
+HAS_COMMENT = 1
+"""The `priority` of a waiting rating that has a comment."""
 SESSION_MARK = "\x1f"
 """Begins the key of a job for a session, whose id a result may have as well."""
 
@@ -164,9 +167,20 @@ def drop_queued_before(conn: Connection, queue: str, before: float, now: float) 
     return conn.execute(delete(jobs).where(*chosen)).rowcount
 
 
-def expire(conn: Connection, now: float) -> int:
-    """Remove ratings whose interaction never came, and the jobs of scorers that no longer run."""
-    return conn.execute(delete(jobs).where(_c.queued_at < now - KEPT_SECONDS)).rowcount
+def expire(conn: Connection, now: float, comments_before: float | None = None) -> int:
+    """Remove ratings whose interaction never came, and the jobs of scorers that no longer run.
+
+    A rating that has a comment stays until `comments_before` passes it, like any other comment.
+    """
+    old = _c.queued_at < now - KEPT_SECONDS
+    if comments_before is not None:
+        has_comment = (_c.queue == FEEDBACK) & (_c.priority == HAS_COMMENT)
+        old = (old & ~has_comment) | ((_c.queued_at < comments_before) & has_comment)
+    return conn.execute(delete(jobs).where(old)).rowcount
+
+
+def count_since(conn: Connection, queue: str, since: float) -> int:
+    return conn.scalar(select(func.count()).where(_c.queue == queue, _c.queued_at >= since)) or 0
 
 
 def forget(conn: Connection, keys: Sequence[str], agent: str | None = None) -> int:

@@ -51,9 +51,10 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[Dropped | None]:
         session_turns.expire(conn, now - min(config.text_days, 2) * DAY)
     while _expire_sessions(store, config, now):
         yield None
-    for expire in (deferred.expire, judge_ledger.expire):
-        with store.write() as conn:
-            expire(conn, now)
+    with store.write() as conn:
+        deferred.expire(conn, now, comments_before=now - config.text_days * DAY)
+    with store.write() as conn:
+        judge_ledger.expire(conn, now)
     while _expire_results(store, now - config.score_days * DAY):
         yield None
     while _expire_texts(store, now - config.text_days * DAY):

@@ -11,10 +11,12 @@ from math import inf
 from pathlib import Path
 
 from cachetools import FIFOCache
+from google.protobuf.message import DecodeError
 
 from monitor.config.sections import AssemblyConfig
+from monitor.errors import InputError
 from monitor.formats.otlp import Export, OtlpBatch
-from monitor.formats.outcome import NotScored, Reason, RunOrReason
+from monitor.formats.outcome import NotScored, Reason, RunOrReason, Unstored
 from monitor.logs import should_log
 from monitor.traces import open_trace
 from monitor.traces.abandoned import AbandonedSpans, Fragment
@@ -30,6 +32,8 @@ log = logging.getLogger(__name__)
 _CONTENT_EVENT = re.compile(
     rb"gen_ai\.(?:(?:system|user|assistant|tool)\.message|choice|client\.inference|content\.)"
 )
+
+log = logging.getLogger(__name__)
 LONG_TRACE_BYTES = 2**18
 """Once this much of a trace has come, the rest is packed as it arrives."""
 MAX_PACKED_BYTES = 256 * 2**20
@@ -228,8 +232,16 @@ class Assembler:
         check = CompletenessCheck(trace, self._config, self._keep, self._shapes, now, grace)
         try:
             check.run()
-        except Exception as error:  # whatever one trace holds, the others go on
+        except (DecodeError, InputError) as error:
             self._drop(trace, "malformed", f"its spans could not be read ({type(error).__name__})")
+            return self._take_outcomes()
+        except Exception as error:  # whatever one trace holds, the others go on
+            if should_log("unreadable trace"):
+                log.exception("could not read a trace")
+            unstored = Unstored("traces", open_trace.save([trace]))
+            self._drop(
+                trace, "internal_error", f"reading it raised {type(error).__name__}", unstored
+            )
             return self._take_outcomes()
         self.late_spans += check.late
         if trace.scattered:
@@ -251,8 +263,10 @@ class Assembler:
             self._close(trace, trace.closed or open_trace.ClosedSpans())
         return check.outcomes
 
-    def _drop(self, trace: OpenTrace, reason: Reason, detail: str) -> None:
-        self._outcomes.append(NotScored(trace.id.hex(), reason, detail))
+    def _drop(
+        self, trace: OpenTrace, reason: Reason, detail: str, unstored: Unstored | None = None
+    ) -> None:
+        self._outcomes.append(NotScored(trace.id.hex(), reason, detail, unstored=unstored))
         trace.items = []
         self._recount(trace)
         self._close(trace, None)

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from monitor.errors import AmbiguousError, NotFoundError
+from monitor.scoring.feedback import waiting_comments
 from monitor.store import results, search, sessions
 from monitor.store.results import Stored
 from monitor.store.sessions import StoredSession
@@ -23,6 +24,9 @@ def runs(services: Services, key: str, agent: str | None) -> list[Stored]:
         found = results.find(conn, services.recorder.privacy.key(key), as_stored(services, agent))
     if not found:
         reason, detail = services.pipeline.why_not_scored(key) or (None, "no such interaction")
+        with services.store.read() as conn:
+            for comment in waiting_comments(conn, services.recorder.privacy.key(key)):
+                detail += f"; a rating waits for it, with the comment: {comment}"
         raise NotFoundError(detail, reason)
     return found
 

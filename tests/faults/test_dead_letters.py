@@ -11,6 +11,8 @@ from monitor.formats.outcome import Unstored
 from monitor.scoring.dead_letters import DeadLetters
 from tests.faults.ledger import files_of
 from tests.support.interactions import agent_span, good, hex_id, spans
+from tests.support.kafka import shared_broker
+from tests.support.service import wait_for
 
 BUGS = """
 import os, sys
@@ -30,7 +32,7 @@ if "serve" in sys.orig_argv:
         setattr(owner, name, broken)
 
     break_on(Privacy, "kept", "Storing")
-    break_on(InlineScoring, "score", "Scoring")
+    break_on(InlineScoring, "score", "Grading")
     break_on(Assembler, "add", "Assembling")
     break_on(CompletenessCheck, "run", "unreadable", lambda a: repr(vars(a[0])))
     break_on(otlp, "_from_protobuf", "Decoding")
@@ -43,6 +45,33 @@ def buggy(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(BUGS)
     path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", ".")])
     return {"PYTHONPATH": path, "FIXED": str(tmp_path / "fixed")}
+
+
+def test_what_a_bug_stops_is_kept_and_replayed(serve, buggy, tmp_path):
+    broker = shared_broker()
+    topic = broker.fresh_topic("otlp_spans")
+    service = serve({"kafka": broker.config(topic)}, env=buggy)
+    service.send(good("a"), good("b", input="Storing?"), good("c", input="Grading?"), good("d"))
+    service.send_otlp(spans((1, 1, None, agent_span("Assembling?", "Yes."))))
+    service.send_otlp(spans((2, 1, None, agent_span("Reading?", "Yes.")), service="unreadable"))
+    broker.produce(topic, [spans((3, 1, None, agent_span("Decoding?", "Yes.")))])
+    service.wait_metric("not_scored_total", 5, 30, reason="internal_error")
+    service.wait_metric("dead_letters", 4)
+    assert service.metric("interactions_scored_total") == 2
+    assert service.metric("not_scored_total", reason="malformed") == 0
+    assert "dead-letters" in service.http.get("/api/interactions/b").text
+    assert "Storing?" not in service.log
+    assert {path.stat().st_mode & 0o77 for path in service.data.glob("dead-letters/*")} == {0}
+
+    service.cli("dead-letters", "--replay")  # too soon: they are kept again
+    service.wait_metric("not_scored_total", 10, 30, reason="internal_error")
+    (tmp_path / "fixed").touch()
+    service.kill()
+    service.cli("dead-letters", "--replay")
+    service.start()
+    for key in ("b", "c", *map(hex_id, (1, 2, 3))):
+        assert service.result(key, 30)["interaction"]["output"]
+    wait_for(lambda: service.cli("dead-letters").stdout == "0 dead letters\n")
 
 
 def test_forget_reaches_dead_letters(serve, buggy, tmp_path):

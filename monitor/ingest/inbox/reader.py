@@ -12,6 +12,7 @@ from monitor.config.sections import RecordsConfig
 from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.service import INBOX_LAG
 from monitor.formats.otlp import Encoding, Signal, decode
+from monitor.formats.outcome import Unstored
 from monitor.formats.records import RETRY_SECONDS, RecordReader, each_record
 from monitor.health import Health
 from monitor.ingest.inbox.segments import BodyKind, InboxEntry, Segment
@@ -75,9 +76,16 @@ class InboxReader:
         batches: list[SourceBatch] = []
         room = BATCH_BYTES
 
-        def take(segment: Segment, read: Callable[[], Payload], received: float, size: int) -> None:
+        def take(
+            segment: Segment,
+            read: Callable[[], Payload],
+            received: float,
+            size: int,
+            raw: Unstored | None = None,
+        ) -> None:
             nonlocal room
-            batches.append(SourceBatch(segment.number, read, self._move_clock(received), received))
+            at = self._move_clock(received)
+            batches.append(SourceBatch(segment.number, read, at, received, raw=raw))
             segment.position += size
             segment.last_read = time.monotonic()
             room -= size
@@ -91,7 +99,7 @@ class InboxReader:
                 for record in records:
                     self._inbox.take_decoded(segment)
                     read = partial(decode_entry, record, self._config.records)
-                    take(segment, read, record.received, record.size)
+                    take(segment, read, record.received, record.size, _as_unstored(record))
                 if not records:
                     log.warning("%s ends in a torn request, which is left out", segment.path.name)
                     segment.position = segment.size
@@ -137,6 +145,10 @@ class InboxReader:
                 await asyncio.sleep(IDLE_SECONDS)
         home.size = home.position = entry.size
         self._inbox.segments.append(home)
+
+
+def _as_unstored(record: InboxEntry) -> Unstored:
+    return Unstored("traces" if record.kind is BodyKind.OPEN_TRACES else "request", record.body)
 
 
 def _same(payload: Payload) -> Payload:

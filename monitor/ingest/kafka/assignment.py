@@ -19,6 +19,7 @@ from monitor.exporters.prometheus.service import (
     KAFKA_UNCOMMITTED,
     SPLIT_TRACES,
 )
+from monitor.formats.outcome import Unstored
 from monitor.ingest.kafka.decoding import read_record
 from monitor.ingest.kafka.merge import Merge, Partition
 from monitor.scoring.pipeline import SourceBatch, Stream
@@ -108,7 +109,8 @@ class Assignment:
         topic = self._topics[record.topic]
         read = partial(read_record, record, topic, self._config.records, scattered)
         receipt = (record.topic, record.partition, record.offset)
-        return SourceBatch(receipt, read, at, (record.timestamp or 0) / 1000, scattered)
+        raw = Unstored("request", record.value or b"")
+        return SourceBatch(receipt, read, at, (record.timestamp or 0) / 1000, scattered, raw)
 
     def _pause_full_partitions(self) -> None:
         """Pausing bounds memory while the polls, which keep the membership, go on."""

@@ -415,6 +415,123 @@ groups:
     annotations:
       summary: Scoring on {{ $labels.instance }} is falling behind its senders
       runbook: docs/runbook.md#agentmonitorinboxbacklog
+  - uid: AgentMonitorSlowScorer
+    title: AgentMonitorSlowScorer
+    condition: firing
+    data:
+    - refId: query
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: query
+        datasource:
+          type: prometheus
+          uid: prometheus
+        expr: agent_monitor_agent_queue_lag_seconds > 120
+        instant: true
+        range: false
+    - refId: firing
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: math
+        expression: is_number($query)
+    noDataState: OK
+    execErrState: Error
+    dashboardUid: agent-monitor
+    panelId: 1
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: The scorers of {{ $labels.agent }} are falling behind its traffic
+      runbook: docs/runbook.md#agentmonitorslowscorer
+  - uid: AgentMonitorDeadLetters
+    title: AgentMonitorDeadLetters
+    condition: firing
+    data:
+    - refId: query
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: query
+        datasource:
+          type: prometheus
+          uid: prometheus
+        expr: agent_monitor_dead_letters > 0
+        instant: true
+        range: false
+    - refId: firing
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: math
+        expression: is_number($query)
+    noDataState: OK
+    execErrState: Error
+    dashboardUid: agent-monitor
+    panelId: 1
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: An internal error on {{ $labels.instance }} kept data from being stored
+      runbook: docs/runbook.md#agentmonitordeadletters
+  - uid: AgentMonitorStoreFull
+    title: AgentMonitorStoreFull
+    condition: firing
+    data:
+    - refId: query
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: query
+        datasource:
+          type: prometheus
+          uid: prometheus
+        expr: sum by (kind) (increase(agent_monitor_retention_dropped_total[1d])) > 0
+        instant: true
+        range: false
+    - refId: firing
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: math
+        expression: is_number($query)
+    noDataState: OK
+    execErrState: Error
+    dashboardUid: agent-monitor
+    panelId: 1
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: The store is at its size limit, and {{ $labels.kind }} go early
+      runbook: docs/runbook.md#agentmonitorstorefull
   - uid: AgentMonitorKafkaBacklog
     title: AgentMonitorKafkaBacklog
     condition: firing
