@@ -2,7 +2,7 @@
 
     python -m benchmarks.compare_peers [--traces N] [--peer-traces N]
 
-The peers only store the traces; the monitor also scores each on its seven default dimensions.
+The peers only store the traces; the monitor also scores each on its default dimensions.
 Everything is installed under .tools/peers, each in an environment of its own.
 """
 

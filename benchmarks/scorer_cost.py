@@ -135,7 +135,7 @@ def main() -> int:
 
     interactions = list(workload_interactions(1000))
     print("µs for an interaction of the workload")
-    for name, measured in (chosen | {"the seven defaults": Evaluator().evaluate}).items():
+    for name, measured in (chosen | {"all the defaults": Evaluator().evaluate}).items():
         print(f"  {name:22}{seconds_each(measured, interactions, 5) * 1e6:8.1f}")
 
     print(f"ms for an answer of {LONG:,} and of {10 * LONG:,} characters")
