@@ -153,7 +153,7 @@ class AssemblyConfig(Section):
     missing_wait_seconds: NonNegativeFloat = 30
     """Wait after the root while a model call's content or a tool's result is visibly missing."""
     root_wait_seconds: NonNegativeFloat = 300
-    """Wait after a trace's latest span for its root. Set it above your slowest tool."""
+    """Wait after a trace's latest span for its root. A result made without it is provisional."""
     agent_attributes: tuple[str, ...] = ("service.name",)
     """Span or resource attributes that name the agent, such as `gen_ai.agent.name`. The first
     one present wins, and the service name stands in if none is."""
@@ -165,11 +165,12 @@ class AssemblyConfig(Section):
     )
     """Span or resource attributes that give the agent's version. The first one present wins."""
     max_open_traces: PositiveInt = 50_000
-    """Traces held at once. Past it, complete runs skip their grace, then the oldest are closed."""
+    """Traces held at once. Past it, ordinary ones are closed, and at last the longest silent."""
     max_open_bytes: PositiveInt = 40_000_000
-    """Encoded spans and logs held at once, with the same effect. A bigger trace is `too_large`."""
+    """Spans and logs held in memory at once. Past it, those of waiting runs move to disk."""
     max_spans_per_trace: PositiveInt = 20_000
-    """Spans and log events held for one trace. A trace with more is `too_large`."""
+    """Spans and log events held for one trace. Past it, ordinary spans are dropped,
+    and then the trace is `too_large`."""
     remembered_traces: PositiveInt = 50_000
     """Closed traces remembered, to tell their resent and late spans from new runs."""
 

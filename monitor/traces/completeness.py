@@ -173,6 +173,8 @@ class CompletenessCheck:
         if is_ordinary:
             return first + wait
         for_agents = first + FINISHED_AGENT_ROOT_WAITS * wait
+        if 2 * len(self._trace.items) > self._config.max_spans_per_trace:
+            for_agents = first  # before they make their trace too large
         if for_agents - wait < self._trace.latest and self._are_agents(tree.tops):
             return for_agents
         return first + MOST_ROOT_WAITS * wait

@@ -5,8 +5,6 @@ from functools import partial
 from operator import attrgetter
 from typing import Any, cast
 
-from cachetools import LRUCache
-
 from monitor.formats.spans import Attributes, Event, Origin, Span, read_log, read_span
 from monitor.traces.packing import Packed
 
@@ -23,7 +21,8 @@ class SpanLoader:
         self.packed_spans: dict[bytes, Packed] = {}
         self.packed_logs: dict[bytes, list[tuple[Packed, Origin]]] = {}
         self._shared: dict[str, str] = {}
-        self._recent: LRUCache[bytes, Span] = LRUCache(2)
+        self._recent: dict[bytes, Span] = {}
+        """The span that was unpacked last."""
 
     def load(self, span: Span, lazily: bool) -> None:
         packed, logs = self.packed_spans.get(span.id), self.packed_logs.get(span.id, [])
@@ -54,7 +53,7 @@ class SpanLoader:
 
 
 def _unpack(
-    recent: LRUCache[bytes, Span],
+    recent: dict[bytes, Span],
     span: Span,
     packed: Packed | None,
     logs: list[tuple[Packed, Origin]],
@@ -70,6 +69,7 @@ def _unpack(
         event for r, o in records.items() if (event := read_log(r, o)[1]) not in events
     ]
     whole.events = (*whole.events, *sorted(events, key=attrgetter("time")))
+    recent.clear()
     recent[span.id] = whole
     return whole
 

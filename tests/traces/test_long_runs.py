@@ -176,3 +176,9 @@ def test_a_trace_that_never_falls_silent_lets_go_of_its_first_receipt(make, long
         holder.add(export(make(now + 2)), now, now)
         holder.due(now)
     assert 0 not in holder.held()
+
+
+def test_the_many_runs_of_a_workers_endless_trace_are_all_scored():
+    timeline = [(n, export(agent(n, 1, "Open?", "Yes.", start=n))) for n in range(2, 102)]
+    outcomes = play(*timeline, into=assembler(max_spans_per_trace=20))
+    assert len({run.interaction.id for _, run in outcomes}) == len(outcomes) == 100
