@@ -18,7 +18,7 @@ from monitor.store import Store, deferred
 from monitor.store.database import HEAD, OWN_VERSIONS, all_tables, upgrade, version_table
 from monitor.store.deferred import Job
 from tests.store.make_released import OPEN_TRACE, RELEASED, UNREAD_TRACE
-from tests.support.interactions import agent_span, hex_id, spans
+from tests.support.interactions import agent_span, good, hex_id, spans
 from tests.support.postgres import fresh_database
 from tests.support.service import cli, free_port
 from tests.support.stored import entry, put
@@ -166,3 +166,17 @@ def test_a_database_is_shared_with_another_alembic_application(revision, tmp_pat
             with closing(Store.open(config, tmp_path)) as store:
                 assert put(store, [entry({})])[0].seq == number + 1
         assert theirs.execute("SELECT * FROM alembic_version").fetchall() == [(revision,)]
+
+
+def test_overall_starts_a_new_baseline_after_the_first_release(serve, tmp_path):
+    with tarfile.open(RELEASED / "0001.tar.xz") as archive:
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)
+        archive.extractall(tmp_path)
+    service = serve({"retention": FOREVER}, data=tmp_path / "data")
+    service.send(good("upgraded", version="v3"))
+    service.result("upgraded")
+    assert service.stop() == 0
+    query = "SELECT fingerprint FROM rollups WHERE dimension = 'overall' AND version = ?"
+    with closing(sqlite3.connect(tmp_path / "data/store.db")) as conn:
+        before, after = (set(conn.execute(query, [version])) for version in ("v1", "v3"))
+    assert before and after and before.isdisjoint(after)
