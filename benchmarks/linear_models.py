@@ -89,12 +89,12 @@ def compare(title: str, data: str, read: Reader, rules: Rules, half: Half) -> No
     for source in sorted({row.metadata["source"] for row in testing}):
         model = fitted([row for row in training if row.metadata["source"] != source], read)
         tested = [row for row in testing if row.metadata["source"] == source]
-        chances = [model.probability({"answer": read(row)}) for row in tested]
+        chances = [model.weigh({"answer": read(row)}).probability for row in tested]
         print(f"  {source:24} model: {summary(tested, chances)}")
         print(f"  {'':24} rules: {summary(tested, list(map(rules, tested)))}")
     model = fitted(training, read)
     replies = [run for run in real_runs("airline", half) if run.output and run.metadata["label"]]
-    by_model = [model.probability({"answer": read(reply)}) < 0.5 for reply in replies]
+    by_model = [model.weigh({"answer": read(reply)}).probability < 0.5 for reply in replies]
     print(f"  successful airline turns failed by the model: {share(by_model)}")
     print(f"  and by the rules: {share([rules(reply) < 0.5 for reply in replies])}")
 

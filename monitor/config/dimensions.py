@@ -73,6 +73,8 @@ def build_dimension(
             message = "give these as privacy.patterns, so that they are redacted too"
             raise SettingError((*where, "patterns"), message)
         settings["patterns"] = patterns
+    if kind == "learned":
+        settings["threshold"] = entry.threshold
     if isinstance(model := settings.get("model"), str) and (
         kind == "learned" or (folder / model).is_dir()
     ):

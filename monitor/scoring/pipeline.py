@@ -98,7 +98,7 @@ class Stream:
             self._now = max(self._now, batch.at)
             yield from _dated(self._take(batch), batch.received)
         self._now = max(self._now, now)
-        yield from _dated(self.assembler.each_due(self._now), time.time())
+        yield from _dated(map(self._sampled, self.assembler.each_due(self._now)), time.time())
         LATE_SPANS.inc(self.assembler.late_spans - self._late_spans)
         self._late_spans = self.assembler.late_spans
 
@@ -125,9 +125,7 @@ class Stream:
             yield NotScored(None, "internal_error", detail, unstored=unstored)
 
     def _sampled(self, outcome: RunOrReason) -> RunOrReason:
-        if isinstance(outcome, Run) and not self._pipeline.sampler.keeps_record(
-            outcome.interaction
-        ):
+        if isinstance(outcome, Run) and not self._pipeline.sampler.admit(outcome.interaction):
             return NotScored(outcome.interaction.trace_id or outcome.interaction.id, "sampled_out")
         return outcome
 
@@ -199,7 +197,9 @@ class Pipeline:
         OPEN_TRACES.set_function(lambda: sum(len(s.assembler) for s in self.streams.copy()))
 
     def open_stream(self) -> Stream:
-        stream = Stream(self, Assembler(self._config.assembly, self.sampler.keeps, self._spill))
+        stream = Stream(
+            self, Assembler(self._config.assembly, self.sampler.is_worth_reading, self._spill)
+        )
         self.streams.add(stream)
         return stream
 

@@ -1,6 +1,5 @@
 """A scorer that `agent-monitor learn` has fitted to a team's own labels."""
 
-import heapq
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -20,10 +19,12 @@ SIGNS_QUOTED = 5
 
 @dataclass(frozen=True)
 class Learned(CombiningScorer):
-    description = "How much it resembles the good examples that its model was learned from."
+    description = "How much it is like enough to the good examples that its model was learned from."
 
     model: str
     """The file that `learn` wrote."""
+    threshold: float | None = None
+    """Its dimension's, below which it gives evidence. The model has a default."""
     fitted: Model = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -46,10 +47,10 @@ class Learned(CombiningScorer):
         fitted = self.fitted
         failed = list(failed_checks(interaction, scores, fitted.checks))
         features = features_of(interaction, failed)
-        value = fitted.linear.probability(features)
+        weighing = fitted.linear.weigh(features)
+        value = weighing.probability
         reasoning = f"learned from {fitted.examples:,} labels of {fitted.label}"
-        if value >= max(fitted.threshold, 0.5):
+        if value >= (fitted.threshold if self.threshold is None else self.threshold):
             return Score(value, f"it resembles the good examples; {reasoning}")
-        worst = heapq.nsmallest(SIGNS_QUOTED, fitted.linear.contributions(features))
-        signs = [describe(block, feature) for weight, block, feature in worst if weight < 0]
+        signs = [describe(*sign) for sign in weighing.most_negative(SIGNS_QUOTED)]
         return Score(value, f"it has signs of the bad examples; {reasoning}", signs)

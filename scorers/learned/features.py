@@ -8,6 +8,7 @@ that replace them, so that raw and redacted text score alike. A change here need
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from scorers.actions import ending_of, kind_of
@@ -32,9 +33,10 @@ BLOCKS = {
     "answer": BlockKind(1.2, True, 'the agent says "{}"'),
     "read_result": BlockKind(0.6, True, 'the result of a read says "{}"'),
     "write_result": BlockKind(0.8, True, 'the result of a write says "{}"'),
+    "passed": BlockKind(0.8, True, 'a call is given "{}"'),
     "tools": BlockKind(0.7, True),
     "arguments": BlockKind(0.7, True),
-    "sources": BlockKind(0.7, False),
+    "sources": BlockKind(0.9, False),
     "conduct": BlockKind(0.5, False),
     "size": BlockKind(0.15, False),
 }
@@ -50,6 +52,7 @@ MAX_ARGUMENTS = 30
 _PLACEHOLDER = re.compile(r"<[A-Z][A-Z_]*_\d+>")
 _ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w.-]+")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_WORDS = re.compile(r"(?:[^\W\d]++|[ '-]|<NAME_\d+>)++")
 _DIGIT = re.compile(r"\d")
 _REJECTION = re.compile(r"not (?:found|valid|provided|allowed|a valid)|invalid|must be")
 _NOTHING_FOUND = re.compile(r"(?:\[\]|\{\}|)$|no \w+ (?:were |was )?found")
@@ -59,7 +62,7 @@ _CONDITIONS = frozenset((b"if", b"unless", b"whether"))
 def features_of(run: Interaction, failed_checks: Collection[str]) -> dict[str, set[bytes]]:
     turns = run.turns if isinstance(run, Session) else [turn_of(run)]
     calls = [call for turn in turns for call in turn.tool_calls][-LAST_CALLS:]
-    features: dict[str, set[bytes]] = {"read_result": set(), "write_result": set()}
+    features: dict[str, set[bytes]] = {"read_result": set(), "write_result": set(), "passed": set()}
     said: dict[str, set[str]] = {
         name: set() for name in ("tools", "arguments", "sources", "conduct")
     }
@@ -73,6 +76,12 @@ def features_of(run: Interaction, failed_checks: Collection[str]) -> dict[str, s
     changed = "something was changed" if writes else "nothing was changed"
     condition = "no condition" if _CONDITIONS.isdisjoint(first_request) else "a condition"
     said["sources"].add(f"the request has {condition}, and {changed}")
+    used = len(first_request & features["passed"].union(*[_name_words(c.name) for c in calls]))
+    fifths = min(5 * used // (len(first_request) or 1), 4)
+    said["sources"].add(
+        f"the calls use {20 * fifths} to {20 * fifths + 20}% of the request's words, and {changed}"
+    )
+    said["conduct"].add(f"{'some' if failed_checks else 'no'} dimension failed, and {changed}")
     said["conduct"].add(f"its ending is {ending_of(run)}")
     for name in failed_checks:
         said["conduct"] |= {check_feature(name), f"{name} failed, and {changed}"}
@@ -111,7 +120,7 @@ def _add_calls(
     given = "\n".join([text[:SOURCE_CHARS] for text in told if text]).lower()
     earlier = [] if isinstance(run, Session) else run.earlier_calls[-LAST_CALLS:]
     fetched = [_source(each) for each in (*run.context, *(call.result for call in earlier))]
-    writes, called = 0, set()
+    writes, called, passed = 0, set(), []
     for call in calls:
         name, kind = call.name, kind_of(call.name, run) or "call"
         result = _source(call.result)
@@ -127,12 +136,19 @@ def _add_calls(
             features[block] |= words_of(call.result, RESULT_CHARS)
         failed = " that failed" if status == "failed" else ""
         for key, value in _arguments(call.args):
+            passed.append(value)
             origin = _origin(value.lower(), given, fetched)
             said["arguments"].add(f"the {key} of {name} came from {origin}")
             said["sources"].add(f"a {kind}{failed} had {_shape(value)} from {origin}")
         fetched.append(result)
+    features["passed"] = words_of(" ".join(passed))
     said["conduct"].add(f"the last call was a {kind} that {status}")
     return writes
+
+
+@lru_cache(1024)
+def _name_words(name: str) -> frozenset[bytes]:
+    return frozenset(words_of(name))
 
 
 def _source(value: Any) -> str:
@@ -161,13 +177,12 @@ def _origin(value: str, given: str, fetched: list[str]) -> str:
 
 
 def _shape(value: str) -> str:
-    """Names, ids and addresses are one shape, since a placeholder may stand for any of them."""
+    """A placeholder has the shape of what it stands for."""
     if _DATE.match(value):
         return "a date"
     if value.count(" ") > 3:
         return "a text"
-    is_word = value.replace("_", "").isalpha() and not value.istitle()
-    return "a keyword" if is_word or len(value) < 4 else "an identifier"
+    return "a word" if len(value) < 4 or _WORDS.fullmatch(value) else "an identifier"
 
 
 def _sizes(turns: Sequence[Turn], calls: int, writes: int) -> Iterator[str]:

@@ -1,7 +1,8 @@
 """A logistic model over hashed features, which scores with a dot product in plain Python."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 from zlib import crc32
 
 from msgspec import Struct
@@ -23,27 +24,32 @@ class LinearModel(Struct, frozen=True):
     bias: float
     blocks: dict[str, Block]
 
-    def probability(self, features: Features) -> float:
-        total = self.bias
+    def weigh(self, features: Features) -> "Weighing":
+        log_odds, terms = self.bias, []
         for name, present in features.items():
-            if block := self.blocks.get(name):
-                found = [w for w in map(block.weights.get, map(crc32, present)) if w is not None]
-                total += math.fsum(found) * value_of(len(found), block.normalized)
-        return logistic(total)
-
-    def contributions(self, features: Features) -> Iterator[tuple[float, str, bytes]]:
-        """What each known feature adds to the log-odds, with its block's name."""
-        for name, present in features.items():
-            if block := self.blocks.get(name):
-                weights = zip(map(block.weights.get, map(crc32, present)), present, strict=True)
-                found = [(weight, feature) for weight, feature in weights if weight is not None]
-                value = value_of(len(found), block.normalized)
-                yield from ((weight * value, name, feature) for weight, feature in found)
+            if present and (block := self.blocks.get(name)):
+                weights = list(map(block.weights.get, map(crc32, present)))
+                known = len(weights) - weights.count(None)
+                value = 1 / math.sqrt(known) if block.normalized and known else 1.0
+                log_odds += math.fsum(filter(None, weights)) * value
+                terms.append((name, present, weights, value))
+        return Weighing(logistic(log_odds), terms)
 
 
-def value_of(known: int, normalized: bool) -> float:
-    """The value of each feature in a block of which this many are known."""
-    return 1 / math.sqrt(known) if normalized and known else 1.0
+class Weighing(NamedTuple):
+    probability: float
+    terms: list[tuple[str, Collection[bytes], list[float | None], float]]
+    """A block's name, its features, their weights, and the value that each has."""
+
+    def most_negative(self, count: int) -> list[tuple[str, bytes]]:
+        """The features that lowered the probability most, each with its block's name."""
+        negative = [
+            (weight * value, name, feature)
+            for name, present, weights, value in self.terms
+            for weight, feature in zip(weights, present, strict=True)
+            if weight and weight < 0
+        ]
+        return [(name, feature) for _, name, feature in sorted(negative)[:count]]
 
 
 def logistic(log_odds: float) -> float:

@@ -41,7 +41,7 @@ def test_a_model_learned_from_files_scores_new_runs_and_names_its_signs(tmp_path
     assert "somebody" not in (tmp_path / "m.json").read_text().lower()
 
     config = tmp_path / "monitor.yaml"
-    config.write_text("dimensions: {success: {scorer: learned, model: m.json}}")
+    config.write_text("dimensions: {success: {scorer: learned, model: m.json, threshold: 0.5}}")
     new = write_jsonl(tmp_path / "new.jsonl", labelled_runs(50, seed=1))
     results = json_lines(cli("score", new, "--config", config, "--format", "jsonl").stdout)
     by_answer = {True: [], False: []}
