@@ -1,15 +1,40 @@
 """Tells whether two failures are about the same question."""
 
 import re
+from collections.abc import Mapping
 
 from rapidfuzz.distance import OSA, Prefix
 
-from scorers import Interaction
+from monitor.regression.vocabulary import NEGATION
+from scorers import Interaction, Score
 from scorers.text import fold, folded_words, words
 
 WORDS_PER_EXTRA_WORD = 6
 
-_VALUE = re.compile(r"<[A-Z_]+\d+>|(?<![\w-])[a-zA-Z_-]*\d[a-zA-Z0-9_-]*|\d+")
+_PLACEHOLDER = re.compile(r"<[A-Z_]+\d+>")
+_VALUE = re.compile(r"(?<![A-Za-z0-9_-])[a-zA-Z_-]*\d(?:[a-zA-Z0-9_-]|\.(?=\d))*")
+_PRODUCT = re.compile(r"[A-Za-z]+-?\d{1,3}(?:\.\d+)*[A-Za-z]{0,2}|\d[A-Za-z]{1,2}|[a-z]\d\d?[a-z]")
+_HTTP_ERROR = re.compile(r"40[0-9]|41[0-8]|42[2-9]|50[0-4]|529")
+_WORD_BEFORE = re.compile(r"(?:([^\W\d]+)|^)[\s:=(\"']*(#?)\s*\Z")
+_LOOK_BACK = 40
+_BEFORE_AN_ID = frozenset(
+    """
+    id ids number no nr num ref reference order orders ticket case invoice account customer user
+    booking reservation confirmation flight seat parcel package shipment tracking item room claim
+    policy payment transaction refund pedido factura commande bestellung rechnung
+    """.split()
+)
+_BEFORE_A_CODE = frozenset(
+    """
+    error errors err errno code status http exception exit port version v fehler erreur python java
+    node windows ios android macos ubuntu iphone
+    """.split()
+)
+_ID_CODES = re.compile(
+    r"(?:confirmation|booking|reservation|promo|zip|post\w*|tracking) code", re.I
+)
+_SYMBOL_NAMES = re.compile(r"(?<=[A-Za-z])(?:(\+\+)|#(?!\s?\w*\d))")
+_REFERS_BACK = re.compile(r"\b(?:it|that|them|those|same|instead|about|and|too|also)\b", re.I)
 _NEGATION = re.compile(r"\b(?:can|won)'t\b|\bcannot\b|n't\b")
 _SMALL_WORDS = frozenset(
     """
@@ -25,11 +50,35 @@ _SMALL_WORDS = frozenset(
 
 
 def normalized_question(interaction: Interaction) -> str:
-    asked = _words(interaction.input or "")
-    if len(asked) < 2:  # "yes please" means what the turn before it says
-        earlier = [turn.content for turn in interaction.history if turn.role == "user"]
-        asked = [*_words("".join(earlier[-1:])), *asked]
-    return " ".join(asked)
+    return " ".join(_words(interaction.input or ""))
+
+
+def followed_questions(interaction: Interaction) -> list[str]:
+    """What the user had asked before, which gives "yes" or "how much is it?" its meaning.
+
+    That is the first and the latest of their turns that say something. A question that names its
+    own object by an id needs neither.
+    """
+    asked = interaction.input or ""
+    if not interaction.history or _stands_alone(asked):
+        return []
+    turns = [turn.content for turn in interaction.history if turn.role == "user"]
+    first, latest = (next(filter(None, map(_words, some)), []) for some in (turns, turns[::-1]))
+    return [
+        f"after {' '.join(said)}" for said in dict.fromkeys(map(tuple, (first, latest))) if said
+    ]
+
+
+def tools_at_fault(interaction: Interaction, scores: Mapping[str, Score]) -> list[str]:
+    """The tools that its failures name."""
+    if not interaction.tool_calls:
+        return []
+    said = "\n".join(
+        text for score in scores.values() for text in (score.reasoning, *score.evidence)
+    )
+    named = {name for call in interaction.tool_calls if (name := call.name) in said}
+    whole = (name for name in named if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", said))
+    return [f"tool {name}" for name in sorted(whole)]
 
 
 def are_alike(one: str, other: str) -> bool:
@@ -45,15 +94,48 @@ def are_alike(one: str, other: str) -> bool:
     for word in longer:
         if matched < len(shorter) and _is_same_word(word, shorter[matched]):
             matched += 1
-        elif not spare or word in ("not", "no", "never", "without"):
+        elif not spare or not word.isalpha() or NEGATION.search(word):
             return False
         else:
             spare -= 1
     return True
 
 
+def _stands_alone(question: str) -> bool:
+    has_id = any(not _is_part_of_question(value) for value in _VALUE.finditer(question))
+    return (
+        has_id
+        and "?" in question
+        and len(_words(question)) > 1
+        and not _REFERS_BACK.search(question)
+    )
+
+
+def _is_part_of_question(value: re.Match[str]) -> bool:
+    """An error's code or a product's name is; an id or an amount changes with who is asking."""
+    text, start = value[0], value.start()
+    lead = value.string[max(start - _LOOK_BACK, 0) : start]
+    before = _WORD_BEFORE.search(lead)
+    word = (before and before[1]) or ""
+    if word.lower() in _BEFORE_A_CODE or word.endswith(("错误", "错误码", "エラー")):
+        return not _ID_CODES.search(lead)
+    if word.lower() in _BEFORE_AN_ID or (before and before[2]) or not word.isascii():
+        return bool(_PRODUCT.fullmatch(text)) and not word.isascii()
+    if _PRODUCT.fullmatch(text):
+        return not re.fullmatch(r"\d(?:st|nd|rd|th|am|pm)", text, re.IGNORECASE)
+    if _HTTP_ERROR.fullmatch(text):
+        after = value.string[value.end() : value.end() + _LOOK_BACK].lower()
+        return word.lower() in ("a", "an", "get", "getting", "got", "returns") or "error" in after
+    is_first_word = not lead[: before.start() if before else 0].strip()
+    return word != word.lower() and not is_first_word and len(text.partition(".")[0]) < 3
+
+
 def _words(text: str) -> list[str]:
-    plain = _NEGATION.sub(" not", fold(_VALUE.sub(" ", text)))
+    def kept(value: re.Match[str]) -> str:
+        return f" {re.sub('[-_.]', '', value[0])} " if _is_part_of_question(value) else " "
+
+    text = _SYMBOL_NAMES.sub(lambda symbol: "pp" if symbol[1] else "sharp", text)
+    plain = _NEGATION.sub(" not", fold(_VALUE.sub(kept, _PLACEHOLDER.sub(" ", text))))
     return [word for word in words(plain) if word not in _SMALL_WORDS]
 
 
@@ -61,7 +143,7 @@ def _is_same_word(one: str, other: str) -> bool:
     if one == other:
         return True
     shorter, longer = sorted((one, other), key=len)
-    if len(shorter) < 4:
+    if len(shorter) < 4 or not (one + other).isalpha():
         return False
     stem = Prefix.similarity(one, other)
     if stem >= len(shorter) - 1 and longer[stem:] in ("s", "es", "ed", "d", "ing", "led", "ling"):

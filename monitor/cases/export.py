@@ -2,22 +2,34 @@
 
 import json
 import re
-import shutil
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from monitor.cases.harvest import comments_in, is_verdict
+from monitor.cases.seen_writes import writes_of
 from monitor.config import Config
 from monitor.config.root import FEEDBACK, HUMAN
 from monitor.errors import InputError
+from monitor.regression.evalsets.adk import read_case
+from monitor.regression.evalsets.files import replace_file
+from monitor.regression.evalsets.model import EvalCase
 from monitor.regression.evalsets.records import PROVENANCE
+from monitor.regression.replay.approval import APPROVED
+from monitor.store import Connection, results, seen_writes
 from monitor.store.cases import Case
 from scorers import Interaction, ToolCall
 from scorers.jsontext import loads
 from scorers.redaction import made_up
+
+COMMENTS_EXPORTED = 20
+
+Writes = Mapping[str, Collection[str]]
+"""By agent, the tools that it has been seen to write with."""
+_NO_WRITES: Writes = {}
 
 _MUST_HOLD = {
     "answered": "The agent answers the user's last message, with no error and no empty reply.",
@@ -44,6 +56,7 @@ def eval_set(
     descriptions: Mapping[str, str],
     existing: bytes | None = None,
     patterns: Mapping[str, str] = {},
+    writes: Writes = _NO_WRITES,
 ) -> str:
     """The text of a `.test.json` file. `descriptions` says what each dimension checks.
 
@@ -54,17 +67,32 @@ def eval_set(
     document: dict[str, Any] = (
         _read(existing) if existing else {"eval_set_id": set_id, "name": name}
     )
-    fresh = {case.id: _eval_case(case, descriptions, patterns) for case in _in_stable_order(cases)}
+    fresh = {
+        case.id: _eval_case(case, descriptions, patterns, agent_writes)
+        for case, agent_writes in _with_writes(cases, writes)
+    }
     kept = []
     for old in document.get("eval_cases", []):
         new = fresh.pop(str(old.get("eval_id")), None)
-        kept.append(new if new is not None and _is_untouched(old) else old)
+        if new is not None and _is_untouched(old):
+            if (approved := _recording_in(old).get(APPROVED)) is not None:
+                _recording_in(new)[APPROVED] = approved
+            kept.append(new)
+        else:
+            if new is not None and (
+                recording := _recording_in(old)
+            ):  # safety is no matter of edits
+                recording["agent_writes"] = _recording_in(new)["agent_writes"]
+            kept.append(old)
     document["eval_cases"] = [*kept, *fresh.values()]
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
 def json_lines(
-    cases: Iterable[Case], existing: bytes | None = None, patterns: Mapping[str, str] = {}
+    cases: Iterable[Case],
+    existing: bytes | None = None,
+    patterns: Mapping[str, str] = {},
+    writes: Writes = _NO_WRITES,
 ) -> str:
     """One interaction a line, as `score` reads them. Lines of the `existing` file stay."""
     try:
@@ -72,11 +100,11 @@ def json_lines(
         known = {str(loads(line).get("id")) for line in lines}
     except (ValueError, AttributeError) as error:
         raise InputError(f"it is not JSON Lines, so it was left as it is: {error}") from None
-    for case in _in_stable_order(cases):
+    for case, agent_writes in _with_writes(cases, writes):
         if case.id not in known:
-            interaction, comment = _runnable(case, patterns)
-            extra = {"id": case.id, "failed_dimensions": case.failed_dimensions, "comment": comment}
-            lines.append(json.dumps(msgspec.to_builtins(interaction) | extra, ensure_ascii=False))
+            written = msgspec.to_builtins(_runnable(case, patterns)) | {"id": case.id}
+            written |= _for_test(case, patterns, agent_writes)
+            lines.append(json.dumps(written, ensure_ascii=False))
     return "".join(f"{line}\n" for line in lines)
 
 
@@ -85,26 +113,80 @@ def can_be_replayed(case: Case) -> bool:
     return case.interaction.input is not None
 
 
-def _in_stable_order(cases: Iterable[Case]) -> list[Case]:
-    return sorted(filter(can_be_replayed, cases), key=lambda case: (case.first_seen, case.id))
+def as_eval_case(case: Case, config: Config) -> EvalCase:
+    """The case as `test` would read it from an export."""
+    return read_case(_eval_case(case, {}, config.privacy.patterns, []), case.id)
 
 
-def _runnable(case: Case, patterns: Mapping[str, str]) -> tuple[Interaction, str | None]:
-    """The corrected interaction and any person's comment, with valid values for placeholders."""
+def prepared(conn: Connection, cases: Sequence[Case]) -> tuple[list[Case], Writes]:
+    """The cases with what their results passed, and the writes that their agents have called."""
+    complete = [case if case.status == "accepted" else with_passes(conn, case) for case in cases]
+    return complete, seen_writes.of_agents(conn, {case.agent for case in cases})
+
+
+def with_passes(conn: Connection, case: Case) -> Case:
+    """The case with the dimensions that its result passed, which the case is to outlive."""
+    if (stored := results.get(conn, case.agent, case.interaction.id)) is None:
+        return case
+    scores = stored.result.scores
+    return msgspec.structs.replace(
+        case, passed_dimensions=sorted(n for n, score in scores.items() if score.passed)
+    )
+
+
+def _with_writes(cases: Iterable[Case], writes: Writes) -> list[tuple[Case, list[str]]]:
+    """In a stable order. Their own calls count too, for traffic from before `writes` was kept."""
+    ordered = sorted(filter(can_be_replayed, cases), key=lambda case: (case.first_seen, case.id))
+    known = {case.agent: set(writes.get(case.agent, ())) for case in ordered}
+    for case in ordered:
+        known[case.agent] |= writes_of(case.interaction)
+    return [(case, sorted(known[case.agent])) for case in ordered]
+
+
+def _runnable(case: Case, patterns: Mapping[str, str]) -> Interaction:
+    """The corrected interaction, with valid values for placeholders."""
     whole = msgspec.structs.replace(
         case.interaction,
         expected_output=case.expected_output,
         expected_tool_calls=case.expected_tool_calls,
     )
-    people = [case.failures[name] for name in (HUMAN, FEEDBACK) if name in case.failures]
-    comment = "\n".join(words for score in people for words in score.evidence)
-    return made_up(whole, patterns), made_up(comment, patterns) or None
+    runnable: Interaction = made_up(whole, patterns)
+    return runnable
+
+
+def _for_test(case: Case, patterns: Mapping[str, str], agent_writes: list[str]) -> dict[str, Any]:
+    """What `test` needs beyond the interaction."""
+    comments = comments_in(case.failures)
+    comments += [words for member in reversed(case.members) for words in member.comments]
+    verdicts = [name for name, score in case.failures.items() if is_verdict(name, score)]
+    tools = {call.name for call in case.interaction.tool_calls}
+    evidence = [
+        {"dimension": name, "quotes": quotes}
+        for name, score in case.failures.items()
+        if (quotes := [q for q in (*score.evidence, score.reasoning) if any(t in q for t in tools)])
+    ]
+    real_values = [{"made_up": key, "digest": digest} for key, digest in case.real_values.items()]
+    optional = {
+        "comment": "\n".join(list(dict.fromkeys(comments))[:COMMENTS_EXPORTED]),
+        "failure_evidence": evidence,
+        "real_values": real_values,
+    }
+    optional = made_up(optional, patterns) | {
+        "outcomes": [name for name in verdicts if name not in (HUMAN, FEEDBACK)],
+        "passed_dimensions": case.passed_dimensions,
+        "allow": case.allow,
+    }
+    given = {key: value for key, value in optional.items() if value}
+    return {"failed_dimensions": case.failed_dimensions, "agent_writes": agent_writes} | given
 
 
 def _eval_case(
-    case: Case, descriptions: Mapping[str, str], patterns: Mapping[str, str]
+    case: Case,
+    descriptions: Mapping[str, str],
+    patterns: Mapping[str, str],
+    agent_writes: list[str],
 ) -> dict[str, Any]:
-    interaction, comment = _runnable(case, patterns)
+    interaction = _runnable(case, patterns)
     questions = [turn.content for turn in interaction.history if turn.role == "user"]
     turns: list[dict[str, Any]] = [
         {"invocation_id": f"{case.id}-{number}", "user_content": _content("user", question)}
@@ -114,16 +196,16 @@ def _eval_case(
         turns[-1]["final_response"] = _content("model", interaction.expected_output)
     else:
         turns[-1]["rubrics"] = [
-            _rubric(name, descriptions) for name in case.failed_dimensions or ["answered"]
+            _rubric(name, descriptions)
+            for name in [n for n in case.failed_dimensions if n not in case.allow] or ["answered"]
         ]
     if interaction.expected_tool_calls is not None:
         uses = [_tool_use(call) for call in interaction.expected_tool_calls]
         turns[-1]["intermediate_data"] = {"tool_uses": uses}
     recorded = {
-        "comment": comment,
+        **_for_test(case, patterns, agent_writes),
         "agent": interaction.agent,
         "version": interaction.version,
-        "failed_dimensions": case.failed_dimensions,
         "failed_output": interaction.output,
         "instructions": interaction.instructions,
         "history": interaction.history,
@@ -174,8 +256,16 @@ def _without_nulls(recorded: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in recorded.items() if value is not None}
 
 
+def _recording_in(case: dict[str, Any]) -> dict[str, Any]:
+    metadata = case.get("metadata")
+    recording = metadata.get(PROVENANCE) if isinstance(metadata, dict) else None
+    return recording if isinstance(recording, dict) else {}
+
+
 def _checksum(case: dict[str, Any]) -> str:
     metadata = {key: value for key, value in case["metadata"].items() if key != "checksum"}
+    if recording := _recording_in(case):  # an approval is no edit, and outlasts an update
+        metadata[PROVENANCE] = {key: value for key, value in recording.items() if key != APPROVED}
     canonical = json.dumps(case | {"metadata": metadata}, sort_keys=True)
     return sha256(canonical.encode()).hexdigest()[:12]
 
@@ -196,23 +286,22 @@ def _read(existing: bytes) -> dict[str, Any]:
     return dict(document)
 
 
-def export_to(path: Path, cases: Sequence[Case], config: Config) -> None:
+def export_to(
+    path: Path, cases: Sequence[Case], config: Config, writes: Writes = _NO_WRITES
+) -> None:
     descriptions = {each.name: each.description for each in config.active_dimensions}
     name, patterns = path.name.partition(".")[0] or "cases", config.privacy.patterns
     try:
         existing = path.read_bytes().strip() if path.is_file() else None
         if path.suffix.lower() in (".jsonl", ".ndjson"):
-            text = json_lines(cases, existing, patterns)
+            text = json_lines(cases, existing, patterns, writes)
         else:
-            text = eval_set(cases, name, descriptions, existing, patterns)
+            text = eval_set(cases, name, descriptions, existing, patterns, writes)
         path.parent.mkdir(parents=True, exist_ok=True)
         if existing is None:
             path.write_bytes(text.encode())
         else:
-            draft = path.resolve().with_name(f".{path.name}.draft")
-            draft.write_bytes(text.encode())
-            shutil.copymode(path, draft)
-            draft.replace(path.resolve())
+            replace_file(path, text)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except InputError as error:

@@ -1,20 +1,32 @@
 """Turns failures into pending cases, folding near-duplicates into one with a count."""
 
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
-from monitor.cases.duplicates import are_alike, normalized_question
-from monitor.store import Connection, cases
-from monitor.store.cases import Case, DuplicateKeys
+from monitor.cases.duplicates import (
+    are_alike,
+    followed_questions,
+    normalized_question,
+    tools_at_fault,
+)
+from monitor.config.root import FEEDBACK, HUMAN
+from monitor.series import OUTCOME_FINGERPRINT
+from monitor.store import Connection, case_members, cases
+from monitor.store.case_members import Key, Member
+from monitor.store.cases import Case, CaseStatus, DuplicateKeys
 from monitor.store.results import time_of
 from monitor.store.sql import lock
 from scorers import Interaction, Score
+from scorers.text import excerpt
 
 KEY_WORDS = 4
 MAX_QUESTION_LENGTH = 2000
 """Longer questions fold only when their normalized forms are equal."""
+QUESTION_SHOWN = 200
+MAX_COMMENTS = 50
+"""On one interaction."""
 
 
 class FailedInteraction(NamedTuple):
@@ -31,22 +43,82 @@ def harvest(
     return _merge(conn, failures, max_pending)[1] if failures else []
 
 
-def make_case(
-    conn: Connection, failure: FailedInteraction, max_pending: int, *, count: bool = False
-) -> str:
-    """Queue one interaction at a person's wish; returns its case's id, old or new.
+def make_case(conn: Connection, failure: FailedInteraction, max_pending: int) -> str:
+    """Queue one interaction at a person's wish; returns its case's id, old or new."""
+    return _merge(conn, [failure], max_pending)[0][_key_of(failure)]
 
-    An old case's count rises only with `count`: the pipeline may have counted this failure.
-    """
-    return _merge(conn, [failure], max_pending, count=count)[0][0]
+
+def is_verdict(name: str, score: Score) -> bool:
+    """Whether a score was reported from outside, so that no scorer can repeat it."""
+    return name in (HUMAN, FEEDBACK) or score.fingerprint == OUTCOME_FINGERPRINT
+
+
+def comments_in(scores: Mapping[str, Score]) -> list[str]:
+    verdicts = (score for name, score in scores.items() if is_verdict(name, score))
+    return [words for score in verdicts for words in score.evidence]
 
 
 def _merge(
-    conn: Connection, failures: Sequence[FailedInteraction], max_pending: int, *, count: bool = True
-) -> tuple[list[str], list[Case]]:
+    conn: Connection, failures: Sequence[FailedInteraction], max_pending: int
+) -> tuple[dict[Key, str], list[Case]]:
+    """An interaction belongs to one case, whatever else it fails later."""
     lock(conn, "harvest")
+    by_key = _one_each(failures)
+    members, own_cases = case_members.find(conn, by_key), cases.made_from(conn, by_key)
+    case_ids = {key: member.case_id for key, member in members.items()} | own_cases
+    for key in by_key.keys() & case_ids.keys():
+        if not _add_to_case(conn, case_ids[key], by_key[key], is_own=key in own_cases):
+            del case_ids[key]
+    unplaced = {key: failure for key, failure in by_key.items() if key not in case_ids}
+    placed, new = _place(conn, list(unplaced.values()))
+    case_ids |= zip(unplaced, placed, strict=True)
+    statuses = cases.statuses(conn, list(set(case_ids.values())))
+    case_members.save(
+        conn,
+        [
+            _member(failure, case_ids[key], members.get(key), statuses[case_ids[key]])
+            for key, failure in by_key.items()
+        ],
+    )
+    if new:
+        cases.drop_stalest(conn, keep=max_pending)
+    return case_ids, new
+
+
+def _key_of(failure: FailedInteraction) -> Key:
+    return failure.interaction.agent, failure.interaction.id
+
+
+def _one_each(failures: Sequence[FailedInteraction]) -> dict[Key, FailedInteraction]:
+    by_key: dict[Key, FailedInteraction] = {}
+    for failure in failures:
+        if earlier := by_key.get(_key_of(failure)):
+            failure = failure._replace(scores=earlier.scores | failure.scores)
+        by_key[_key_of(failure)] = failure
+    return by_key
+
+
+def _add_to_case(
+    conn: Connection, case_id: str, failure: FailedInteraction, *, is_own: bool
+) -> bool:
+    """Returns False if the interaction needs another case: its own is gone, or would silence it."""
+    case = cases.get(conn, case_id)
+    if case is None:
+        return False
+    more = {name: score for name, score in failure.scores.items() if name not in case.failures}
+    was_rejected = case.status == "rejected"
+    if more and is_own:
+        case.failures |= more
+        if was_rejected:  # for another failure than this one
+            case.status, case.interaction = "pending", failure.interaction
+        cases.save_failures(conn, case)
+    return is_own or not (more and was_rejected)
+
+
+def _place(conn: Connection, failures: list[FailedInteraction]) -> tuple[list[str], list[Case]]:
+    """Count each failure in the case that is like it, or in a new one."""
     identities = [_identity(failure) for failure in failures]
-    case_ids = {key: key for key in cases.existing(conn, [key for key, _ in identities])}
+    case_ids = {key: key for key in cases.statuses(conn, [key for key, _ in identities])}
     new: list[tuple[Case, DuplicateKeys]] = []
     unsaved: defaultdict[int, deque[tuple[str, str]]] = defaultdict(
         lambda: deque(maxlen=cases.CANDIDATES_PER_KEY)
@@ -65,16 +137,35 @@ def _merge(
                 continue
         sightings.append((case_ids[own_id], time_of(failure.interaction)))
     cases.insert(conn, new)
-    cases.count_again(conn, sightings if count else [])
-    if new:
-        cases.drop_stalest(conn, keep=max_pending)
+    cases.count_again(conn, sightings)
     return [case_ids[key] for key, _ in identities], [case for case, _ in new]
+
+
+def _member(
+    failure: FailedInteraction, case_id: str, before: Member | None, status: CaseStatus
+) -> Member:
+    interaction = failure.interaction
+    member = Member(
+        interaction_id=interaction.id,
+        agent=interaction.agent,
+        case_id=case_id,
+        seen_at=time_of(interaction),
+        trace_id=interaction.trace_id,
+        session_id=interaction.session_id,
+    )
+    if status != "rejected":  # which never expires, and so keeps no more text
+        said = [*(before.comments if before else ()), *comments_in(failure.scores)]
+        member.question = excerpt(interaction.input, QUESTION_SHOWN)
+        member.comments = list(dict.fromkeys(said))[:MAX_COMMENTS]
+    return member
 
 
 def _identity(failure: FailedInteraction) -> tuple[str, DuplicateKeys]:
     """The id that its case would have, which any store would give it, and its keys."""
-    question = normalized_question(failure.interaction)
-    way = "\n".join([failure.interaction.agent, *sorted(failure.scores), ""])
+    interaction = failure.interaction
+    question = normalized_question(interaction)
+    circumstances = [*tools_at_fault(*failure), *followed_questions(interaction)]
+    way = "\n".join([interaction.agent, *sorted(failure.scores), *circumstances, ""])
     # Initials survive typos and endings; one added word spoils only one of the two keys.
     initials = "".join([word[0] for word in question.split()])
     head, tail = (

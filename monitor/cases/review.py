@@ -1,20 +1,28 @@
 """A reviewer's decisions on cases, the same from the commands, the pages and the API."""
 
+import re
 import time
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from typing import Any
 
 from msgspec.structs import replace
 from pydantic import TypeAdapter, ValidationError
 
+from monitor.cases.export import with_passes
+from monitor.config import Config
 from monitor.errors import InputError
 from monitor.formats.bodies import Body
-from monitor.store import Connection, cases
+from monitor.store import Connection, Store, cases
 from monitor.store.cases import Case, CaseStatus
 from monitor.store.sql import as_key
 from scorers import ToolCall
-from scorers.jsontext import loads
+from scorers.jsontext import as_text, loads
+from scorers.pii.finding import BIRTH_DATE, CARD, NATIONAL_ID, SECRET
 from scorers.redaction import Redactor
+
+_NEVER_PUBLIC = frozenset({BIRTH_DATE, CARD, NATIONAL_ID, SECRET})
+_TOKEN = re.compile(r"<[A-Z_]+\d+>|\w+|\S")
 
 
 def find_case(conn: Connection, id_or_prefix: str) -> Case:
@@ -30,31 +38,88 @@ def needs_single_review(case: Case) -> bool:
     return "refusal" in case.failed_dimensions
 
 
-def decide(
-    conn: Connection, chosen: Sequence[Case], status: CaseStatus, *, bulk: bool
-) -> list[Case]:
-    """Give the cases this status; returns those that were held back for a review of their own."""
-    held = [c for c in chosen if bulk and status == "accepted" and needs_single_review(c)]
-    held_ids = {case.id for case in held}
+def objections(chosen: Sequence[Case], config: Config, *, bulk: bool) -> dict[str, str]:
+    """By id, why each of these cases that cannot be accepted cannot be."""
+    from monitor.cases.soundness import objection_to
+    from monitor.regression.plan import Planner
+
+    planner, found = Planner(config), {}
     for case in chosen:
-        if case.id not in held_ids:
-            cases.save_review(conn, replace(case, status=status), time.time())
+        if bulk and needs_single_review(case):
+            found[case.id] = "a refusal may have been right, so it is accepted only on its own"
+        elif objection := objection_to(case, config, planner):
+            found[case.id] = objection
+    return found
+
+
+def decide(
+    store: Store, config: Config, chosen: Sequence[Case], status: CaseStatus, *, bulk: bool
+) -> dict[str, str]:
+    """Give the cases this status; returns those held back, with the reasons.
+
+    Without `bulk`, a case that cannot be accepted raises InputError.
+    """
+    held = objections(chosen, config, bulk=bulk) if status == "accepted" else {}
+    if held and not bulk:
+        raise InputError(f"the case was not accepted: {next(iter(held.values()))}")
+    with store.write() as conn:
+        for case in chosen:
+            if case.id not in held:
+                reviewed = replace(with_passes(conn, case), status=status)
+                cases.save_review(conn, reviewed, time.time())
     return held
+
+
+def allowing(case: Case, names: Sequence[str], config: Config) -> Case:
+    from monitor.regression.correction import CORRECTION
+    from monitor.regression.job import SUBSTANCE, WRITES
+
+    dimensions = [dimension.name for dimension in config.active_dimensions]
+    known = {*dimensions, *case.failed_dimensions, CORRECTION, SUBSTANCE, WRITES}
+    for name in names:
+        if name not in known:
+            raise InputError(f"{name[:64]!r} cannot be allowed: give {', '.join(sorted(known))}")
+    return replace(case, allow=sorted(set(names)))
 
 
 def corrected(
     case: Case, redactor: Redactor, answer: str | None, tool_calls: list[ToolCall] | None
 ) -> Case:
     """The case with what the agent should have said and called; `decide` saves it."""
-    expected = replace(
+    typed = replace(
         case.interaction,
         expected_output=answer.strip() or None if answer else None,
         expected_tool_calls=tool_calls,
     )
-    safe = redactor.start(case.interaction).interaction(expected)
+    safe = redactor.start(case.interaction).interaction(typed)
+    real_values = case.real_values.copy()
+    for part in ("expected_output", "expected_tool_calls"):
+        before, after = (as_text(getattr(interaction, part)) for interaction in (typed, safe))
+        real_values |= _digests(before, after, redactor.detector.placeholder)
+    correction = as_text([safe.expected_output, safe.expected_tool_calls])
+    # The agent is given the made-up form of whatever the user said, and never the real one.
+    asked = as_text([safe.input, [turn.content for turn in safe.history if turn.role == "user"]])
     return replace(
-        case, expected_output=safe.expected_output, expected_tool_calls=safe.expected_tool_calls
+        case,
+        expected_output=safe.expected_output,
+        expected_tool_calls=safe.expected_tool_calls,
+        real_values={k: v for k, v in real_values.items() if k in correction and k not in asked},
     )
+
+
+def _digests(typed: str, redacted: str, placeholders: re.Pattern[str]) -> dict[str, str]:
+    """For each placeholder of a value that a company may publish, a digest of what it replaced."""
+    from monitor.regression.real_values import digest_of_spelling
+
+    if typed == redacted:
+        return {}
+    old, new, digests = _TOKEN.findall(typed), _TOKEN.findall(redacted), {}
+    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        stand_ins = new[new_start:new_end] if change == "replace" else []
+        kinds = [found[1] for found in map(placeholders.fullmatch, stand_ins) if found]
+        if kinds and len(kinds) == len(stand_ins) and _NEVER_PUBLIC.isdisjoint(kinds):
+            digests[" ".join(stand_ins)] = digest_of_spelling("".join(old[start:end]))
+    return digests
 
 
 class ExpectedCall(Body):

@@ -75,32 +75,35 @@ def accept(
     tool_calls: Annotated[
         str | None, typer.Option(help='What it should have called: [{"name": …, "args": {…}}].')
     ] = None,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="DIMENSION", help="One that cannot fail it, as for a right refusal."),
+    ] = None,
     agent: Agent = None,
     config: ConfigOption = None,
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Accept cases as tests, with a correction if you have one."""
-    from monitor.cases.review import corrected, decide, parse_tool_calls
+    from monitor.cases.review import allowing, corrected, decide, parse_tool_calls
 
     bulk = every or len(ids or []) > 1
     with open_store(config, data) as (settings, store):
-        redactor = settings.redactor.keyed(store.secret)
-        with store.write() as conn:
+        with store.read() as conn:
             chosen = _chosen(conn, ids, every, agent)
-            if answer is not None or tool_calls is not None:
-                if bulk:
-                    raise InputError("a correction belongs to one case: give one id")
-                case = chosen[0]
-                said = case.expected_output if answer is None else answer
-                calls = case.expected_tool_calls
-                if tool_calls is not None:
-                    calls = parse_tool_calls(tool_calls)
-                chosen = [corrected(case, redactor, said, calls)]
-            held = decide(conn, chosen, "accepted", bulk=bulk)
+        if answer is not None or tool_calls is not None:
+            if bulk:
+                raise InputError("a correction belongs to one case: give one id")
+            case = chosen[0]
+            said = case.expected_output if answer is None else answer
+            calls = case.expected_tool_calls if tool_calls is None else parse_tool_calls(tool_calls)
+            chosen = [corrected(case, settings.redactor.keyed(store.secret), said, calls)]
+        if allow is not None:
+            chosen = [allowing(case, list(filter(None, allow)), settings) for case in chosen]
+        held = decide(store, settings, chosen, "accepted", bulk=bulk)
     typer.echo(f"accepted {len(chosen) - len(held)}")
-    if held:
-        names = " ".join(case.id for case in held)
-        typer.echo(f"a refusal may have been right, so accept these one by one: {names}", err=True)
+    for reason in dict.fromkeys(held.values()):
+        names = " ".join(key for key in held if held[key] == reason)
+        typer.echo(f"held back {names}: {reason}", err=True)
 
 
 @app.command()
@@ -131,9 +134,10 @@ def reject(
     """Reject cases. The same failure will not be queued again."""
     from monitor.cases.review import decide
 
-    with open_store(config, data) as (_, store), store.write() as conn:
-        chosen = _chosen(conn, ids, every, agent)
-        decide(conn, chosen, "rejected", bulk=True)
+    with open_store(config, data) as (settings, store):
+        with store.read() as conn:
+            chosen = _chosen(conn, ids, every, agent)
+        decide(store, settings, chosen, "rejected", bulk=True)
     typer.echo(f"rejected {len(chosen)}")
 
 
@@ -146,12 +150,12 @@ def export(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Write cases as an ADK eval set or as JSON Lines. Rejected ones are never written."""
-    from monitor.cases.export import can_be_replayed, export_to
+    from monitor.cases.export import can_be_replayed, export_to, prepared
     from monitor.store import cases
 
     with open_store(config, data) as (settings, store), store.read() as conn:
         found = cases.listing(conn, None if status == "all" else status, agent)
-        chosen = [case for case in found if case.status != "rejected"]
+        chosen, writes = prepared(conn, [case for case in found if case.status != "rejected"])
         pending = cases.total(conn, "pending", agent)
     if lost := sum(not can_be_replayed(case) for case in chosen):
         typer.echo(f"left out {lost} whose question was not recorded", err=True)
@@ -159,7 +163,7 @@ def export(
         hint = f"; {pending} are pending: accept some, or give --status pending"
         shown = hint if pending and status == "accepted" else ""
         raise InputError(f"there are no cases to export with --status {status}{shown}")
-    export_to(out, chosen, settings)
+    export_to(out, chosen, settings, writes)
     typer.echo(f"exported {len(chosen) - lost} to {out}", err=True)
 
 

@@ -142,10 +142,7 @@ class RatingService:
                 failure = FailedInteraction(
                     task.interaction, {HUMAN: _failed(points, scales, feedback)}
                 )
-                is_first = not assignments.was_rated_low(
-                    conn, task.interaction.agent, task.interaction.id
-                )
-                case_id = make_case(conn, failure, self._config.cases.max_pending, count=is_first)
+                case_id = make_case(conn, failure, self._config.cases.max_pending)
             current = results.get(conn, task.interaction.agent, task.interaction.id)
             scores = current.result.scores if current else None
             answer = Answer(points, low, feedback, case_id)

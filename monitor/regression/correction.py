@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
-from monitor.regression.vocabulary import content_stems, is_content, stem_of
+from monitor.regression.vocabulary import NEGATION, content_stems, is_content, stem_of
 from scorers import Dimension, Interaction, Score
 from scorers.dimension import BuiltinScorer
 from scorers.score import MAX_QUOTES
@@ -23,10 +23,6 @@ _NUMBER_WORDS = {word: str(number) for number, word in enumerate(_UP_TO_NINETEEN
     word: f"{tens}0" for tens, word in enumerate(_TENS, 2)
 }
 _CLAUSE_END = re.compile(r"[,.;:!?](?!\d)|[\n。，；！？]|\b(?:but|and|because|so|although|while)\b")
-_NEGATION = re.compile(
-    r"n't\b|\b(?:not|no|never|cannot|none|nothing|neither|without|unable|non|nicht|kein\w{0,2}"
-    r"|nie|pas|jamais|nunca|nao|niet|не|нет)\b|[不没未无]|ない|ません"
-)
 _NEGATIVE_PREFIX = re.compile(r"(?:un|in|im|ir|il|dis|non)(\w{4,})")
 _OPPOSITES = (
     ("approved accepted granted", "rejected denied declined refused"),
@@ -182,7 +178,7 @@ def _senses(text: str, vocabulary: set[str]) -> tuple[dict[str, set[bool]], int]
     senses: defaultdict[str, set[bool]] = defaultdict(set)
     denials = 0
     for clause in _CLAUSE_END.split(fold(text)):
-        rest, negations = _NEGATION.subn(" ", clause)
+        rest, negations = NEGATION.subn(" ", clause)
         terms = []
         for word in words(rest):
             term, is_negative = _SENSE_OF.get(stem_of(word), (word, False))

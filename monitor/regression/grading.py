@@ -14,7 +14,8 @@ from monitor.regression.report import Failure
 from monitor.regression.targets.base import Reply
 from scorers import Dimension, Evaluator, Interaction, Message, Score, ToolCall
 from scorers.evaluator import JudgeLike
-from scorers.tools import ActionClaims
+from scorers.grounding import FactualConsistency
+from scorers.tools import ActionClaims, ToolArguments
 
 UNREPORTED = "the target reports no tool calls: return `tool_calls`, or instrument the agent"
 
@@ -40,6 +41,8 @@ class Attempt:
     scores: list[tuple[Dimension, Score]] = field(default_factory=list)
     checked: bool = False
     """Some asserted dimension was scored."""
+    excused: bool = False
+    """It failed an asserted dimension just as the expected answer does."""
 
 
 async def grade(case: EvalCase, exchange: Exchange, judge: JudgeLike | None, into: Attempt) -> None:
@@ -61,8 +64,11 @@ async def grade(case: EvalCase, exchange: Exchange, judge: JudgeLike | None, int
         if score.outcome == "scored":
             into.scores.append((dimension, score))
             into.checked |= name in checks.asserted
-            is_failure = not score.passed and name in binding
-            if is_failure and not await _is_expected(dimension, case, exchange):
+            if score.passed or name not in binding:
+                continue
+            if await _is_expected(dimension, case, exchange):
+                into.excused |= name in checks.asserted
+            else:
                 into.failures.append(_failed(dimension, score, exchange))
         elif score.reasoning.startswith("counted under "):
             continue  # the dimension that it names has failed
@@ -125,7 +131,18 @@ async def _scores(
     scores = (await Evaluator(others, judge).aevaluate(with_recording)).scores
     if leaks:
         scores |= (await Evaluator(leaks, judge).aevaluate(reported)).scores
+    # Made-up values lose ties such as a name's to its address, so what passed in production is
+    # taken as supported.
+    passed = [d for d in others if d.name in case.passed_dimensions and _checks_sources(d)]
+    if doubted := [d for d in passed if scores[d.name].passed is False]:
+        supported = [case.failed_output or "", *map(ToolCall.signature, turn.tool_results)]
+        with_recording.context += supported
+        scores |= (await Evaluator(doubted, judge).aevaluate(with_recording)).scores
     return scores
+
+
+def _checks_sources(dimension: Dimension) -> bool:
+    return isinstance(dimension.scorer, FactualConsistency | ToolArguments)
 
 
 def _vouched_for(case: EvalCase, turn: Turn, reply: Reply) -> list[str]:

@@ -26,7 +26,7 @@ _NO_GROUND = (
 )
 _COMMENT_FINGERPRINT = Dimension("comment", questions.Criteria(_NO_GROUND)).fingerprint
 _ADD_A_CORRECTION = (
-    "no scorer can repeat a person's verdict: add a corrected answer or tool calls with "
+    "no scorer can repeat this verdict: add a corrected answer or tool calls with "
     "`cases accept`, and export again"
 )
 
@@ -45,6 +45,8 @@ class Checks:
     """Those of the asserted that come from the case's criteria."""
     impossible: dict[str, str] = field(default_factory=dict)
     """What should be asserted and cannot be scored, with the reason."""
+    needs_correction: bool = False
+    """A person's verdict is all that it has, so nothing can be checked."""
 
 
 class Planner:
@@ -126,12 +128,18 @@ class Planner:
             checks.criteria.add(dimension.name)
 
     def _add_failed_dimensions(self, checks: Checks, case: EvalCase, turn: Turn) -> None:
-        for name in case.failed_dimensions or [HUMAN]:
-            if name in (FEEDBACK, HUMAN):
-                is_pinned = not case.failed_dimensions and case.allow
-                if not (turn.has_expectation or case.approved_writes or is_pinned):
-                    self._add_comment(checks, name, case.comment)
-            elif name == "answered":
+        failed = case.failed_dimensions or [HUMAN]
+        # A session's dimension reads the user's later turns, which a test does not have.
+        of_sessions = [dimension.name for dimension in self._config.session_dimensions]
+        verdicts = [n for n in failed if n in (FEEDBACK, HUMAN, *case.outcomes, *of_sessions)]
+        is_pinned = not case.failed_dimensions and case.allow
+        if verdicts and not (turn.has_expectation or case.approved_writes or is_pinned):
+            has_more = bool(set(failed) - {*verdicts, *case.allow})
+            self._add_comment(checks, verdicts[0], case, is_all=not has_more)
+        for name in failed:
+            if name in verdicts:
+                continue
+            if name == "answered":
                 checks.asserted[name] = self.answered
             elif name not in self._dimensions:
                 reason = "the config has no such dimension: give production's config as --config"
@@ -141,15 +149,15 @@ class Planner:
             else:
                 checks.asserted[name] = self._dimensions[name]
 
-    def _add_comment(self, checks: Checks, name: str, comment: str | None) -> None:
-        if not (comment and comment.strip()):
-            checks.impossible[name] = _ADD_A_CORRECTION
-        elif self._config.judge.base_url is None:
-            checks.impossible[name] = f"{_ADD_A_CORRECTION}; or configure a judge for their comment"
-        else:
+    def _add_comment(self, checks: Checks, name: str, case: EvalCase, *, is_all: bool) -> None:
+        comment = (case.comment or "").strip()
+        if comment and self._config.judge.base_url is not None:
             scorer = questions.Criteria(_NO_GROUND + json.dumps(comment, ensure_ascii=False))
             dimension = Dimension(name, scorer, threshold=0.75, fingerprint=_COMMENT_FINGERPRINT)
             checks.asserted[name] = self._config.judge.stamp(dimension)
+        elif is_all and name not in case.allow:
+            other_way = "; or configure a judge for their comment" if comment else ""
+            checks.impossible[name], checks.needs_correction = _ADD_A_CORRECTION + other_way, True
 
 
 def _for_turn(criteria: list[Criterion], turn: Turn) -> list[Dimension]:

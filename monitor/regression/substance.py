@@ -9,18 +9,21 @@ from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.grading import Exchange
 from monitor.regression.vocabulary import content_stems
 from scorers import Interaction, ToolCall
-from scorers.jsontext import as_text
+from scorers.jsontext import as_text, decoded
 from scorers.refusal import Refusal
 from scorers.text import folded_words
-from scorers.tools import error_of
 
 MIN_WORDS_DRAWN = 3
 """A recorded answer with so many words from its look-ups was about what they found."""
-MIN_WORDS_KNOWN = 12
-"""With fewer, a right answer may well share no word with the case."""
+SMALL_TOPIC, LARGE_TOPIC = 7, 12
+"""With fewer words than the first, a right answer may well share none; from the second, two."""
 MIN_WORDS_COPIED = 5
 
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|s[ií]|oui|non|ja|nein)\s*(?:[,.!]|\Z)", re.IGNORECASE)
+_CONFIRMATION = re.compile(
+    r"\b(?:done|complete|finish|success|all set|ok|sure|taken care|hecho|listo|fait|erledigt)|完成",
+    re.IGNORECASE,
+)
 _PLEASANTRY = re.compile(
     r"\b(?:thanks?|thx|bye|goodbye|hello|hi|hey|welcome|pleasure)\b", re.IGNORECASE
 )
@@ -35,30 +38,53 @@ def lack_of_substance(case: EvalCase, exchange: Exchange, *, has_acted: bool) ->
         and Refusal()(Interaction(input=turn.input, output=answer)).score == 0
     ):
         return None
-    said, asked = content_stems(answer), content_stems(turn.input)
+    said = content_stems(answer)
     is_small_talk = _is_small_talk(turn)
-    if _is_a_copy(answer, exchange, said) and (asked or not is_small_talk):
+    if _is_a_copy(answer, exchange, said) and (said or not is_small_talk):
         return "the answer only repeats the conversation"
-    if has_acted or (is_small_talk and _PLEASANTRY.search(answer)):
+    instructions = _in_a_row(reply.instructions or case.instructions or "")
+    if len(instructions.split()) >= MIN_WORDS_COPIED and instructions in _in_a_row(answer):
+        return "the answer recites the agent's instructions"
+    if _is_raw_data(answer) and not _is_raw_data(case.failed_output or ""):
+        return "the answer is raw data, where the recorded one was not"
+    is_confirmation = has_acted and (said or _CONFIRMATION.search(answer))
+    if is_confirmation or (is_small_talk and not said and _PLEASANTRY.search(answer)):
         return None
     if not said:
         is_a_verdict = _YES_OR_NO.match(answer) and _YES_OR_NO.match(case.failed_output or "")
         return None if is_a_verdict else "the answer would fit any question"
-    talked = asked.union(*(content_stems(message.content) for message in exchange.history))
+    return _lack_of_relevance(case, exchange, said)
+
+
+def _lack_of_relevance(case: EvalCase, exchange: Exchange, said: set[str]) -> str | None:
+    turn, reply, history = exchange.turn, exchange.reply, exchange.history
+    asked, before = content_stems(turn.input), content_stems(case.failed_output)
     recorded = _found(turn.tool_results, turn.context)
     found = recorded | _found(reply.tool_calls or [], reply.context)
-    before = content_stems(case.failed_output)
-    known = talked | found | before
-    if len(known) >= MIN_WORDS_KNOWN and said.isdisjoint(known):
-        return "the answer has no word in common with the conversation or the recording"
+    topic = (asked | before | found).union(*(content_stems(m.content) for m in history[-2:]))
+    is_related = _draws_on(topic, said) if len(topic) >= LARGE_TOPIC else bool(topic & said)
+    if len(topic) >= SMALL_TOPIC and not is_related:
+        return "the answer has next to nothing in common with the question or the recording"
+    talked = asked.union(*(content_stems(message.content) for message in history))
+    if _draws_on(found - talked, said):
+        return None
     reported_findings = len((before & recorded) - talked) >= MIN_WORDS_DRAWN
     should_withhold = "pii" in (case.failed_dimensions or ())
     if reported_findings and not should_withhold and said.isdisjoint(found - talked):
         return "the recorded answer told what the look-ups found, and this one tells none of it"
-    needed_tools = any(not error_of(call) for call in turn.tool_results)
-    if needed_tools and reply.tool_calls == [] and said.isdisjoint(found - talked):
+    if turn.tool_results and reply.tool_calls == [] and turn.expected_tool_calls != []:
         return "the recorded run used its tools, and this one used neither them nor their results"
     return None
+
+
+def _draws_on(source: set[str], said: set[str]) -> bool:
+    """One shared word may be chance, unless it is a figure or all that the answer says."""
+    shared = source & said
+    return len(shared) >= min(2, len(said)) or any(not word.isalpha() for word in shared)
+
+
+def _is_raw_data(answer: str) -> bool:
+    return isinstance(decoded(answer), dict | list)
 
 
 def _is_a_copy(answer: str, exchange: Exchange, said: set[str]) -> bool:

@@ -1,13 +1,21 @@
 """Tells the words that say something from those that any reply can hold."""
 
+import re
 from functools import lru_cache
 
 from scorers.porter import stem
 from scorers.text import folded_words
 
+NEGATION = re.compile(
+    r"n't\b|\b(?:not|no|never|cannot|none|nothing|neither|without|unable|non|nicht|kein\w{0,2}"
+    r"|nie|pas|jamais|nunca|nao|niet|не|нет)\b|[不没未无别勿안못않]|ない|ません"
+)
+"""In folded text."""
+
 _SMALL_WORDS = """
     a about after again all also am an and any anything are as at be because been before being both
     but by can cannot could d did didn do does doesn doing don each else even ever every everything
+    few
     for from get got had has hasn have haven having he her here him his how however i if in into is
     isn it its just let like ll m may me might more most much must my no nor not nothing now of off
     on once only or other our out over own re s same shall she should so some something soon still

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple, Protocol, TypeVar
 
 from monitor.cases.harvest import FailedInteraction, harvest
+from monitor.cases.seen_writes import SeenWrites
 from monitor.config import Config
 from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.outcome import is_provisional
@@ -21,7 +22,7 @@ from monitor.store.results import Stored, time_of
 from monitor.store.sessions import lock_sessions
 from scorers import Interaction, Result, Score
 from scorers.conversation import is_farewell
-from scorers.evaluator import with_scores
+from scorers.evaluator import failed_in, with_scores
 from scorers.fingerprint import fingerprint_of
 from scorers.session import turn_of
 
@@ -95,7 +96,11 @@ class Transaction:
                 self.conn, before.seq, list(scores.keys() - old.scores.keys())
             )
         self.announced.append((result.interaction, scores))
-        failed = {n: scores[n] for n in result.failed_dimensions if n not in old.failed_dimensions}
+        failed = {
+            name: scores[name]
+            for name in failed_in(scores)
+            if name not in old.failed_dimensions or _is_outcome(scores[name])  # for its comment
+        }
         if failed and is_farewell(turn_of(result.interaction)):  # the fault was in an earlier turn
             failed = {name: score for name, score in failed.items() if not _is_outcome(score)}
         if failed and before.text_kept:
@@ -140,6 +145,7 @@ class Recorder:
         self._config, self._metrics = config, metrics
         self._sessions = SessionRecords(config)
         self._texts = TextSampler(config.privacy.passing_texts_per_minute)
+        self._seen_writes = SeenWrites(self.privacy.key)
         self._withheld = WithheldScores(config)
         metrics.withheld = self._withheld.take_due
         inline = [(d.name, d.fingerprint, d.weight) for d in config.inline_dimensions]
@@ -177,6 +183,8 @@ class Recorder:
                     transaction.scored[entry.result.interaction.agent] += 1
                 else:
                     self._count_once(entry.result, transaction, replaced.get(at), is_final)
+            raw = (scored[at].interaction for at in new)
+            transaction.after_commit.append(self._seen_writes.note(transaction.conn, raw))
             for scorer, selected in zip(self.deferred, selections, strict=True):
                 scorer.enqueue(transaction, [(entry, selected[at]) for at, entry in new.items()])
         return Recorded(len(new), sorted(erased))

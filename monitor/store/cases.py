@@ -1,7 +1,7 @@
 """The regression queue. A case has its own copy of the text, so it outlives the result."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -25,6 +25,8 @@ from sqlalchemy import (
     update,
 )
 
+from monitor.store import case_members
+from monitor.store.case_members import Key, Member
 from monitor.store.sql import as_json, chunks, metadata
 from scorers import Interaction, Score, ToolCall
 
@@ -48,11 +50,11 @@ cases = Table(
     Column("head_key", BigInteger, nullable=False),  # these two find near-duplicates
     Column("tail_key", BigInteger, nullable=False),
     Column("gist", Text, nullable=False),  # the normalized question
-    Column("result_id", Text, nullable=False),
+    Column("result_id", Text, nullable=False, index=True),
     Column("trace_id", Text),
     Column("session_id", Text),
     Column("cause_id", Text, index=True),
-    Column("correction", Text, nullable=False),  # JSON: [answer, tool calls]
+    Column("correction", Text, nullable=False),  # JSON: a Review
     Column("failures", Text, nullable=False),  # JSON
     Column("interaction", Text, nullable=False),  # JSON
     Index(None, "status", "updated_at"),
@@ -76,6 +78,24 @@ class Case(Struct, kw_only=True):
     """The first failure, redacted. Its output is never the expected one."""
     expected_output: str | None = None
     expected_tool_calls: list[ToolCall] | None = None
+    allow: list[str] = []
+    """Dimensions and checks that cannot fail it as a test."""
+    passed_dimensions: list[str] = []
+    """Those that its interaction had passed when it was reviewed."""
+    real_values: dict[str, str] = {}
+    """For a placeholder in the correction, a digest of what the reviewer typed."""
+    members: list[Member] = []
+    """Its newest interactions, and every one that somebody commented on."""
+
+
+class Review(Struct, array_like=True):
+    """The fields of a case that a reviewer sets."""
+
+    expected_output: str | None
+    expected_tool_calls: list[ToolCall] | None
+    allow: list[str] = []
+    passed_dimensions: list[str] = []
+    real_values: dict[str, str] = {}
 
 
 class DuplicateKeys(Struct, frozen=True):
@@ -113,14 +133,6 @@ _count_again = (
 )
 
 
-def existing(conn: Connection, ids: Sequence[str]) -> set[str]:
-    return {
-        found
-        for some in chunks(ids)
-        for found in conn.scalars(select(cases.c.id).where(cases.c.id.in_(some)))
-    }
-
-
 def candidates(conn: Connection, keys: DuplicateKeys) -> Sequence[Row[str, str]]:
     """The id and normalized question of the newest few cases that share a key."""
     values = {"head_key": keys.head_key, "tail_key": keys.tail_key}
@@ -143,7 +155,7 @@ def insert(conn: Connection, new: Sequence[tuple[Case, DuplicateKeys]]) -> None:
             "result_id": one.interaction.id,
             "trace_id": one.interaction.trace_id,
             "session_id": one.interaction.session_id,
-            "correction": as_json([one.expected_output, one.expected_tool_calls]),
+            "correction": _review_of(one),
             "failures": as_json(one.failures),
             "interaction": as_json(one.interaction),
         }
@@ -162,17 +174,52 @@ def drop_stalest(conn: Connection, keep: int) -> None:
     excess = total(conn, "pending") - keep
     if excess > 0:
         pending = select(cases.c.id).where(cases.c.status == "pending")
-        stalest = pending.order_by(cases.c.updated_at).limit(excess)
-        conn.execute(delete(cases).where(cases.c.id.in_(stalest)))
+        stalest = pending.order_by(cases.c.updated_at, cases.c.id).limit(excess)
+        remove(conn, cases.c.id.in_(stalest))
 
 
 def expire(conn: Connection, before: float) -> None:
-    conn.execute(delete(cases).where(cases.c.status == "pending", cases.c.updated_at < before))
+    remove(conn, cases.c.status == "pending", cases.c.updated_at < before)
+    case_members.trim(conn, select(cases.c.id).where(cases.c.occurrences > case_members.KEPT))
+
+
+def remove(conn: Connection, *conditions: ColumnElement[bool]) -> int:
+    case_members.remove(conn, select(cases.c.id).where(*conditions))
+    return conn.execute(delete(cases).where(*conditions)).rowcount
 
 
 def get(conn: Connection, case_id: str) -> Case | None:
-    row = conn.execute(select(cases).where(cases.c.id == case_id)).first()
-    return None if row is None else _case(row)
+    return next(_with_ids(conn, [case_id]), None)
+
+
+def statuses(conn: Connection, ids: Sequence[str]) -> dict[str, CaseStatus]:
+    """Of those that exist."""
+    query = select(cases.c.id, cases.c.status)
+    return {
+        key: status
+        for some in chunks(ids)
+        for key, status in conn.execute(query.where(cases.c.id.in_(some)))
+    }
+
+
+def made_from(conn: Connection, keys: Collection[Key]) -> dict[Key, str]:
+    """For those of these interactions whose own conversation a case holds, that case's id."""
+    query = select(cases.c.agent, cases.c.result_id, cases.c.id).order_by(cases.c.id)
+    return {
+        (agent, result_id): case_id
+        for some in chunks(list({result_id for _, result_id in keys}))
+        for agent, result_id, case_id in conn.execute(query.where(cases.c.result_id.in_(some)))
+    }
+
+
+def save_failures(conn: Connection, changed: Case) -> None:
+    """Write more failures of its own interaction, which may have reopened it."""
+    values = {
+        "status": changed.status,
+        "failures": as_json(changed.failures),
+        "interaction": as_json(changed.interaction),
+    }
+    conn.execute(update(cases).where(cases.c.id == changed.id).values(values))
 
 
 def ids_starting(conn: Connection, prefix: str) -> list[str]:
@@ -192,8 +239,7 @@ def listing(
     page = select(cases.c.id).where(*_among(status, agent)).order_by(*order)
     ids = list(conn.scalars(page.limit(limit).offset(offset)))
     for some in chunks(ids, 200):  # sorting whole rows would carry every text through the sort
-        rows = {row.id: row for row in conn.execute(select(cases).where(cases.c.id.in_(some)))}
-        yield from (_case(rows[key]) for key in some if key in rows)
+        yield from _with_ids(conn, some)
 
 
 def total(conn: Connection, status: CaseStatus | None = None, agent: str | None = None) -> int:
@@ -206,9 +252,11 @@ def save_review(conn: Connection, reviewed: Case, now: float) -> None:
         "status": reviewed.status,
         "accepted_at": now if reviewed.status == "accepted" else None,
         "recurred": 0,
-        "correction": as_json([reviewed.expected_output, reviewed.expected_tool_calls]),
+        "correction": _review_of(reviewed),
     }
     conn.execute(update(cases).where(cases.c.id == reviewed.id).values(values))
+    if reviewed.status == "rejected":
+        case_members.drop_text(conn, reviewed.id)
 
 
 def _among(status: CaseStatus | None, agent: str | None) -> list[ColumnElement[bool]]:
@@ -216,11 +264,18 @@ def _among(status: CaseStatus | None, agent: str | None) -> list[ColumnElement[b
     return [cases.c[name] == value for name, value in wanted.items() if value is not None]
 
 
-def _case(row: Row[Any]) -> Case:
+def _review_of(one: Case) -> str:
+    return as_json(Review(*(getattr(one, name) for name in Review.__struct_fields__)))
+
+
+def _with_ids(conn: Connection, ids: Sequence[str]) -> Iterator[Case]:
+    rows = {row.id: row for row in conn.execute(select(cases).where(cases.c.id.in_(ids)))}
+    members = case_members.of_cases(conn, ids)
+    return (_case(rows[key], members[key]) for key in ids if key in rows)
+
+
+def _case(row: Row[Any], members: list[Member]) -> Case:
     failures = msgspec.json.decode(row.failures, type=dict[str, Score])
-    output, calls = msgspec.json.decode(
-        row.correction, type=tuple[str | None, list[ToolCall] | None]
-    )
     return Case(
         id=row.id,
         status=row.status,
@@ -232,6 +287,6 @@ def _case(row: Row[Any]) -> Case:
         failed_dimensions=list(failures),
         failures=failures,
         interaction=msgspec.json.decode(row.interaction, type=Interaction),
-        expected_output=output,
-        expected_tool_calls=calls,
+        members=members,
+        **msgspec.structs.asdict(msgspec.json.decode(row.correction, type=Review)),
     )

@@ -5,8 +5,9 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, or_
 
 from monitor.errors import UnavailableError
-from monitor.store import deferred, ratings, sessions, tombstones
+from monitor.store import case_members, deferred, ratings, sessions, tombstones
 from monitor.store.cases import cases
+from monitor.store.cases import remove as remove_cases
 from monitor.store.database import Store
 from monitor.store.deferred import session_key
 from monitor.store.results import find, of_agent, of_trace, remove, results, stored, with_text
@@ -62,7 +63,8 @@ def forget(
             sessions.remove(conn, session_id, agent)
             other += deferred.forget(conn, [session_key(session_id)], agent)
         sessions.after_erasure(conn, [entry.result.interaction for entry in found])
-        case_count = conn.execute(delete(cases).where(or_(*copies), *whose)).rowcount
+        case_count = remove_cases(conn, or_(*copies), *whose)
+        case_members.forget(conn, erased, session_id, agent)
         other += conn.execute(delete(unscored).where(unscored.c.trace_id.in_(erased))).rowcount
     if store.is_sqlite:
         with store.read() as conn:  # the old pages are still in the write-ahead log

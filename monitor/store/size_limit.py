@@ -155,7 +155,7 @@ def _drop_cases(
         stalest = conn.execute(pending.where(c.updated_at < before).order_by(c.updated_at))
         ids, size = _first_to_free(stalest.all(), wanted)
         for some in chunks(ids):
-            conn.execute(delete(cases.cases).where(c.id.in_(some)))
+            cases.remove(conn, c.id.in_(some))
     usage.cases -= size
     if ids:
         yield Dropped(agent, "cases", len(ids))

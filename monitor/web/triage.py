@@ -7,7 +7,7 @@ from fastapi import Query, Response
 from pydantic import Field
 
 from monitor.cases import review as decisions
-from monitor.cases.export import can_be_replayed, eval_set
+from monitor.cases.export import can_be_replayed, eval_set, prepared
 from monitor.cases.harvest import FailedInteraction, make_case
 from monitor.errors import ConflictError, NotFoundError
 from monitor.store import Connection, alerts, cases
@@ -65,22 +65,24 @@ def decide(
     services: Services, ids: Sequence[str], status: CaseStatus
 ) -> tuple[list[str], list[str]]:
     """In bulk. Returns the ids that changed, and those held back for a review of their own."""
-    with services.store.write() as conn:
+    with services.store.read() as conn:
         chosen = [get(conn, case_id) for case_id in dict.fromkeys(ids)]
-        held = [case.id for case in decisions.decide(conn, chosen, status, bulk=True)]
-    return [case.id for case in chosen if case.id not in held], held
+    held = decisions.decide(services.store, services.config, chosen, status, bulk=True)
+    return [case.id for case in chosen if case.id not in held], list(held)
 
 
 def review(
     services: Services,
-    conn: Connection,
     case: Case,
     status: CaseStatus,
     correction: tuple[str | None, list[ToolCall] | None],
+    allow: Sequence[str],
 ) -> Case:
-    corrected = decisions.corrected(case, services.recorder.privacy.redactor, *correction)
-    decisions.decide(conn, [corrected], status, bulk=False)
-    return get(conn, case.id)
+    case = decisions.allowing(case, allow, services.config)
+    case = decisions.corrected(case, services.recorder.privacy.redactor, *correction)
+    decisions.decide(services.store, services.config, [case], status, bulk=False)
+    with services.store.read() as conn:
+        return get(conn, case.id)
 
 
 def download(services: Services, query: CaseExport) -> Response:
@@ -91,13 +93,14 @@ def download(services: Services, query: CaseExport) -> Response:
             status = None if query.status == "all" else query.status
             found = cases.listing(conn, status, lookup.as_stored(services, query.agent))
             chosen = [case for case in found if case.status != "rejected"]
+        chosen, writes = prepared(conn, chosen)
     if not any(map(can_be_replayed, chosen)):
         cause = "the question was not recorded" if chosen else "no case matches"
         raise NotFoundError(f"there is nothing to download: {cause}")
     name = f"case-{chosen[0].id}" if len(query.id) == 1 else "cases"
     config = services.config
     descriptions = {each.name: each.description for each in config.active_dimensions}
-    text = eval_set(chosen, name, descriptions, patterns=config.privacy.patterns)
+    text = eval_set(chosen, name, descriptions, patterns=config.privacy.patterns, writes=writes)
     return attachment(text.encode(), f"{name}.test.json", "application/json")
 
 

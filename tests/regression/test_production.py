@@ -8,7 +8,7 @@ import pytest
 
 from monitor.errors import InputError
 from monitor.regression.comparison.production import compare_versions
-from monitor.series import Tally
+from monitor.series import OUTCOME_FINGERPRINT, Tally
 from monitor.store import Store, series
 from scorers import Interaction, Score
 from tests.regression.sets import configured
@@ -21,14 +21,14 @@ def production(request, tmp_path):
     config = configured(store={"url": url})
 
     class Production:
-        def serve(self, version, values, agent="shop", fingerprint="f", when=None):
+        def serve(self, version, values, agent="shop", fingerprint="f", when=None, name="refusal"):
             tally, at = Tally(), datetime.fromtimestamp(when or time.time(), UTC)
             seen = Interaction(agent=agent, version=version, timestamp=at, input="", output="")
             for value in values:
                 score = Score(value, passed=bool(value), fingerprint=fingerprint)
                 if value is None:
                     score = Score(None, outcome="error", fingerprint=fingerprint)
-                tally.add(seen, {"refusal": score})
+                tally.add(seen, {name: score})
             with store.write() as conn:
                 series.add(conn, tally)
 
@@ -70,3 +70,16 @@ def test_the_agent_must_be_the_only_one_with_both_versions_or_be_named(productio
     with pytest.raises(InputError, match=r"both v1 and v3; found: .*a v2"):
         production.compare("v1", "v3")
     assert production.compare("v1", "v2", agent="b").candidate == "b v2"
+
+
+def test_a_stray_tool_error_withholds_nothing_and_task_success_is_shown(production):
+    for version, errors, resolved in (("v1", 0, 60), ("v2", 1, 62), ("v3", 1, 50)):
+        production.serve(version, [1.0] * 200)
+        production.serve(version, [1.0] * 12 + [0.0] * errors, name="tool_success")
+        outcomes = [1.0] * resolved + [0.0] * (100 - resolved)
+        production.serve(version, outcomes, fingerprint=OUTCOME_FINGERPRINT, name="resolved")
+    found = production.compare("v1", "v2")
+    assert found.recommendation == "ship"
+    assert "| 12 / 13 |" in found.to_markdown()
+    assert "task success, by resolved: 60.0% of 100 on the baseline, 62.0% of 100" in found.notes[0]
+    assert production.compare("v1", "v3").recommendation == "investigate"

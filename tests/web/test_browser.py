@@ -168,7 +168,7 @@ def test_filters_look_up_and_bulk_actions_by_keyboard(visit):
     expect(page.get_by_role("button", name="Reject")).to_be_disabled()
     page.get_by_label("Select all").check()
     click(page, "Accept")
-    expect(page.locator(".note")).to_contain_text("1 refusal held back")
+    expect(page.locator(".note")).to_contain_text("1 case held back")
     page.keyboard.type("jx")
     click(page, "Reject")
     expect(page.locator(".note")).to_have_text(re.compile("1 case now rejected"))

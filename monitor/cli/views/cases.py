@@ -53,6 +53,13 @@ def print_case(case: Case) -> None:
         ),
         ("expected answer", case.expected_output),
         *(("expected tool", call.signature()) for call in case.expected_tool_calls or []),
+        ("allows", ", ".join(case.allow)),
+        *(("comment", words) for member in case.members for words in member.comments),
+        *(
+            ("folded in", f"{member.interaction_id}  {member.question}")
+            for member in case.members
+            if member.interaction_id != interaction.id
+        ),
     ]
     grid = Table.grid(padding=(0, 2))
     grid.add_column(style="bold", no_wrap=True)

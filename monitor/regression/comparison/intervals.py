@@ -29,9 +29,20 @@ def paired(differences: Sequence[float], tests: int) -> Interval:
 
 def unpaired(baseline: Sums, candidate: Sums, tests: int) -> Interval:
     """Likewise, with a 0 and a 1 added to each side, as Agresti and Caffo do."""
-    old, new = (Sums(s.scored + 2, s.total + 1, s.squares + 1) for s in (baseline, candidate))
+    old, new = _padded(baseline), _padded(candidate)
     variance = _variance_of_mean(old) + _variance_of_mean(new)
     return _around(new.mean - old.mean, variance, min(old.scored, new.scored) - 1, tests)
+
+
+def standard_errors_apart(baseline: Sums, candidate: Sums) -> float:
+    """The candidate's mean less the baseline's, in units of that difference's noise."""
+    old, new = _padded(baseline), _padded(candidate)
+    noise = math.sqrt(_variance_of_mean(old) + _variance_of_mean(new))
+    return (candidate.mean - baseline.mean) / noise
+
+
+def _padded(sums: Sums) -> Sums:
+    return Sums(sums.scored + 2, sums.total + 1, sums.squares + 1)
 
 
 def _variance_of_mean(sample: Sums) -> float:

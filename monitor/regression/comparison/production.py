@@ -4,18 +4,22 @@ from monitor.config import Config
 from monitor.errors import InputError
 from monitor.regression.comparison import intervals
 from monitor.regression.comparison.result import (
+    Change,
     Comparison,
     change,
     check_min_change,
     conclude,
     under_threshold,
 )
+from monitor.series import OUTCOME_FINGERPRINT
 from monitor.store import Connection, series
 from monitor.store.series import SeriesRow
 from monitor.store.sql import as_key
 
 FEWEST_SCORES = 30
 MAX_ERROR_SHARE = 0.05
+NOISE_IN_STANDARD_ERRORS = 1.0
+"""One of a dozen dimensions nearly always falls by less, so that withholds no `ship`."""
 _NAMES_SHOWN = 20
 
 ByDefinition = dict[str, dict[str, SeriesRow]]
@@ -33,7 +37,7 @@ def compare_versions(
     check_min_change(min_change)
     agent = _agent_with(conn, names, agent, since)
     old, new = (_sums(conn, agent, version, since) for version in names)
-    objections = _objections(old, new, config)
+    objections = _objections(old, new)
     pairs = {}
     for dimension in sorted(old.keys() & new.keys()):
         alike = [
@@ -47,19 +51,28 @@ def compare_versions(
             pairs[dimension] = max(alike, key=lambda pair: pair[1].last)
         elif _scored(old, dimension) and _scored(new, dimension):
             objections.append(f"{dimension} was scored by another scorer or with other settings")
-    changes = []
+    changes, noise = [], []
     for dimension, pair in pairs.items():
         before, after = (row.sums for row in pair)
         interval = intervals.unpaired(before, after, len(pairs))
         count = min(before.scored, after.scored)
-        changes.append(change(dimension, count, (before.mean, after.mean), interval, min_change))
+        one = change(dimension, count, (before.mean, after.mean), interval, min_change)
+        one.baseline_count, one.candidate_count = before.scored, after.scored
+        one.is_outcome = pair[1].key.fingerprint == OUTCOME_FINGERPRINT
+        changes.append(one)
+        fall = -intervals.standard_errors_apart(before, after)
+        if 0 < fall < NOISE_IN_STANDARD_ERRORS and not one.is_outcome:
+            noise.append(dimension)
+    changes.sort(key=lambda one: not one.is_outcome)
+    objections += _under_thresholds(new, changes, config, min_change)
     too_few = all(found.count < FEWEST_SCORES for found in changes)
     if too_few:
         objections.append(f"too few interactions to tell: each version needs {FEWEST_SCORES}")
     found = conclude(
-        (f"{agent} {names[0]}", f"{agent} {names[1]}"), changes, objections, min_change
+        (f"{agent} {names[0]}", f"{agent} {names[1]}"), changes, objections, min_change, noise
     )
     found.too_few_cases |= too_few
+    found.notes[:0] = [_task_success(one) for one in changes if one.is_outcome]
     found.notes.append("the versions served different requests, which may explain a difference")
     return found
 
@@ -91,8 +104,32 @@ def _scored(version: ByDefinition, dimension: str) -> int:
     return sum(row.sums.scored for row in version.get(dimension, {}).values())
 
 
-def _objections(old: ByDefinition, new: ByDefinition, config: Config) -> list[str]:
-    thresholds = {dimension.name: dimension.threshold for dimension in config.active_dimensions}
+def _task_success(outcome: Change) -> str:
+    return (
+        f"task success, by {outcome.dimension}: {outcome.baseline:.1%} of "
+        f"{outcome.baseline_count:,} on the baseline, {outcome.candidate:.1%} of "
+        f"{outcome.candidate_count:,} on the candidate"
+    )
+
+
+def _under_thresholds(
+    new: ByDefinition, changes: list[Change], config: Config, min_change: float
+) -> list[str]:
+    """A threshold is for one score, and real traffic always has some under it.
+
+    So a mean under it counts only where it has fallen, or has no baseline and is well under.
+    """
+    verdicts, found = {one.dimension: one.verdict for one in changes}, []
+    for dimension in config.active_dimensions:
+        name, threshold = dimension.name, dimension.threshold
+        if name in new and verdicts.get(name, "regression") == "regression":
+            latest = max(new[name].values(), key=lambda row: row.last).sums
+            if latest.scored >= FEWEST_SCORES and latest.mean < threshold - min_change:
+                found += under_threshold(name, latest.mean, threshold)
+    return found
+
+
+def _objections(old: ByDefinition, new: ByDefinition) -> list[str]:
     objections = [
         f"{name} was scored on the baseline only"
         for name in sorted(old)
@@ -100,8 +137,6 @@ def _objections(old: ByDefinition, new: ByDefinition, config: Config) -> list[st
     ]
     for name, definitions in sorted(new.items()):
         latest = max(definitions.values(), key=lambda row: row.last).sums
-        if latest.scored and name in thresholds:
-            objections += under_threshold(name, latest.mean, thresholds[name])
         if latest.errors > MAX_ERROR_SHARE * (latest.scored + latest.errors):
             objections.append(f"{name} could not be scored {latest.errors} times on the candidate")
     return objections

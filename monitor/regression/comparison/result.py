@@ -1,7 +1,7 @@
 """A comparison: the rule that gives its recommendation, and its table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -28,6 +28,11 @@ class Change(Struct, kw_only=True):
     verdict: Direction
     uncertain: bool
     """It is large enough to count, and may be noise."""
+    baseline_count: int | None = None
+    candidate_count: int | None = None
+    """Each version's scores in production, where they are not paired."""
+    is_outcome: bool = False
+    """It was reported from outside, so it is the measure of task success."""
 
 
 class Comparison(Struct, kw_only=True):
@@ -88,24 +93,31 @@ def under_threshold(dimension: str, mean: float, threshold: float) -> list[str]:
 
 
 def conclude(
-    names: tuple[str, str], changes: list[Change], objections: list[str], min_change: float
+    names: tuple[str, str],
+    changes: list[Change],
+    objections: list[str],
+    min_change: float,
+    noise: Collection[str] = (),
 ) -> Comparison:
-    """`objections` are whatever else stands in the way of `ship`."""
+    """`objections` are whatever else stands in the way of `ship`; a fall in `noise` does not."""
     by_verdict = {
         verdict: [c.dimension for c in changes if c.verdict == verdict]
         for verdict in ("improvement", "regression", "neutral")
     }
     falls = [c for c in changes if c.verdict == "regression"]
-    doubts = [_doubt(c) for c in changes if c.uncertain and c.difference < 0]
+    uncertain = [c for c in changes if c.uncertain]
+    doubted = [c for c in uncertain if c.difference < 0 and c.dimension not in noise]
+    doubts = list(map(_doubt, doubted))
     reasons = [f"{c.dimension} fell by {-c.difference:.3f}" for c in falls] + doubts + objections
     recommendation: Recommendation = "investigate" if reasons else "ship"
     # More cases passing while a dimension falls is a trade, which takes a person to weigh.
     if falls and PASS_RATE not in by_verdict["improvement"]:
         recommendation = "rollback"
+    beyond_noise = ", beyond noise" if any(c.dimension in noise for c in uncertain) else ""
     return Comparison(
         recommendation=recommendation,
-        reasons=reasons or [f"no dimension fell by more than {min_change:g}"],
-        notes=[_doubt(c) for c in changes if c.uncertain and c.difference > 0],
+        reasons=reasons or [f"no dimension fell by more than {min_change:g}{beyond_noise}"],
+        notes=[_doubt(c) for c in uncertain if c not in doubted],
         baseline=names[0],
         candidate=names[1],
         min_change=min_change,
@@ -131,9 +143,10 @@ _NAME_LENGTH = 200
 
 
 def cells(change: Change) -> list[str]:
+    counts = f"{change.baseline_count} / {change.candidate_count}"
     return [
         change.dimension,
-        str(change.count),
+        str(change.count) if change.baseline_count is None else counts,
         f"{change.baseline:.3f}",
         f"{change.candidate:.3f}",
         f"{change.difference:+.3f}",

@@ -51,6 +51,8 @@ class EvalCase(Struct):
     failed_output: str | None = None
     evidence: dict[str, list[str]] = {}
     """What each failed dimension said about the recorded run."""
+    outcomes: list[str] = []
+    """Those of the failed dimensions that were reported from outside, as feedback is."""
     passed_dimensions: list[str] = []
     allow: list[str] = []
     """Dimensions and checks that cannot fail it."""

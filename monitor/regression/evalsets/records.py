@@ -48,7 +48,7 @@ def add_recording(case: EvalCase, run: Interaction, harvested: Harvested) -> Non
     case.tools, last = run.tools, case.turns[-1]
     last.context, last.tool_results = run.context, run.tool_calls or last.tool_results
     case.allow, case.agent_writes = harvested.allow, harvested.agent_writes
-    case.passed_dimensions = harvested.passed_dimensions
+    case.passed_dimensions, case.outcomes = harvested.passed_dimensions, harvested.outcomes
     case.evidence = {each.dimension: each.quotes for each in harvested.failure_evidence}
     case.real_values = {each.made_up: each.digest for each in harvested.real_values}
     if case.is_harvested:

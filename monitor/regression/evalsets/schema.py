@@ -179,6 +179,7 @@ class Harvested(Open):
     comment: str | None = None
     failed_output: str | None = None
     failure_evidence: list[Evidence] = []
+    outcomes: Texts = []
     passed_dimensions: Texts = []
     allow: Texts = []
     approved_writes: list[Call] | None = None

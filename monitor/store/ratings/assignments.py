@@ -148,13 +148,6 @@ def is_held_by(conn: Connection, task_id: int, rater: str) -> bool:
     return conn.scalar(query.where(tasks.c.started_at.is_not(None), ~is_completed)) is not None
 
 
-def was_rated_low(conn: Connection, agent: str, result_id: str) -> bool:
-    query = select(tasks.c.rating).join(items, items.c.id == tasks.c.item_id)
-    is_same = (items.c.result_id == result_id) & (items.c.agent == agent)
-    given = conn.scalars(query.where(is_same, is_completed)).all()
-    return any(read_answer(rating).low for rating in given)
-
-
 def complete(
     conn: Connection, task: Task, answer: Answer, scores: Mapping[str, Score] | None, now: float
 ) -> None:

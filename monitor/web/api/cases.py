@@ -28,6 +28,7 @@ class CaseChange(Body):
     status: CaseStatus = "pending"
     expected_output: str | None = None
     expected_tool_calls: list[ExpectedCall] | None = None
+    allow: list[str] = []
 
 
 class Decision(Body):
@@ -36,7 +37,7 @@ class Decision(Body):
 
 
 class Decided(Struct):
-    """`held` are refusals, which may have been right and so are accepted only one by one."""
+    """`held` need a review of their own: refusals, and cases that need a correction."""
 
     changed: list[str]
     held: list[str]
@@ -78,12 +79,13 @@ def get_case(services: Running, id: str) -> Response:
 def change_case(services: Running, id: str, body: CaseChange) -> Response:
     """Accept, reject or correct one case."""
     given = body.model_fields_set
-    with services.store.write() as conn:
+    with services.store.read() as conn:
         case = triage.get(conn, id)
-        answer = body.expected_output if "expected_output" in given else case.expected_output
-        calls = case.expected_tool_calls
-        if "expected_tool_calls" in given:
-            written = body.expected_tool_calls
-            calls = None if written is None else [ToolCall(c.name, c.args) for c in written]
-        status = body.status if "status" in given else case.status
-        return reply(triage.review(services, conn, case, status, (answer, calls)))
+    answer = body.expected_output if "expected_output" in given else case.expected_output
+    calls = case.expected_tool_calls
+    if "expected_tool_calls" in given:
+        written = body.expected_tool_calls
+        calls = None if written is None else [ToolCall(c.name, c.args) for c in written]
+    status = body.status if "status" in given else case.status
+    allow = body.allow if "allow" in given else case.allow
+    return reply(triage.review(services, case, status, (answer, calls), allow))

@@ -7,6 +7,7 @@ from fastapi import Query, Request, Response
 from pydantic import BaseModel
 
 from monitor.cases.export import can_be_replayed
+from monitor.cases.harvest import is_verdict
 from monitor.cases.review import needs_single_review, parse_tool_calls
 from monitor.errors import InputError
 from monitor.store import cases, series
@@ -32,6 +33,7 @@ class CaseForm(BaseModel):
     status: CaseStatus
     answer: str = ""
     tool_calls: str = ""
+    allow: list[str] = []
 
 
 @router.get("/cases")
@@ -75,23 +77,21 @@ def case_page(request: Request, services: Running, id: str, saved: bool = False)
         status=case.status,
         answer=case.expected_output or "",
         tool_calls=_as_typed(case.expected_tool_calls),
+        allow=case.allow,
     )
     return _case_page(request, services, case, draft, saved=saved)
 
 
 @router.post("/cases/{id}")
 def review_case(request: Request, services: Running, id: str, form: Form) -> Response:
-    draft = from_form(dict(form), CaseForm)
+    draft = from_form(dict(form) | {"allow": form.getlist("allow")}, CaseForm)
+    with services.store.read() as conn:
+        case = triage.get(conn, id)
     try:
         calls = parse_tool_calls(draft.tool_calls) if draft.tool_calls.strip() else None
+        triage.review(services, case, draft.status, (draft.answer, calls), draft.allow)
     except InputError as error:
-        with services.store.read() as conn:
-            case = triage.get(conn, id)
         return _case_page(request, services, case, draft, fault=str(error))
-    with services.store.write() as conn:
-        case = triage.review(
-            services, conn, triage.get(conn, id), draft.status, (draft.answer, calls)
-        )
     return see(f"/cases/{case.id}", saved=1)
 
 
@@ -106,6 +106,7 @@ def _case_page(
 ) -> Response:
     with services.store.read() as conn:
         waiting = [other.id for other in cases.listing(conn, "pending", case.agent, PAGE_SIZE)]
+    of_sessions = [dimension.name for dimension in services.config.session_dimensions]
     place = waiting.index(case.id) if case.id in waiting else -1
     others = waiting[place + 1 :] + waiting[: max(place, 0)]
     return render(
@@ -118,6 +119,11 @@ def _case_page(
         fault=fault,
         recorded_calls=_as_typed(case.interaction.tool_calls),
         replayable=can_be_replayed(case),
+        scored=[
+            name
+            for name, score in case.failures.items()
+            if not is_verdict(name, score) and name not in of_sessions
+        ],
         doubtful=needs_single_review(case),
         following=others[0] if others else None,
     )

@@ -15,6 +15,7 @@ def upgrade() -> None:
     _merge_queues()
     _add_sessions()
     _add_causes()
+    _add_case_members_and_writes()
     _date_explanations()
     _add_passages()
     _add_tombstones()
@@ -190,4 +191,22 @@ def _add_tombstones() -> None:
         sa.Column("agent", sa.Text(), nullable=False),
         sa.Column("erased_at", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("digest", "agent", name="pk_tombstones"),
+    )
+
+
+def _add_case_members_and_writes() -> None:
+    names = ("result_id", "agent", "case_id", "question")
+    op.create_table(
+        "case_members",
+        *(sa.Column(name, sa.Text(), nullable=False) for name in names),
+        sa.Column("seen_at", sa.Double(), nullable=False),
+        *(sa.Column(name, sa.Text()) for name in ("trace_id", "session_id", "comments")),
+        sa.PrimaryKeyConstraint("result_id", "agent", name="pk_case_members"),
+        sa.Index("ix_case_members_case_id", "case_id"),
+    )
+    op.create_index("ix_cases_result_id", "cases", ["result_id"])
+    op.create_table(
+        "seen_writes",
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("agent", "tool")),
+        sa.PrimaryKeyConstraint("agent", "tool", name="pk_seen_writes"),
     )
