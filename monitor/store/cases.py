@@ -25,6 +25,7 @@ from sqlalchemy import (
     update,
 )
 
+from monitor.errors import ConflictError
 from monitor.store import case_members
 from monitor.store.case_members import Key, Member
 from monitor.store.sql import as_json, chunks, metadata
@@ -33,6 +34,8 @@ from scorers import Interaction, Score, ToolCall
 CaseStatus = Literal["pending", "accepted", "rejected"]
 
 CANDIDATES_PER_KEY = 8
+NO_CONVERSATION = '{"input":null,"output":null}'
+"""The interaction of a rejected case once its text has expired."""
 
 cases = Table(
     "cases",
@@ -248,6 +251,11 @@ def total(conn: Connection, status: CaseStatus | None = None, agent: str | None 
 
 def save_review(conn: Connection, reviewed: Case, now: float) -> None:
     """Write the status and the correction. Accepting again clears the `recurred` flag."""
+    is_expired = cases.c.interaction == NO_CONVERSATION
+    if conn.scalar(select(is_expired).where(cases.c.id == reviewed.id)):
+        if reviewed.status == "rejected":
+            return
+        raise ConflictError(f"case {reviewed.id} was rejected, and its conversation has expired")
     values: Mapping[str, Any] = {
         "status": reviewed.status,
         "accepted_at": now if reviewed.status == "accepted" else None,

@@ -15,6 +15,7 @@ from monitor.store import (
     judge_ledger,
     outcome_names,
     ratings,
+    rejected_cases,
     series,
     session_turns,
     sessions,
@@ -42,6 +43,7 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[Dropped | None]:
     with store.write() as conn:
         lock(conn, "harvest")
         cases.expire(conn, now - config.pending_case_days * DAY)
+        rejected_cases.expire_text(conn, now - config.text_days * DAY)
     with store.write() as conn:
         series.expire(conn, now - config.score_days * DAY)
         alerts.expire(conn, now - config.score_days * DAY)

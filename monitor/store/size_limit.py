@@ -20,7 +20,7 @@ MINUTE_DAYS_WHEN_FULL = 7
 """Sums per minute that a full store keeps, for the drop detector. Those per hour all stay."""
 FILL = 0.9
 """The share of the limit that is left in use. Measuring reads every row, so it should be rare."""
-RECENT_TEXT_SHARE = 0.6
+RECENT_TEXT_SHARE = 0.7
 """Of an agent's room, what its last day's text and its pending cases keep against older scores.
 Scores alone would fill the store in time, and no complaint would find its conversation."""
 STEP = 2000

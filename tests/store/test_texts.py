@@ -4,14 +4,16 @@ import random
 import time
 
 import pytest
+from msgspec.structs import replace
 from sqlalchemy import func, select
 
 from monitor.config import load_config
 from monitor.config.sections import RetentionConfig
+from monitor.errors import ConflictError
 from monitor.results.text_sampling import TextSampler
-from monitor.store import deferred, erasure, passages, results, retention
+from monitor.store import cases, deferred, erasure, passages, results, retention
 from scorers import Message, ToolCall
-from tests.faults.ledger import opened
+from tests.faults.ledger import dump, opened
 from tests.support.interactions import distinct_questions, good, unanswered
 from tests.support.stored import entry, put
 
@@ -134,3 +136,26 @@ def test_a_comment_on_what_was_never_scored_can_be_read_until_text_expires(serve
             assert service.http.post("/v1/feedback", json={"id": key, "score": 0}).is_success
         list(retention.apply(store, RetentionConfig(text_days=1)))
     assert "Wombats!" not in service.http.get("/api/interactions/a").text
+
+
+def test_a_rejected_case_loses_its_conversation_and_stays_rejected(serve, store_config):
+    service = serve(store_config)
+    service.result(service.send(unanswered("a", "Do wombats dig?"))[0])
+    [case] = service.cases()
+    service.cli("cases", "reject", case["id"])
+    service.stop()
+    with opened(service) as store:
+        list(retention.apply(store, RetentionConfig(text_days=INSTANT)))
+    assert b"wombat" not in dump(service).lower()
+
+    service.start().result(
+        service.send(unanswered("b", "Do wombats dig?", timestamp=time.time()))[0]
+    )
+    [same] = service.cases("--status", "all")
+    assert (same["id"], same["status"], same["count"]) == (case["id"], "rejected", 2)
+    assert service.http.get(f"/cases/{case['id']}").status_code == 200
+    assert service.cli("cases", "accept", case["id"]).returncode == 2
+    with opened(service) as store, store.write() as conn:
+        reopened = replace(cases.get(conn, case["id"]), status="pending")
+        with pytest.raises(ConflictError, match="expired"):
+            cases.save_review(conn, reopened, time.time())
