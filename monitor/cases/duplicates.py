@@ -17,6 +17,7 @@ _PRODUCT = re.compile(r"[A-Za-z]+-?\d{1,3}(?:\.\d+)*[A-Za-z]{0,2}|\d[A-Za-z]{1,2
 _HTTP_ERROR = re.compile(r"40[0-9]|41[0-8]|42[2-9]|50[0-4]|529")
 _WORD_BEFORE = re.compile(r"(?:([^\W\d]+)|^)[\s:=(\"']*(#?)\s*\Z")
 _LOOK_BACK = 40
+_LOOKED_AT = 4000
 _BEFORE_AN_ID = frozenset(
     """
     id ids number no nr num ref reference order orders ticket case invoice account customer user
@@ -114,6 +115,8 @@ def _stands_alone(question: str) -> bool:
 def _is_part_of_question(value: re.Match[str]) -> bool:
     """An error's code or a product's name is; an id or an amount changes with who is asking."""
     text, start = value[0], value.start()
+    if start > _LOOKED_AT:  # a pasted log, whose figures differ every time
+        return False
     lead = value.string[max(start - _LOOK_BACK, 0) : start]
     before = _WORD_BEFORE.search(lead)
     word = (before and before[1]) or ""

@@ -13,7 +13,7 @@ from scorers.tools import error_of
 
 SUCCESS = {"status": "ok"}
 NOT_RECORDED = {"not_recorded": True, "message": "This call was not recorded, so it has no result."}
-MAX_CALLS = 10_000
+MAX_CALLS = 2000
 
 
 class ReplayError(RuntimeError):
