@@ -1,6 +1,8 @@
 """Real agents' runs read the same as traces and as records, and end as series in Prometheus."""
 
 import gzip
+import json
+import re
 import subprocess
 import sys
 
@@ -32,6 +34,17 @@ def stored_results(service):
         cursor = page["next"]
 
 
+def renumbered(run):
+    """Each store numbers placeholders with its own key, so count them from 0 instead."""
+    numbers = {}
+
+    def renumber(found):
+        return f"<{found[1]}_{numbers.setdefault(found[0], len(numbers))}>"
+
+    texts = json.dumps({field: run.get(field) for field in COMPARED})
+    return run | json.loads(re.sub(r"<([A-Z_]+)_\d+>", renumber, texts))
+
+
 @pytest.mark.parametrize("name", ["airline", "office"])
 def test_both_ways_give_the_same_interactions_and_series(serve, name):
     path = shared(f"data/runs/{name}.jsonl.gz")
@@ -48,7 +61,7 @@ def test_both_ways_give_the_same_interactions_and_series(serve, name):
         service.wait_scored(len(runs), 120)
         read.append({})
         for result in stored_results(service):
-            run = result["interaction"]
+            run = renumbered(result["interaction"])
             run["output"] = run["output"] or ""  # a message with no parts cannot say null
             session = (
                 run["session_id"].removesuffix("-1") if service is traces else run["session_id"]
