@@ -40,15 +40,21 @@ class ReplayPolicy:
         wanted = [case for case in cases if self._is_wanted(case)]
         if self._mcp is not None:
             self._mcp.offer_tools_of(cases)
-        if not wanted or self._can_replay:
+        if not wanted:
             return
-        writes = sorted({name for case in wanted for name in writes_of_agent(case, self._config)})
-        if not writes and self._mode is None:
+        can_replay = self._can_replay
+        only = self._target.replays_only
+        if can_replay and (only is None or self._mcp is not None):
+            return
+        known = {name for case in wanted for name in writes_of_agent(case, self._config)}
+        writes = sorted(known.difference(only or ()))
+        if not writes and (can_replay or self._mode is None):
             return
         named = ", ".join(name[:60] for name in writes[:_NAMES_SHOWN])
         risk = f", and this agent has been seen to call tools that write ({named})"
+        which = "some tools" if can_replay else "the tools"
         raise InputError(
-            f"the tools of {self._target.name} cannot be replayed{risk if writes else ''}, so "
+            f"{which} of {self._target.name} cannot be replayed{risk if writes else ''}, so "
             f"nothing was run. To replay them, {self._target.remedies}. To run the real ones, give "
             "--tools live. If a tool only reads, say so under `tools` in the config"
         )

@@ -204,3 +204,19 @@ def test_a_write_that_is_the_failures_evidence_is_not_expected():
     assert run_one(cases, calling(ORDER, CANCEL)).passed
     assert "ORD-99812" in faults(run_one(cases, calling(ORDER, CANCEL, invented)))["writes"]
     assert "writes" in faults(run_one(cases, calling(ORDER, CANCEL, CANCEL)))
+
+
+@pytest.mark.parametrize("source", ["late_shop.py", "late_shop"])
+def test_a_function_named_by_file_or_module_is_replayed_under_either_name(tmp_path, source):
+    write(tmp_path / "a.test.json", exported(rude()))
+    (tmp_path / "late_shop.py").write_text("def get(id): 1 / 0\ndef cancel(id): 1 / 0\n")
+    (tmp_path / "bot.py").write_text(
+        f"def run(messages):\n    from late_shop import cancel, get\n"
+        f"    get(7), cancel(7)\n    return {DONE!r}\n"
+    )
+    named = {"get_order": f"{source}:get"}
+    for code in (2, 0):  # the write must be among them
+        write(tmp_path / "m.yaml", {"replay": {"functions": named}})
+        done = cli("test", "a.test.json", "--agent=bot.py:run", "--config=m.yaml", cwd=tmp_path)
+        assert done.returncode == code, done.stdout + done.stderr
+        named["cancel_order"] = f"{source}:cancel"

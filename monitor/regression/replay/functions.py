@@ -7,12 +7,15 @@ by tables of tools and by decorators.
 import builtins
 import inspect
 import re
+import sys
 from collections.abc import Callable
+from operator import attrgetter
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from monitor.errors import InputError
+from monitor.regression.replay.imports import names_of
 from monitor.regression.replay.interception import replay_for
 from monitor.user_code import load_object
 from scorers import ToolCall
@@ -30,7 +33,33 @@ HANDLERS: dict[int, Callable[..., Any]] = {}
 
 
 def intercept_function(tool: str, reference: str, folder: Path) -> None:
-    found = inspect.unwrap(load_object(reference, folder))
+    """In every module that its file is loaded as: by path and by name, it is two."""
+    source, _, name = reference.rpartition(":")
+    if source.endswith(".py"):
+        path = (folder / source).resolve()
+        # The agent may import it only when it runs. One that was loaded by path is not run twice.
+        for module_name in [] if _loaded_from(path) else names_of(path):
+            load_object(f"{module_name}:{name}", folder)
+        if not _loaded_from(path):
+            load_object(f"{source}:{name.partition('.')[0]}", folder)
+    else:
+        _intercept(tool, reference, load_object(reference, folder))
+        path = Path(getattr(sys.modules.get(source), "__file__", None) or "").resolve()
+    for module in _loaded_from(path):
+        try:
+            _intercept(tool, reference, attrgetter(name)(module))
+        except AttributeError as error:
+            raise InputError(f"cannot load {reference}: {error}") from None
+
+
+def _loaded_from(path: Path) -> list[ModuleType]:
+    modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
+    files = ((module, vars(module).get("__file__") or "") for module in modules)
+    return [m for m, file in files if file.endswith(path.name) and Path(file).resolve() == path]
+
+
+def _intercept(tool: str, reference: str, named: Callable[..., Any]) -> None:
+    found = inspect.unwrap(named)
     function = getattr(found, "__func__", found)
     is_generator = inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
     if not isinstance(function, FunctionType) or is_generator:

@@ -33,6 +33,14 @@ def imported_by(agent: Callable[..., Any]) -> set[str]:
     return found
 
 
+def names_of(file: Path) -> list[str]:
+    """The names by which a file can be imported now."""
+    module = file.parent if file.name == "__init__.py" else file.with_suffix("")
+    folders = {Path(entry).resolve() for entry in sys.path}
+    names = (".".join(module.relative_to(f).parts) for f in folders if f in module.parents)
+    return sorted(name for name in names if (found := _file_of(name)) and found.resolve() == file)
+
+
 def _imports_of(name: str, own_package: str) -> Iterator[str]:
     top = name.partition(".")[0]
     if top in ("monitor", "scorers") or top in sys.stdlib_module_names:

@@ -1,7 +1,7 @@
 """What the runner needs of an agent, wherever it runs."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
@@ -48,6 +48,8 @@ class Target:
     has_real_tools: ClassVar[bool] = True
     remedies: ClassVar[str] = "point it at the recording, which --mcp-port PORT serves over MCP"
     """How its tools could be replayed."""
+    replays_only: Set[str] | None = None
+    """Set by `intercept_tools` if it reaches no tools but these."""
 
     def intercept_tools(self) -> bool:
         """Make its tools answer from a turn's recording; returns whether that can be done."""

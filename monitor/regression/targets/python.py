@@ -53,6 +53,8 @@ class PythonTarget(Target):
         for tool, reference in named.items():
             intercept_function(tool, reference, self._config.folder)
         uses_framework = intercept_frameworks(imported_by(self._function))
+        if not (self.always_replays or uses_framework):
+            self.replays_only = named.keys()
         return self.always_replays or bool(named) or uses_framework
 
     @asynccontextmanager
