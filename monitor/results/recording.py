@@ -19,7 +19,6 @@ from monitor.series import OUTCOME_FINGERPRINT, OVERALL, Tally, overall_score
 from monitor.store import Connection, Store, provisional, results, series, tombstones
 from monitor.store.deferred import Lane, session_id_in
 from monitor.store.results import Stored, time_of
-from monitor.store.sessions import lock_sessions
 from scorers import Interaction, Result, Score
 from scorers.conversation import is_farewell
 from scorers.evaluator import failed_in, with_scores
@@ -76,7 +75,7 @@ class Transaction:
         the result was picked as a suspect, which would bias the mean. A changed outcome, or a
         session's new score, takes the place of the old one in the store's sums.
         """
-        lock_sessions(self.conn)  # before any result's row, so that replicas lock in one order
+        self.sessions.lock()  # before any result's row, so that replicas lock in one order
         if (session_id := session_id_in(key)) is not None:
             self._apply_to_session(agent, session_id, scores)
             return
@@ -106,10 +105,10 @@ class Transaction:
         if failed and before.text_kept:
             self.failures.append(FailedInteraction(result.interaction, failed))
         if result.interaction.session_id:
-            self.sessions.follow_turn(self.conn, result.interaction)
+            self.sessions.follow_turn(result.interaction)
 
     def _apply_to_session(self, agent: str, session_id: str, scores: Mapping[str, Score]) -> None:
-        change = self.sessions.apply(self.conn, (agent, session_id), scores, time.time())
+        change = self.sessions.apply((agent, session_id), scores, time.time())
         if change is None:
             return
         old, was_counted_as, counted_as, failures = change
@@ -143,7 +142,6 @@ class Recorder:
         self.deferred: list[DeferredScorer] = []
         self.listeners: list[Listener] = []
         self._config, self._metrics = config, metrics
-        self._sessions = SessionRecords(config)
         self._texts = TextSampler(config.privacy.passing_texts_per_minute)
         self._seen_writes = SeenWrites(self.privacy.key)
         self._withheld = WithheldScores(config)
@@ -193,8 +191,9 @@ class Recorder:
     def transaction(self) -> Iterator[Transaction]:
         """Blocks, so never on the event loop. May raise UnavailableError."""
         with self.store.write() as conn:
-            transaction = Transaction(conn, self._sessions)
+            transaction = Transaction(conn, SessionRecords(conn, self._config))
             yield transaction
+            transaction.sessions.save()
             series.add(conn, transaction.tally)
             series.add(conn, transaction.corrections)
             for agent, when in transaction.vacated:

@@ -1,6 +1,6 @@
 """Keeps each session's row in step with its turns, and reads a session back as one interaction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -24,11 +24,8 @@ class LoadedSession(NamedTuple):
     session: Session | None
     """Of the turns whose text is at hand; None if there are none."""
     turns: list[Stored]
-
-    @property
-    def is_whole(self) -> bool:
-        """Whether every stored turn is in it, if only through a later turn's history."""
-        return self.session is not None and len(self.session.turns) >= len(self.turns)
+    is_whole: bool
+    """Every stored turn is in it, if only through a later turn's history."""
 
 
 class SessionChange(NamedTuple):
@@ -40,39 +37,60 @@ class SessionChange(NamedTuple):
 
 
 def load_session(conn: Connection, agent: str, session_id: str) -> LoadedSession:
-    turns = session_turns.latest(conn, agent, session_id)
+    return _joined(session_turns.latest(conn, agent, session_id))
+
+
+def load_sessions(conn: Connection, some: Sequence[StoredSession]) -> dict[Key, LoadedSession]:
+    return {key: _joined(turns) for key, turns in sessions.latest_turns(conn, some).items()}
+
+
+def _joined(turns: list[Stored]) -> LoadedSession:
     readable = [turn.result.interaction for turn in turns if session_turns.has_text(turn)]
     if not readable:
-        return LoadedSession(None, turns)
-    worst = worst_scores([turn.result.scores for turn in turns])
-    return LoadedSession(replace(session_of(readable), turn_scores=worst), turns)
+        return LoadedSession(None, turns, False)
+    session = session_of(readable)
+    session.turn_scores = worst_scores([turn.result.scores for turn in turns])
+    is_whole = len(readable) == len(turns) or len(session.turns) >= len(turns)
+    return LoadedSession(session, turns, is_whole)
 
 
 class SessionRecords:
-    """Every change to a session's row. Each method takes the sessions' lock."""
+    """One transaction's changes to sessions. Each row is read once, and written at its end."""
 
-    def __init__(self, config: Config) -> None:
-        self._idle_seconds = config.sessions.idle_seconds
+    def __init__(self, conn: Connection, config: Config) -> None:
+        self._conn, self._config = conn, config
         self._weights = {dimension.name: dimension.weight for dimension in config.all_dimensions}
+        self._rows: dict[Key, StoredSession | None] = {}
+        self._changed: dict[Key, StoredSession] = {}
+        self._is_locked = False
 
-    def add_turns(
-        self, conn: Connection, new: Sequence[Stored], now: float
-    ) -> dict[Key, StoredSession]:
+    def lock(self) -> None:
+        if not self._is_locked:
+            sessions.lock_sessions(self._conn)
+            self._is_locked = True
+
+    def read(self, keys: Collection[Key]) -> None:
+        """Read these rows in one query, ahead of changing them one by one."""
+        if missing := [key for key in keys if key not in self._rows]:
+            self.lock()
+            found = sessions.with_ids(self._conn, [session_id for _, session_id in missing])
+            self._rows |= {key: found.get(key) for key in missing}
+
+    def save(self) -> None:
+        sessions.save(self._conn, list(self._changed.values()))
+
+    def add_turns(self, new: Sequence[Stored], now: float) -> dict[Key, StoredSession]:
         """Open, or keep open, the sessions of these newly stored results, and return them."""
         turns: dict[Key, list[Result]] = {}
         for entry in new:
             run = entry.result.interaction
             if run.session_id:
                 turns.setdefault((run.agent, run.session_id), []).append(entry.result)
-        if not turns:
-            return {}
-        sessions.lock_sessions(conn)
-        known = sessions.with_ids(conn, [session_id for _, session_id in turns])
-        changed = {}
-        for (agent, session_id), results in turns.items():
+        self.read(turns)
+        for key, results in turns.items():
             times = [time_of(result.interaction) for result in results]
-            session = changed[agent, session_id] = known.get((agent, session_id)) or StoredSession(
-                session_id=session_id, agent=agent, started=times[0], last_turn=times[0]
+            session = self._rows[key] = self._rows[key] or StoredSession(
+                agent=key[0], session_id=key[1], started=times[0], last_turn=times[0]
             )
             for result, time in zip(results, times, strict=True):
                 session.started = min(session.started, time)
@@ -81,45 +99,53 @@ class SessionRecords:
                     session.version = result.interaction.version or ""
                     session.model = result.interaction.model or ""
             session.turns += len(results)
-            session.closes_at, session.changed_at = now + self._idle_seconds, now
+            session.closes_at = now + self._config.sessions.idle_seconds
+            session.changed_at = now
             self._sum_up(session, [session.turn_scores, *(result.scores for result in results)])
-        sessions.save(conn, list(changed.values()))
-        return changed
+        return {key: self._changed[key] for key in turns}
 
-    def follow_turn(self, conn: Connection, turn: Interaction) -> None:
+    def follow_turn(self, turn: Interaction) -> None:
         """Take in that a turn's scores have changed."""
-        sessions.lock_sessions(conn)
-        if session := sessions.get(conn, turn.agent, turn.session_id or ""):
-            self._sum_up(session, session_turns.latest_scores(conn, turn.agent, session.session_id))
-            sessions.save(conn, [session])
+        key = turn.agent, turn.session_id or ""
+        if session := self._get(key):
+            self._sum_up(session, session_turns.latest_scores(self._conn, *key))
 
-    def apply(
-        self, conn: Connection, key: Key, scores: Mapping[str, Score], now: float
-    ) -> SessionChange | None:
+    def recount(self, as_read: StoredSession, turns: Sequence[Stored]) -> None:
+        """Sum a session up from its turns, one of which may have been replaced or erased.
+
+        If it has changed since these were read, they are out of date, and are left for next time.
+        """
+        session = self._get((as_read.agent, as_read.session_id))
+        if session is not None and session == as_read and len(turns) < session_turns.MAX_TURNS:
+            session.turns = len(turns)
+            self._sum_up(session, [turn.result.scores for turn in turns])
+
+    def apply(self, key: Key, scores: Mapping[str, Score], now: float) -> SessionChange | None:
         """Add or replace a session's scores. Returns None if the session is gone."""
-        sessions.lock_sessions(conn)
-        if (session := sessions.get(conn, *key)) is None:
+        if (session := self._get(key)) is None:
             return None
         old, was_counted_as = session.scores, session.counted_as
         counted_as = _counted_as(session)
-        session.scores, session.counted_as = old | dict(scores), counted_as
+        session.scores, session.counted_as, session.changed_at = old | dict(scores), counted_as, now
+        self._changed[key] = session
+        session.overall = summarize(_NO_TEXT, session.all_scores, self._weights).overall
         found = {n: s for n, s in scores.items() if s.fingerprint != OUTCOME_FINGERPRINT}
-        turn_scores = [session.turn_scores]
-        if found:  # a turn may have been replaced or erased since it was added
-            session.turns = sessions.count_turns(conn, *key)
-            turn_scores = session_turns.latest_scores(conn, *key)
-        session.changed_at = now
-        self._sum_up(session, turn_scores)
-        sessions.save(conn, [session])
         # Text that was outside the sample is held only until the session has been scored.
-        if session.failed_dimensions and (found or session.closes_at is not None):
-            session_turns.keep_whole(conn, *key)
+        is_held = bool(found) or session.closes_at is not None
+        is_a_failed_turn = session.turns == 1 and failed_in(session.turn_scores)
+        if is_held and session.failed_dimensions and not is_a_failed_turn:
+            session_turns.keep_whole(self._conn, *key)
         # An outcome says that something went wrong but not where, so it makes no case.
         failed = {name: found[name] for name in failed_in(found) if name not in failed_in(old)}
-        failures = _turns_at_fault(conn, key, failed) if failed else []
+        failures = _turns_at_fault(self._conn, key, failed) if failed else []
         return SessionChange(old, was_counted_as or counted_as, counted_as, failures)
 
+    def _get(self, key: Key) -> StoredSession | None:
+        self.read([key])
+        return self._rows[key]
+
     def _sum_up(self, session: StoredSession, turn_scores: Sequence[Mapping[str, Score]]) -> None:
+        self._changed[session.agent, session.session_id] = session
         session.turn_scores = {
             name: replace(score, evidence=()) if score.evidence else score
             for name, score in worst_scores(turn_scores).items()

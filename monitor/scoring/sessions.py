@@ -4,12 +4,14 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError
 from contextlib import suppress
+from itertools import accumulate
 
 from monitor.config import Config
 from monitor.errors import UnavailableError
 from monitor.results.recording import Recorder, Selection, Transaction
-from monitor.results.sessions import LoadedSession, load_session
+from monitor.results.sessions import LoadedSession, load_sessions
 from monitor.scoring.deferred import LEASE_SECONDS, DeferredQueue
 from monitor.scoring.processes import ScorerProcess
 from monitor.store import deferred, session_turns, sessions
@@ -21,7 +23,8 @@ from scorers.dimension import BuiltinScorer
 
 log = logging.getLogger(__name__)
 
-AT_A_TIME = 32
+AT_A_TIME = 200
+TURNS_AT_A_TIME = 400
 MAX_BACKLOG = 10_000
 """Never reached: a session is queued only when a replica is ready to score it."""
 IDLE_SECONDS = 0.5
@@ -56,7 +59,7 @@ class SessionScorer:
     ) -> None:
         """Keep their sessions open, and hold the text that would otherwise be gone by the end."""
         conn, now = transaction.conn, self._clock()
-        open_sessions = transaction.sessions.add_turns(conn, [entry for entry, _ in new], now)
+        open_sessions = transaction.sessions.add_turns([entry for entry, _ in new], now)
         held = {}
         for entry, selection in new:
             if self._holds_text and selection and selection.raw and not entry.text_kept:
@@ -93,7 +96,9 @@ class SessionScorer:
             # One that resumed while it was being scored closes again once that is done.
             queued = deferred.with_keys(conn, name, [session_key(key) for _, key in due])
             busy = {(job.agent, session_id_in(job.key)) for job in queued}
-            closing = [key for key in due if key not in busy]
+            idle = [key for key in due if key not in busy]
+            turns_before = accumulate((due[key] for key in idle), initial=0)
+            closing = [key for key in idle if next(turns_before) < TURNS_AT_A_TIME]
             sessions.close(conn, closing)
             deferred.add(conn, name, [Job(agent, session_key(key)) for agent, key in closing], now)
             jobs = deferred.first_due(conn, name, "uniform", AT_A_TIME, now)
@@ -101,22 +106,43 @@ class SessionScorer:
         return jobs
 
     def score(self, jobs: list[Job]) -> None:
+        try:
+            self._score(jobs)
+        except (UnavailableError, CancelledError):
+            raise
+        except Exception as error:  # it would otherwise end the process again at each start
+            if len(jobs) > 1:
+                self.score(jobs[: len(jobs) // 2])
+                self.score(jobs[len(jobs) // 2 :])
+                return
+            log.exception("could not score a session")
+            fault = Score.error(f"scoring the session raised {type(error).__name__}")
+            with self._recorder.transaction() as transaction:
+                errors = {d.name: d.grade(fault) for d in self._dimensions}
+                self._queue.complete(transaction, {jobs[0]: errors})
+
+    def _score(self, jobs: list[Job]) -> None:
+        keys = {job: (job.agent, session_id_in(job.key) or "") for job in jobs}
         with self._recorder.store.read() as conn:
-            keys = {job: (job.agent, session_id_in(job.key) or "") for job in jobs}
-            loaded = {job: load_session(conn, *key) for job, key in keys.items()}
             stored = sessions.with_ids(conn, [session_id for _, session_id in keys.values()])
-        scores = self._scores(loaded)
+            by_key = load_sessions(conn, [stored[key] for key in keys.values() if key in stored])
+        loaded = {job: by_key[key] for job, key in keys.items() if key in by_key}
+        scores: dict[Job, dict[str, Score]] = {job: {} for job in jobs} | self._scores(loaded)
         for job, each in loaded.items():
-            if not each.is_whole and keys[job] in stored:
-                # What was found in turns whose text has gone since is still true.
+            if not each.is_whole:  # what was found in text that has gone since is still true
                 failed = stored[keys[job]].failed_dimensions
                 scores[job] = {n: s for n, s in scores[job].items() if n not in failed}
         with self._recorder.transaction() as transaction:
+            self._queue.maintain(transaction.conn, jobs, self._clock())  # its lock comes first
+            transaction.sessions.read(by_key)
+            for key, each in by_key.items():
+                transaction.sessions.recount(stored[key], each.turns)
             self._queue.complete(transaction, scores)
-            for job, (session, turns) in loaded.items():
-                if session is not None and keys[job] in stored:
-                    self.on_scored(transaction, session)
-                session_turns.release(transaction.conn, [t.seq for t in turns if not t.text_kept])
+            for each in loaded.values():
+                if each.session is not None:
+                    self.on_scored(transaction, each.session)
+            held = [t.seq for each in loaded.values() for t in each.turns if not t.text_kept]
+            session_turns.release(transaction.conn, held)
 
     async def _with_leases(self, jobs: list[Job]) -> None:
         scoring = asyncio.get_running_loop().run_in_executor(None, self.score, jobs)

@@ -18,14 +18,17 @@ from sqlalchemy import (
     Row,
     Table,
     Text,
+    bindparam,
     delete,
     func,
     select,
+    tuple_,
     update,
 )
 
 from monitor.errors import AmbiguousError
-from monitor.store import results, search
+from monitor.store import results, search, session_turns
+from monitor.store.results import Stored
 from monitor.store.search import Filter
 from monitor.store.sql import as_json, chunks, lock, metadata, upsert
 from scorers import Interaction, Score
@@ -118,16 +121,35 @@ def save(conn: Connection, changed: Sequence[StoredSession]) -> None:
         conn.execute(_saving(conn.dialect), list(map(_row, changed)))
 
 
-def due(conn: Connection, now: float, limit: int) -> list[Key]:
-    """The open sessions that have been quiet for long enough, longest first."""
-    query = select(_c.agent, _c.session_id).where(_c.closes_at <= now).order_by(_c.closes_at)
-    return [(agent, session_id) for agent, session_id in conn.execute(query.limit(limit))]
+def due(conn: Connection, now: float, limit: int) -> dict[Key, int]:
+    """The open sessions that have been quiet for long enough, longest first, and their turns."""
+    query = select(_c.agent, _c.session_id, _c.turns).where(_c.closes_at <= now)
+    rows = conn.execute(query.order_by(_c.closes_at).limit(limit))
+    return {(agent, session_id): turns for agent, session_id, turns in rows}
 
 
 def close(conn: Connection, keys: Sequence[Key]) -> None:
-    for agent, session_id in keys:
-        chosen = update(sessions).where(_c.agent == agent, _c.session_id == session_id)
-        conn.execute(chosen.values(closes_at=None))
+    if keys:
+        chosen = (_c.agent == bindparam("whose"), _c.session_id == bindparam("key"))
+        rows = [{"whose": agent, "key": session_id} for agent, session_id in keys]
+        conn.execute(update(sessions).where(*chosen).values(closes_at=None), rows)
+
+
+def latest_turns(conn: Connection, some: Sequence[StoredSession]) -> dict[Key, list[Stored]]:
+    """As `session_turns.latest`, in a few queries for all that are not too long."""
+    short = [(one.agent, one.session_id) for one in some if one.turns <= session_turns.MAX_TURNS]
+    c = results.results.c
+    is_theirs = tuple_(c.agent + "", c.session_id).in_(short)
+    query = select(c.seq).where(c.session_id.in_([key for _, key in short]), is_theirs)
+    turns: dict[Key, list[Stored]] = {key: [] for key in short}
+    for seqs in chunks(sorted(conn.scalars(query))):
+        loaded = search.load(conn, seqs)
+        session_turns.add_held_texts(conn, loaded)
+        for turn in loaded:
+            run = turn.result.interaction
+            turns[run.agent, run.session_id or ""].append(turn)
+    long = {(one.agent, one.session_id) for one in some} - turns.keys()
+    return turns | {key: session_turns.latest(conn, *key) for key in long}
 
 
 def listing(

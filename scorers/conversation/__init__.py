@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import ClassVar
 
 from scorers.actions import ending_of, is_handoff
@@ -164,7 +165,12 @@ class Handoff(BuiltinScorer):
 
 
 def _spaced(text: str) -> str:
-    return f" {' '.join(folded_words(text[:READ_CHARS]))} "
+    return _spaced_opening(text[:READ_CHARS])
+
+
+@lru_cache(64)  # each dimension reads the same messages
+def _spaced_opening(text: str) -> str:
+    return f" {' '.join(folded_words(text))} "
 
 
 def _sentence_with(pattern: re.Pattern[str], text: str) -> str | None:

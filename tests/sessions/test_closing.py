@@ -1,13 +1,13 @@
 import json
 import time
 
-from sqlalchemy import select
+from sqlalchemy import func, select, update
 
 from monitor.config.sections import RetentionConfig
 from monitor.errors import AmbiguousError
 from monitor.store import erasure, retention, session_turns
 from monitor.store.cases import cases
-from monitor.store.results import held_texts
+from monitor.store.results import held_texts, texts
 from tests.support.conversations import CORRECTED, SMOOTH, talk
 from tests.support.interactions import good
 from tests.support.session_traffic import SessionTraffic
@@ -54,6 +54,16 @@ def test_a_session_that_resumes_is_scored_again_and_counts_once(store):
     assert traffic.sums("user_correction").outcomes == (0, 1, 0, 0)
     assert traffic.sums("user_correction", version="2").scored == 1
     assert (traffic.exported("user_correction"), traffic.session("s").turns) == (1, 3)
+
+
+def test_a_session_that_cannot_be_read_is_an_error_and_holds_up_no_other(store):
+    traffic = SessionTraffic(store)
+    traffic.send([*talk("damaged", SMOOTH[0]), *talk("fine", *SMOOTH)])
+    with store.write() as conn:
+        first = select(func.min(texts.c.seq)).scalar_subquery()
+        conn.execute(update(texts).where(texts.c.seq == first).values(interaction="{"))
+    traffic.wait()
+    assert traffic.sums("user_correction").outcomes == (1, 0, 0, 1)
 
 
 def test_text_outside_the_sample_is_held_until_the_end_and_kept_if_the_session_failed(store):

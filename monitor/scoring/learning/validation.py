@@ -21,7 +21,7 @@ MIN_GROUPS = 3
 FALSE_FAILURES = 0.1
 """The threshold fails at most this share of the good examples."""
 RESAMPLES = 1000
-CHANCE_ERRORS = 2.6
+CHANCE_ERRORS = 3
 """How many standard errors an AUROC must be above 0.5. More than the usual 1.645, because folds
 share their training data, which spreads the AUROC of random labels wider than the formula says."""
 SIGNS = 10
