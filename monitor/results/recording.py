@@ -146,7 +146,7 @@ class Recorder:
         self._seen_writes = SeenWrites(self.privacy.key)
         self._withheld = WithheldScores(config)
         metrics.withheld = self._withheld.take_due
-        inline = [(d.name, d.fingerprint, d.weight) for d in config.inline_dimensions]
+        inline = [(d.name, d.fingerprint, d.weight, d.threshold) for d in config.inline_dimensions]
         self._overall_fingerprint = fingerprint_of(str(sorted(inline)))
 
     def record(self, scored: Sequence[Result]) -> Recorded:
