@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 
 from monitor.errors import InputError
-from monitor.ratings.agreement import Estimate
+from monitor.ratings.agreement import Estimate, proportion
 from monitor.ratings.readiness import lack_of_labels
 from monitor.scoring.learning.examples import Examples
 from monitor.scoring.learning.fitting import Design, Floats, Rows, Sign
@@ -120,6 +120,10 @@ def estimates(
         for _ in range(RESAMPLES)
     ]
     lows, highs = np.nanpercentile(drawn, [2.5, 97.5], axis=0)
+    for at, side in ((1, ~good), (2, good)):  # resampling claims certainty where there is no miss
+        total = int(side.sum())
+        if wilson := proportion(measure(weights)[at] * total, total):
+            lows[at], highs[at] = min(lows[at], wilson.low), max(highs[at], wilson.high)
     return [
         Estimate(float(value), float(min(low, value)), float(max(high, value)))
         for value, low, high in zip(measure(weights), lows, highs, strict=True)
