@@ -19,6 +19,8 @@ _CONTENT = (
     *("expected_output", "expected_tool_calls", "metadata", "tools", "labels"),
 )
 _ROLES = frozenset(["user", "assistant"])
+_TITLE_KEYS = ("columns", "column_names", "headers", "header", "fields")
+_NAME_KEYS = frozenset(["name", "Name", "displayName", "display_name"])
 _MOST_KEYS = 2048
 _SCHEMA_WORDS = ("type", "description", "$ref")
 _LONGEST_KEY = 60
@@ -91,6 +93,8 @@ class Texts:
             return self._object(value, field)
         elif isinstance(value, Struct):
             return self._struct(value)
+        elif type(value) is list and value and type(value[0]) in (list, tuple):
+            return self._rows(value, _titles(holder, value), field)
         elif isinstance(value, (list, tuple, set, frozenset)):
             return self._list(value, field)
         elif text := _spelled(value, field):
@@ -106,6 +110,22 @@ class Texts:
                 self._places.append((message, "content"))
             else:
                 inner[index] = self._copied(inner, index, item, field)
+        return inner
+
+    def _rows(self, rows: list[Any], titles: list[str], field: Field) -> list[Any]:
+        """A query's result, in which a column's title is the key of its cells."""
+        subject = subject_by_keys(titles, field.subject)
+        fields = [field_of(title[-_LONGEST_KEY:], subject) for title in titles]
+        if field.role or field.is_credential or all(one is PLAIN for one in fields):
+            return self._list(rows, field)
+        inner = list(rows)
+        for index, row in enumerate(rows):
+            if type(row) in (list, tuple) and len(row) == len(titles) and list(row) != titles:
+                cells = inner[index] = list(row)
+                for at, under in enumerate(fields):
+                    cells[at] = self._copied(cells, at, cells[at], under)
+            else:
+                inner[index] = self._copied(inner, index, row, field)
         return inner
 
     def _struct(self, value: Struct) -> Struct:
@@ -128,7 +148,7 @@ class Texts:
         inner, subject = dict(value), field.subject
         self._objects.append(inner)
         self.keys.update(inner)
-        if "name" in value or "Name" in value:
+        if not _NAME_KEYS.isdisjoint(value):
             subject = subject_by_keys(map(str, value), subject)
         fields, texts, places = _FIELDS[subject], self.texts, self._places
         for key, item in value.items():
@@ -158,6 +178,14 @@ def rewritten(value: Any, rewrite: Callable[[str], str]) -> Any:
 def _about(tool: str) -> Field:
     subject = subject_of(tool)
     return _field(None, subject, "", False) if subject in (Subject.PERSON, Subject.THING) else PLAIN
+
+
+def _titles(holder: Any, rows: list[Any]) -> list[str]:
+    """Those that stand beside the rows, or else the first row."""
+    beside = (holder.get(key) for key in _TITLE_KEYS) if isinstance(holder, dict) else ()
+    listed = next((one for one in beside if type(one) is list and one is not rows), rows[0])
+    titles = [one.get("name") if type(one) is dict else one for one in listed]
+    return [title if type(title) is str else "" for title in titles]
 
 
 def _field_in(holder: dict[Any, Any], key: Any, subject: Subject | None) -> Field:

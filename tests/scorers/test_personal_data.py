@@ -49,6 +49,11 @@ PRIVATE = {
         '{"user": {"id": 7, "name": "«Tendai» «Moyo»", "bio": "cut sh',
         "| Customer | Plan |\n|---|---|\n| «Tendai» «Moyo» | Gold Plus |",
         "id,last_name,city\n1,«Moyo»,Harare\n2,«Okafor»,Lagos",
+        "id;last_name;city\n1;«Moyo»;Harare",
+        "Hi, this is «Thandiwe» «Mokoena» calling about my bill",
+        "«Thandiwe» «Mokoena» here, where is my parcel?",
+        "Thanks,\n«Kwabena» «Osei»",
+        "Add my son «Kwabena» to it, and my wife too.",
     ],
     "STREET": [
         "Send it to «281 Spruce Street», «Suite 942», Denver.",
@@ -64,6 +69,10 @@ PRIVATE = {
         "«P.O. Box 1234»",
         "Address: «Apt 4», «14 Kloof Nek», Cape Town",
         "Shipping address: «14 Kloof Nek», Cape Town",
+        "I live at «88 Camden Row».",
+        "We moved to «4500 N Lamar», Austin",
+        "It is «9 Rosewood Loop», Bend",
+        "Order(address='«14 Kloof Nek»')",
     ],
     "BIRTH_DATE": [
         "DOB: «1970-06-06», flying on 2024-05-20",
@@ -73,6 +82,10 @@ PRIVATE = {
         "Fecha de nacimiento: «3 de marzo de 1985»",
         '{"customerDob": "«1990-05-06»"}',
         "My birthday is «3 March 1985»",
+        "D.O.B: «04/07/1981»",
+        "date of birth: «04 07 1981»",
+        "DOB «03-FEB-88»",
+        "Row(dob=datetime.date(«1981, 7, 4»))",
     ],
     "IP_ADDRESS": [
         "Login from «203.0.113.7».",
@@ -96,6 +109,10 @@ NOT_PRIVATE = [
     "At 10:30:15, a[10::20], Face::add, std::vector, 00:1A:2B:3C:4D:5E",
     "Name: Desk Lamp\nPrice: 4. The last name Should match. It's Monday Morning.",
     "Email address: not given.",
+    "We go live at 5 PM Eastern. It moved to 12 March Monday. Send it to 3 of them.",
+    "Track Order here. My son likes it.\nBest regards,\nCustomer Care Team",
+    '[["sku", "name", "price"], [1, "Desk Lamp", 4]]',
+    '{"required": ["first_name", "last_name"], "enum": ["Aisle", "Window"]}',
 ]
 
 
@@ -130,6 +147,12 @@ RECORDS = [
     {"nombre": "Ana", "apellidos": "Tendai Moyo"},
     {"username": "tendai.moyo"},
     {"account_holder": PERSON},
+    {"account_holder": "MOYO, TENDAI"},
+    {"pax": [{"name": "MOYO/TENDAI MR"}]},
+    {"displayName": PERSON, "mail": "t@x.org"},
+    {"columns": ["id", "first_name", "last_name"], "rows": [[1, "Tendai", "Moyo"]]},
+    {"values": [["Customer", "Plan"], ["Anna Berg", None], [PERSON, "Gold"]]},
+    {"note": "Ship it to Tendai Moyo, 12 Elm St"},
 ]
 
 

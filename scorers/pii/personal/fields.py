@@ -50,7 +50,7 @@ ADDRESS_WORDS = frozenset(
 )
 STREET_WORDS = frozenset("street strasse calle rue apartment apt адрес 住所".split())
 BIRTH_WORDS = frozenset(
-    """dob birth birthday birthdate dateofbirth born nacimiento naci naissance geburtsdatum
+    """dob bday birth birthday birthdate dateofbirth born nacimiento naci naissance geburtsdatum
     geburtstag geboren nascimento nascita geboortedatum""".split()
 )
 _PARTS = "first|last|given|family|middle|maiden|nick|preferred"
@@ -81,7 +81,7 @@ def role_of(label: str, within: Subject | None = None) -> Role | None:
         return None if is_a_things else Role.NAME_PART
     if within is Subject.NAME and _PART.fullmatch(joined):
         return Role.NAME_PART
-    if within is Subject.BIRTH_DATE or not BIRTH_WORDS.isdisjoint(words):
+    if within is Subject.BIRTH_DATE or not BIRTH_WORDS.isdisjoint([*words, joined]):
         return Role.BIRTH_DATE
     if last in STREET_WORDS or _STREET.search(joined):
         return Role.STREET

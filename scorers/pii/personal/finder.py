@@ -8,18 +8,33 @@ from scorers.pii.finding import STREET, Finding
 from scorers.pii.personal import streets
 from scorers.pii.personal.birth_dates import read_birth_date
 from scorers.pii.personal.fields import BIRTH_WORDS, Role, Subject
-from scorers.pii.personal.introductions import PHRASES, AfterPhrase, find_senders
+from scorers.pii.personal.introductions import (
+    PHRASES,
+    SELF_NAMING_WORDS,
+    SIGN_OFFS,
+    AfterPhrase,
+    find_addressee,
+    find_senders,
+    find_signatures,
+    find_speakers,
+)
 from scorers.pii.personal.labelled import (
     LABEL_WORDS,
     LABELLED_STREET,
     AfterLabel,
-    in_tables,
     read_value,
 )
 from scorers.pii.personal.names import find_user_names
+from scorers.pii.personal.tables import in_rows, in_tables
 
 _LISTED_WORDS = LABEL_WORDS.union(
-    PHRASES, BIRTH_WORDS, streets.TYPES_AFTER, streets.TYPES_BEFORE, ["box"]
+    PHRASES,
+    SELF_NAMING_WORDS,
+    BIRTH_WORDS,
+    streets.TYPES_AFTER,
+    streets.TYPES_BEFORE,
+    streets.LEADING_VERBS,
+    ["box", "b"],
 )
 _LAST_WORDS = ("name", "address", "dob", "birth", "birthdate")
 """These also count at the end of a longer word, as in `firstName`."""
@@ -48,9 +63,15 @@ def find_personal(
         found += find_senders(text, lower)
     if searches and "\n" in text:
         found += in_tables(text, lower, within)
+    if searches and ("]," in text or ")," in text):
+        found += in_rows(text, lower, within)
     if role:
         found += read_value(text, lower, len(text) - len(text.lstrip()), len(text), role, True)
-    return _with_streets_settled(found) if found else found
+    if not found:
+        return found
+    found = _with_streets_settled(found)
+    starts = [one.start for one in found if one.kind == STREET]
+    return found + [name for start in starts for name in find_addressee(text, lower, start)]
 
 
 def _with_streets_settled(found: list[Finding]) -> list[Finding]:
@@ -90,6 +111,14 @@ def _searches_for_listed(word: str) -> tuple[Search, ...]:
         searches.append(_around_street_type(word))
     if word in streets.ENDINGS:
         searches.append(_joined_streets)
+    if word in streets.LEADING_VERBS:
+        searches.append(_streets_after_verbs)
+    if word in SIGN_OFFS:
+        searches.append(find_signatures)
+    if word in SELF_NAMING_WORDS:
+        searches.append(find_speakers)
+    if word == "b":
+        searches.append(_after_birth(r"\b(?:d\.o\.b\.?|b-day)"))
     if word == "box":
         searches.append(_post_boxes)
     return tuple(searches)
@@ -118,6 +147,10 @@ def _around_street_type(word: str) -> Search:
 def _joined_streets(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
     for match in _JOINED_STREET.finditer(lower):
         yield from streets.streets_at(text, lower, *match.span())
+
+
+def _streets_after_verbs(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
+    return (one._replace(kind=LABELLED_STREET) for one in streets.after_verbs(text, lower))
 
 
 def _post_boxes(_: str, lower: str, __: Subject | None) -> Iterator[Finding]:

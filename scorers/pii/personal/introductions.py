@@ -9,10 +9,13 @@ from scorers.pii.personal.names import read_names
 from scorers.pii.personal.vocabulary import TITLES
 
 _GREETINGS = "hi hello hey dear thanks welcome hola bonjour hallo ola".split()
-_SIGN_OFFS = "regards sincerely cheers best".split()
+SIGN_OFFS = "regards sincerely cheers best thanks".split()
+SELF_NAMING_WORDS = ("here", "speaking", "calling")
+_RELATIVES = "wife husband spouse son daughter mother father brother sister".split()
 PHRASES: dict[str, tuple[str, Role]] = {
+    **{word: (rf"{word},\s{{1,4}}", Role.POSSIBLE_NAME) for word in SIGN_OFFS},
     **{word: (rf"{word}(?: back)?[,!]?\s{{1,2}}", Role.POSSIBLE_NAME) for word in _GREETINGS},
-    **{word: (rf"{word},\s{{1,4}}", Role.POSSIBLE_NAME) for word in _SIGN_OFFS},
+    **{word: (f"my {word},? ", Role.NAME) for word in _RELATIVES},
     **{word: (rf"{word}\.? ", Role.NAME) for word in TITLES - {"jr", "sr"}},
     "thank": ("thank you,? ", Role.POSSIBLE_NAME),
     "m": ("i'm ", Role.LIKELY_NAME),
@@ -36,6 +39,14 @@ PHRASES: dict[str, tuple[str, Role]] = {
 }
 """By one of its words: each phrase that a name follows."""
 _SENDER = re.compile(r'\b[A-ZÀ-Þ][\w-]{1,30} [A-ZÀ-Þ][\w-]{1,30}"? <[\w.+-]{1,64}@')
+_FULL_NAME = r"[A-ZÀ-Þ][\w'-]{1,30}(?: [A-ZÀ-Þ][\w'-]{1,30}){1,2}"
+_SIGNATURE = re.compile(rf",[ \r]?\n\s{{0,3}}({_FULL_NAME}) ?\r?$", re.MULTILINE)
+_SPEAKER = re.compile(
+    rf"(?:(?:Hi|Hello|Hey)[,.!]? )?(?:[Tt]his is |[Ii]t's )?({_FULL_NAME}) "
+    rf"(?:{'|'.join(SELF_NAMING_WORDS)})\b"
+)
+_ADDRESSEE = re.compile(rf"(\b[Tt]o:?\s)?\b({_FULL_NAME})(?:, | at |,?\r?\n)\Z")
+_ADDRESSEE_REACH = 70
 
 
 class AfterPhrase:
@@ -44,7 +55,7 @@ class AfterPhrase:
     def __init__(self, word: str) -> None:
         phrase, self._role = PHRASES[word]
         self._pattern = re.compile(phrase)
-        self._is_title = word in TITLES
+        self._is_title, self._is_relative = word in TITLES, word in _RELATIVES
 
     def __call__(self, text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
         read_to = 0  # a list of names is read once, however many phrases it has
@@ -54,10 +65,32 @@ class AfterPhrase:
                 continue
             # "Ms. Ruiz" has a title, and "MS Teams" has not.
             has_capitals = text[at : at + 2].istitle() and text[start : start + 1].isupper()
+            if self._is_relative and not text[start : start + 1].isupper():
+                continue
             if has_capitals or not self._is_title:
                 for name in read_names(text, lower, start, self._role, whole=False):
                     read_to = name.end
                     yield name
+
+
+def find_signatures(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
+    """A name that has the line below "Regards," to itself."""
+    for line in _SIGNATURE.finditer(text):
+        if lower.endswith(tuple(SIGN_OFFS), 0, line.start()):
+            yield from read_names(text, lower, line.start(1), Role.LIKELY_NAME, whole=False)
+
+
+def find_speakers(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
+    """The name in a message that opens with "Ana Ruiz here" or "This is Ana Ruiz calling"."""
+    if opening := _SPEAKER.match(text):
+        yield from read_names(text, lower, opening.start(1), Role.LIKELY_NAME, whole=False)
+
+
+def find_addressee(text: str, lower: str, street: int) -> Iterator[Finding]:
+    """The name just before the street that starts there. It may be a shop's, unless "to" leads."""
+    if name := _ADDRESSEE.search(text, max(0, street - _ADDRESSEE_REACH), street):
+        role = Role.LIKELY_NAME if name[1] else Role.POSSIBLE_FULL_NAME
+        yield from read_names(text, lower, name.start(2), role, whole=False)
 
 
 def find_senders(text: str, lower: str) -> Iterator[Finding]:

@@ -1,14 +1,13 @@
-"""Reads the values that follow a label in a text: in prose, JSON, YAML, XML or a table."""
+"""Reads the values that follow a label in a text: in prose, JSON, YAML, or XML."""
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
 
 from scorers.pii.finding import Finding
 from scorers.pii.personal import fields
-from scorers.pii.personal.birth_dates import read_birth_date
+from scorers.pii.personal.birth_dates import read_birth_date, read_birth_time
 from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys, subject_of
-from scorers.pii.personal.names import read_names, read_user_name
+from scorers.pii.personal.names import read_names, read_surname_first, read_user_name
 from scorers.pii.personal.streets import read_street
 from scorers.pii.personal.vocabulary import PEOPLE
 
@@ -18,7 +17,8 @@ LABELLED_STREET = "labelled street"
 _PARTS_OF_A_NAME = frozenset(["first", "middle", "last", "given", "family"])
 _ONLY_AS_KEYS = _PARTS_OF_A_NAME | {"by", "to"}
 """Too common in prose to be looked at without a colon."""
-_VAGUE_KEYS = _PARTS_OF_A_NAME | {"name", "line1", "line2"}
+_OWN_NAME_KEYS = frozenset(["name", "displayname", "display_name"])
+_VAGUE_KEYS = _PARTS_OF_A_NAME | _OWN_NAME_KEYS | {"line1", "line2"}
 """Their meaning depends on the record that has them."""
 LABEL_WORDS = PEOPLE.union(
     fields.NAME_WORDS,
@@ -38,8 +38,9 @@ _LABEL_BACKWARDS = re.compile(r"[^\W\d_]*(?:[ _.-][^\W\d_]+){0,2}")
 _KEY = re.compile(r"""\b(\w{1,40})[\\"'*]{0,2}[:=]""")
 _PARENT = re.compile(r"""(\w{1,40})\\?["']?: ?\[?\s{0,20}\Z""")
 _PARENT_LINE = re.compile(r"(\w{1,40})(?::\n[ *-]{1,12}|\()\Z")
-_ADDRESS_ENDS = re.compile(r"""["\n<|&]|\\"|'[,}]|\. |\Z""")
-_NAMES = frozenset([Role.NAME_PART, Role.NAME, Role.LIKELY_NAME, Role.POSSIBLE_NAME])
+_ADDRESS_ENDS = re.compile(r"""["\n<|&]|\\"|'[,})\]]|\. |\Z""")
+_SURE_NAMES = frozenset([Role.NAME_PART, Role.NAME, Role.LIKELY_NAME])
+_NAMES = _SURE_NAMES | {Role.POSSIBLE_NAME}
 _LINES_REACH = 120
 _OBJECT_REACH = 400
 _LONGEST_ADDRESS = 200
@@ -97,30 +98,8 @@ def _subject_around(text: str, at: int, within: Subject | None) -> Subject | Non
         parent = _PARENT.search(text, max(0, opening - 64), opening)
     if parent:
         within = subject_of(parent[1], within)
-    return subject_by_keys(keys, within) if "name" in map(str.lower, keys) else within
-
-
-def in_tables(text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
-    """In Markdown, and in comma- or tab-separated values, a column's title is its cells' key."""
-    title = text[: text.find("\n")]
-    bar = "|" if "|" in text else "\t" if "\t" in text else ","
-    if bar == "," and ("," not in title or ", " in title):
-        return
-    position = 0
-    for bars, lines in groupby(text.split("\n"), lambda line: line.count(bar)):
-        roles: list[Role | None] = []
-        for line in lines:
-            cells, start = line.split(bar), position
-            position += len(line) + 1
-            if bars and not roles:
-                subject = subject_by_keys(cells, within)
-                roles = [role_of(cell, subject) if len(cell) < 40 else None for cell in cells]
-                continue
-            for cell, role in zip(cells, roles, strict=False):
-                if role:
-                    first = start + len(cell) - len(cell.lstrip(' "*'))
-                    yield from read_value(text, lower, first, start + len(cell), role, whole=True)
-                start += len(cell) + 1
+    has_name = not _OWN_NAME_KEYS.isdisjoint(map(str.lower, keys))
+    return subject_by_keys(keys, within) if has_name else within
 
 
 def read_value(
@@ -128,11 +107,13 @@ def read_value(
 ) -> list[Finding]:
     """`whole` says that the value is set apart, by quotes or as a JSON value, and is no prose."""
     if role is Role.BIRTH_DATE:
-        return list(read_birth_date(lower, start, direct=True))
+        return list(read_birth_date(lower, start, direct=True)) or read_birth_time(lower, start)
     if role in (Role.STREET, Role.ADDRESS):
         certain = role is Role.STREET and (whole or not text[start : start + 1].islower())
         streets = read_street(lower, start, end, certain=certain)
         return [street._replace(kind=LABELLED_STREET) for street in streets]
+    if whole and role in _SURE_NAMES and (found := read_surname_first(text, lower, start)):
+        return found
     if role is Role.USER_NAME or role is Role.LIKELY_NAME:
         if found := read_user_name(lower, start, labelled=role is Role.USER_NAME):
             return found

@@ -29,6 +29,10 @@ _TOKEN = re.compile(rf"{WORD.pattern}(?:[-'](?!s\b){WORD.pattern}){{0,3}}+(?![\w
 _NEXT_NAME = re.compile(
     r"""(?: \([^()\n]{0,40}\))?["'*\\]{0,2}(?:[,;]? and | & |[,;] ?)["'*\\]{0,2}"""
 )
+_CAPITALIZED = r"[A-ZÀ-Þ][^\W\d_]{1,30}"
+_SURNAME_FIRST = re.compile(
+    rf"""{_CAPITALIZED}(?:, |/){_CAPITALIZED}(?: {_CAPITALIZED})?(?=\Z|\\?["']|<| ?\|)"""
+)
 _CLAUSE_ENDS = re.compile(r"[.,;!\n]| and |\Z")
 _USER_NAME = re.compile(r"([a-z]{2,20})[._]([a-z]{2,20})(?:[._-]?[0-9]+)?(?![a-z0-9_(]|\.[a-z])")
 _NUMBERED_USER_NAME = re.compile(r"_[a-z]{2,20}_?[0-9]{2,6}(?![a-z0-9_])")
@@ -120,6 +124,14 @@ def _is_a_name(words: list[str], role: Role) -> bool:
     if role is Role.POSSIBLE_FULL_NAME:
         return has_given_name and len(words) > 1
     return has_given_name or role is Role.NAME or (role is Role.LIKELY_NAME and 1 < len(words) < 5)
+
+
+def read_surname_first(text: str, lower: str, start: int) -> list[Finding]:
+    """A whole value such as "Ruiz, Ana" or, as on a ticket, "RUIZ/ANA MRS"."""
+    match = _SURNAME_FIRST.match(text, start)
+    found = WORD.finditer(lower, *match.span()) if match else ()
+    names = [Finding(*word.span(), NAME, word[0]) for word in found if word[0] not in TITLES]
+    return names if _IMPERSONAL.isdisjoint(name.value for name in names) else []
 
 
 def read_user_name(lower: str, start: int, *, labelled: bool) -> list[Finding]:

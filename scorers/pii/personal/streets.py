@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from scorers.pii.finding import STREET, Finding
+from scorers.pii.personal.birth_dates import MONTHS
 from scorers.pii.personal.vocabulary import FUNCTION_WORDS, NO_VALUE
 from scorers.pii.personal.words import UNSPACED
 
@@ -18,7 +19,8 @@ _SURE_TYPES = frozenset("street st avenue ave road rd boulevard blvd lane ln".sp
 """These make a street in lower case as well."""
 TYPES_AFTER = _SURE_TYPES | frozenset(
     """drive dr court ct place pl square sq highway hwy parkway pkwy circle cir way terrace crescent
-    close gardens grove mews trail alley plaza broadway quay parade""".split()
+    close gardens grove mews trail alley plaza broadway quay parade crossing embankment esplanade
+    expressway heights loop pike ridge turnpike wharf""".split()
 )
 TYPES_BEFORE = frozenset(
     """calle avenida avda paseo carrera camino plaza rue avenue boulevard chemin allee impasse quai
@@ -28,6 +30,10 @@ ENDINGS = tuple(
     "straße strasse str weg gasse platz allee damm straat laan gracht gatan vagen vej gade veien "
     "katu".split()
 )
+
+_RESIDING = "live lives living reside resides residing moved moving".split()
+_SENDING = "ship shipped deliver delivered send sent mail mailed".split()
+LEADING_VERBS = frozenset(_RESIDING + _SENDING)
 
 _NUMBER = r"[0-9]{1,6}[a-z]?(?:[-/][0-9]{1,4}[a-z]?)?"
 _NAME_WORD = r"(?:[^\W\d_][\w'-]{0,24}\.?|[0-9]{1,3}(?:st|nd|rd|th))"
@@ -49,6 +55,9 @@ _NOT_A_STREET = FUNCTION_WORDS - {"first", "second", "third", "e"} | frozenset(
     """day days disk flash google hard hour hours km mile miles min minute minutes per ssd supreme
     tb gb usb way wheel""".split()
 )
+_VERB = re.compile(rf"\b(?:{'|'.join(sorted(LEADING_VERBS))})(?: [a-z]{{2,8}}){{0,2}} (?:at|to):? ")
+_NUMBERED_PLACE = re.compile(rf"{_NUMBER}(?: [A-ZÀ-Þ](?:[\w'-]{{1,24}}|\.?(?= ))){{2,4}}")
+_OF_TIME = frozenset("am pm utc gmt".split()).union(MONTHS)
 _PIECES = re.compile(r"[^\W_]+")
 _SEGMENT = re.compile(r"""[^\s,;][^,;\n"\\|<\x00]{0,100}""")
 _HOUSE_AND_NAME = re.compile(rf"{_NUMBER} [^\W\d_]{{2}}|[^\W\d_]{{3}}\.? {_NUMBER}\Z")
@@ -110,6 +119,15 @@ def _type_joined(text: str, lower: str, start: int, end: int) -> tuple[int, int]
         name = _COMPOUND.search(text, max(0, name_end - 42), name_end)
         return (name.start(), house.end()) if name else None
     return None
+
+
+def after_verbs(text: str, lower: str) -> Iterator[Finding]:
+    """A street of no known type: "I live at 88 Camden Row", but not "moved to 5 March"."""
+    for verb in _VERB.finditer(lower):
+        if place := _NUMBERED_PLACE.match(text, verb.end()):
+            words = lower[place.start() : place.end()].split()
+            if _OF_TIME.isdisjoint(words) and _NOT_A_STREET.isdisjoint(words):
+                yield street(lower, *place.span())
 
 
 def read_street(lower: str, start: int, end: int, *, certain: bool) -> Iterator[Finding]:

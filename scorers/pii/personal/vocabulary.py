@@ -16,9 +16,10 @@ PEOPLE = _with_plurals(
     caller candidate cardholder child children claimant client colleague companion contact customer
     daughter dependent doctor driver employee father friend guardian guest holder husband insured
     invitee kin lead manager member mother organiser organizer owner participant passenger patient
-    payee payer people person physician policyholder recipient renter reporter requester resident
-    reviewer salesperson sender shopper signer son spouse student subscriber traveler traveller user
-    visitor wife cliente pasajero titular paciente usuario destinatario passager kunde kunden"""
+    pax payee payer people person physician policyholder recipient renter reporter requester
+    resident reviewer salesperson sender shopper signer son spouse student subscriber traveler
+    traveller user visitor wife cliente pasajero titular paciente usuario destinatario passager
+    kunde kunden"""
 )
 THINGS = _with_plurals(
     """airline airport album app application article attachment author bank board book bot branch
