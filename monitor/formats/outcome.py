@@ -1,5 +1,6 @@
 """What becomes of a trace: runs to score, or the reason why there are none."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -41,6 +42,16 @@ class Unstored(Struct, gc=False):
     content: bytes
 
 
+class FailedRoot(Struct, gc=False):
+    """An ordinary span that ended in an error, and came with no step of an agent beneath it."""
+
+    run_ids: list[str]
+    """The id that a run would have beneath it, then beneath each of its descendants."""
+    error: str
+    start: float
+    end: float
+
+
 class NotScored(Struct, gc=False):
     trace_id: str | None
     reason: Reason
@@ -50,6 +61,8 @@ class NotScored(Struct, gc=False):
     """When its spans began and ended, in unix seconds."""
     unstored: Unstored | None = None
     """With an `internal_error`, what `serve` must keep for a later replay."""
+    failed_roots: Sequence[FailedRoot] = ()
+    """With `not_an_agent`: their steps may have been stored earlier, as a provisional result."""
 
 
 RunOrReason = Run | NotScored

@@ -99,6 +99,11 @@ class Span(Struct, gc=False, eq=False):
         return False if flags & _REMOTE_KNOWN else None
 
     @property
+    def may_have_failed(self) -> bool:
+        """False where that is known without loading it."""
+        return type(self.source) is dict or self.source.status.code in _ERROR
+
+    @property
     def lost_attributes(self) -> bool:
         return bool(int(self._field("dropped_attributes_count", "droppedAttributesCount")))
 

@@ -25,6 +25,7 @@ from monitor.results.recording import Recorder
 from monitor.scoring.agent_queue import AgentQueues, OwnScores
 from monitor.scoring.dead_letters import DeadLetters
 from monitor.scoring.inline import InlineScoring
+from monitor.scoring.late_roots import with_failed_runs
 from monitor.scoring.raw_files import encode_runs
 from monitor.scoring.replays import PARTIAL_REASONS, without_replays
 from monitor.scoring.sampling import Sampler
@@ -216,6 +217,10 @@ class Pipeline:
         """Score and store what `produce` gives, and return whether it gave anything."""
         outcomes = await self.on_thread(produce)
         if outcomes:
+            store, redactor = self._recorder.store, self._recorder.privacy.redactor
+            outcomes = await self._until_stored(
+                partial(with_failed_runs, store, redactor, outcomes)
+            )
             now, queued = self.agent_queues.divide(outcomes)
             work = [_Work(one, {}) for one in now if isinstance(one, Run)]
             await self._store(work, [one for one in now if isinstance(one, NotScored)])

@@ -6,7 +6,7 @@ from math import inf
 import msgspec
 
 from monitor.config.sections import AssemblyConfig
-from monitor.formats.outcome import ROOT_MISSING, NotScored, Reason, Run, RunOrReason
+from monitor.formats.outcome import ROOT_MISSING, FailedRoot, NotScored, Reason, Run, RunOrReason
 from monitor.formats.spans import Span, read_log
 from monitor.traces.abandoned import Fragment
 from monitor.traces.loading import SpanLoader
@@ -58,6 +58,7 @@ class CompletenessCheck:
         self._repeated = False
         self._stray_logs: Set[bytes] = _NONE  # ids of spans whose logs have come before them
         self._orphans: Sequence[Span] = ()
+        self._failed_roots: list[FailedRoot] = []
         if closed := trace.closed:
             self._inside, self._outside, self._missed, self._abandoned_parents = (
                 frozenset(split_ids(ids)) for ids in msgspec.structs.astuple(closed)
@@ -89,7 +90,11 @@ class CompletenessCheck:
         trace.items = []
         if self.outcomes:
             return
-        if self._repeated:
+        if self._failed_roots:
+            self.outcomes.append(
+                NotScored(self._hex, "not_an_agent", failed_roots=self._failed_roots)
+            )
+        elif self._repeated:
             self._report("duplicate", "its spans were sent again")
         elif trees and not self._outside and not self._inside:
             self._report("not_an_agent", NO_AGENT_SPANS)
@@ -269,12 +274,28 @@ class CompletenessCheck:
             self.outcomes.append(outcome)
         if candidates and not rooted:
             self._abandon(tree, candidates, scored)
+        elif rooted and not candidates:
+            self._note_failure(tree)
         outside = {span.id for span in (tree.ordinary if candidates else tree.spans)}
         if outside:
             outside -= {candidate.id for candidate in candidates}
             closed.outside = (closed.outside + b"".join(outside))[-_MAX_REMEMBERED_BYTES:]
         inside = b"".join([span.id for span in tree.spans if span.id not in outside])
         closed.inside = (closed.inside + inside)[-_MAX_REMEMBERED_BYTES:]
+
+    def _note_failure(self, tree: Tree) -> None:
+        """Its steps may be in a provisional result, though this process no longer holds them."""
+        top = tree.tops[0]
+        if len(tree.tops) > 1 or not top.may_have_failed:
+            return
+        if self._inside and self._abandoned_parents.isdisjoint(span.id for span in tree.spans):
+            return
+        self._load(top)
+        if top.error:
+            run_ids = [f"{self._hex}-{span.id.hex()}" for span in tree.spans]
+            self._failed_roots.append(
+                FailedRoot(run_ids, top.error, top.start / 1e9, top.end / 1e9)
+            )
 
     def _abandon(self, tree: Tree, candidates: list[RunSpans], scored: bool) -> None:
         closed, parents = self._closed(), _parents(tree)

@@ -60,6 +60,26 @@ def test_a_failing_root_replaces_the_plan_that_was_scored(serve, store_config, r
     assert service.metric("interactions_scored_total") == (0 if restarts else 1)
 
 
+@pytest.mark.parametrize("texts", [100, 0])
+def test_a_failing_request_fails_its_plan_after_a_restart(serve, store_config, texts):
+    privacy = {"passing_texts_per_minute": texts}
+    service = serve({"assembly": WAITS, "privacy": privacy} | store_config)
+    send(service, chat(3, 9, "My name is Tendai.", "I will plan first.", start=PAST + 1))
+    assert service.result(TRACE)["passed"]
+    service.stop()
+
+    times = {"start": PAST, "end": PAST + 308}
+    request = [span(9, 1, **times), span(1, None, error="no seat for Tendai", **times)]
+    send(service.start(), *request)
+    wait_for(lambda: not service.result(TRACE)["passed"])
+    final = service.result(TRACE)
+    assert (final["id"], final["failed_dimensions"]) == (f"{TRACE}-{1:016x}", ["answered"])
+    assert final["interaction"]["output"] == ("I will plan first." if texts else None)
+    assert not texts or final["interaction"]["error"].startswith("no seat for <NAME_")
+    assert len(stored(service)) == 1
+    assert overall_sums(service, store_config) == [(1, 1), (1, 1)]
+
+
 def test_a_result_whose_root_never_comes_reaches_the_metrics_once(serve):
     service = serve({"assembly": WAITS | {"root_wait_seconds": 0.2}})
     reply = exchange("chat", "Open?", "Yes.") | {"session.id": "s-1"}
