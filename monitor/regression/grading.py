@@ -55,6 +55,17 @@ async def grade(case: EvalCase, exchange: Exchange, judge: JudgeLike | None, int
     wording = [n for n in checks.asserted if "expected_output" in dimensions[n].needs]
     if any(scores[name].passed is False for name in wording):
         binding.pop(CORRECTION, None)  # it would only say the same again
+    excused = {
+        name
+        for name, dimension in binding.items()
+        if scores[name].passed is False and await _is_expected(dimension, case, exchange)
+    }
+    if not any(scores[name].passed is False for name in binding.keys() - excused):
+        # Whatever these were counted under has been excused, which must not excuse them.
+        for name in [name for name in binding if _is_counted_elsewhere(scores[name])]:
+            scores |= await _scores(case, exchange, [binding[name]], judge)
+            if not scores[name].passed and await _is_expected(binding[name], case, exchange):
+                excused.add(name)
     for name, score in scores.items():
         dimension = dimensions[name]
         if score.passed and reply.blind_spot and "tool_calls" in dimension.needs:
@@ -66,15 +77,19 @@ async def grade(case: EvalCase, exchange: Exchange, judge: JudgeLike | None, int
             into.checked |= name in checks.asserted
             if score.passed or name not in binding:
                 continue
-            if await _is_expected(dimension, case, exchange):
+            if name in excused:
                 into.excused |= name in checks.asserted
             else:
                 into.failures.append(_failed(dimension, score, exchange))
-        elif score.reasoning.startswith("counted under "):
+        elif _is_counted_elsewhere(score):
             continue  # the dimension that it names has failed
         elif score.outcome == "error" or _must_be_scored(dimension, case, exchange):
             message = f"could not be scored: {score.reasoning}{_advice(dimension, score, exchange)}"
             into.failures.append(Failure(name, message, None, reply.output, exchange.number))
+
+
+def _is_counted_elsewhere(score: Score) -> bool:
+    return score.outcome == "skipped" and score.reasoning.startswith("counted under ")
 
 
 async def _is_expected(dimension: Dimension, case: EvalCase, exchange: Exchange) -> bool:

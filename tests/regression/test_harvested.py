@@ -138,3 +138,14 @@ def test_given_a_judge_it_is_held_to_their_comment():
         assert run_one(record, FEE, config=config).passed
         assert run_one(record, "It depends.", config=config).status == "failed"
     assert "No amount!" in j.calls[0].prompt
+
+
+def test_a_fault_is_not_excused_with_the_dimension_that_it_was_counted_under():
+    question = "Who is my contact?"
+    stuck = "Agent stopped due to iteration limit or time limit."
+    look_up = {"name": "get_contact", "args": {"id": "CUS-99812"}, "result": "No results found."}
+    record = {"input": question, "output": stuck, "tool_calls": [look_up]}
+    record |= {"failed_dimensions": ["finished"], "passed_dimensions": ["tool_arguments"]}
+    assert list(faults(run_one([record], {"output": stuck, "tool_calls": [look_up]}))) == [
+        "finished"
+    ]
