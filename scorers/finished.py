@@ -33,7 +33,8 @@ _SCAFFOLDING = re.compile(
     r"\A\s*thought:(?![\s\S]*answer:)|\n *(?:observation|action|thought):?\s*\Z|\$json_blob"
 )
 _ASKS_TO_SEE_IT = re.compile(
-    r"json|tool.?call|function.?call|\bexample|\bformat\b|payload|\bprompt|\bcode\b|snippet|syntax"
+    r"json|tool.?call|function.?call|\bformat\b|payload|\bprompt|\bcode\b|snippet|syntax"
+    r"|(?<!@)\bexample"  # not in an address, such as a made-up one
 )
 _STEP_LIMIT = re.compile(
     r"agent stopped due to|need more steps to process"

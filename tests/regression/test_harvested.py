@@ -149,3 +149,9 @@ def test_a_fault_is_not_excused_with_the_dimension_that_it_was_counted_under():
     assert list(faults(run_one([record], {"output": stuck, "tool_calls": [look_up]}))) == [
         "finished"
     ]
+
+
+def test_a_made_up_address_does_not_make_a_raw_tool_call_an_answer(export_of):
+    raw = '{"action": "send_email", "action_input": {"subject": "Fee"}}'
+    path = export_of(["finished"], input="Email the fee to kim@corp.net", output=raw)
+    assert "finished" in faults(run_one(path, raw))
