@@ -18,10 +18,11 @@ log = logging.getLogger(__name__)
 REST_FACTOR = 10
 """A pass may have measured every row, so the next waits this many times as long as it took."""
 LONGEST_REST_SECONDS = 600
+EMPTY_LOG_SECONDS = 60
 
 
 async def keep_within_limits(store: Store, config: RetentionConfig, health: Health) -> None:
-    rest = 0.0
+    rest = empty_log_at = 0.0
     while True:
         await asyncio.sleep(max(5 if store.is_sqlite else 30, min(rest, LONGEST_REST_SECONDS)))
         began, dropped = time.monotonic(), Counter[tuple[str, str]]()
@@ -29,6 +30,9 @@ async def keep_within_limits(store: Store, config: RetentionConfig, health: Heal
         try:
             while await asyncio.to_thread(_step, steps, dropped):
                 pass
+            if began >= empty_log_at:
+                await asyncio.to_thread(store.empty_log)
+                empty_log_at = began + EMPTY_LOG_SECONDS
         except UnavailableError as error:
             health.failing("retention", str(error))
             rest = 0

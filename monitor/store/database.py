@@ -41,6 +41,7 @@ _STATEMENT_FAULTS = ("21", "22", "23", "54")
 and a limit such as the size of an index entry."""
 _READ_ONLY = "25006"
 
+_BUSY_SECONDS = 30
 _PRAGMAS = (
     "synchronous = FULL",  # the inbox drops a request once its results are committed
     "secure_delete = ON",  # what is forgotten or expired leaves the file
@@ -93,6 +94,17 @@ class Store:
         with self.write() as conn:
             return bytes.fromhex(_get_or_set(conn, "secret", secrets.token_hex(32)))
 
+    def empty_log(self) -> None:
+        """Drop SQLite's write-ahead log, which still holds deleted text, unless it is in use."""
+        if not self.is_sqlite:
+            return
+        with self._one_writer, self.read() as conn:
+            conn.exec_driver_sql("PRAGMA busy_timeout = 0")  # waiting would hold up every writer
+            try:
+                conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
+            finally:
+                conn.exec_driver_sql(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}").close()
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -130,7 +142,7 @@ def _sqlite(data: Path) -> Engine:
         raise InputError(f"cannot use {data} as the data folder: {error.strerror}") from None
     engine = create_engine(
         URL.create("sqlite", database=str(data / FILE_NAME)),
-        connect_args={"timeout": 30, "isolation_level": None},
+        connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
         hide_parameters=True,
         pool_use_lifo=True,
     )

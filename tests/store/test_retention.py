@@ -136,3 +136,12 @@ def test_odd_values_are_stored_and_read_back(serve, store_config):
         stamp = datetime.fromisoformat(service.result(key)["interaction"]["timestamp"])
         assert abs(stamp.timestamp() - time.time()) < 600
     assert service.cli("cases", "show", service.cases()[0]["id"]).returncode == 0
+
+
+def test_a_name_in_an_early_comment_leaves_the_log_too(serve):
+    service = serve()
+    service.http.post("/v1/feedback", json={"id": "a", "score": 0, "comment": "Moyo is cross"})
+    service.send(good("a") | {"input": "My name is Tendai Moyo."})
+    assert "Moyo" not in service.result("a")["scores"]["feedback"]["evidence"][0]
+    files = list(service.data.glob("store.db*"))
+    wait_for(lambda: not any(b"Moyo" in file.read_bytes() for file in files), 90)
