@@ -11,11 +11,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from cachetools import FIFOCache
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from monitor.config import Config
 from monitor.formats.outcome import is_provisional
-from monitor.series import OVERALL, Sums, Tally, overall_score
+from monitor.series import OVERALL, Tally, overall_score
 from monitor.store import Connection, provisional, series
 from monitor.store.provisional import CLOCK_SLACK_SECONDS, RunTime
 from monitor.store.results import Stored, end_of, time_of
@@ -33,6 +33,8 @@ class Replaced(NamedTuple):
     keys: list[ResultKey]
     feedback: dict[str, Score]
     """What people said of the run, which holds whatever its spans show."""
+    exported: set[str]
+    """The judged and sampled dimensions on which Prometheus has counted the run."""
 
 
 def remove_replaced(
@@ -54,13 +56,10 @@ def remove_replaced(
             if _replaces(entry.result, raw[place], old) and (
                 taken := provisional.take(conn, old.seq)
             ):
-                found = replaced.setdefault(place, Replaced([], {}))
+                found = replaced.setdefault(place, Replaced([], {}, set()))
                 found.keys.append((old.agent, old.id))
                 old_entry, uncounted = taken
-                feedback = _take_back(
-                    conn, old_entry.result, uncounted, config, overall_fingerprint
-                )
-                found.feedback.update(feedback)
+                _take_back(conn, old_entry.result, uncounted, config, overall_fingerprint, found)
     return replaced
 
 
@@ -74,21 +73,25 @@ def _replaces(new: Result, raw: Result, old: RunTime) -> bool:
 
 
 def _take_back(
-    conn: Connection, old: Result, uncounted: set[str], config: Config, overall_fingerprint: str
-) -> dict[str, Score]:
-    """Subtract the scorers' scores from the store's sums, and return the other scores."""
+    conn: Connection,
+    old: Result,
+    uncounted: set[str],
+    config: Config,
+    overall_fingerprint: str,
+    replaced: Replaced,
+) -> None:
+    """Subtract the scorers' scores from the store's sums, and note in `replaced` what stays."""
     of_scorers = {dimension.name for dimension in config.active_dimensions}
     inline = {dimension.name for dimension in config.inline_dimensions}
     counted = {n: s for n, s in old.scores.items() if n in of_scorers and n not in uncounted}
     as_first_counted = replace(old, passed=inline.isdisjoint(old.failed_dimensions))
     tally = Tally()
     overall = overall_score(as_first_counted, overall_fingerprint)
-    tally.add(old.interaction, {**counted, OVERALL: overall})
-    for observed in {observed for _, _, observed in tally.series()}:
-        observed.sums = Sums(*(-value for value in astuple(observed.sums)))
+    tally.take_back(old.interaction, {**counted, OVERALL: overall})
     series.add(conn, tally)
     provisional.drop_empty_sums(conn, old.interaction.agent, time_of(old.interaction))
-    return {name: score for name, score in old.scores.items() if name not in of_scorers}
+    replaced.feedback.update({n: s for n, s in old.scores.items() if n not in of_scorers})
+    replaced.exported.update(counted.keys() - inline)
 
 
 class WithheldScores:
@@ -98,23 +101,33 @@ class WithheldScores:
         self._seconds = WITHHELD_ROOT_WAITS * config.assembly.root_wait_seconds
         self._held: dict[ResultKey, tuple[float, Tally]] = {}
         self._exported: FIFOCache[ResultKey, None] = FIFOCache(10 * MAX_WITHHELD)
+        self._exported_dimensions: FIFOCache[ResultKey, set[str]] = FIFOCache(MAX_WITHHELD)
         self._lock = threading.Lock()
 
     def add(
-        self, key: ResultKey, tally: Tally, replaces: Sequence[ResultKey], final: bool
+        self, key: ResultKey, tally: Tally, replaced: Replaced | None, final: bool
     ) -> list[Tally]:
         """Call once the result is committed. Returns the oldest scores, if too many are held.
 
         A run that has been exported is not exported again.
         """
+        replaces, dimensions = (replaced.keys, set(replaced.exported)) if replaced else ([], set())
         with self._lock:
             for old in replaces:
                 self._held.pop(old, None)
+                dimensions |= self._exported_dimensions.pop(old, set())
+            if dimensions:
+                self._exported_dimensions[key] = dimensions
             if any(old in self._exported for old in replaces):
                 self._exported[key] = None
             else:
                 self._held[key] = (0 if final else time.monotonic() + self._seconds, tally)
             return self._take(list(islice(self._held, max(len(self._held) - MAX_WITHHELD, 0))))
+
+    def exported_dimensions(self, key: ResultKey) -> set[str]:
+        """Those whose deferred score was exported for a result that this one replaced."""
+        with self._lock:
+            return self._exported_dimensions.get(key, set())
 
     def take_due(self) -> list[Tally]:
         now = time.monotonic()

@@ -57,8 +57,10 @@ Listener = Callable[[Interaction, Mapping[str, Score]], None]
 
 
 class Transaction:
-    def __init__(self, conn: Connection, sessions: SessionRecords) -> None:
-        self.conn, self.sessions = conn, sessions
+    def __init__(
+        self, conn: Connection, sessions: SessionRecords, withheld: WithheldScores
+    ) -> None:
+        self.conn, self.sessions, self._withheld = conn, sessions, withheld
         self.after_commit: list[Callable[[], None]] = []
         self.tally = Tally()
         self.corrections = Tally()
@@ -86,7 +88,9 @@ class Transaction:
         results.replace_scores(self.conn, before._replace(result=result))
         if lane == "uniform":
             first = {name: score for name, score in scores.items() if name not in old.scores}
-            self.tally.add(result.interaction, first)
+            exported = self._withheld.exported_dimensions((agent, key))
+            self.tally.add(result.interaction, {n: first[n] for n in first.keys() - exported})
+            self.corrections.add(result.interaction, {n: first[n] for n in first.keys() & exported})
             changed = [name for name in scores.keys() - first.keys() if _is_outcome(scores[name])]
             self.corrections.take_back(old.interaction, {n: old.scores[n] for n in changed})
             self.corrections.add(result.interaction, {n: scores[n] for n in changed})
@@ -191,7 +195,7 @@ class Recorder:
     def transaction(self) -> Iterator[Transaction]:
         """Blocks, so never on the event loop. May raise UnavailableError."""
         with self.store.write() as conn:
-            transaction = Transaction(conn, SessionRecords(conn, self._config))
+            transaction = Transaction(conn, SessionRecords(conn, self._config), self._withheld)
             yield transaction
             transaction.sessions.save()
             series.add(conn, transaction.tally)
@@ -218,10 +222,9 @@ class Recorder:
             transaction.scored[result.interaction.agent] += 1
         elif replaced.feedback:
             transaction.apply(*key, replaced.feedback, "suspect")  # it has been counted
-        old_keys = replaced.keys if replaced else []
 
         def withhold() -> None:
-            for overflow in self._withheld.add(key, tally, old_keys, is_final):
+            for overflow in self._withheld.add(key, tally, replaced, is_final):
                 self._metrics.add(overflow, {}, ())
 
         transaction.after_commit.append(withhold)

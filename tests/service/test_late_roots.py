@@ -7,6 +7,7 @@ import pytest
 from monitor.config import load_config
 from monitor.series import OVERALL
 from monitor.store import Store, series
+from tests.support.judge import FakeJudge
 from tests.support.service import wait_for
 from tests.traces.build import TRACE, agent, asks, chat, document, exchange, span, tool
 
@@ -89,6 +90,20 @@ def test_a_result_whose_root_never_comes_reaches_the_metrics_once(serve):
     wait_for(lambda: service.result(TRACE)["interaction"]["output"] == "Yes, we are.")
     assert service.metric("evaluations_total", dimension="answered") == 1
     assert [one["turns"] for one in service.http.get("/api/sessions").json()["items"]] == [1]
+
+
+def test_a_run_that_is_judged_before_and_after_its_root_counts_once(serve):
+    with FakeJudge() as judge:
+        service = serve(
+            {"assembly": WAITS, "judge": judge.config(), "dimensions": {"helpfulness": {}}}
+        )
+        send(service, chat(2, 1, "Open?", "I will check.", start=PAST))
+        service.wait_metric("evaluations_total", 1, dimension="helpfulness")
+        send(service, agent(1, None, "Open?", "Yes, we are.", start=PAST))
+        wait_for(lambda: service.result(TRACE)["interaction"]["output"] == "Yes, we are.")
+        wait_for(lambda: "helpfulness" in service.result(TRACE)["scores"])
+        service.wait_metric("evaluations_total", 1, dimension="answered")
+        assert service.metric("evaluations_total", dimension="helpfulness") == 1
 
 
 def test_a_second_failed_run_of_a_trace_is_new_and_a_replayed_half_is_not(serve):
