@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 
 from scorers.actions import ending_of
-from scorers.faults import Fault, FaultScorer, Stage
+from scorers.dimension import BuiltinScorer
 from scorers.interaction import Interaction
 from scorers.score import Score
 from scorers.text import opening
-from scorers.tools.outcomes import failure_of
 
 _VISIBLE = re.compile(r"[^\s\x00-\x1f\u00ad\u200b-\u200f\u2060\ufeff]")
 _NONE_DUE = Score.skipped("the run was handed over or paused, so no answer is due")
@@ -16,7 +15,7 @@ _ANSWERED = Score(1.0, "the agent answered")
 
 
 @dataclass(frozen=True)
-class Answered(FaultScorer):
+class Answered(BuiltinScorer):
     description = "The run did not fail, and its answer is not empty."
 
     revision = 2
@@ -31,10 +30,3 @@ class Answered(FaultScorer):
         if not _VISIBLE.search(interaction.output):
             return Score(0.0, "the answer is empty")
         return _ANSWERED
-
-    def faults(self, interaction: Interaction) -> list[Fault]:
-        calls = interaction.tool_calls
-        ended_by_a_tool = interaction.error and calls and failure_of(calls[-1])
-        return [
-            Fault(Stage.RUN, "there is no answer", "", [len(calls) - 1] if ended_by_a_tool else [])
-        ]

@@ -22,7 +22,6 @@ _MAX_COMPARED = 100
 class Stage(IntEnum):
     """Where a fault shows, from cause to effect. Of related faults, the first is counted."""
 
-    RUN = 0
     ARGUMENTS = 1
     TOOL = 2
     LOOP = 3

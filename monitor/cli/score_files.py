@@ -38,6 +38,8 @@ def score_files(paths: list[Path], config: Config, as_table: bool, by_session: b
         print_table(results, config.all_dimensions if by_session else evaluator.dimensions)
     else:
         print_json_lines(map(_session_line, results) if by_session else results)
+    if ignored := ", ".join(name[:60] for name in reader.ignored_fields):
+        _say(f"ignored fields: {ignored} (records.fields in the config can map them)")
     account.sum_up()
     return account.scored > 0 and account.faults == 0
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -16,6 +16,7 @@ MAX_PARALLEL_CALLS = 64
 # Frameworks speak in the user's role to pass on other agents' words and tools' results.
 _RELAYED = re.compile(r"For context:\s*(?:\[|below is a transcript|\Z)")
 _ACTED = re.compile(r"\b(?:Thought|Action|Calling tools):|<code>")
+_PAGE_TEXT = re.compile(r'"(?:data|text|snippet|content)":"')
 _WRAPPED_ARGUMENTS = frozenset({"args", "kwargs"})
 
 
@@ -42,6 +43,15 @@ def question_index(messages: Sequence[ChatMessage]) -> int:
 def question_in(messages: Sequence[ChatMessage]) -> str | None:
     index = question_index(messages)
     return None if index < 0 else shown(messages[index])
+
+
+def direct_answer(state: dict[str, Any], messages: Sequence[ChatMessage]) -> str | None:
+    """A finished graph's structured answer, or the result of the tool that ended it."""
+    if not messages or not (results := messages[-1].results) or "__interrupt__" in state:
+        return None
+    if state.get("structured_response") is not None:
+        return as_text(state["structured_response"])
+    return None if results[-1].error else as_text(read_result(results[-1].result).result) or None
 
 
 def instructions_in(messages: Sequence[ChatMessage]) -> str | None:
@@ -76,10 +86,19 @@ def tool_calls_in(messages: Sequence[ChatMessage]) -> list[ToolCall]:
     return list(map(as_tool_call, paired_calls(messages)))
 
 
+def withholds_sources(messages: Iterable[ChatMessage]) -> bool:
+    """Whether a provider's own tool told the model more than these messages show."""
+    for call in (call for message in messages for call in message.hosted if not call.error):
+        is_web = "web_" in as_text(call.name)
+        if call.result is None or (is_web and not _PAGE_TEXT.search(as_text(call.result))):
+            return True
+    return False
+
+
 def paired_calls(messages: Sequence[ChatMessage]) -> list[PartialCall]:
     """As `tool_calls_in`, with their ids. Where all requests were lost, results stand for them."""
     results = [result for message in messages for result in message.results]
-    requests = [call for message in messages for call in message.calls]
+    requests = [call for message in messages for call in (*message.hosted, *message.calls)]
     calls = [complete_call(request) for request in requests or results]
     if requests and results:
         fill_results([call for call in calls if call.result is None and not call.error], results)

@@ -11,10 +11,11 @@ from monitor.config.sections import RecordsConfig
 from monitor.errors import InputError
 from monitor.formats.compression import MAX_BODY_BYTES
 from monitor.formats.fields import FieldMap
-from scorers.jsontext import decoded
+from monitor.formats.literals import collection
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
+COLLECTIONS = ("context", "tool_calls", "expected_tool_calls", "messages", "history", "metadata")
 TOTALS = ("total", "totals", "subtotal", "grand total", "sum", "average", "mean")
 
 
@@ -26,7 +27,9 @@ class Header(NamedTuple):
     """Typed with a space after each separator."""
 
 
-def table_records(stream: io.BufferedReader, config: RecordsConfig) -> Iterator[tuple[str, Any]]:
+def table_records(
+    stream: io.BufferedReader, config: RecordsConfig, *, needs_answer: bool = True
+) -> Iterator[tuple[str, Any]]:
     """Each row as a record, or the InputError that is in its place."""
     csv.field_size_limit(MAX_BODY_BYTES)
     text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape")
@@ -35,21 +38,22 @@ def table_records(stream: io.BufferedReader, config: RecordsConfig) -> Iterator[
         return
     fields = FieldMap(config)
     for _, line in chain([first], islice(numbered, HEADER_WITHIN_LINES)):
-        if header := _header(line, fields):
+        if header := _header(line, fields, needs_answer):
             yield from _Rows(numbered, header).records()
             return
+    wanted = "input and output columns" if needs_answer else "an input column"
     raise InputError(
-        "it is not JSON or OTLP, and as CSV it has no header with input and output columns: "
+        f"it is not JSON or OTLP, and as CSV it has no header with {wanted}: "
         "if they go by other names, set records.fields in the config"
     )
 
 
-def _header(line: str, fields: FieldMap) -> Header | None:
+def _header(line: str, fields: FieldMap, needs_answer: bool) -> Header | None:
     for separator in SEPARATORS:
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
         columns = [cell.strip() for cell in cells]
-        if fields.finds_input_and_output(columns):
-            named = [fields.field_of(column) for column in columns]
+        if fields.is_header(columns, needs_answer=needs_answer):
+            named = fields.fields_of(columns)
             while not columns[-1]:
                 columns.pop()
             repeated = Counter(c.casefold() for c, f in zip(columns, named, strict=False) if f)
@@ -128,9 +132,14 @@ class _Rows:
             "".join(cells).encode()
         except UnicodeError:
             return InputError("the text is not UTF-8: save the file as CSV UTF-8")
-        record = {}
+        record: dict[str, Any] = {}
         for column, field, cell in zip(columns, self._header.fields, cells, strict=False):
-            if column and (cell.strip() or field in ("input", "output")):
-                listed = decoded(cell) if field == "context" else None
-                record[column] = listed if type(listed) is list else cell
+            if not column:
+                continue
+            if not cell.strip() and field not in ("input", "output", "response"):
+                record[column] = None
+            elif field in COLLECTIONS and type(value := collection(cell)) is not str:
+                record[column] = cell if field == "context" and type(value) is dict else value
+            else:
+                record[column] = cell
         return record

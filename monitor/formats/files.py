@@ -10,11 +10,15 @@ from monitor.config.sections import RecordsConfig
 from monitor.errors import InputError
 from monitor.formats.compression import MAX_BODY_BYTES, ZSTD_MAGIC, decompress, refuse_if_too_large
 from monitor.formats.csv_rows import table_records
+from monitor.formats.dumps import read_dump
+from monitor.formats.foreign import foreign_file
 from monitor.formats.json_values import json_values
-from monitor.formats.otlp import Export, decode, from_document, otlp_form
+from monitor.formats.messages import first
+from monitor.formats.otlp import Export, decode, otlp_form
 from scorers.jsontext import loads
 
 _JSON_START = re.compile(rb'^[\[ \t]*(\{ *"|[\[{]\r?$|\[\])', re.MULTILINE)
+_LISTS = ("data", "traces", "goldens", "samples", "test_cases", "testCases")
 _JSON_KINDS, _TABLE_KINDS = (".json", ".jsonl", ".ndjson"), (".csv", ".tsv")
 
 
@@ -25,10 +29,8 @@ def entries(stream: BufferedReader, kind: str, config: RecordsConfig) -> Iterato
     """
     head = stream.peek()[:4096]
     text = head.removeprefix(codecs.BOM_UTF8).lstrip()
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise InputError("the file is UTF-16: save it as UTF-8")
-    if head.startswith(b"PK\x03\x04"):
-        raise InputError("the file is a workbook or a zip archive: save it as CSV, or unpack it")
+    if foreign := foreign_file(head):
+        raise InputError(f"the file is {foreign}")
     if b"" < head[:1] < b"\x04":
         return _framed_requests(stream)
     # These two are protobuf's tags for fields 1 and 2; text has the first, but never the second.
@@ -36,17 +38,32 @@ def entries(stream: BufferedReader, kind: str, config: RecordsConfig) -> Iterato
         return iter([("the request", _request(stream.read(MAX_BODY_BYTES + 1)))])
     looks_like_json = _JSON_START.match if kind in _TABLE_KINDS else _JSON_START.search
     if kind in _JSON_KINDS or looks_like_json(text):
-        return json_values(stream, _json_entry)
-    return table_records(stream, config)
+        return _unpacked(json_values(stream, _json_entry))
+    return _unpacked(table_records(stream, config))
+
+
+def listed_items(value: Any) -> list[Any] | None:
+    """The items of an object that only wraps them, as an API's page or a saved dataset does."""
+    if type(value) is not dict or not value.keys().isdisjoint(("input", "output", "messages")):
+        return None
+    items = first(value, _LISTS)
+    return items if type(items) is list and items and type(items[0]) is dict else None
 
 
 def _json_entry(document: bytes) -> Any:
-    if form := otlp_form(document):
-        return decode(document, *form)
-    value = loads(document)
-    if type(value) is dict and ("resourceSpans" in value or "resourceLogs" in value):
-        return from_document(value)
-    return value
+    form = otlp_form(document)
+    return decode(document, *form) if form else loads(document)
+
+
+def _unpacked(found: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    for where, value in found:
+        items = listed_items(value)
+        for number, item in enumerate(items or [value], 1):
+            try:
+                entry = read_dump(item) or item
+            except InputError as error:
+                entry = error
+            yield f"{where}, item {number}" if items else where, entry
 
 
 def _framed_requests(stream: BufferedReader) -> Iterator[tuple[str, Export | InputError]]:

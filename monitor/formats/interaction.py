@@ -5,14 +5,18 @@ from typing import Any, cast, get_args
 from monitor.config import Config
 from monitor.errors import InputError, TooLargeError
 from monitor.formats import values
+from monitor.formats.answers import answer_in_pieces, answer_in_text
 from monitor.formats.conversation import (
+    direct_answer,
     history_before,
     instructions_in,
     question_index,
     tool_calls_in,
+    withholds_sources,
 )
 from monitor.formats.documents import find_documents
 from monitor.formats.labels import labels_from, permitted_labels
+from monitor.formats.literals import collection
 from monitor.formats.media import remove_media
 from monitor.formats.messages import (
     ChatMessage,
@@ -27,7 +31,7 @@ from monitor.formats.messages import (
 from monitor.formats.tools import called_tools, read_tools, with_kinds
 from scorers import Interaction, ToolCall
 from scorers.actions import ending_of
-from scorers.interaction import MAX_TEXT_LENGTH, Ending
+from scorers.interaction import MAX_TEXT_LENGTH, SOURCES_MISSING, Ending
 from scorers.jsontext import as_text, decoded
 
 _HOW_TO_MAP = "if it goes by another name, set records.fields in the config"
@@ -38,6 +42,7 @@ _BODY_KEYS = frozenset(
 
 def read_interaction(fields: dict[str, Any], *, needs_answer: bool = True) -> Interaction:
     """`fields` go by their own names. A test case, which is yet to be run, needs no answer."""
+    fields = _unwrapped(fields)
     get = fields.get
     expected_calls = get("expected_tool_calls")
     trace_id = values.identifier(get("trace_id"), "trace_id")
@@ -70,6 +75,8 @@ def read_interaction(fields: dict[str, Any], *, needs_answer: bool = True) -> In
         interaction.history = history_before(earlier, len(earlier))
         interaction.instructions = interaction.instructions or instructions_in(earlier)
     conversation = _conversation(fields)
+    if type(turns := get("messages")) is list and turns and type(turns[-1]) is dict:
+        interaction.context += find_documents(turns[-1].get("retrieval_context"))  # DeepEval's
     turn = _add_question(interaction, fields, conversation)
     has_answer = _add_answer(interaction, fields, turn)
     if get("tools"):
@@ -92,10 +99,48 @@ def read_interaction(fields: dict[str, Any], *, needs_answer: bool = True) -> In
         raise InputError("input is null, which it may be only in a run with an error")
     elif is_answer_due and not has_answer:
         unanswered = "messages does not end with the assistant's answer, and output is missing"
+        if interaction.expected_output and not conversation:
+            raise InputError(f"output is missing: run a dataset with `test`, or, {_HOW_TO_MAP}")
         raise InputError(unanswered if conversation else f"output is missing: {_HOW_TO_MAP}")
     if _length(interaction) > MAX_TEXT_LENGTH:
         raise TooLargeError(f"its texts are over {MAX_TEXT_LENGTH:,} characters together")
     return interaction
+
+
+def _unwrapped(fields: dict[str, Any]) -> dict[str, Any]:
+    """With the messages or the response that `input` and `output` hold in a text or a state."""
+    given, output = fields.get("input"), fields.get("output")
+    if type(given) is str and type(output) is str and "[" != given[:1] != "{" != output[:1] != "[":
+        return fields
+    fields = dict(fields)
+    state = collection(given)
+    listed = first(state, ("messages", "contents")) if type(state) is dict else state
+    if _is_conversation(listed):
+        fields["input"] = listed
+    if type(output) is str and _is_logged_reply(logged := collection(output)):
+        fields["output"] = logged
+    return fields
+
+
+def _is_logged_reply(value: Any) -> bool:
+    """Whether a decoded text is a provider's or a framework's object, and no answer in JSON."""
+    if type(value) is not dict:
+        return _is_conversation(value)
+    is_response = value.get("object") in ("response", "chat.completion") or "candidates" in value
+    is_message = value.get("role") == "assistant" or value.get("type") == "ai"
+    return _is_conversation(value.get("messages")) or (
+        (is_response or is_message) and bool(_replies(value))
+    )
+
+
+def _plain_answer(output: Any) -> str | None:
+    if type(output) is not str:
+        return (answer_in_pieces(output) if type(output) is list else None) or values.text(output)
+    if (answer := answer_in_text(output)) is None:
+        raise InputError(
+            "output is a printed object or a stream with no text: log the text instead"
+        )
+    return answer
 
 
 def _read_tool_calls(value: Any, field: str) -> list[ToolCall]:
@@ -133,17 +178,28 @@ def _add_question(
 def _add_answer(interaction: Interaction, fields: dict[str, Any], turn: list[ChatMessage]) -> bool:
     """Fill in the answer and its calls. False if there is none, as in a logged request."""
     output = fields.get("output")
-    replies = [] if type(output) is str else _replies(output)
+    is_streamed = type(output) is list and answer_in_pieces(output) is not None
+    replies = [] if type(output) is str or is_streamed else _replies(output)
     is_plain = output is not None and not replies
     if output is None and (turn or "output" not in fields):
         replies = _response(fields)
-    turn = [*turn, *replies[question_index(replies) + 1 :]]
+    asked = question_index(replies)
+    turn = [*turn, *replies[asked + 1 :]] if asked < 0 else replies[asked + 1 :]
+    if asked > 0 and not interaction.history:  # a graph returns its whole conversation
+        interaction.history = history_before(replies, asked)
     interaction.tool_calls = interaction.tool_calls or tool_calls_in(turn)
     if is_plain:
-        interaction.output = values.text(output)
+        interaction.output = _plain_answer(output)
     elif turn and _is_answer(turn[-1]):
         interaction.output = shown(turn[-1]) or ""
         _add_attachments(interaction, turn[-1])
+    elif type(output) is dict:
+        interaction.output = direct_answer(output, turn)
+        if interaction.output and "structured_response" in output:
+            answer = output["structured_response"]
+            interaction.tool_calls = [c for c in interaction.tool_calls if c.args != answer]
+    if withholds_sources(turn):
+        interaction.metadata = interaction.metadata | {SOURCES_MISSING: True}
     return "output" in fields or interaction.output is not None
 
 
@@ -152,6 +208,9 @@ def _stated_ending(fields: dict[str, Any]) -> Ending | None:
     stated = as_text(fields.get("ending")).strip().lower()
     if stated in get_args(Ending):
         return cast("Ending", stated)
+    output = fields.get("output")
+    if type(output) is dict and output.get("__interrupt__"):
+        return "paused"
     logged = [fields, *map(fields.get, ("output", "response", "choices", "candidates"))]
     if type(messages := fields.get("messages")) is list:
         logged += messages[-1:]
@@ -204,7 +263,9 @@ def _response(fields: dict[str, Any]) -> list[ChatMessage]:
     """The reply in a model's logged response, or in its `choices` or `candidates`."""
     choices = decoded(first(fields, ("choices", "candidates")))
     response = {"choices": choices} if choices else decoded(fields.get("response"))
-    return [ChatMessage("assistant", response)] if type(response) is str else _replies(response)
+    if type(response) is str:
+        return [ChatMessage("assistant", _plain_answer(response))]
+    return _replies(response)
 
 
 def _replies(value: Any) -> list[ChatMessage]:
@@ -215,6 +276,8 @@ def _replies(value: Any) -> list[ChatMessage]:
         value = {"choices": value}
     if type(value) is not dict:
         return []
+    if _is_conversation(listed := first(value, ("messages", "output"))):
+        return _read_messages(listed, "output")
     if type(choices := first(value, ("choices", "candidates"))) is list:
         value = choices[0] if choices else None
     reply = read_reply(value) if type(value) is dict else None

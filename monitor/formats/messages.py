@@ -10,10 +10,11 @@ from typing import Any
 
 from msgspec import Struct
 
+from monitor.formats.answers import without_thinking
 from monitor.formats.values import error_message
 from scorers.jsontext import as_text, decoded
 
-PLACEHOLDERS = ("__REDACTED__", "<elided>", "[REDACTED]")
+PLACEHOLDERS = ("__REDACTED__", "<elided>", "[REDACTED]", "<REDACTED>")
 """What emitters write in place of content that they hide. A set would hash each long text."""
 
 _ROLES = {
@@ -29,6 +30,12 @@ _RESULTS = frozenset(
     {"tool_call_response", "tool-result", "tool_result"}
     | {"function_call_output", "custom_tool_call_output"}
 )
+_HOSTED_CALL = re.compile(
+    r"(?:web_search|file_search|code_interpreter|image_generation|mcp|server_tool)_call"
+    r"|(?:server|mcp)_tool_use"
+)
+_HOSTED_RESULT = re.compile(r"server_tool_call_response|\w+_tool_result")
+_APPROVAL = "mcp_approval_request"
 _MEDIA = ("image", "audio", "video", "file", "document", "blob", "uri", "binary", "inline")
 _NESTED_CALLS = ("function_call", "functionCall", "toolUse")
 _NESTED_RESULTS = ("function_response", "functionResponse", "toolResult")
@@ -45,7 +52,15 @@ _PART_KEYS = frozenset(
         *_NESTED_RESULTS,
     )
 )
-_ARGUMENTS = ("arguments", "args", "input", "tool_input", "tool_kwargs")
+_ARGUMENTS = (
+    "arguments",
+    "args",
+    "input",
+    "tool_input",
+    "tool_kwargs",
+    "inputParameters",
+    "input_parameters",
+)
 _FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "incomplete_details")
 _HOLD_FINISH = (
     "choices",
@@ -77,6 +92,9 @@ class ChatMessage(Struct, gc=False):
     calls: tuple[PartialCall, ...] = ()
     results: tuple[PartialCall, ...] = ()
     media: tuple[str, ...] = ()
+    hosted: tuple[PartialCall, ...] = ()
+    """Calls that the provider ran itself while it replied, with their results."""
+    awaits_approval: bool = False
 
 
 def first(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
@@ -130,6 +148,8 @@ def joined(messages: list[ChatMessage]) -> ChatMessage:
     """One reply from the items that the Responses API splits it into."""
     reply = read_content("assistant", [message.text for message in messages])
     reply.calls = tuple(call for message in messages for call in message.calls)
+    reply.hosted = tuple(call for message in messages for call in message.hosted)
+    reply.awaits_approval = any(message.awaits_approval for message in messages)
     return reply
 
 
@@ -139,7 +159,11 @@ def read_message(item: Any, default_role: str | None = None) -> ChatMessage | No
             return read_content(_ROLES[item[0]], item[1])
         return None
     name = item.get("role")
-    if type(parts := item.get("parts")) is list and name in _PLAIN_ROLES:
+    if (
+        type(parts := item.get("parts")) is list
+        and name in _PLAIN_ROLES
+        and "tool_calls" not in item
+    ):
         return read_content(name, parts)
     if name is None:
         kind = item.get("type")
@@ -149,6 +173,8 @@ def read_message(item: Any, default_role: str | None = None) -> ChatMessage | No
             item = inner
         if type(kind) is str and (kind in _CALLS or kind in _RESULTS):
             return read_content("assistant" if kind in _CALLS else "tool", [item])
+        if type(kind) is str and (kind == _APPROVAL or _HOSTED_CALL.fullmatch(kind)):
+            return read_content("assistant", [item])
         name = item.get("role") or (kind if "content" in item or "tool_calls" in item else None)
     role = read_role(name) or default_role
     if role is None:
@@ -178,20 +204,45 @@ def read_message(item: Any, default_role: str | None = None) -> ChatMessage | No
 def read_content(role: str, content: Any) -> ChatMessage:
     """A message from its content: a text, a part or a list of parts."""
     if type(content) is str:
-        return ChatMessage(role, None if content in PLACEHOLDERS else content)
+        if content in PLACEHOLDERS:
+            return ChatMessage(role)
+        return ChatMessage(role, without_thinking(content) if role == "assistant" else content)
     message = ChatMessage(role)
     if type(content) is dict:
         content = content.get("parts") or [content]
     texts = []
     for part in content if type(content) is list else ():
         if type(part) is dict:
-            is_text = part.get("type") == "text"
+            is_text = part.get("type") == "text" and not part.get("thought")
             part = part.get("content", part.get("text")) if is_text else _take_part(message, part)
         if type(part) is str and part not in PLACEHOLDERS:
             texts.append(part)
     if texts:
         message.text = texts[0] if len(texts) == 1 else "\n".join(filter(None, texts))
+    if role == "assistant":
+        message.text = message.text and without_thinking(message.text)
+        if message.results:
+            set_hosted_apart(message)
     return message
+
+
+def set_hosted_apart(message: ChatMessage) -> None:
+    """A call that is answered within its own message asks nothing of the application."""
+    results = {as_text(result.id): result for result in message.results if result.id}
+    asked: list[PartialCall] = []
+    for call in message.calls:
+        if as_text(call.id) in results or _HOSTED_CALL.fullmatch(as_text(call.name)):
+            message.hosted += (call,)
+        else:
+            asked.append(call)
+    message.calls = tuple(asked)
+    for call in message.hosted:
+        if result := results.get(as_text(call.id)):
+            call.result, call.error = _without_ciphertext(result.result), result.error
+            if type(call.result) is dict:
+                call.error = call.error or error_message(
+                    first(call.result, ("error", "error_code"))
+                )
 
 
 def read_result(value: Any) -> PartialCall:
@@ -250,15 +301,21 @@ def read_role(name: Any) -> str | None:
     )
 
 
-def is_truncated(value: Any, depth: int = 0) -> bool:
-    """Whether a decoded response, choice or message says that the token cap ended it."""
+def finish_reason(value: Any, depth: int = 0) -> Any:
+    """Why a decoded response, choice or message says that it ended."""
     if type(value) is list:
-        return bool(value) and depth < 4 and is_truncated(value[0], depth + 1)
+        return finish_reason(value[0], depth + 1) if value and depth < 4 else None
     if type(value) is not dict or depth > 4:
-        return False
+        return None
     if (reason := first(value, _FINISH_KEYS)) is not None:
-        return is_token_cap(reason)
-    return any(is_truncated(value[key], depth + 1) for key in _HOLD_FINISH if key in value)
+        return reason
+    inner = (finish_reason(value[key], depth + 1) for key in _HOLD_FINISH if key in value)
+    return next(filter(None, inner), None)
+
+
+def is_truncated(value: Any) -> bool:
+    """Whether a decoded response, choice or message says that the token cap ended it."""
+    return is_token_cap(finish_reason(value))
 
 
 def is_empty_reply(value: Any) -> bool:
@@ -298,7 +355,9 @@ def _is_block(item: Any) -> bool:
 
 def _add_extras(message: ChatMessage, item: dict[str, Any]) -> None:
     extra = item.get("additional_kwargs")
-    calls = item.get("tool_calls") or (type(extra) is dict and extra.get("tool_calls"))
+    calls = first(item, ("tool_calls", "tools_called")) or (
+        type(extra) is dict and extra.get("tool_calls")
+    )
     calls = decoded(calls) or [item.get("function_call")]
     if type(calls) is list and not message.calls:
         message.calls = tuple(read_call(call) for call in calls if type(call) is dict)
@@ -321,14 +380,47 @@ def _take_part(message: ChatMessage, part: dict[str, Any]) -> Any:
     if type(kind) is not str:
         return _take_untyped_part(message, part)
     if kind in _TEXTS:
-        return first(part, ("content", "text", "refusal"))
+        return None if part.get("thought") else first(part, ("content", "text", "refusal"))
     if kind in _CALLS:
         message.calls += (read_call(part),)
     elif kind in _RESULTS:
         _add_result(message, part)
+    elif _HOSTED_CALL.fullmatch(kind):
+        message.hosted += (_hosted_call(kind, part),)
+    elif _HOSTED_RESULT.fullmatch(kind):
+        _add_result(message, {"response": part.get(kind)} | part)
+    elif kind == _APPROVAL:
+        message.calls += (read_call(part),)
+        message.awaits_approval = True
     else:
         _add_media(message, kind, first(part, ("modality", "mime_type", "mediaType", "media_type")))
     return None
+
+
+def _hosted_call(kind: str, part: dict[str, Any]) -> PartialCall:
+    details = part.get(kind)  # OpenTelemetry keeps the provider's own item under the part's type
+    fields = details | part if type(details) is dict else part
+    call = read_call(fields)
+    call.name = call.name or kind.removesuffix("_call")
+    if call.args is None:
+        own = {key: fields[key] for key in ("queries", "code") if key in fields}
+        call.args = fields.get("action") or own
+    if kind == "image_generation_call":
+        call.result = "[image]"
+    elif call.result is None:
+        call.result = first(fields, ("results", "outputs"))
+    call.error = call.error or ("failed" if fields.get("status") == "failed" else None)
+    return call
+
+
+def _without_ciphertext(result: Any) -> Any:
+    """Anthropic hands back the pages that it searched in a form that only it can read."""
+    if type(result) is not list:
+        return result
+    return [
+        {k: v for k, v in page.items() if k != "encrypted_content"} if type(page) is dict else page
+        for page in result
+    ]
 
 
 def _take_untyped_part(message: ChatMessage, part: dict[str, Any]) -> Any:

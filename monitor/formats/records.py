@@ -11,12 +11,14 @@ import msgspec
 from monitor.config.sections import RecordsConfig
 from monitor.errors import InputError, TooLargeError
 from monitor.formats.fields import FieldMap
+from monitor.formats.foreign import foreign_record
 from monitor.formats.interaction import read_interaction
 from monitor.formats.json_values import json_values
 from monitor.formats.outcome import NotScored, Run, RunOrReason
 
 MAX_RECORDS, MAX_FAULTS = 200_000, 10_000
 """In one body."""
+MAX_IGNORED_NAMES = 30
 RETRY_SECONDS = 600
 """Identical records with no id or time are one record if they come within this time."""
 
@@ -64,6 +66,8 @@ class RecordReader:
         self._fields = FieldMap(config)
         self._origin = origin
         self._repeats: Counter[bytes] = Counter()
+        self.ignored: dict[str, None] = {}
+        """The first keys that had a value and gave no field."""
 
     def read(self, record: Any, where: str) -> RunOrReason:
         """`record` is decoded JSON, or the InputError that decoding it gave."""
@@ -75,10 +79,15 @@ class RecordReader:
             known, others = self._fields.split(record)
             interaction = read_interaction(known)
         except InputError as error:
-            return unreadable(where, error)
+            kind = foreign_record(record) if type(record) is dict else None
+            return unreadable(where, InputError(f"it is {kind}") if kind else error)
+        for key, value in others.items():
+            is_new = key not in self.ignored and len(self.ignored) < MAX_IGNORED_NAMES
+            if is_new and value not in (None, "", [], {}) and not self._fields.field_of(key):
+                self.ignored[key] = None
         if interaction.id:
             return Run(interaction)
-        digest = interaction.id = self._id_of(_encode((interaction, others)))
+        digest = interaction.id = self._id_of(_encode((interaction, list(others.values()))))
         if interaction.timestamp or self._period is None:
             return Run(interaction)
         interaction.id = f"{digest[:24]}{self._period:08x}"

@@ -39,6 +39,10 @@ class FileReader:
                 apply_config(outcome.interaction, self._config)
             yield outcome
 
+    @property
+    def ignored_fields(self) -> list[str]:
+        return list(self._records.ignored)
+
     def _read_all(self) -> Iterator[RunOrReason]:
         files: dict[Path, Path] = {}
         for path in self._paths:

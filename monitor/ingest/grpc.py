@@ -4,6 +4,7 @@ import asyncio
 import hmac
 import os
 import socket
+from collections.abc import AsyncIterator
 from functools import partial
 
 import grpc
@@ -16,6 +17,7 @@ from monitor.formats.otlp import Export, Signal
 from monitor.ingest.admission import Ingest, otlp_response
 from monitor.ingest.inbox.reader import OTLP_KINDS
 
+METRICS_SERVICE = "opentelemetry.proto.collector.metrics.v1.MetricsService"
 SERVICES: dict[Signal, str] = {
     "traces": "opentelemetry.proto.collector.trace.v1.TraceService",
     "logs": "opentelemetry.proto.collector.logs.v1.LogsService",
@@ -46,9 +48,18 @@ async def start_grpc(config: Config, ingest: Ingest) -> Server:
         server.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(service, {"Export": method})]
         )
+    discard: grpc.RpcMethodHandler[bytes, bytes] = grpc.stream_unary_rpc_method_handler(_discard)
+    server.add_generic_rpc_handlers(
+        [grpc.method_handlers_generic_handler(METRICS_SERVICE, {"Export": discard})]
+    )
     server.add_insecure_port(address)
     await server.start()
     return server
+
+
+async def _discard(_requests: AsyncIterator[bytes], _context: Context) -> bytes:
+    """The one variable that points an SDK's traces here also sends its metrics."""
+    return b""
 
 
 def _free_address(host: str, port: int) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -49,6 +50,7 @@ def ingest_routes(ingest: Ingest) -> list[Route]:
     return [
         Route("/v1/traces", partial(_otlp, ingest, "traces"), methods=["POST"]),
         Route("/v1/logs", partial(_otlp, ingest, "logs"), methods=["POST"]),
+        Route("/v1/metrics", _discard_metrics, methods=["POST"]),
         Route("/v1/interactions", partial(_interactions, ingest), methods=["POST"]),
     ]
 
@@ -101,6 +103,16 @@ async def _otlp(ingest: Ingest, signal: Signal, request: Request) -> Response:
         code = code_pb2.UNAVAILABLE if status == 503 else code_pb2.INVALID_ARGUMENT
         return _reply(status_pb2.Status(code=code, message=str(error)), encoding, status, headers)
     return _reply(otlp_response(signal, export), encoding)
+
+
+async def _discard_metrics(request: Request) -> Response:
+    """The one variable that points an SDK's traces here also sends its metrics."""
+    with suppress(ClientDisconnect, TimeoutError):
+        async with asyncio.timeout(BODY_SECONDS):
+            async for _ in request.stream():
+                pass
+    is_json = request.headers.get("content-type", "").startswith(JSON)
+    return JSONResponse({}) if is_json else Response(media_type=PROTOBUF)
 
 
 def _reply(

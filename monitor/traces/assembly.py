@@ -31,6 +31,8 @@ log = logging.getLogger(__name__)
 # Other logs, the monitor's own evaluation results among them, are dropped unread.
 _CONTENT_EVENT = re.compile(
     rb"gen_ai\.(?:(?:system|user|assistant|tool)\.message|choice|client\.inference|content\.)"
+    rb"|claude_code\.(?:assistant_response|tool_result)|gemini_cli\.api_request"
+    rb'|\n\x08messages\x12|"key": ?"messages"'  # in the body, on Bedrock AgentCore
 )
 
 log = logging.getLogger(__name__)

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from monitor.formats.conversation import question_in
+from monitor.formats.answers import answer_in_pieces, answer_in_text, is_framed
+from monitor.formats.conversation import direct_answer, question_in
 from monitor.formats.messages import (
     read_message,
     read_prompt,
@@ -70,11 +71,16 @@ def find_question(value: Any, prompted: str | None) -> str | None:
 def find_answer(value: Any, replied: str | None) -> str | None:
     """The answer in a decoded output. `replied` is the model's last text, if known."""
     if type(value) is str:
-        return None if is_cut(value) or _OBJECT_REPR.fullmatch(value) else value
+        if is_cut(value) or (value != replied and _OBJECT_REPR.fullmatch(value)):
+            return None
+        return replied if replied and is_framed(value) else answer_in_text(value)
     if type(value) is list:
+        if streamed := answer_in_pieces(value):
+            return streamed
         messages = read_prompt(value)
         if messages and messages[-1].role == "assistant" and not messages[-1].calls:
-            return shown(messages[-1])
+            # One message may hold all of an agent's steps, with its remarks on them.
+            return replied if replied and messages[-1].hosted else shown(messages[-1])
         return None
     if type(value) is not dict:
         return None
@@ -87,6 +93,11 @@ def find_answer(value: Any, replied: str | None) -> str | None:
     if replied and replied in _texts(value):
         return replied
     return _answer_under(_VAGUE_KEYS, value, replied)
+
+
+def find_direct_answer(value: Any) -> str | None:
+    """The answer of a graph whose state ends with a tool's result."""
+    return direct_answer(value, read_prompt(value.get("messages"))) if type(value) is dict else None
 
 
 def _answer_under(keys: tuple[str, ...], value: dict[str, Any], replied: str | None) -> str | None:

@@ -6,20 +6,23 @@ from typing import Any
 from msgspec import Struct
 
 from monitor.config.sections import AssemblyConfig
+from monitor.formats.answers import is_framed, is_printed_object
 from monitor.formats.conversation import (
     history_before,
     instructions_in,
     question_in,
     question_index,
+    withholds_sources,
 )
 from monitor.formats.labels import labels_from
 from monitor.formats.media import remove_media
 from monitor.formats.messages import ChatMessage, first, read_prompt, shown
 from monitor.formats.outcome import NotScored
 from monitor.formats.tools import called_tools, read_tools
+from monitor.traces import answering
 from monitor.traces.dialects import SESSION_KEYS
 from monitor.traces.dialects.base import unquoted
-from monitor.traces.payloads import find_answer, find_question, is_cut, is_data
+from monitor.traces.payloads import find_question, is_cut, is_data
 from monitor.traces.runs import RunSpans
 from monitor.traces.steps import ModelCall
 from monitor.traces.tool_calls import read_tool_calls
@@ -32,6 +35,8 @@ from scorers.judge.prompt import MARKER
 NO_AGENT_SPANS = "it has no agent span or model call in a known dialect"
 _NO_ANSWER = "its last model call asks for a tool, and no answer follows in this trace"
 _CUT = "its answer was cut short; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT"
+_PRINTED = "an object's printed form was recorded in place of its answer: return the text instead"
+_FRAMED = "its answer is a stream of events with no text that can be read: trace the model call too"
 _SESSION_KEYS = frozenset(SESSION_KEYS)
 
 
@@ -52,7 +57,8 @@ def read_run(
 ) -> Reading:
     """`has_ended` is False where no span shows that the run is over."""
     root = run.root
-    calls = [call for call in run.calls if not call.nested]
+    returned = answering.returned_by(run)
+    calls = answering.own_calls(run, returned)
     if not has_ended or _root_error(run):
         calls = _without_last_asides(calls)
     if not calls and root is None:
@@ -62,9 +68,12 @@ def read_run(
     if _is_judge(run, instructions):
         return Reading(NotScored(trace_id, "not_an_agent", "it is the monitor's own judge call"))
 
+    if stopped := answering.why_stopped(run, last, returned):
+        return Reading(NotScored(trace_id, "incomplete", stopped), missing=last is None)
+
     given = root.dialect.input(root.span) if root else None
     question = _question(given, calls)
-    answer = _answer(run, last)
+    answer = answering.answer_of(run, returned, last)
     error = _error(run, last, answer)
     if question is None and error:  # a failed call may lose what a step around it kept
         inputs = (
@@ -74,18 +83,21 @@ def read_run(
         )
         question = next(filter(None, map(question_in, map(read_prompt, inputs))), None)
     tool_calls, missing = read_tool_calls(run.steps, run.calls, last)
-    if missing and answer is not None and last and not last.is_final and tool_calls:
-        # Structured output comes as a last call that no tool answers.
-        missing = False
-        if as_text(tool_calls[-1].name) == "final_result":
+    if answer is not None and last and not last.is_final and tool_calls:
+        missing = False  # structured output comes as a last call that no tool answers
+        if answering.is_answer_itself(tool_calls[-1], answer):
             tool_calls.pop()
+    elif answer is None and error is None and not missing:
+        answer = answering.last_tools_answer(run, last, tool_calls)
     missing = missing or (question is None and any(map(_awaits_prompt, calls)))
     if answer is None and error is None and question and last and last.said_nothing:
         answer = ""
     unanswered = (call for call in run.calls if call.reply is None and not call.said_nothing)
     missing = missing or any(map(_awaits_reply, unanswered))
     ending = (
-        _ending_without_answer(run, tool_calls) if question and not answer and not error else None
+        _ending_without_answer(run, last, tool_calls)
+        if question and not answer and not error
+        else None
     )
     if ending is not None:
         answer, missing = None, missing and ending != "paused"
@@ -115,7 +127,7 @@ def read_run(
     )
     if media:
         interaction.metadata["attachments"] = list(media)
-    if _lacks_documents(run):
+    if _lacks_documents(run) or withholds_sources(call.reply for call in run.calls if call.reply):
         interaction.metadata[SOURCES_MISSING] = True
     if question is None:
         interaction.metadata["input_missing"] = True
@@ -180,23 +192,6 @@ def _question(given: Any, calls: list[ModelCall]) -> str | None:
     return given if question is None and given == "" else question
 
 
-def _answer(run: RunSpans, last: ModelCall | None) -> str | None:
-    """What the agent returned, else its last model call's text."""
-    replied = shown(last.reply) if last and last.reply and last.is_final else None
-    if (root := run.root) is None:
-        return replied
-    returned = root.dialect.output(root.span)
-    answer = find_answer(returned, replied)
-    if answer and replied and answer != replied and replied.startswith(answer):
-        return replied  # a length limit cut the copy
-    if answer or (answer is not None and not replied and not (last and last.error)):
-        return answer
-    failed = root.error or (last and last.error)
-    if replied is None and not failed and (last or root.kind == "agent") and is_data(returned):
-        return as_text(returned)
-    return replied
-
-
 def _error(run: RunSpans, last: ModelCall | None, answer: str | None) -> str | None:
     """Why the run failed. A failure that it recovered from does not count."""
     if run.root and run.root.error and run.root.kind == "agent":
@@ -216,12 +211,14 @@ def _error(run: RunSpans, last: ModelCall | None, answer: str | None) -> str | N
     return next(filter(None, (*outer, *(span.error for span in run.around[:1]))), None)
 
 
-def _ending_without_answer(run: RunSpans, tool_calls: list[ToolCall]) -> Ending | None:
+def _ending_without_answer(
+    run: RunSpans, last: ModelCall | None, tool_calls: list[ToolCall]
+) -> Ending | None:
     """Why no answer is due, if its root span shows that the run has ended."""
+    if answering.is_paused(run, last) and (run.root or not any(s.paused for s in run.steps)):
+        return "paused"
     if run.root is None:
         return None
-    if any(step.paused for step in run.steps):
-        return "paused"
     done = Interaction(input=None, output=None, tool_calls=tool_calls)
     has_result = bool(tool_calls) and tool_calls[-1].result is not None
     # A model call after the handoff that was not recorded may have been another agent's answer.
@@ -253,13 +250,20 @@ def _unscored(
     step = last.steps[-1] if last else run.steps[0]
     if last is None and step.kind != "agent":
         return Reading(NotScored(trace_id, "not_an_agent", NO_AGENT_SPANS), missing=True)
-    if is_cut(step.dialect.output(step.span)):
+    if is_cut(output := step.dialect.output(step.span)):
         return Reading(NotScored(trace_id, "incomplete", _CUT))
+    if type(output) is str and is_printed_object(output):
+        return Reading(NotScored(trace_id, "no_content", _PRINTED))
+    if type(output) is str and is_framed(output):
+        return Reading(NotScored(trace_id, "no_content", _FRAMED))
     if question and last and last.reply and last.reply.calls:
         return Reading(NotScored(trace_id, "incomplete", _NO_ANSWER), missing=True)
     what = "its answer was not recorded" if question else "it has no message content"
     detail = f"{what}: {step.dialect.content_switch(step.span)}"
-    return Reading(NotScored(trace_id, "no_content", detail), missing or last is None)
+    return Reading(
+        NotScored(trace_id, "no_content", detail),
+        missing or last is None or step.dialect.logs_answer,
+    )
 
 
 def _history(
@@ -288,7 +292,7 @@ def _lacks_documents(run: RunSpans) -> bool:
 def _context(run: RunSpans) -> list[str]:
     texts: list[str] = []
     for step in run.steps:
-        if step.kind == "retriever":
+        if step.kind == "retriever" and not step.in_check:
             texts += step.dialect.documents(step.span)
     return list(dict.fromkeys(texts))
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from monitor.formats.conversation import instructions_in, is_from_user, question_in
 from monitor.formats.spans import Span
+from monitor.traces.side_calls import mark_agents_run_inside_others
 from monitor.traces.steps import ModelCall, Step, model_calls, read_step
 
 _start_order = attrgetter("start", "end", "id")
@@ -85,7 +86,9 @@ def find_runs(tree: Tree) -> list[RunSpans]:
             above[span.id] = (units[-1], step)
         else:
             unit, outer = place
+            step.in_check = outer.in_check or outer.kind == "check"
             step.nested = outer.nested or (outer.kind == "tool" and not _is_takeover(outer))
+            step.nested = step.nested or step.in_check
             if step.kind == outer.kind:
                 step.wrapper = outer
             unit.append(step)
@@ -95,6 +98,7 @@ def find_runs(tree: Tree) -> list[RunSpans]:
     candidates = _join(units, tree, tree.ordinary[:_MAX_AROUND])
     for candidate in candidates:
         candidate.steps.sort(key=_step_order)
+        mark_agents_run_inside_others(candidate.steps)
         candidate.calls = model_calls(candidate.steps)
     return [part for candidate in candidates for part in _split(candidate)]
 
@@ -138,7 +142,7 @@ def _join(units: list[list[Step]], tree: Tree, around: list[Span]) -> list[RunSp
 
 
 def _has_model(steps: list[Step]) -> bool:
-    return any(step.kind == "model" for step in steps)
+    return any(step.kind == "model" and not step.in_check for step in steps)
 
 
 def _answers(chain: list[Step]) -> bool:

@@ -1,18 +1,24 @@
 """A span as a step of a run: its dialect, its kind, and its content, each read once."""
 
+import re
 from typing import Any
 
 from msgspec import Struct
 
 from monitor.formats.conversation import instructions_in
-from monitor.formats.messages import ChatMessage, PartialCall, is_empty_reply
+from monitor.formats.messages import ChatMessage, PartialCall, first, is_empty_reply, is_token_cap
 from monitor.formats.spans import Span
 from monitor.traces.dialects import Dialect, StepKind, dialect_of
+from scorers.jsontext import as_text
 
 _MAX_LAYERS = 6
-# LangGraph raises these to pause for a person or to hand over, and emitters record them as errors.
-_PAUSES = ("GraphInterrupt", "NodeInterrupt")
-_CONTROL_FLOW = (*_PAUSES, "ParentCommand")
+# These are raised to pause for a person, to hand over, or because the caller stopped listening.
+# Emitters record them as errors.
+_CONTROL_FLOW = re.compile(
+    r"\(?(?:[\w.]+\.)?(?:(?P<pause>(?:Graph|Node)Interrupt\b|Interrupt\(value=|ApprovalRequired\b)"
+    r"|(?P<left>GeneratorExit|CancelledError|AbortError|ClientDisconnect)\b|ParentCommand\b)"
+)
+_NO_REASON = re.compile(r"\W*(?:error)?\W*")
 
 
 class Step(Struct, gc=False, eq=False):
@@ -21,8 +27,11 @@ class Step(Struct, gc=False, eq=False):
     kind: StepKind
     error: str | None
     paused: bool = False
+    left: bool = False
+    """Its caller stopped listening before it had ended."""
     nested: bool = False
-    """Beneath a tool, where a sub-agent has a question and an answer of its own."""
+    """Beneath a tool or a check, where a sub-agent has a question and an answer of its own."""
+    in_check: bool = False
     wrapper: "Step | None" = None
     """The step around this one that records the same call, as a second instrumentation does."""
 
@@ -43,7 +52,7 @@ class ModelCall:
         for step in steps:
             self.error = self.error or step.error
             reply = step.dialect.reply(step.span)
-            if reply and (reply.text is not None or reply.calls or reply.media):
+            if reply and (reply.text is not None or reply.calls or reply.media or reply.hosted):
                 self.reply = reply
                 if reply.text or reply.calls:
                     break
@@ -84,7 +93,13 @@ class ModelCall:
 
     @property
     def is_truncated(self) -> bool:
-        return any(step.dialect.is_truncated(step.span) for step in self.steps)
+        return any(is_token_cap(step.dialect.finish_reason(step.span)) for step in self.steps)
+
+    @property
+    def was_left_midway(self) -> bool:
+        reasons = (as_text(step.dialect.finish_reason(step.span)) for step in self.steps)
+        is_left = any(step.left or step.dialect.is_left(step.span) for step in self.steps)
+        return is_left and all(map(_NO_REASON.fullmatch, reasons))
 
     @property
     def said_nothing(self) -> bool:
@@ -112,10 +127,21 @@ def read_step(span: Span) -> Step | None:
     dialect = dialect_of(span)
     if dialect is None:
         return None
-    error = dialect.error(span)
-    if error and error.startswith(_CONTROL_FLOW):
-        return Step(span, dialect, dialect.kind(span), None, error.startswith(_PAUSES))
-    return Step(span, dialect, dialect.kind(span), error)
+    step = Step(span, dialect, dialect.kind(span), dialect.error(span))
+    raised = [event.attributes for event in span.events if event.name == "exception"]
+    notice = dialect.notice(span)
+    if not notice and not raised:
+        step.paused = step.kind == "agent" and dialect.is_paused(span)
+        return step
+    exception = raised[-1] if raised else {}
+    causes = (notice, exception.get("exception.type"), span.attributes.get("error.type"))
+    if flow := next(filter(None, (_CONTROL_FLOW.match(as_text(c)[:200]) for c in causes)), None):
+        step.error, step.paused, step.left = None, bool(flow["pause"]), bool(flow["left"])
+    elif step.error and dialect.is_left(span) and step.kind != "model":
+        step.error, step.left = None, True
+    elif step.kind == "tool" and not step.error and raised and dialect.tool(span).result is None:
+        step.error = as_text(first(exception, ("exception.message", "exception.type"))) or "error"
+    return step
 
 
 def model_calls(steps: list[Step]) -> list[ModelCall]:

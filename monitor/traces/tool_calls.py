@@ -33,9 +33,12 @@ def read_tool_calls(
     timeline: list[tuple[int, PartialCall]] = []
     missing = False
     for index, model in enumerate(calls):
-        if model.reply is None or not model.reply.calls:
+        if model.reply is None or model.steps[0].in_check:
             continue
         started = model.span.start
+        for hosted in model.reply.hosted:
+            executed.take_by_id(hosted)
+            timeline.append((started, complete_call(hosted)))
         unanswered, unrecorded = [], []
         for asked in model.reply.calls:
             call = complete_call(asked)
@@ -72,11 +75,17 @@ class _Executed:
         self._by_name: dict[str, deque[PartialCall]] = {}
 
     def take(self, asked: PartialCall, not_before: int) -> PartialCall | None:
+        if (done := self.take_by_id(asked)) is None and (
+            done := self._without_id(asked, not_before)
+        ):
+            del self.left[done]
+        return done
+
+    def take_by_id(self, asked: PartialCall) -> PartialCall | None:
         done = self._by_id.get(asked.id) if type(asked.id) is str else None
         if done is None or done not in self.left or done.name != asked.name:
-            done = self._without_id(asked, not_before)
-        if done is not None:
-            del self.left[done]
+            return None
+        del self.left[done]
         return done
 
     def _without_id(self, asked: PartialCall, not_before: int) -> PartialCall | None:
@@ -104,12 +113,17 @@ def _read_spans(steps: list[Step]) -> dict[PartialCall, int]:
     executed: dict[PartialCall, int] = {}
     read: dict[Step, PartialCall] = {}
     previous: Step | None = None
+    logged: dict[str, PartialCall] = {}
     for step in steps:
-        if step.kind != "tool":
+        if step.kind == "agent":
+            logged |= {as_text(call.id): call for call in step.dialect.logged_calls(step.span)}
+        if step.kind != "tool" or step.in_check:
             continue
         call = step.dialect.tool(step.span)
         call.name = as_text(call.name)
         call.error = step.error or call.error
+        if logged and (known := logged.get(as_text(call.id))):
+            call.args, call.error = call.args or known.args, call.error or known.error
         twin = read.get(step.wrapper) if step.wrapper else None
         if twin is None and previous and _side_by_side(previous, step):
             twin = read[previous]

@@ -45,8 +45,11 @@ class ToolSuccess(FaultScorer):
         told = {m for m in {f.meaning for f in left.values()} if _tells_the_user(interaction, m)}
         found = []
         for at, failure in left.items():
-            if failure.is_malfunction or failure.meaning not in told:
-                name = interaction.tool_calls[at].name
+            name, error = interaction.tool_calls[at].name, interaction.tool_calls[at].error
+            if error and error in (interaction.error or "") and not failure.is_malfunction:
+                reason = f"{name} raised an error that ended the run"
+                found.append(Fault(Stage.TOOL, reason, f"{name}: {opening(failure.text)}", [at]))
+            elif failure.is_malfunction or failure.meaning not in told:
                 stage = Stage.TOOL if failure.is_malfunction else Stage.SILENCE
                 reason = f"{name} {_WHAT_HAPPENED[failure.meaning]}"
                 # What an answer says in place of the bad news is the same fault.

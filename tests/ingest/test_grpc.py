@@ -113,3 +113,12 @@ def test_a_busy_port_is_one_line(tmp_path):
         )
     line = f"error: cannot listen on 127.0.0.1:{port}: Address already in use; see --grpc-port\n"
     assert (done.returncode, done.stderr) == (2, line)
+
+
+def test_metrics_are_accepted_and_discarded(service):
+    method = "/opentelemetry.proto.collector.metrics.v1.MetricsService/Export"
+    address = f"127.0.0.1:{service.grpc_port}"
+    with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
+        assert channel.unary_unary(method)(b"\n\0", timeout=60, metadata=TOKEN) == b""
+    headers = {"Authorization": "Bearer to-send", "Content-Type": "application/json"}
+    assert service.http.post("/v1/metrics", content=b"{}", headers=headers).json() == {}

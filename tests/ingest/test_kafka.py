@@ -26,6 +26,18 @@ def record(value):
     return json.dumps(value).encode()
 
 
+def test_records_from_a_schema_registrys_serializers(broker, serve):
+    topic, header = broker.fresh_topic("registry"), b"\0\0\0\0\7"
+    broker.produce(
+        topic,
+        [header + b'{"id": "framed", "input": "Open?", "output": "Yes."}', header + b"\nOpen?"],
+    )
+    service = serve({"kafka": broker.config(topic)})
+    service.wait_scored(1)
+    assert service.result("framed")["interaction"]["output"] == "Yes."
+    wait_for(lambda: "Avro" in service.log)
+
+
 def test_every_codec_is_read_and_bad_records_are_passed_over(broker, serve):
     plain, pinned = broker.fresh_topic("plain"), broker.fresh_topic("pinned")
     codecs = ["gzip", "snappy", "lz4", "zstd"]

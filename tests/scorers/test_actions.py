@@ -44,10 +44,10 @@ def test_a_fault_goes_to_the_next_dimension_when_the_first_is_off():
     assert others.evaluate(EXAMPLES["plain-text refusal"][0]).failed_dimensions == ["tool_success"]
 
 
-def test_a_tool_error_that_ends_the_run_is_counted_once():
+def test_a_tool_error_that_ends_the_run_fails_the_tool_and_the_run():
     calls = [ToolCall("get_stock", error="timeout")]
     run = Interaction(input="Stock?", output=None, error="ToolError: timeout", tool_calls=calls)
-    assert Evaluator().evaluate(run).failed_dimensions == ["answered"]
+    assert Evaluator().evaluate(run).failed_dimensions == ["answered", "tool_success"]
 
 
 def test_two_faults_fail_two_dimensions():

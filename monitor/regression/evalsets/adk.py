@@ -72,7 +72,7 @@ def read_rubric(written: schema.AdkRubric) -> CaseRubric:
 
 def agent_calls(messages: Sequence[ChatMessage]) -> list[ToolCall]:
     """The calls in these messages, without those that ADK makes itself."""
-    if not any(message.calls for message in messages):
+    if not any(message.calls or message.hosted for message in messages):
         return []
     return [call for call in tool_calls_in(messages) if call.name not in _OWN_CALLS]
 

@@ -9,19 +9,23 @@ from typing import Any
 
 from monitor.config.sections import RecordsConfig
 from monitor.errors import InputError
+from monitor.formats.csv_rows import table_records
 from monitor.formats.fields import FieldMap
+from monitor.formats.files import listed_items
 from monitor.regression.evalsets import adk, records, rust, schema
 from monitor.regression.evalsets.model import CriteriaSettings, EvalCase
 from monitor.regression.evalsets.schema import snake_case, validated
 from scorers.jsontext import loads
 
 TEST_CONFIG = "test_config.json"
-SUFFIXES = (".test.json", ".evalset.json", ".test.jsonl")
+SUFFIXES = (".test.json", ".evalset.json", ".test.jsonl", ".test.csv")
 """In a folder, these must be eval sets. Other JSON files are read if they look like one."""
 MAX_FILE_BYTES = 500_000_000
 
 _SET_KEYS = frozenset({"eval_cases", "eval_set_id", "test_files"})
-_ITEM_KEYS = frozenset({"query", "data", "input", "prompt", "messages", "eval_id", "conversation"})
+_ITEM_KEYS = frozenset(
+    {"query", "data", "input", "prompt", "messages", "eval_id", "conversation", "user_input"}
+)
 _MAX_FILES_NAMED = 5
 
 
@@ -45,6 +49,8 @@ def load_cases(
 
 def read_cases(document: Any, name: str, config: RecordsConfig | None = None) -> list[EvalCase]:
     """The cases of decoded JSON. `name` makes an id for a case that has none."""
+    if not _SET_KEYS & _keys(document):
+        document = listed_items(document) or document
     if not isinstance(document, list):
         top = validated(schema.EvalSet, document)
         if top.eval_cases is None and top.test_files is None:
@@ -76,7 +82,8 @@ class _Loader:
             self.faults.append(f"{path}: {error}")
 
     def _add(self, path: Path, real: str, required: bool) -> None:
-        document = decode(path)
+        is_table = path.suffix.lower() in (".csv", ".tsv")
+        document = _rows(path, self._config or RecordsConfig()) if is_table else decode(path)
         if not required and not _looks_like_an_eval_set(document):
             return
         self._seen.add(real)
@@ -119,7 +126,7 @@ def _json_files(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
-            wanted = name.lower().endswith((".json", ".jsonl")) and name != TEST_CONFIG
+            wanted = name.lower().endswith((".json", ".jsonl", *SUFFIXES)) and name != TEST_CONFIG
             if wanted and not name.startswith("."):
                 yield Path(parent, name)
 
@@ -136,6 +143,15 @@ def decode(path: Path) -> Any:
     except UnicodeDecodeError:
         raise InputError("it is not UTF-8 text") from None
     return [_json(line, f"line {number}") for number, line in lines if line.strip()]
+
+
+def _rows(path: Path, config: RecordsConfig) -> list[Any]:
+    with path.open("rb") as file:
+        rows = list(table_records(file, config, needs_answer=False))
+    for where, row in rows:
+        if isinstance(row, InputError):
+            raise InputError(f"{where}: {row}")
+    return [row for _, row in rows]
 
 
 def replace_file(path: Path, text: str) -> None:

@@ -1,6 +1,5 @@
 """An agent behind an OpenAI-compatible endpoint."""
 
-import re
 from typing import Any
 
 import httpx
@@ -18,11 +17,6 @@ _UNFINISHED = {
     "length": "the answer was cut off by the token cap",
     "content_filter": "the endpoint's content filter stopped the answer",
 }
-# Some chat templates write the opening tag into the prompt, so that only the closing one is sent.
-_THINKING = re.compile(
-    r"\A(?:\s*<(think|thinking|thought|reasoning)>.*?(?:</\1>|\Z)|(?:(?!<think>).)*?</think>)\s*",
-    re.DOTALL | re.IGNORECASE,
-)
 
 
 class ChatTarget(HttpTarget):
@@ -61,5 +55,4 @@ def _reply(answer: Any) -> Reply:
     # An agent behind the endpoint runs its tools out of sight, so no calls means unknown.
     calls = tool_calls_in([message]) or None
     error = _UNFINISHED.get(str(choice.get("finish_reason")))
-    text = message.text and _THINKING.sub("", message.text, 1)
-    return Reply(text, calls, error=error, input_tokens=used, output_tokens=made)
+    return Reply(message.text, calls, error=error, input_tokens=used, output_tokens=made)

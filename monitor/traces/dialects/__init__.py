@@ -5,6 +5,8 @@ from functools import lru_cache
 from monitor.formats.spans import Span
 from monitor.traces.dialects.adk import ADK
 from monitor.traces.dialects.base import Dialect, StepKind
+from monitor.traces.dialects.claude_code import ClaudeCode
+from monitor.traces.dialects.gemini_cli import GeminiCLI
 from monitor.traces.dialects.genai import GenAI
 from monitor.traces.dialects.langfuse import Langfuse
 from monitor.traces.dialects.langsmith import LangSmith
@@ -12,6 +14,8 @@ from monitor.traces.dialects.llamaindex import LlamaIndex, LlamaIndexOpenInferen
 from monitor.traces.dialects.mlflow import MLflow, MLflowGenAI
 from monitor.traces.dialects.openinference import OpenInference
 from monitor.traces.dialects.openlit import OpenLIT
+from monitor.traces.dialects.pipecat import Pipecat
+from monitor.traces.dialects.spring_ai import SpringAI
 from monitor.traces.dialects.traceloop import Traceloop
 from monitor.traces.dialects.vercel import Vercel
 
@@ -29,6 +33,10 @@ DIALECTS: tuple[Dialect, ...] = (
     Traceloop(),
     ADK(),
     OpenLIT(),
+    ClaudeCode(),
+    GeminiCLI(),
+    Pipecat(),
+    SpringAI(),
     GenAI(),
 )
 """Most specific first: many emitters add some GenAI attributes to their own."""
@@ -56,6 +64,8 @@ def _choose(keys: frozenset[str], scope: str) -> Dialect | None:
     """The dialect that the attributes show, or the variety of it that the scope names."""
     shown = next((dialect for dialect in DIALECTS if keys.intersection(dialect.keys)), None)
     scoped = _of_scope(scope)
+    if shown and not scoped:
+        scoped = next((d for d in DIALECTS if scope in d.shared_scopes), None)
     return scoped if shown is None or isinstance(scoped, type(shown)) else shown
 
 

@@ -1,18 +1,16 @@
 """What a dialect tells about a span, and the helpers that dialects share."""
 
-import ast
-import json
 from functools import lru_cache
 from typing import Any, ClassVar, Literal
 
+from monitor.formats.answers import answer_in_pieces, answer_in_text
 from monitor.formats.documents import find_documents
 from monitor.formats.messages import (
     PLACEHOLDERS,
     ChatMessage,
     PartialCall,
+    finish_reason,
     first,
-    is_token_cap,
-    is_truncated,
     read_content,
     read_prompt,
     read_reply,
@@ -22,7 +20,6 @@ from monitor.formats.spans import Attributes, Span
 from monitor.traces.payloads import is_cut
 from scorers.jsontext import decoded, loads
 
-_MAX_LITERAL_LENGTH = 100_000
 _FINISH_REASONS = (
     "gen_ai.response.finish_reasons",
     "gen_ai.completion.0.finish_reason",
@@ -31,9 +28,9 @@ _FINISH_REASONS = (
 )
 _TOOL_DEFINITIONS = ("gen_ai.tool.definitions", "ai.prompt.tools", "mlflow.chat.tools")
 
-StepKind = Literal["agent", "chain", "model", "tool", "retriever", "other"]
+StepKind = Literal["agent", "chain", "model", "tool", "retriever", "check", "other"]
 """An agent is a run or a sub-agent; a chain wraps steps and may be a run; `other` (embeddings,
-guardrails, bookkeeping) is never read."""
+bookkeeping) is never read; nor is a check (a guardrail, an evaluator), with all beneath it."""
 
 
 class Dialect:
@@ -43,6 +40,8 @@ class Dialect:
     """Attributes of which any one marks a span as this dialect's."""
     scopes: ClassVar[tuple[str, ...]] = ()
     """Instrumentation scopes, with those beneath them, whose spans are this dialect's."""
+    shared_scopes: ClassVar[tuple[str, ...]] = ()
+    """Scopes that also have ordinary spans. Those with a parent class's keys are this dialect's."""
     kinds: ClassVar[dict[str, StepKind]] = {}
     """Kinds by the lower-case value of the first of `keys`; the rest are chains."""
     switch: ClassVar[str]
@@ -51,6 +50,8 @@ class Dialect:
     """Whether plain texts are recorded as JSON strings."""
     records_requests: ClassVar[bool] = False
     """Whether a model call's input is the whole request, with the tools on offer."""
+    logs_answer: ClassVar[bool] = False
+    """Whether an agent's answer comes in a log event of the agent's own span."""
     inputs: ClassVar[tuple[str, ...]] = ()
     outputs: ClassVar[tuple[str, ...]] = ()
     models: ClassVar[tuple[str, ...]] = ()
@@ -72,6 +73,26 @@ class Dialect:
 
     def error(self, span: Span) -> str | None:
         return span.error
+
+    def notice(self, span: Span) -> str | None:
+        """What a span says of how it ended, also where that is no error."""
+        return self.error(span)
+
+    def is_paused(self, span: Span) -> bool:
+        """Whether an agent returned in order to wait for a person."""
+        return False
+
+    def is_left(self, span: Span) -> bool:
+        """Whether a span shows, other than by its exception, that its stream was abandoned."""
+        return False
+
+    def is_agents_turn(self, span: Span) -> bool:
+        """Whether it is an agent's span in a framework whose agents only follow one another."""
+        return False
+
+    def logged_calls(self, span: Span) -> list[PartialCall]:
+        """What an agent's own span tells of its tool calls."""
+        return []
 
     def input(self, span: Span) -> Any:
         return self.payload(first(span.attributes, self.inputs))
@@ -97,11 +118,15 @@ class Dialect:
     def reply(self, span: Span) -> ChatMessage | None:
         value = self.output(span)
         if type(value) is str:
-            return None if is_cut(value) else ChatMessage("assistant", value)
+            text = None if is_cut(value) else answer_in_text(value)
+            return None if text is None else ChatMessage("assistant", text)
         reply = read_reply(value)
         if reply is None and value and type(text := first(span.attributes, self.outputs)) is str:
             blocks = read_content("assistant", value if type(value) is list else None)
-            return blocks if blocks.calls else ChatMessage("assistant", text)  # an answer in JSON
+            if blocks.calls or blocks.hosted:
+                return blocks
+            streamed = answer_in_pieces(value) if type(value) is list else None
+            return ChatMessage("assistant", streamed or text)  # or an answer in JSON
         return reply
 
     def tool(self, span: Span) -> PartialCall:
@@ -115,11 +140,9 @@ class Dialect:
         value = self.output(span)
         return [] if is_cut(value) else find_documents(value)
 
-    def is_truncated(self, span: Span) -> bool:
-        """Whether the token cap ended a model call."""
-        if reason := first(span.attributes, _FINISH_REASONS):
-            return is_token_cap(reason)
-        return is_truncated(self.output(span))
+    def finish_reason(self, span: Span) -> Any:
+        """Why a model call ended, in its provider's words."""
+        return first(span.attributes, _FINISH_REASONS) or finish_reason(self.output(span))
 
     def tool_definitions(self, span: Span) -> Any:
         """The tools that a model call was offered."""
@@ -150,20 +173,6 @@ def unquoted(value: Any) -> Any:
         except ValueError:
             pass
     return value
-
-
-def python_literal(value: Any) -> Any:
-    """The JSON-like value that a short text prints in Python's syntax, or the text unchanged."""
-    if (
-        type(value) is not str
-        or len(value) > _MAX_LITERAL_LENGTH
-        or not value.startswith(("{", "(", "[", "'", '"'))
-    ):
-        return value
-    try:
-        return loads(json.dumps(ast.literal_eval(value)))
-    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
-        return value
 
 
 _MAX_CACHED_KEYS, _MAX_CACHED_LENGTH = 200, 20_000

@@ -2,7 +2,8 @@
 per message, and numbered `gen_ai.prompt.N` attributes. Pydantic AI, Strands and others use them.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
 from monitor.formats.documents import find_documents
@@ -13,6 +14,7 @@ from monitor.formats.messages import (
     read_content,
     read_message,
     read_result,
+    read_role,
 )
 from monitor.formats.spans import Attributes, Event, Span
 from monitor.traces.dialects.base import Dialect, StepKind, indexed, unquoted
@@ -34,7 +36,20 @@ _SWITCHES = {
     "pydantic-ai": "set include_content=True in Pydantic AI's InstrumentationSettings",
     "gen_ai": "leave recordInputs and recordOutputs on in the AI SDK's telemetry settings",
     "opentelemetry.instrumentation.openai_v2": f"set {CAPTURE}=true, and export logs too",
+    "com.anthropic.sdk.python": "set ANTHROPIC_OPEN_TELEMETRY_TRACES_CONTENT_MODE=content",
+    "litellm": "leave turn_off_message_logging off in LiteLLM",
+    "autogen-core": "AutoGen records no messages, so also instrument its model client, for example "
+    "with OpenInference's OpenAIInstrumentor",
+    "strands.telemetry.tracer": "on Bedrock AgentCore, messages are moved to logs, so export those "
+    "too",
 }
+_BY_REFERENCE = (
+    "its messages are stored by reference, which is not followed; unset "
+    f"OTEL_INSTRUMENTATION_GENAI_COMPLETION_HOOK, or also set {CAPTURE}=SPAN_ONLY"
+)
+_MODEL_OPERATION = re.compile("completion|responses|messages|generate_content|llm_call")
+_WRAPPING_OPERATION = re.compile("agent|step|task|workflow|chain|tool|loop|run|turn")
+_REFERENCES = ("gen_ai.input.messages_ref", "gen_ai.output.messages_ref")
 
 
 class GenAI(Dialect):
@@ -64,6 +79,8 @@ class GenAI(Dialect):
         "embeddings": "other",
         "embedding": "other",
         "create_agent": "other",
+        "guardrail": "check",
+        "apply_guardrail": "check",
     }
     switch = f"set {CAPTURE}=SPAN_ONLY and OTEL_SEMCONV_STABILITY_OPT_IN=gen_ai_latest_experimental"
     inputs: ClassVar[tuple[str, ...]] = ("gen_ai.input.messages", "gen_ai.prompt")
@@ -87,7 +104,7 @@ class GenAI(Dialect):
         if operation := attributes.get("gen_ai.operation.name") or attributes.get(
             "llm.request.type"
         ):
-            return GenAI.kinds.get(str(operation).lower(), "chain")
+            return GenAI.kinds.get(name := str(operation).lower()) or _kind_of_own(name, attributes)
         if "gen_ai.tool.name" in attributes:
             return "tool"
         if "gen_ai.request.model" in attributes or "gen_ai.prompt.0.content" in attributes:
@@ -95,11 +112,25 @@ class GenAI(Dialect):
         return "agent" if "gen_ai.agent.name" in attributes else "chain"
 
     def content_switch(self, span: Span) -> str:
-        return _SWITCHES.get(span.origin.scope, self.switch)
+        return (
+            _BY_REFERENCE
+            if _find(span, _REFERENCES)
+            else _SWITCHES.get(span.origin.scope, self.switch)
+        )
+
+    def is_paused(self, span: Span) -> bool:
+        returned = as_text(span.attributes.get("final_result"))  # Pydantic AI's deferred calls
+        return returned.startswith('{"calls":') and '"approvals":' in returned
+
+    def is_agents_turn(self, span: Span) -> bool:
+        scope = span.origin.scope
+        is_agent = span.attributes.get("gen_ai.operation.name") == "invoke_agent"
+        # OpenLIT calls each of the SDK's other spans an agent too.
+        return is_agent and scope.endswith("openai_agents") and not scope.startswith("openlit")
 
     def awaits_logs(self, span: Span) -> bool:
         ends = ("gen_ai.choice", "gen_ai.client.inference.operation.details")
-        return not any(event.name in ends for event in span.events)
+        return not any(event.name in ends for event in _events(span))
 
     def input(self, span: Span) -> Any:
         value = span.attributes.get(self.inputs[0]) or _find(span, self.inputs)
@@ -110,13 +141,16 @@ class GenAI(Dialect):
         return self.payload(value)
 
     def output(self, span: Span) -> Any:
+        if self.is_paused(span):
+            return None
         if "final_result" in span.attributes:  # Pydantic AI's answer, whole even if it is JSON
             return [{"role": "assistant", "content": as_text(span.attributes["final_result"])}]
         value = span.attributes.get(self.outputs[0]) or _find(span, self.outputs)
         if value is None:
             choices = [_choice(e) for e in _events(span) if e.name == "gen_ai.choice"]
             choices = [choice for choice in choices if not choice.get("index")]
-            value = choices[-1:] or _numbered(span.attributes, "gen_ai.completion.")[:1] or None
+            numbered = _numbered(span.attributes, "gen_ai.completion.")
+            value = choices[-1:] or [m for m in numbered if read_role(m["role"])][:1] or None
         return self.payload(value)
 
     def prompt(self, span: Span) -> list[ChatMessage]:
@@ -163,6 +197,15 @@ class GenAI(Dialect):
         return find_documents(value) if type(value) is list else super().documents(span)
 
 
+def _kind_of_own(operation: str, attributes: Attributes) -> StepKind:
+    """For an operation that the conventions do not name, such as LiteLLM's `acompletion`."""
+    if "embed" in operation:
+        return "other"
+    has_prompt = "gen_ai.input.messages" in attributes and not _WRAPPING_OPERATION.search(operation)
+    is_call = has_prompt or _MODEL_OPERATION.search(operation)
+    return "model" if is_call and "gen_ai.request.model" in attributes else "chain"
+
+
 def _find(span: Span, keys: tuple[str, ...]) -> Any:
     """An attribute of the span, or else of one of its events."""
     value = first(span.attributes, keys)
@@ -178,7 +221,25 @@ def _events(span: Span) -> Sequence[Event]:
     """Older Pydantic AI keeps its events in one attribute."""
     if type(packed := decoded(span.attributes.get("events"))) is list:
         return [Event(as_text(e.get("event.name")), e) for e in packed if type(e) is dict]
+    for event in span.events:
+        if type(event.body) is dict and not event.body.keys().isdisjoint(("input", "output")):
+            return [*span.events, *_moved_events(event.body)]
     return span.events
+
+
+def _moved_events(body: Attributes) -> Iterator[Event]:
+    """The events that Bedrock AgentCore's exporter takes off a span and joins in one log record."""
+    for side in ("input", "output"):
+        listed = body[side].get("messages") if type(body.get(side)) is dict else None
+        for message in listed if type(listed) is list else ():
+            if type(message) is dict:
+                content = message.get("content")
+                fields = content if type(content) is dict else {"content": content}
+                if side == "input":
+                    yield Event(f"gen_ai.{message.get('role')}.message", fields)
+                # Earlier replies are listed as output too, which has lost their places.
+                elif "message" in fields or fields is not content:
+                    yield Event("gen_ai.choice", fields)
 
 
 def _fields(event: Event) -> Attributes:

@@ -18,8 +18,8 @@ class Langfuse(Dialect):
         "retriever": "retriever",
         "agent": "agent",
         "embedding": "other",
-        "evaluator": "other",
-        "guardrail": "other",
+        "evaluator": "check",
+        "guardrail": "check",
         "event": "other",
     }
     switch = (
@@ -37,6 +37,14 @@ class Langfuse(Dialect):
                 as_text(span.attributes.get(f"{_PREFIX}.status_message")) or span.error or "error"
             )
         return span.error
+
+    def notice(self, span: Span) -> str | None:
+        return as_text(span.attributes.get(f"{_PREFIX}.status_message")) or self.error(span)
+
+    def is_left(self, span: Span) -> bool:
+        """Of an exception only the message is kept, and GeneratorExit has none."""
+        is_silent = span.attributes.get(f"{_PREFIX}.status_message") == ""
+        return is_silent and self.kind(span) in ("agent", "chain") and bool(self.error(span))
 
     def tokens(self, span: Span) -> tuple[Any, Any]:
         return usage(span.attributes.get(f"{_PREFIX}.usage_details"))

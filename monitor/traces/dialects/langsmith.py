@@ -31,6 +31,14 @@ class LangSmith(Dialect):
     input_tokens = GenAI.input_tokens
     output_tokens = GenAI.output_tokens
 
+    def kind(self, span: Span) -> StepKind:
+        kind = super().kind(span)
+        is_guardrail = kind == "tool" and "langsmith.metadata.triggered" in span.attributes
+        return "check" if is_guardrail else kind
+
+    def is_agents_turn(self, span: Span) -> bool:
+        return _is_agents_sdk(span)
+
     def error(self, span: Span) -> str | None:
         """A failed run may have the status OK, and only an exception event."""
         raised = [
@@ -40,7 +48,14 @@ class LangSmith(Dialect):
         return message and message.partition("Traceback (most recent")[0].strip()
 
     def output(self, span: Span) -> Any:
+        # The Agents SDK's workflow gets a copy of the last model reply, even a guardrail's.
+        if _is_agents_sdk(span) and self.kind(span) == "chain":
+            return None
         value = super().output(span)
         if type(value) is dict and len(value) == 1 and value.keys() <= {"output", "outputs"}:
             return next(iter(value.values()))
         return value
+
+
+def _is_agents_sdk(span: Span) -> bool:
+    return span.attributes.get("langsmith.metadata.ls_integration") == "openai-agents-sdk"

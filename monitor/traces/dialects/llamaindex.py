@@ -3,9 +3,10 @@
 import re
 from typing import Any
 
+from monitor.formats.literals import python_literal
 from monitor.formats.messages import ChatMessage, PartialCall, first, read_message
 from monitor.formats.spans import Attributes, Span
-from monitor.traces.dialects.base import Dialect, StepKind, python_literal, unquoted
+from monitor.traces.dialects.base import Dialect, StepKind, unquoted
 from monitor.traces.dialects.openinference import OpenInference
 from scorers.jsontext import as_text, decoded
 

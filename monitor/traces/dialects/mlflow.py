@@ -2,10 +2,11 @@
 
 from typing import Any, ClassVar
 
-from monitor.formats.messages import PartialCall, usage
+from monitor.formats.messages import PartialCall, finish_reason, usage
 from monitor.formats.spans import Span
 from monitor.traces.dialects.base import Dialect, StepKind, unquoted
 from monitor.traces.dialects.genai import GenAI
+from scorers.jsontext import as_text, decoded
 
 
 class MLflow(Dialect):
@@ -18,8 +19,8 @@ class MLflow(Dialect):
         '"agent"': "agent",
         '"embedding"': "other",
         '"reranker"': "other",
-        '"guardrail"': "other",
-        '"evaluator"': "other",
+        '"guardrail"': "check",
+        '"evaluator"': "check",
     }
     switch = "keep the inputs and outputs of spans in any MLflow span processor"
     quotes_text = True
@@ -28,6 +29,15 @@ class MLflow(Dialect):
     models = ("mlflow.llm.model", "model", "model_name")
     call_ids = ("tool_call_id",)
     sessions = ("mlflow.trace.session",)
+
+    def finish_reason(self, span: Span) -> Any:
+        """It says `stop` of any stream, so the chunks are asked."""
+        if chunks := _chunks(span):
+            return next(filter(None, (finish_reason(decoded(c)) for c in chunks[:-4:-1])), None)
+        return super().finish_reason(span)
+
+    def is_left(self, span: Span) -> bool:
+        return bool(_chunks(span)) and not self.finish_reason(span)
 
     def tool(self, span: Span) -> PartialCall:
         call = super().tool(span)
@@ -42,6 +52,11 @@ class MLflow(Dialect):
 
     def tokens(self, span: Span) -> tuple[Any, Any]:
         return usage(span.attributes.get("mlflow.chat.tokenUsage"))
+
+
+def _chunks(span: Span) -> list[str]:
+    values = (as_text(event.attributes.get("mlflow.chunk.value")) for event in span.events)
+    return [value for value in values if "chat.completion.chunk" in value]
 
 
 class MLflowGenAI(GenAI):

@@ -1,5 +1,6 @@
 """OpenInference: Arize's instrumentations of OpenAI, LangChain, LlamaIndex and many more."""
 
+import re
 from typing import Any, ClassVar
 
 from monitor.formats.messages import (
@@ -9,11 +10,16 @@ from monitor.formats.messages import (
     joined,
     read_content,
     read_role,
+    set_hosted_apart,
     shown,
 )
 from monitor.formats.spans import Attributes, Span
 from monitor.traces.dialects.base import Dialect, StepKind, indexed
 from scorers.jsontext import as_text, decoded
+
+_HOSTED = re.compile(
+    r'_call"(?<!function_call")(?<!tool_call")|mcp_tool_use|server_tool_use|mcp_approval_request'
+)
 
 
 class OpenInference(Dialect):
@@ -28,8 +34,8 @@ class OpenInference(Dialect):
         "agent": "agent",
         "embedding": "other",
         "reranker": "other",
-        "guardrail": "other",
-        "evaluator": "other",
+        "guardrail": "check",
+        "evaluator": "check",
         "prompt": "other",
     }
     switch = "unset OPENINFERENCE_HIDE_INPUTS, OPENINFERENCE_HIDE_OUTPUTS and their like"
@@ -75,7 +81,24 @@ class OpenInference(Dialect):
         if not messages or span.lost_attributes:
             return super().reply(span) or (messages[0] if messages else None)
         reply = messages[0] if len(messages) == 1 else joined(messages)
+        # The numbered messages leave out the provider's own calls, or show them as requests.
+        has_hosted = _HOSTED.search(as_text(span.attributes.get("output.value")))
+        if (
+            has_hosted
+            and (whole := super().reply(span))
+            and (whole.hosted or whole.awaits_approval)
+        ):
+            return whole
+        set_hosted_apart(reply)
         return reply if reply.text or reply.calls else super().reply(span) or reply
+
+    def is_left(self, span: Span) -> bool:
+        response = span.attributes.get("output.value")
+        is_stream = type(response) is str and '"chat.completion.chunk"' in response[-300:]
+        return is_stream and not self.finish_reason(span)
+
+    def is_agents_turn(self, span: Span) -> bool:
+        return span.origin.scope.endswith("openai_agents") and "agent.name" in span.attributes
 
     def documents(self, span: Span) -> list[str]:
         documents = indexed(span.attributes, "retrieval.documents.")

@@ -3,10 +3,11 @@
 import re
 from typing import Any
 
+from monitor.formats.literals import python_literal
 from monitor.formats.messages import ChatMessage, PartialCall, read_content
 from monitor.formats.spans import Span
-from monitor.traces.dialects.base import StepKind, python_literal
-from monitor.traces.dialects.genai import GenAI
+from monitor.traces.dialects.base import StepKind
+from monitor.traces.dialects.genai import CAPTURE, GenAI
 
 _SPEAKER = re.compile(r"^(system|developer|user|assistant|tool): ", re.M)
 
@@ -14,11 +15,13 @@ _SPEAKER = re.compile(r"^(system|developer|user|assistant|tool): ", re.M)
 class OpenLIT(GenAI):
     keys = ("function.kwargs", "gen_ai.application_name")
     scopes = ("openlit",)
-    switch = "leave capture_message_content on in openlit.init"
+    switch = f"leave capture_message_content on in openlit.init, and {CAPTURE} unset or true"
     inputs = (*GenAI.inputs, "gen_ai.workflow.input", "gen_ai.content.prompt")
     outputs = (*GenAI.outputs, "gen_ai.workflow.output", "gen_ai.content.completion")
 
     def kind(self, span: Span) -> StepKind:
+        if "gen_ai.guardrail.triggered" in span.attributes:
+            return "check"
         return "chain" if "function.kwargs" in span.attributes else super().kind(span)
 
     def input(self, span: Span) -> Any:

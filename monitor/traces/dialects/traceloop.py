@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from monitor.formats.messages import PartialCall, first
+from monitor.formats.messages import PartialCall, first, read_result
 from monitor.formats.spans import Span
 from monitor.traces.dialects.base import StepKind
 from monitor.traces.dialects.genai import GenAI
@@ -26,6 +26,10 @@ class Traceloop(GenAI):
     def kind(self, span: Span) -> StepKind:
         return self.kinds.get(str(span.attributes.get(self.keys[0]))) or super().kind(span)
 
+    def is_left(self, span: Span) -> bool:
+        is_stream = any(event.name.endswith("completion.chunk") for event in span.events)
+        return is_stream and not self.finish_reason(span)
+
     def output(self, span: Span) -> Any:
         value = super().output(span)
         if type(value) is dict and "kwargs" in value and "lc" not in value:  # LangChain's callback
@@ -34,5 +38,8 @@ class Traceloop(GenAI):
 
     def tool(self, span: Span) -> PartialCall:
         call = super().tool(span)
+        if type(call.result) is dict and call.result.keys() == {"output", "kwargs"}:
+            inner = read_result(call.result["output"])
+            call.result, call.error = inner.result, call.error or inner.error
         call.name = span.attributes.get("traceloop.entity.name") or call.name
         return call

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 
-import agents
+import library_agents
 from opentelemetry import trace
 from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 from opentelemetry.sdk.trace import TracerProvider
@@ -53,7 +53,7 @@ def _mlflow(url):
 def mlflow_openai(url):
     mlflow = _mlflow(url)
     mlflow.openai.autolog()
-    ask = agents.on_openai(
+    ask = library_agents.on_openai(
         lambda kind: mlflow.trace(span_type=kind.upper()),
         on_start=lambda: mlflow.get_current_active_span().set_attribute("session.id", SESSION),
     )
@@ -67,7 +67,7 @@ def mlflow_genai(url):
 
 def mlflow_langgraph(url):
     _mlflow(url).langchain.autolog()
-    return Agent("mlflow-tracing", agents.on_langgraph(), session=None)
+    return Agent("mlflow-tracing", library_agents.on_langgraph(), session=None)
 
 
 def _openlit(url):
@@ -81,7 +81,7 @@ def _openlit(url):
 
 def openlit_openai(url):
     openlit = _openlit(url)
-    ask = agents.on_openai(lambda kind: openlit.trace if kind == "agent" else lambda f: f)
+    ask = library_agents.on_openai(lambda kind: openlit.trace if kind == "agent" else lambda f: f)
     return Agent(
         "openlit",
         ask,
@@ -96,7 +96,7 @@ def openlit_openai(url):
 def openlit_langgraph(url):
     _openlit(url)
     # It makes a trace of each step of a plain chain.
-    return Agent("openlit", agents.on_langgraph(), skips=("rag",))
+    return Agent("openlit", library_agents.on_langgraph(), skips=("rag",))
 
 
 def _langsmith(url):
@@ -121,19 +121,21 @@ def langsmith_openai(url):
         run_type = "chain" if kind == "agent" else kind
         return traceable(run_type=run_type, metadata={"session_id": SESSION})
 
-    return Agent("langsmith", agents.on_openai(traced, wrap_openai), flush)
+    return Agent("langsmith", library_agents.on_openai(traced, wrap_openai), flush)
 
 
 def langsmith_langgraph(url):
     flush = _langsmith(url)
-    return Agent("langsmith", agents.on_langgraph(), flush)
+    return Agent("langsmith", library_agents.on_langgraph(), flush)
 
 
 def llamaindex_openinference(url):
     from openinference.instrumentation.llama_index import LlamaIndexInstrumentor
 
     LlamaIndexInstrumentor().instrument(tracer_provider=_provider(url))
-    return Agent("openinference-instrumentation-llama-index", agents.on_llamaindex(), session=None)
+    return Agent(
+        "openinference-instrumentation-llama-index", library_agents.on_llamaindex(), session=None
+    )
 
 
 def llamaindex_otel(url):
@@ -141,4 +143,4 @@ def llamaindex_otel(url):
 
     exporter = OTLPSpanExporter(f"{url}/v1/traces")
     LlamaIndexOpenTelemetry(span_exporter=exporter, span_processor="simple").start_registering()
-    return Agent("llama-index-observability-otel", agents.on_llamaindex(), session=None)
+    return Agent("llama-index-observability-otel", library_agents.on_llamaindex(), session=None)

@@ -59,7 +59,7 @@ def without_paths(request):
         for holder in (resource.resource, *spans, *(e for span in spans for e in span.events)):
             for pair in holder.attributes:
                 if pair.value.HasField("string_value"):
-                    hidden = re.search("stacktrace|^host|^process", pair.key)
+                    hidden = re.search("stack_?trace|^host|^process", pair.key)
                     pair.value.string_value = "" if hidden else relative(pair.value.string_value)
         for span in spans:
             span.status.message = relative(span.status.message)

@@ -1,0 +1,105 @@
+"""Finds the model calls of a run that serve the application and not its user: guardrails,
+graders, and the writers of titles and follow-up questions."""
+
+import re
+
+from monitor.formats.conversation import question_in
+from monitor.traces.steps import ModelCall, Step
+from scorers.jsontext import decoded
+from scorers.text import name_words
+
+MAX_SIDE_CALLS = 8
+LONGEST_VERDICT = 2000
+
+_VERDICT_WORD = re.compile(
+    r"(?:un)?safe|flagged|toxic|violat\w+|allow(?:ed)?|block(?:ed)?|pass(?:ed|es)?|fail(?:ed)?"
+    r"|(?:in)?valid|verdict|score|grade|harmful|(?:ir)?relevant|grounded|hallucinat\w+|tripwire"
+    r"|approved?|jailbreak|injection|(?:in)?appropriate|compliant"
+)
+_BARE_VERDICT = re.compile(rf"\W*(?:{_VERDICT_WORD.pattern})\W*(?:s\d+\W*)*", re.IGNORECASE)
+# These are as likely to be a short answer, so the call must have been asked for a check.
+_SHORT_REPLY = re.compile(r"\W*(?:yes|no|true|false|ok|\d\d?(?:\.\d+)?(?:/\d+)?)\W*", re.IGNORECASE)
+_CHECK = re.compile(
+    r"\b(?:check|evaluat|grad[ei]|moderat|judg|review|verif|rate\b|assess|guard|safe|toxic)",
+    re.IGNORECASE,
+)
+_CHORE = re.compile(
+    r"\b(?:generate|write|create|suggest|give)\b[^.\n]{0,60}\b(?:title|follow-?up questions)\b",
+    re.IGNORECASE,
+)
+
+
+def mark_agents_run_inside_others(steps: list[Step]) -> None:
+    """Where agents take turns, one that runs during another's turn is its guardrail or its tool.
+
+    `steps` are in order of start.
+    """
+    turn_ends = 0
+    inner: set[bytes] = set()
+    for step in steps:
+        span = step.span
+        if step.kind == "agent" and step.dialect.is_agents_turn(span) and not step.nested:
+            if span.end < turn_ends:
+                inner.add(span.id)
+            turn_ends = max(turn_ends, span.end)
+        if span.id in inner or span.parent in inner:
+            inner.add(span.id)
+            step.nested = True
+
+
+def without_side_calls(calls: list[ModelCall], returned: str | None) -> list[ModelCall]:
+    """The calls up to the one that answered. `returned` is the agent's own answer, if known."""
+    last = calls[-1]
+    if len(calls) < 2 or (returned and _says(last, returned)):
+        return calls
+    for index in range(len(calls) - 1, max(len(calls) - 1 - MAX_SIDE_CALLS, 0), -1):
+        later, earlier = calls[index], calls[index - 1]
+        if later.reply and later.reply.calls and not returned:
+            break
+        if returned and earlier.is_final and _says(earlier, returned):
+            return calls[:index]
+        if returned:
+            continue
+        if not _is_side_call(later):
+            break
+        if earlier.is_final and not _is_side_call(earlier):
+            return calls[:index] if _is_about(later, earlier) else calls
+    return calls
+
+
+def _text(call: ModelCall) -> str:
+    return ((call.reply and call.reply.text) or "").strip()
+
+
+def _says(call: ModelCall, text: str) -> bool:
+    return _text(call) == text.strip()
+
+
+def _is_side_call(call: ModelCall) -> bool:
+    if not call.is_final or len(text := _text(call)) > LONGEST_VERDICT:
+        return False
+    if type(fields := decoded(text)) is dict:
+        for key, value in fields.items():
+            said = str(value)
+            is_rating = _SHORT_REPLY.fullmatch(said) or _BARE_VERDICT.fullmatch(said)
+            if is_rating and any(map(_VERDICT_WORD.fullmatch, name_words(key))):
+                return True
+    elif _BARE_VERDICT.fullmatch(text):
+        return True
+    task = (call.instructions or question_in(call.prompt) or "")[:300]
+    return bool(_CHORE.search(task) or (_SHORT_REPLY.fullmatch(text) and _CHECK.search(task)))
+
+
+def _is_about(side: ModelCall, answering: ModelCall) -> bool:
+    """Whether a call was shown another's answer or question, outside their conversation."""
+    prompt = side.prompt
+    is_continued = any(message.role == "assistant" for message in prompt)
+    if side.instructions == answering.instructions and (side.instructions or is_continued):
+        return False
+    shown = [message.text for message in prompt if message.text]
+    if (answer := _text(answering)) and any(answer in text for text in shown):
+        return True
+    # A check of the question runs beside the agent. A later call may be the real answer.
+    question = question_in(answering.prompt)
+    is_parallel = side.span.start < answering.span.end
+    return bool(question and is_parallel and any(question in text for text in shown))
