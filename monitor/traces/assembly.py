@@ -58,7 +58,7 @@ class Assembler:
         self, config: AssemblyConfig, keep: Keep | None = None, folder: Path | None = None
     ) -> None:
         self.late_spans = 0
-        """Spans and logs that came after their run had closed."""
+        """Spans and logs that came after their run had closed, or their trace was refused."""
         self.split_parts = 0
         """Parts of traces that were not scored because other consumers may hold the rest."""
         self._config = config
@@ -69,11 +69,15 @@ class Assembler:
         self._shapes = TraceShapes()
         self._now = 0.0
         self._open: dict[bytes, OpenTrace] = {}
-        self._recent: FIFOCache[bytes, open_trace.ClosedSpans | None] = FIFOCache(
+        self._recent: FIFOCache[bytes, open_trace.ClosedSpans | Reason] = FIFOCache(
             config.remembered_traces,
-            lambda closed: min(closed.weight(), config.remembered_traces) if closed else 1,
+            lambda closed: (
+                min(closed.weight(), config.remembered_traces)
+                if isinstance(closed, open_trace.ClosedSpans)
+                else 1
+            ),
         )
-        """Closed traces; None for one that is dropped whatever else comes of it."""
+        """Closed traces, or the reason for which a trace is not read whatever else comes of it."""
         self._schedule: list[tuple[float, int, OpenTrace]] = []
         self._order = count()
         self._holders: Counter[Hashable] = Counter()
@@ -106,6 +110,8 @@ class Assembler:
                 if (trace := self._open.get(trace_id) or self._begin(trace_id)) is not None:
                     trace.scattered |= scattered
                     self._extend(trace, items, delivery)
+                else:
+                    self._turn_away(trace_id, items, delivery)
 
     def due(self, now: float) -> list[RunOrReason]:
         """What has been decided by `now`."""
@@ -167,14 +173,26 @@ class Assembler:
     def _begin(self, trace_id: bytes) -> OpenTrace | None:
         closed = None
         if trace_id in self._recent:
-            if (closed := self._recent[trace_id]) is None:
+            if not isinstance(recent := self._recent[trace_id], open_trace.ClosedSpans):
                 return None
+            closed = recent
         elif self._keep and not self._keep(trace_id, None):
-            self._recent[trace_id] = None
+            self._recent[trace_id] = "sampled_out"
             self._outcomes.append(NotScored(trace_id.hex(), "sampled_out"))
             return None
         trace = self._open[trace_id] = OpenTrace(trace_id, closed)
         return trace
+
+    def _turn_away(self, trace_id: bytes, items: list[bytes], delivery: Delivery) -> None:
+        """The rest of a trace that a bug stopped is kept too, so that a replay reads it whole."""
+        reason = self._recent.get(trace_id)
+        if reason == "internal_error":
+            rest = OpenTrace(trace_id, None, [(item, delivery) for item in items])
+            unstored = Unstored("traces", open_trace.save([rest]))
+            detail = "reading its earlier spans raised an error"
+            self._outcomes.append(NotScored(trace_id.hex(), reason, detail, unstored=unstored))
+        elif reason != "sampled_out":
+            self.late_spans += len(items)
 
     def _extend(self, trace: OpenTrace, items: list[bytes], delivery: Delivery) -> None:
         config = self._config
@@ -271,9 +289,9 @@ class Assembler:
         self._outcomes.append(NotScored(trace.id.hex(), reason, detail, unstored=unstored))
         trace.items = []
         self._recount(trace)
-        self._close(trace, None)
+        self._close(trace, reason)
 
-    def _close(self, trace: OpenTrace, closed: open_trace.ClosedSpans | None) -> None:
+    def _close(self, trace: OpenTrace, closed: open_trace.ClosedSpans | Reason) -> None:
         trace.deadline, trace.pack = inf, None
         del self._open[trace.id]
         self._recent[trace.id] = closed

@@ -189,10 +189,22 @@ def test_over_a_limit_complete_runs_go_before_unfinished_ones(limit):
     assert not holder.is_open(TRACE)
 
 
+def test_the_rest_of_a_trace_that_a_bug_stopped_is_kept_for_its_replay(monkeypatch):
+    with monkeypatch.context() as bug:
+        bug.setattr("monitor.traces.completeness.find_trees", None)
+        outcomes = play((0, export(tool(3, 1, "look"))), (60, export(*WHOLE)))
+    fixed = assembler()
+    for _, outcome in outcomes:
+        fixed.restore(outcome.unstored.content, 0, "letter")
+    (run,) = fixed.flush()
+    assert (run.interaction.output, len(run.interaction.tool_calls)) == (ANSWER, 1)
+
+
 def test_a_trace_past_a_limit_is_too_large_and_reported_once():
     many = export(*(tool(number, 1, "look") for number in range(2, 9)))
     small = assembler(max_spans_per_trace=5)
     assert summary(play((0, many), (1, export(*WHOLE)), into=small)) == [(0, "too_large")]
+    assert small.late_spans == len(WHOLE)
     assert summary(play((0, export(agent(1, None, "?", "a" * 4_000_001))))) == [(2, "too_large")]
     assert (
         summary(play((0, export(agent(1, None, "?", "語" * 1_000_000)))))[0][1] == "語" * 1_000_000
