@@ -62,8 +62,10 @@ class UserCorrection(_Reaction):
     no_finding = "the user did not correct the agent"
 
     def quote(self, turns: Sequence[Turn], at: int) -> str | None:
-        found = _sentence_with(phrases.CORRECTION, turns[at].input)
-        return None if not found or phrases.OWN_MISTAKE.search(_spaced(turns[at].input)) else found
+        said = turns[at].input
+        is_bare = phrases.BARE_CORRECTION.match(said, 0, READ_CHARS)
+        found = opening(said) if is_bare else _sentence_with(phrases.CORRECTION, said)
+        return None if not found or phrases.OWN_MISTAKE.search(_spaced(said)) else found
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ import re
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
-    return re.compile(f" (?:{'|'.join(patterns)})(?= )")
+    """A phrase that is only supposed, as in "what if it is wrong", does not count."""
+    return re.compile(f" (?<! if )(?<! whether )(?:{'|'.join(patterns)})(?= )")
 
 
 _THAT_IS = r"(?:that|this|it)(?: s|s| is| was)|(?:those|these) are"
@@ -23,7 +24,11 @@ CORRECTION = _any_of(
     rf"(?:{_THAT_IS_NOT}|not) (?:at all |quite |exactly )?(?:what"
     rf"|the (?:\w+ ){{1,2}}?(?:that )?) ?i"
     r"(?: m| am| was| had)? (?:ask|mean|said|want|need|request|order|look|talk)\w*",
-    rf"{_THAT_IS_NOT} (?:quite )?(?:right|correct|true|accurate|my question|the (?:right|correct))",
+    rf"{_THAT_IS_NOT} (?:quite )?(?:right(?! now| away)|correct|true|accurate|my question"
+    r"|the (?:right|correct))",
+    rf"(?<=^ )no {_THAT_IS_NOT} (?:my|mine|it|the one)|(?<=^ )no (?:not that|the other) one",
+    rf"(?:that|this|it|you) (?:still )?(?:doesn t|doesnt|does not|{_DID_NOT}) answer (?:my|the)"
+    r" question",
     rf"(?:{_THAT_IS})(?: still| just| all| completely| totally)? (?:wrong|incorrect|the wrong)",
     rf"{_YOU} (?:misunderst\w+|misread|misheard|mistaken|wrong|incorrect|mixed (?:\w+ )?up"
     r"|made (?:a mistake|an error)|got (?:it|that|this|my \w+|the \w+) wrong|forgot (?:to|my|the)"
@@ -31,27 +36,34 @@ CORRECTION = _any_of(
     rf"you {_DID_NOT} (?:answer\w*|understand|understood|listen|read (?:my|what)|do what)",
     r"(?:no|nope|wrong) i (?:said|meant|asked|wanted|told you)",
     r"i (?:said|asked for|asked about|asked you to|told you) (?:\w+ ){1,6}not",
-    rf"i {_DID_NOT} (?:ask|asked|say|said|tell you|told you) (?:you|for|to|that|about)",
-    r"(?<=^ )(?:no )?(?:wrong|incorrect)",
+    rf"i {_DID_NOT} (?:ask|asked|say|said|tell you|told you) (?:you|for|to|that|about)"
+    r"(?!(?: \w+){0,4} yet )",
     r"das (?:ist falsch|stimmt nicht)|nicht was ich|falsch verstanden|nein ich (?:meinte|sagte)",
     r"pas ce que (?:j ai|je)|c est (?:faux|incorrect)|(?:avez|as) mal compris|non j ai dit",
     r"no es lo que|eso (?:es incorrecto|esta mal|no es correcto)|no me (?:has entendido"
     r"|entendiste)",
     r"non e (?:quello|cio) che|hai (?:sbagliato|capito male)|nao (?:e|foi) (?:isso|o) que",
 )
+BARE_CORRECTION = re.compile(
+    r"\W*(?:no\W+)?(?:wrong|incorrect)(?: \w+){0,2} ?(?:[^\w ]|$)", re.IGNORECASE
+)
+"""Matched on the message as written: "Wrong order, ..." but not "Wrong items keep coming"."""
 OWN_MISTAKE = _any_of(
     r"my (?:mistake|bad|fault|apologies)|oops|sorry i (?:meant|gave|said|typed)",
     r"i (?:gave|sent|typed|entered) (?:you )?the wrong|i made a (?:mistake|typo)",
 )
 
 REPETITION = _any_of(
-    rf"i(?: ve| have)? (?:already|just) {_TOLD}",
+    rf"i(?: ve| have)? (?:already {_TOLD}|just (?:told you|said|(?:gave|given) you))",
     rf"i(?: ve| have)? {_TOLD} (?:\w+ ){{0,3}}(?:already|twice|\w+ times)",
     r"i(?: ve| have)? already (?:asked|answered|explained|provided|mentioned)",
-    r"(?:as|like) i (?:already |just )?(?:said|told you)",
+    r"(?:as|like) i (?:already |just )?(?:said|told you)(?! in (?:my|the|an?) )",
+    r"you(?: ve| have)? already asked|(?:second|third|fourth|fifth|\dth|2nd|3rd) time i(?: m| am"
+    r"| ve| have)? (?:ask|tell|told|say|said|explain)\w*",
     r"for the (?:second|third|fourth|fifth|last|\w+teenth) time i|how many times (?:do|must"
     r"|have) i",
-    r"i ll (?:ask|say it) (?:again|one more time)|(?:let me|i) repeat|repeat(?:ing)? myself",
+    r"i ll (?:ask|say it) (?:again|one more time)|(?:let me|i) repeat(?!(?: \w+)? back )"
+    r"|repeat(?:ing)? myself",
     r"(?:ich habe|habe ich) (?:\w+ ){0,2}(?:schon|bereits) gesagt|ai deja dit|ya (?:te"
     r"|le) (?:lo )?dije",
     r"ho gia detto|ja (?:te |lhe )?disse",
@@ -61,14 +73,15 @@ _ADVERB = "so|really|very|just|getting|absolutely|completely|totally|extremely|q
 _DEGREE = f"(?:(?:{_ADVERB}) ){{0,3}}"
 FRUSTRATION = _any_of(
     rf"(?:{_THAT_IS}|how|so) {_DEGREE}(?:ridiculous|useless|frustrating|infuriating|annoying|absurd"
-    r"|unacceptable|pointless|hopeless|a joke|going nowhere|unhelpful)",
+    r"|unacceptable|pointless|hopeless|a joke|going nowhere|unhelpful)(?! that (?:my|the) )",
     rf"(?:you re|you are|youre|your \w+ is|this \w+ is) (?:being |an? )?{_DEGREE}(?:useless|stupid"
     r"|hopeless|unhelpful|incompetent|idiot|no help|terrible|not (?:listening|helping|helpful))",
     rf"i(?: m| am|m) {_DEGREE}(?:frustrated|fed up|annoyed|furious|angry|sick of"
     r"|losing (?:my )?patience)(?!(?: \w+){0,2} (?:because|about|with|by|that) (?:my|the) )",
     rf"{_THAT_IS_NOT} (?:helping|helpful)",
     r"(?:useless|stupid|dumb|worst|terrible) (?:bot|chatbot|assistant|ai|service|support)",
-    r"wast(?:e of|ing) (?:my )?time|i give up|are you (?:even listening|kidding|stupid)",
+    r"wast(?:e of|ing) (?:my )?time|i give up(?! (?:my|the|an?) )",
+    r"are you (?:even (?:listening|reading)|kidding|stupid)|(?:stop|you keep) repeating",
     r"thanks for nothing|ugh+|wtf|ffs|what the (?:hell|fuck)|fuck (?:you|off|this)"
     r"|going in circles",
     r"(?<=^ )(?:useless|ridiculous|unbelievable)",
@@ -87,7 +100,8 @@ _PERSON = (
 HUMAN_REQUEST = _any_of(
     r"(?:(?:can|could|may) i|let me|(?:i|d|would) (?:\w+ )?(?:want|need|like|prefer|demand) to"
     rf"|i (?:d|would) rather|(?:way|possible) to|(?<=^ )(?:please )?) ?(?:please |just )?"
-    rf"(?:speak|talk|chat) (?:to|with) {_PERSON}",
+    rf"(?:(?:speak|talk|chat)|be (?:transferred|connected|put through)) (?:to|with) {_PERSON}"
+    r"(?! (?:in|from|at) my )",
     rf"(?:transfer|connect|put|pass|escalate|forward) (?:me|this|us) (?:through |over )?(?:to"
     rf"|with) {_PERSON}",
     r"(?:get me|give me|i (?:want|need|demand)|i d like) (?:a|an|your) (?:real |live |actual )?"
