@@ -128,6 +128,12 @@ def due(conn: Connection, now: float, limit: int) -> dict[Key, int]:
     return {(agent, session_id): turns for agent, session_id, turns in rows}
 
 
+def count_open(conn: Connection, agent: str, version: str) -> int:
+    """Of the sessions whose last turn had this version, those that are still to be scored."""
+    wanted = (_c.closes_at.is_not(None), _c.agent == agent, _c.version == version)
+    return conn.scalar(select(func.count()).select_from(sessions).where(*wanted)) or 0
+
+
 def close(conn: Connection, keys: Sequence[Key]) -> None:
     if keys:
         chosen = (_c.agent == bindparam("whose"), _c.session_id == bindparam("key"))

@@ -12,9 +12,10 @@ from monitor.regression.comparison.result import (
     under_threshold,
 )
 from monitor.series import OUTCOME_FINGERPRINT
-from monitor.store import Connection, series
+from monitor.store import Connection, series, sessions
 from monitor.store.series import SeriesRow
 from monitor.store.sql import as_key
+from scorers.text import plural
 
 FEWEST_SCORES = 30
 MAX_ERROR_SHARE = 0.05
@@ -37,7 +38,10 @@ def compare_versions(
     check_min_change(min_change)
     agent = _agent_with(conn, names, agent, since)
     old, new = (_sums(conn, agent, version, since) for version in names)
-    objections = _objections(old, new)
+    still_open = sessions.count_open(conn, as_key(agent), as_key(names[1]))
+    of_sessions = {dimension.name for dimension in config.session_dimensions}
+    awaited = sorted((of_sessions & old.keys()) - new.keys()) if still_open else []
+    objections = _objections({name: old[name] for name in old.keys() - awaited}, new)
     pairs = {}
     for dimension in sorted(old.keys() & new.keys()):
         alike = [
@@ -73,6 +77,11 @@ def compare_versions(
     )
     found.too_few_cases |= too_few
     found.notes[:0] = [_task_success(one) for one in changes if one.is_outcome]
+    if awaited:
+        found.notes.append(
+            f"not compared yet: {', '.join(awaited)}; the candidate has "
+            f"{plural(still_open, 'open session')} and no closed one"
+        )
     found.notes.append("the versions served different requests, which may explain a difference")
     return found
 
@@ -131,7 +140,9 @@ def _under_thresholds(
 
 def _objections(old: ByDefinition, new: ByDefinition) -> list[str]:
     objections = [
-        f"{name} was scored on the baseline only"
+        f"{name} has been reported for the baseline only; the candidate's may be still to come"
+        if OUTCOME_FINGERPRINT in old[name]
+        else f"{name} was scored on the baseline only"
         for name in sorted(old)
         if _scored(old, name) >= FEWEST_SCORES and not _scored(new, name)
     ]
