@@ -78,7 +78,7 @@ def main():
         print(f"| {title} | {cells} | {ratio} |")
     for title, name, traces in (
         (f"the same on the peers' {few:,} traces", "http", few),
-        ("the same with `sampling.rate: 0.1`", "sampled", options.traces),
+        ("the same with `sampling: {rate: 0.1, by: trace}`", "sampled", options.traces),
     ):
         rate = scenarios.SCENARIOS[name](traces)["per_cpu_s"]
         print(f"| {title} | {rate:,.0f} | | | {rate / theirs['MLflow']['per_cpu_s']:.2f} |")

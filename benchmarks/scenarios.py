@@ -137,7 +137,7 @@ SCENARIOS = {
     "grpc": over_grpc,
     "kafka": from_kafka,
     "score": through_score,
-    "sampled": lambda n: over_http(plain(n * 2), n * 2, {"sampling": {"rate": 0.1}}),
+    "sampled": lambda n: over_http(plain(n * 2), n * 2, {"sampling": {"rate": 0.1, "by": "trace"}}),
     "postgresql": lambda n: over_http(plain(n), n, {"store": {"url": fresh_database()}}),
     "json": lambda n: over_http(shapes.as_json(plain(n)), n, media_type="application/json"),
     "one-span-requests": lambda n: over_http(shapes.regrouped(plain(n // 10), 1), n // 10),

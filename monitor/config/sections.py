@@ -3,7 +3,7 @@
 import ipaddress
 import re
 from functools import lru_cache
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -74,7 +74,10 @@ class AuthConfig(Section):
 
 class SamplingConfig(Section):
     rate: Share = 1.0
-    """The share of traffic that is scored. A session is kept or dropped whole."""
+    """The share of traffic that is scored."""
+    by: Literal["session", "trace"] = "session"
+    """With `session`, a session is kept or dropped whole, so each trace is read to find its
+    session. `trace` drops traces unread, which saves more CPU, but leaves sessions with gaps."""
     agents: dict[str, Share] = {}
     """Rates for single agents, by name."""
     salt: str = "agent-monitor"

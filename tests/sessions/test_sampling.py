@@ -1,5 +1,5 @@
 from monitor.config.sections import SamplingConfig
-from monitor.scoring.sampling import RUNS_TO_RULE_OUT_SESSIONS, Sampler
+from monitor.scoring.sampling import Sampler
 from scorers import Interaction
 from tests.support.conversations import SMOOTH, talk
 from tests.support.interactions import agent_span, spans
@@ -24,15 +24,26 @@ def test_a_session_is_kept_or_dropped_whole_as_spans_or_as_records(serve):
         assert 5 < sum(each["session_id"].startswith(source) for each in kept) < 25
 
 
-def test_traces_are_dropped_unread_only_while_traffic_has_no_sessions():
-    sampler = Sampler(SamplingConfig(rate=0.1))
+def kept_turns(sampler, session_id):
+    trace_ids = [f"{session_id}-{turn}".encode() for turn in range(5)]
+    return sum(
+        sampler.is_worth_reading(trace_id, None)
+        and sampler.admit(
+            Interaction(session_id=session_id, trace_id=trace_id.hex(), input="", output="")
+        )
+        for trace_id in trace_ids
+    )
 
-    def read():
-        return sum(sampler.is_worth_reading(bytes([n]) * 16, None) for n in range(200))
 
-    assert read() == 200
-    for number in range(RUNS_TO_RULE_OUT_SESSIONS):
-        sampler.admit(Interaction(id=str(number), input="", output=""))
-    assert read() < 40
-    sampler.admit(Interaction(session_id="s", input="", output=""))
-    assert read() == 200
+def test_the_first_sessions_after_traffic_without_any_are_whole():
+    for number in range(20):
+        sampler = Sampler(SamplingConfig(rate=0.5))
+        for run in range(1200):
+            sampler.admit(Interaction(id=str(run), input="", output=""))
+        assert kept_turns(sampler, f"s{number}") in (0, 5)
+
+
+def test_sampling_by_trace_drops_traces_unread_and_keeps_the_rate():
+    sampler = Sampler(SamplingConfig(rate=0.2, by="trace"))
+    assert 25 < sum(sampler.is_worth_reading(bytes([n]) * 16, None) for n in range(200)) < 55
+    assert 70 < sum(kept_turns(sampler, f"s{number}") for number in range(100)) < 130
