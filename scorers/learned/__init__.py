@@ -19,7 +19,7 @@ SIGNS_QUOTED = 5
 
 @dataclass(frozen=True)
 class Learned(CombiningScorer):
-    description = "How much it is like enough to the good examples that its model was learned from."
+    description = "It resembles the good examples that its model was learned from."
 
     model: str
     """The file that `learn` wrote."""

@@ -43,7 +43,7 @@ def _flips(scope: ScopeReport) -> Table:
 def _print_examples(out: Console, change: Change) -> None:
     for flip in sorted(change.examples, key=lambda flip: not flip.now_fails):
         verdict, style = ("fails", "red") if flip.now_fails else ("no longer fails", "green")
-        scores = " to ".join(_figure(value, ".2f") for value in (flip.before, flip.after))
+        scores = _before_and_after(flip.before, flip.after, ".2f")
         out.print(plain(f"  {flip.id} {verdict} {change.dimension} ({scores})", style=style))
         out.print(plain(f"    > {flip.input}\n    ") + plain(flip.reason, 200))
 
@@ -52,7 +52,7 @@ def _agreement(scope: ScopeReport) -> Table:
     table = _table("label", "labelled", "bad ones caught", "good ones failed", "kappa")
     for each in scope.labels:
         cells = [
-            " to ".join(_figure(getattr(side, name), form) for side in (each.before, each.after))
+            _before_and_after(getattr(each.before, name), getattr(each.after, name), form)
             for name, form in (("caught", ".0%"), ("falsely_failed", ".0%"), ("kappa", ".2f"))
         ]
         table.add_row(plain(each.label), f"{each.labelled:,}", *cells)
@@ -63,5 +63,7 @@ def _table(first: str, *figures: str) -> Table:
     return Table(first, *(Column(name, justify="right") for name in figures), box=box.SIMPLE)
 
 
-def _figure(value: float | None, form: str) -> str:
-    return "-" if value is None else format(value, form)
+def _before_and_after(before: float | None, after: float | None, form: str) -> str:
+    """Not "1% to 2%", which is how the other reports write an interval."""
+    was, now = ("none" if value is None else format(value, form) for value in (before, after))
+    return f"was {was}, now {now}"

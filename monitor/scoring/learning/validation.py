@@ -70,7 +70,7 @@ def learn(examples: Examples) -> Report:
         threshold=threshold,
         checks=[n for n in available_checks() if crc32(check_feature(n).encode()) in conduct],
         examples=count,
-        auroc=round(auroc.value, 3),
+        auroc=auroc.value,
         learned_at=round(time.time()),
         linear=linear,
     )
