@@ -1,5 +1,6 @@
 """Finds what a run answered, or why it shows no answer."""
 
+import re
 from typing import Any
 
 from monitor.formats.messages import shown
@@ -15,6 +16,7 @@ LEFT = "its caller left the stream, or cancelled the run, before the answer was 
 BLOCKED = "a guardrail stopped it, and what the user was told instead is not in this trace"
 NO_TIME_FOR_A_MODEL_NS = 5_000_000
 
+_TRIPWIRE = re.compile("Guardrail ?tripwire", re.IGNORECASE)
 _ANSWERING_TOOLS = ("final_result", "final_answer")
 
 
@@ -86,12 +88,11 @@ def is_paused(run: RunSpans, last: ModelCall | None) -> bool:
 
 def why_stopped(run: RunSpans, last: ModelCall | None, returned: Any) -> str | None:
     """Why what was recorded is not what the user got, though the agent did not fail."""
-    has_failed = any(s.error for s in run.steps if s.kind in ("agent", "chain") and not s.nested)
-    if last and not has_failed and last.was_left_midway:
+    if last and last.was_left_midway and not any(step.error for step in _outer_steps(run)):
         return LEFT
     if _was_left(run) and not (last and (last.is_final or last.error)):
         return LEFT
-    was_tripped = any("uardrail" in s.error and "ripwire" in s.error for s in run.steps if s.error)
+    was_tripped = any(_TRIPWIRE.search(step.error) for step in run.steps if step.error)
     has_only_checks = last is None and run.calls and all(s.kind != "tool" for s in run.steps)
     if (was_tripped or has_only_checks) and not find_answer(returned, None):
         return BLOCKED if was_tripped or not any(step.error for step in run.steps) else None
@@ -104,8 +105,12 @@ def _replied(call: ModelCall | None) -> str | None:
 
 def _was_left(run: RunSpans) -> bool:
     """A framework also cancels the other steps when one fails."""
-    own = [step for step in run.steps if not step.nested and step.kind in ("agent", "chain")]
-    return any(step.left for step in own) and not any(step.error for step in own)
+    outer = _outer_steps(run)
+    return any(step.left for step in outer) and not any(step.error for step in outer)
+
+
+def _outer_steps(run: RunSpans) -> list[Step]:
+    return [step for step in run.steps if not step.nested and step.kind in ("agent", "chain")]
 
 
 def _hands_over(last: ModelCall | None) -> bool:

@@ -119,7 +119,9 @@ class GenAI(Dialect):
         )
 
     def is_paused(self, span: Span) -> bool:
-        returned = as_text(span.attributes.get("final_result"))  # Pydantic AI's deferred calls
+        if "final_result" not in span.attributes:
+            return False
+        returned = as_text(span.attributes["final_result"])  # Pydantic AI's deferred calls
         return returned.startswith('{"calls":') and '"approvals":' in returned
 
     def is_agents_turn(self, span: Span) -> bool:
@@ -141,9 +143,9 @@ class GenAI(Dialect):
         return self.payload(value)
 
     def output(self, span: Span) -> Any:
-        if self.is_paused(span):
-            return None
         if "final_result" in span.attributes:  # Pydantic AI's answer, whole even if it is JSON
+            if self.is_paused(span):
+                return None
             return [{"role": "assistant", "content": as_text(span.attributes["final_result"])}]
         value = span.attributes.get(self.outputs[0]) or _find(span, self.outputs)
         if value is None:
