@@ -153,6 +153,7 @@ def test_cases_run_against_adk_api_server(adk, tmp_path):
         failed = {result.id: faults(result) for result in report.cases if not result.passed}
         assert {name: list(found) for name, found in failed.items()} == {
             "crash": ["agent"],
+            "odd": ["writes"],  # its recorded tool is of unknown kind, so the call is expected
             "unmended": ["refusal"],
         }, str(report)
     assert "answered 500" in failed["crash"]["agent"]
