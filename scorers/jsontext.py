@@ -14,6 +14,8 @@ class TooManyValuesError(ValueError):
     pass
 
 
+_MCP_KEYS = {"content", "structuredContent", "isError", "is_error", "meta", "_meta"}
+_BLOCK_KEYS = {"type", "text", "annotations", "meta", "_meta", "id"}
 _decode = msgspec.json.Decoder().decode
 
 
@@ -55,6 +57,25 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value
     return "" if value is None else msgspec.json.encode(value, enc_hook=str).decode()
+
+
+def payload_of(result: Any) -> Any:
+    """The text within an MCP result's content blocks; any other result unchanged."""
+    value = decoded(result) if type(result) is str and '"text"' in result[:100] else result
+    is_envelope = type(value) is dict and value.keys() <= _MCP_KEYS
+    blocks = value.get("content") if is_envelope else value
+    if type(blocks) is not list or not blocks or not all(map(_is_text_block, blocks)):
+        return result
+    texts = [block["text"] for block in blocks]
+    if is_envelope and (structured := value.get("structuredContent")):
+        is_repeated = len(texts) == 1 and decoded(texts[0]) == structured
+        texts += [] if is_repeated else [as_text(structured)]
+    return texts[0] if len(texts) == 1 else list(map(decoded, texts))
+
+
+def _is_text_block(block: Any) -> bool:
+    is_text = type(block) is dict and block.get("type") == "text"
+    return is_text and type(block.get("text")) is str and block.keys() <= _BLOCK_KEYS
 
 
 def whole_characters(text: str) -> str:

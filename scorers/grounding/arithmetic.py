@@ -7,6 +7,7 @@ and those from the sources count only where the claim speaks of working out.
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, combinations
+from statistics import fmean
 
 from scorers.grounding.figures import Figure
 from scorers.grounding.units import MONEY, PERCENT, TEMPERATURE
@@ -23,8 +24,17 @@ _WORKING_OUT = re.compile(
     r"|left|(?:more|less|fewer)(?! than [0-9])|extra|additional|sav(?:e|ing)|higher|lower|longer"
     r"|shorter|warmer|colder|comes? to|averag|both|increase|decrease|grew|rose|fell|plus|minus"
     r"|grow|declin|drop|percent(?:age)? change|mean\b|median|ratio\b|net\b|across|outstanding"
-    r"|all [0-9]"
+    r"|[a-z]+er than(?! [0-9])|faster|slower|spen[dt]|gap\b|all [0-9]"
+    r"|short of|(?:up|down|off|[a-z]+ed by) [$€£]?[0-9]|(?:below|above) the"
     r"|gesamt|insgesamt|reste|quedan)|合计|合計|总|共"
+)
+_TABLE_HEAD = re.compile(r"^\|[^\n]*+(?=\n\| ?:?--)", re.MULTILINE)
+_WORKED_OUT_COLUMN = re.compile(r"share|change|delta|δ|diff|avg|margin|%|\b(?:vs|yoy|mom|qoq)\b")
+_PERIODS = (
+    (re.compile(r"year|annual|/yr"), (4, 12, 52, 365)),
+    (re.compile(r"month|/mo\b"), (1 / 12, 30)),
+    (re.compile(r"week"), (1 / 52, 5, 7)),
+    (re.compile(r"(?:a |per |/)day|daily"), (1 / 365, 1 / 30, 1 / 7, 24)),
 )
 _WORKING_OUT_MONEY = re.compile(
     r"\b(?:cheaper|owe|due|balance|each|per |pay|charged|refund|after|discount|would|including"
@@ -36,6 +46,12 @@ _WORKING_OUT_MONEY = re.compile(
 def is_announced(figure: Figure, folded_claim: str) -> bool:
     """Whether the words around a figure say that it was worked out."""
     return _WORKING_OUT.search(_around(figure, folded_claim)) is not None
+
+
+def is_announced_in_a_table(answer: str) -> bool:
+    """Whether a table has a column of worked-out figures, such as "Difference" or "Share"."""
+    heads = " ".join(_TABLE_HEAD.findall(answer)).lower()
+    return bool(_WORKING_OUT.search(heads) or _WORKED_OUT_COLUMN.search(heads))
 
 
 def is_hinted(figure: Figure, folded_claim: str) -> bool:
@@ -60,6 +76,40 @@ def differences(target: Figure, operands: Sequence[Figure]) -> Iterator[float]:
     if target.kind == MONEY and _value(target) % 1:
         amounts = list(dict.fromkeys(_value(f) for f in operands if _is_alike(f, target)))
         yield from (abs(a - b) for a, b in combinations(amounts[-_MAX_PAIRED:], 2))
+
+
+def per_period(target: Figure, operands: Sequence[Figure], folded_claim: str) -> Iterator[float]:
+    """A rate for another period, such as $240 a year for $20 a month."""
+    beside = folded_claim[max(0, target.start - 30) : target.end + 16]
+    factors = [factor for period, each in _PERIODS if period.search(beside) for factor in each]
+    amounts = [_value(f) for f in operands if _is_alike(f, target)][-MAX_OPERANDS:]
+    return (amount * factor for amount in amounts for factor in factors)
+
+
+def at_rates(amounts: Sequence[Figure], operands: Sequence[Figure]) -> Iterator[float]:
+    """Each amount at a rate that the sources give, such as of exchange, or a probability."""
+    rates = [_value(f) for f in operands if not f.kind and _value(f) % 1]
+    for amount in (_value(f) for f in amounts[-MAX_OPERANDS:] if f.kind == MONEY):
+        yield from (each for rate in rates for each in (amount * rate, amount / rate))
+
+
+def of_columns(operands: Sequence[Figure]) -> Iterator[float]:
+    """The sum and the mean of the figures that count the same thing."""
+    return (each for column in _columns(operands) for each in (sum(column), fmean(column)))
+
+
+def shares(operands: Sequence[Figure]) -> Iterator[float]:
+    """Each figure as a percentage of all that count the same thing."""
+    for column in _columns(operands):
+        if total := sum(column):
+            yield from (100 * part / total for part in column if 0 < part < total)
+
+
+def _columns(operands: Sequence[Figure]) -> list[list[float]]:
+    by_noun: dict[str, list[float]] = {}
+    for figure in operands:
+        by_noun.setdefault(figure.noun, []).append(_value(figure))
+    return [column for column in by_noun.values() if len(column) > 1]
 
 
 def sums(target: Figure, operands: Sequence[Figure], counts: Sequence[float]) -> Iterator[float]:
@@ -96,17 +146,15 @@ def _scaled(amounts: list[float], others: list[Figure], kind: str) -> Iterator[f
     others = [f for f in others if f.kind != MONEY and 0 < _value(f) <= _MAX_COUNT]
     for factor, other in {_value(f): f for f in others[-MAX_OPERANDS:]}.items():
         if other.kind == PERCENT:
-            shares = (factor / 100, 1 - factor / 100, 1 + factor / 100)
-            yield from (amount * share for amount in amounts for share in shares)
+            rates = (factor / 100, 1 - factor / 100, 1 + factor / 100)
+            yield from (amount * rate for amount in amounts for rate in rates)
         elif kind == MONEY or not other.kind:
             yield from (amount * factor for amount in amounts)
             yield from (amount / factor for amount in amounts)
 
 
 def _percentages(figures: list[Figure]) -> Iterator[float]:
-    for noun in {figure.noun for figure in figures}:
-        parts = [_value(figure) for figure in figures if figure.noun == noun]
-        yield from (100 * part / sum(parts) for part in parts if 0 < part < sum(parts))
+    yield from shares(figures)
     for first, second in combinations(figures, 2):
         a, b = _value(first), _value(second)
         if a and b and first.kind == second.kind:

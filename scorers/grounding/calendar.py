@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from itertools import product
 
-from scorers.grounding.dates import MONTHS, WEEKDAY_RANGE, WEEKDAYS, Date
+from scorers.grounding.dates import MONTHS, WEEKDAY_NAMES, WEEKDAY_RANGE, WEEKDAYS, Date
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import DAY, DURATION
 
@@ -14,10 +14,14 @@ _MINUTES_IN_A_DAY = 1440
 _MAX_COUNTED = 12
 """With more ways than this of adding a span to a day, a match would be chance."""
 _MAX_SPANS = 12
+_YEARS = frozenset(map(str, range(1500, 2100)))
 _NEARBY_DAYS = {"today": 0, "tonight": 0, "tomorrow": 1, "yesterday": -1}
 _RELATIVE_WEEK = re.compile(
-    rf"\b(?:(?:next|last|this|past|coming) (?:\w+ )?(?:week|days)|{'|'.join(list(WEEKDAYS)[::3])})"
+    rf"\b(?:(?:next|last|this|past|coming) (?:\w+ )?(?:week|days)|{'|'.join(WEEKDAY_NAMES)})"
 )
+_NOT_ON = re.compile(r"closed|except|n't\b|\bno[t ]")
+_SHORT_YEAR = re.compile(r" '([0-9]{2})\b(?!')")
+_YEAR_AND_MONTH = re.compile(r"20[0-9]{2}-([01][0-9])(?![-0-9])")
 _FORTNIGHT = 14
 _NEXT_DAY = re.compile(r"\+1(?<=:[0-9]{2}..)\b")
 _BARE_HOURS = re.compile(
@@ -39,6 +43,8 @@ class Calendar:
             iso = f"{year or ''}-{month:02}-{day:02}"
             if day and next(self._sources.places(iso), None) is not None:
                 return True
+        if any(day and self._sources.mentions(f"{month}/{day}") for _, month, day in readings):
+            return True
         if any(map(self._states, readings)) or not self._counted_dates.isdisjoint(readings):
             return True
         return self._sources.is_partly_read and any(map(self._may_be_unread, readings))
@@ -69,6 +75,8 @@ class Calendar:
         return self._sources.may_be_unread(*(clock.removeprefix("0") for clock in clocks), *loose)
 
     def has_month(self, month: int) -> bool:
+        if f"{month:02}" in _YEAR_AND_MONTH.findall(self._sources.folded):
+            return True
         return (0, month, 0) in self._partial or self._sources.may_be_unread(f"-{month:02}-")
 
     def has_weekday(self, day: int, folded_claim: str) -> bool:
@@ -76,7 +84,7 @@ class Calendar:
         if day in self._weekdays or not self._sources.vocabulary.isdisjoint(part_of_week):
             return True
         # A day that opening hours leave out is one on which it is closed.
-        is_inferred = "closed" in folded_claim or "except" in folded_claim
+        is_inferred = _NOT_ON.search(folded_claim) is not None
         return is_inferred or self._sources.is_partly_read or "daily" in self._sources.vocabulary
 
     @cached_property
@@ -175,9 +183,15 @@ class Calendar:
     @cached_property
     def years(self) -> set[int]:
         words = self._sources.vocabulary
-        stated = {year for year in range(1500, 2100) if str(year) in words}
+        stated = {*map(int, _YEARS.intersection(words)), *self.short_years}
         now = self._sources.interaction.timestamp
         return stated | {now.year, now.year + 1} if now else stated
+
+    @cached_property
+    def short_years(self) -> set[int]:
+        """Such as 1998 for '98."""
+        found = map(int, _SHORT_YEAR.findall(self._sources.folded))
+        return {year + (1900 if year > 40 else 2000) for year in found}
 
     @cached_property
     def _bare_hours(self) -> set[int]:

@@ -30,7 +30,8 @@ _BLOCK = re.compile(
 )
 _LIST_MARKER = re.compile(r"[\s>#*•+_]*+(?:- +)?\**+(?:\(?\d{1,3}(?:[.)]\**\s+|、))?")
 _REFERENCE = re.compile(
-    r"\[\^?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|【[^】]{0,40}】|\(\d\)|\b24/7\b|\b\d{1,3} words\b"
+    r"\[\^?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|【[^】]{0,40}】|\(\d\)|\b24/7\b"
+    r"|\b\d{1,3}(?:(?:[-–]| to )\d{1,3})?[ -]words?\b"
     r"|\b(?i:passages?|doc(?:ument)?s?|sources?|steps?|options?|tips?|methods?|paso|opción|étape)"
     r" #?\d\d?\b(?![.,]\d)(?:(?:, | and |, and | & |-)\d\b){0,9}"
     r"|\b\d\d?(?:st|nd|rd|th)[ -]century|\b100% (?:sure|certain|right|correct)"

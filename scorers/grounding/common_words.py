@@ -34,7 +34,7 @@ _NOUNS_AND_LABELS = word_set(
 )
 _IN_ADDRESSES = word_set(
     """north south east west street avenue road boulevard drive lane highway suite apartment floor
-    saint mount fort downtown"""
+    saint mount fort downtown northern southern eastern western central county"""
 )
 """Often short in a record and written out in an answer."""
 _COMPUTING = word_set(
@@ -42,8 +42,16 @@ _COMPUTING = word_set(
     git github linux python javascript markdown unix assignee backlog folder inbox logout timestamp
     trash username"""
 )
+_OCCASIONS = word_set("christmas easter halloween thanksgiving valentine eve")
+"""What an answer may call a date."""
 _COMMON = FUNCTION_WORDS.union(
-    _TITLES_AND_ABBREVIATIONS, _NOUNS_AND_LABELS, _IN_ADDRESSES, _COMPUTING, UNITS, NUMBER_WORDS
+    _OCCASIONS,
+    _TITLES_AND_ABBREVIATIONS,
+    _NOUNS_AND_LABELS,
+    _IN_ADDRESSES,
+    _COMPUTING,
+    UNITS,
+    NUMBER_WORDS,
 )
 _SURE_ENDINGS = ("tion", "sion", "ment", "ness", "ship", "ated", "ical", "ogy", "thing", "body")
 _LIKELY_ENDINGS = (

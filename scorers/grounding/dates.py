@@ -23,12 +23,13 @@ _MONTH_NAMES = (
     "december dec diciembre decembre dezember dezembro dicembre",
 )
 MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
-_WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
+WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday".split()
 WEEKDAYS = {
     spelling: day
-    for day, name in enumerate(_WEEKDAY_NAMES.split())
+    for day, name in enumerate(WEEKDAY_NAMES)
     for spelling in (name, name + "s", name[:3])
 }
+WEEKDAYS |= {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
 
 _WEEKDAY = "|".join(WEEKDAYS)
 WEEKDAY_RANGE = re.compile(rf"\b({_WEEKDAY})(?: ?[-–] ?| to | through | thru )({_WEEKDAY})\b")

@@ -3,23 +3,33 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
+
+from msgspec.structs import replace
 
 from scorers.grounding import arithmetic
+from scorers.grounding.advice import asks_for_advice, before_advice, is_opinion
 from scorers.grounding.dates import take_dates, take_times
 from scorers.grounding.figures import Figure, figures_in_digits, figures_in_words
 from scorers.grounding.identifiers import Identifiers
 from scorers.grounding.items import Items
 from scorers.grounding.language import FUNCTION_WORDS
-from scorers.grounding.quantities import Quantities, Range, ranges_of
+from scorers.grounding.quantities import Quantities, Range, ranges_of, without_unit
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import DAY, DURATION, MONEY, NUMBER_WORDS, PERCENT, UNITS, Unit
 from scorers.text import fold
 
 _DIGIT = re.compile("[0-9]")
 _BEFORE_AN_AGE = ("age ", "aged ", "age of ", "he was ", "he is ")
+_REASONS = re.compile(
+    r"\b(?:if|would|could|you'll have|which (?:is|means)|works out|equivalent|[0-9] in [0-9]+"
+    r"|(?:warm|cold|cool|hott)er|points from|average)\b"
+)
 _MAX_COUNT = 10
 _MAX_TIMES = 60
+_LONGEST_SETTING = 4
+_FEW_FIGURES = 2
+"""With no more than this in an output, a figure in the answer is meant to be one of them."""
 _MAX_WORKINGS = 60
 """Arithmetic is the costly check. Later figures pass if they may have been worked out."""
 
@@ -46,7 +56,9 @@ class Facts:
             times, folded = take_times(folded)
             calendar = self.quantities.calendar
             faults += [f"the date {text}" for text, each in dates if not calendar.has_date(each)]
-            faults += [f"the time {t}" for t, each in times if not calendar.has_time(each, folded)]
+            wrong = [text for text, each in times if not calendar.has_time(each, folded)]
+            if wrong and not self._is_suggested(folded, folded.find("|" * len(wrong[0]))):
+                faults += [f"the time {text}" for text in wrong]
             unknown_ids, folded = self._identifiers.check_ids(folded)
             faults += unknown_ids
             figures += figures_in_digits(folded)
@@ -61,11 +73,76 @@ class Facts:
                 if self._items.is_anothers(figure, assertion, folded, vocabulary):
                     faults.append(f"{_described(figure, folded)}, which is another item's")
         for figure in unknown:
-            if self._is_worked_out(figure, folded, earlier):
+            if self._is_worked_out(figure, folded, earlier) or self._may_be_derived(
+                figure, folded, earlier
+            ):
                 self._stated.append(figure)
-            else:
+            elif not self._is_the_agents_own(figure, folded):
                 faults.append(_described(figure, folded))
         return faults
+
+    def _is_suggested(self, folded: str, at: int) -> bool:
+        """Advice is not read from a record, though it is from a document."""
+        if self._sources.has_documents:
+            return False
+        asked = self._sources.interaction.input or ""
+        return at >= len(before_advice(folded)) or asks_for_advice(asked)
+
+    def _may_be_derived(self, figure: Figure, folded: str, earlier: int) -> bool:
+        """Records leave the working to the agent, which takes more steps than can be retraced.
+
+        So a figure passes if its claim reasons from figures that hold, and no result gives the
+        same thing another value.
+        """
+        if self._sources.has_documents or not figure.readings or self._workings > _MAX_WORKINGS:
+            return False
+        ranges, beside = ranges_of(figure, folded), self._stated[earlier:]
+        if figure.kind == MONEY:
+            operands = self._given_operands[-2 * arithmetic.MAX_OPERANDS :]
+            if _within(ranges, arithmetic.at_rates(beside, operands)):
+                return True
+            is_supposed = _REASONS.search(folded, 0, figure.start)
+            return bool(is_supposed) and _within(ranges, arithmetic.sums(figure, operands, ()))
+        if figure.spelling.isdigit() and len(figure.spelling) > _LONGEST_SETTING:
+            return False
+        value = figure.readings[0][0]
+        if (
+            value >= 100
+            and value % 10 == 0
+            and self.quantities.give(figure, [(value - 5, value + 5)])
+        ):
+            return True
+        if any(
+            n.startswith(f"{figure.spelling}.") and n.count(".") > 1
+            for n in self.quantities.numerals
+        ):
+            return True  # the start of a version
+        if _REASONS.search(folded) and (beside or len(self._retrieved_operands) > _FEW_FIGURES):
+            return True
+        return bool(beside) and not self._has_rival(figure, beside)
+
+    def _has_rival(self, figure: Figure, beside: list[Figure]) -> bool:
+        """Whether a result measures or counts the same thing, with a figure that was left out."""
+        if not figure.unit:
+            return not figure.noun or self.quantities.count(figure.noun)
+        used = {each.readings[0][0] for each in beside}
+        # A field's name seldom gives its unit, so any field may be the rival.
+        rivals = (each for each in self._retrieved_operands if each.kind in (figure.kind, ""))
+        return any(each.readings[0][0] not in used for each in rivals)
+
+    def _is_the_agents_own(self, figure: Figure, folded: str) -> bool:
+        """Whether a figure that no source gives is not offered as coming from one."""
+        if figure.spelling.isdigit() and len(figure.spelling) > _LONGEST_SETTING:  # an id
+            return False
+        if figure.kind == MONEY:  # "you can have it for $50" is still a price
+            return not self._sources.has_documents and is_opinion(folded)
+        if self._is_suggested(folded, figure.start):
+            return True
+        # Lines, ports, limits and timeouts are a programmer's own, unless an output gives them.
+        if not self._sources.is_from_programs or figure.kind == PERCENT or "." in figure.spelling:
+            return False
+        is_reported = figure.noun.startswith("test") or self.quantities.count(figure.noun)
+        return not is_reported and not 0 < len(self._retrieved_operands) <= _FEW_FIGURES
 
     def _is_exact(self, figure: Figure, folded: str) -> bool:
         """Number words are often loose ("one way", "two reasons"); those that measure are not."""
@@ -99,7 +176,8 @@ class Facts:
         if not figure.readings:
             return False
         is_announced = arithmetic.is_announced(figure, folded)
-        is_likely = is_announced or arithmetic.is_hinted(figure, folded)
+        is_announced |= folded.startswith("|") and self._has_worked_out_column
+        is_likely = is_announced or arithmetic.is_hinted(figure, folded) or figure.negative
         self._workings += 1
         if self._workings > _MAX_WORKINGS:
             return is_likely
@@ -109,16 +187,27 @@ class Facts:
         stated = self._stated[-2 * arithmetic.MAX_OPERANDS :]
         if figure.kind == DURATION and figure.unit and _within(ranges, self._spans(figure.unit)):
             return True
-        is_age = figure.unit is None and folded.endswith(_BEFORE_AN_AGE, 0, figure.start)
+        is_age = figure.unit is None and (
+            figure.noun == "when" or folded.endswith(_BEFORE_AN_AGE, 0, figure.start)
+        )
         if (is_age or figure.unit == UNITS["year"]) and _within(ranges, self._years_between()):
             return True
         # A basket's total is not the price of a thing in it.
-        may_be_total = is_likely or (figure.unit and not self._items.is_named_in(folded))
-        if may_be_total and _within(ranges, self._items.totals()):
+        is_a_count = not figure.unit and not self.quantities.count(figure.noun)
+        may_be_total = (
+            is_likely or is_a_count or (figure.unit and not self._items.is_named_in(folded))
+        )
+        if may_be_total and _within(without_unit(figure, ranges), self._items.totals()):
+            return True
+        if figure.kind == MONEY and _within(ranges, arithmetic.per_period(figure, stated, folded)):
+            return True
+        if figure.kind == PERCENT and _within(ranges, self._shares(folded, earlier)):
             return True
         if not is_likely and figure.kind != PERCENT:
             alike = [each for each in stated if each.unit and each.unit == figure.unit]
             beside = self._stated[earlier:][-arithmetic.MAX_OPERANDS :] if figure.unit else []
+            if folded.startswith("|"):  # a row's price, times a count from above the table
+                beside += [each for each in stated if each.kind == DURATION][-2:]
             return any(
                 _within(ranges, arithmetic.results(figure, each)) for each in (alike, beside)
             )
@@ -130,6 +219,8 @@ class Facts:
             return True
         if _within(ranges, arithmetic.differences(figure, self._retrieved_operands)):
             return True
+        if _within(ranges, arithmetic.of_columns(self._retrieved_operands)):
+            return True
         given = self._given_operands
         if any(
             _within(ranges, arithmetic.results(figure, each)) for each in (stated, given + stated)
@@ -139,6 +230,19 @@ class Facts:
             (stated, given, given + stated) if is_announced or self._sources.results else (stated,)
         )
         return any(_within(ranges, arithmetic.sums(figure, each, self._counts)) for each in terms)
+
+    def _shares(self, folded: str, earlier: int) -> Iterator[float]:
+        """Of a column's total, or of a count in the claim, as in "two of three (67%)"."""
+        yield from arithmetic.shares(self._retrieved_operands)
+        parts = [each.readings[0][0] for each in self._stated[earlier:][-2:]]
+        totals = list(islice(self._items.totals(), 2 * arithmetic.MAX_OPERANDS)) if parts else []
+        yield from (100 * part / total for part in parts for total in totals if total > part >= 0)
+        counts = [each.readings[0][0] for each in figures_in_words(folded)][:_MAX_COUNT]
+        yield from (100 * part / whole for part, whole in combinations(counts, 2) if whole)
+
+    @cached_property
+    def _has_worked_out_column(self) -> bool:
+        return arithmetic.is_announced_in_a_table(self._answer)
 
     @cached_property
     def _counts(self) -> list[int]:
@@ -159,7 +263,10 @@ class Facts:
     def _given_operands(self) -> list[Figure]:
         """The latest figures, with the lengths of lists as counts."""
         spelled = [f for f in self.quantities.spelled_figures if not f.unit][-3:]
-        latest = filter(_may_be_operand, self.quantities.figures[-4 * arithmetic.MAX_OPERANDS :])
+        figures = self.quantities.figures[-4 * arithmetic.MAX_OPERANDS :]
+        latest = list(filter(_may_be_operand, figures))
+        if all(each.kind != MONEY for each in latest):  # then any field may hold it
+            latest = [replace(each, noun="") for each in latest]
         return [*latest, *spelled, *map(Figure.of, self._counts)]
 
     def _years_between(self) -> Iterator[float]:

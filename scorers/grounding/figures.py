@@ -43,6 +43,8 @@ _LEAD = re.compile(
 _FIELD = re.compile(r"(?<![a-z_])([a-z_]++)[\"']?: [\"']?-?$")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,])[0-9]{2,3})?(?:\1[0-9]{2,3})*")
 _SCALES_OF_HEAT = {"c": "°c", "celsius": "°c", "f": "°f", "fahrenheit": "°f"}
+_CLOCK_TIME = re.compile(r"[0-9](?:h [0-9]{1,2}m|m [0-9]{1,2}s)\b")
+_BASIS_POINTS = ("basis", "bps", "bp")
 _MAX_DIGITS = 24
 _UNIT_MODIFIERS = frozenset(["business", "working", "calendar", "more", "extra", "us"])
 
@@ -90,12 +92,19 @@ def figures_in_digits(folded: str) -> list[Figure]:
         if not is_value and (lead := _LEAD.search(before, max(0, len(before) - 8))):
             figure.negative = bool(lead["minus"] or lead["inner_minus"])
             figure.unit = UNITS.get(lead["currency"] or "")
+        if word in ("m", "s") and _CLOCK_TIME.search(folded, max(0, start - 6), end + 6):
+            word = "min" if word == "m" else "sec"
+        elif word == "s" and ("." in spelling or folded[end] == " "):
+            word = "sec"
+        elif word in MONEY_SCALES and not figure.unit and folded[end] == word:  # 2.4M rows
+            scale = MONEY_SCALES[word]
+            figure.readings += [(value * scale, step * scale) for value, step in figure.readings]
         _measure(figure, word, next_word)
         if figure.unit is None:
             if before.endswith("/") and figures and figures[-1].end == start - 1:
                 _divide(figures[-1], figure)
-            elif word == "s" and spelling.endswith("0"):  # the 1940s
-                figure.readings = [(value + 4.5, 10.0) for value, _ in figure.readings]
+            elif word == "s" and spelling.endswith("0"):  # the 1940s, or 30 seconds
+                figure.readings[:0] = [(value + 4.5, 10.0) for value, _ in figure.readings]
             elif not word and ": " in before[-4:] and (field := _FIELD.search(before)):
                 _name(figure, field[1])
         elif figure.unit.kind == TEMPERATURE:
@@ -145,6 +154,9 @@ def _ungrouped(digits: str) -> str:
 
 
 def _measure(figure: Figure, word: str, next_word: str) -> None:
+    if word in _BASIS_POINTS:
+        figure.readings += [(value / 100, step / 100) for value, step in figure.readings]
+        word = "%"
     scale = SCALES.get(word) or (MONEY_SCALES.get(word) if figure.unit else None)
     if scale:
         figure.readings = [(value * scale, step * scale) for value, step in figure.readings]
@@ -177,7 +189,9 @@ def _add_up(first: Figure, second: Figure, folded: str) -> None:
     if not (first.unit and second.unit and first.readings and second.readings):
         return
     between = folded[first.end : min(second.start, first.end + 20)].replace(",", "").split()
-    if first.kind == DURATION and between in ([first.noun], [first.noun, "and"]):
+    joins = ([first.noun], [first.noun[:1]], [first.noun, "and"])
+    if first.kind == DURATION and between in joins:
         whole = first.readings[0][0] * first.unit.size + second.readings[0][0] * second.unit.size
         for half, unit in ((first, first.unit), (second, second.unit)):
             half.readings.append((whole / unit.size, second.unit.size / unit.size))
+        first.readings.append(second.readings[-1])  # as a field with no unit would give it

@@ -68,6 +68,11 @@ class Identifiers:
         )
 
     def _has_address(self, address: str) -> bool:
+        # Where results give an id and no link, the agent may know how the site forms its links.
+        last = address.rpartition("/")[2]
+        is_an_id = "/" in address and len(last) >= _SHORTEST_LONE_ID and not last.isalpha()
+        if is_an_id and f'"{last}"' in self._sources.folded and "://" not in self._sources.folded:
+            return True
         if self._sources.mentions(address) or address in self._addresses:
             return True
         return address in self._sources.written.folded or self._sources.may_be_unread(address)

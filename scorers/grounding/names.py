@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from scorers.grounding.advice import before_advice
 from scorers.grounding.calendar import Calendar
 from scorers.grounding.common_words import is_common, is_ordinary, looks_common
 from scorers.grounding.dates import MONTHS, WEEKDAYS
@@ -43,12 +44,27 @@ _AS_A_PLACE = re.compile(
 _PLACE_FOLLOWS = re.compile(r"(?: [A-Z]\w+)* (?:to |→|->|\(|[Aa]irport|flight)")
 _CODE = re.compile(r"\b[A-Z]{3,12}\b")
 _CODE_VALUE = re.compile(r"[\"']([A-Z]{3,12})[\"']")
-_ADVICE = re.compile(
-    r"\b(?:[Yy]ou (?:can|could|may|might)|[Cc]onsider|recommend|suggest|such as)\b"
+_RUN_OF_NAMES = re.compile(r"[A-Z][a-z]++(?:[ -][A-Z][a-z]++)*")
+_WORD_ENDINGS = (
+    "ied",
+    "ated",
+    "ized",
+    "able",
+    "ful",
+    "ous",
+    "ive",
+    "error",
+    "exception",
+    "lled",
+    "ician",
+    "icians",
 )
-_WORD_ENDINGS = ("ied", "ated", "ized", "able", "ful", "ous", "ive", "error", "exception")
-_NOUN_FOLLOWS = re.compile(r"[ -]([a-z]++)")
+_NOUN_FOLLOWS = re.compile(r"(?: [A-Z][a-z]+an)?[ -]([a-z]++)")
+_IN_PROSE = re.compile(r"(?:[,.]|\b[a-z]+) $")
+_IS_AN_AUTHOR = re.compile(r"\b(?:by|is|was|from) (?:[A-Z]\w+ )?\w+$")
+_REVIEW_SITES = word_set("yelp tripadvisor trustpilot google")
 _SHORTEST_ROOT = 4
+_MAX_CODES = 50
 
 
 class Names:
@@ -63,8 +79,9 @@ class Names:
             unknown_words = unknown_words | {"may"}
         elif not unknown_words:
             return []
-        if not self._sources.has_documents and (advice := _ADVICE.search(assertion)):
-            assertion = assertion[: advice.start()]  # what it suggests is not read from a record
+        if not self._sources.has_documents:
+            # What it suggests, or says is missing, is not read from a record.
+            assertion = before_advice(assertion)
         label = _LABEL.match(assertion)
         found = list(_CAPITALISED.finditer(assertion, label.end() if label else 0))
         is_mostly_capitals = len(found) > 3 and len(found) > 0.7 * len(assertion.split())
@@ -95,7 +112,9 @@ class Names:
             return self._is_unknown_code(name.rstrip("s"))
         if self._is_inflected(word) or self._expands_a_code(match) or self._locates(match):
             return False
-        if self._describes(match) or self._is_spelled_apart(word):
+        if self._describes(match) or self._is_spelled_apart(word) or self._is_given_name(match):
+            return False
+        if not self._sources.has_documents and self._is_background(match):
             return False
         if _is_opening(match):
             return self._opens_with_a_name(word, match)
@@ -153,7 +172,44 @@ class Names:
             initials = "".join(part[0] for part in run.split() if part != "The")
             if match[0] in run and initials in self._code_beginnings:
                 return True
-        return False
+        return not self._sources.has_documents and match[0] in self._names_of_codes
+
+    def _is_background(self, match: re.Match[str]) -> bool:
+        """Whether it is what a model adds from its own knowledge, and no result says otherwise."""
+        word, vocabulary = fold(match[0]), self._sources.vocabulary
+        if word in REGION_CODES and not self._region_codes:
+            return vocabulary.isdisjoint(REGION_CODES)
+        if word in _REVIEW_SITES:
+            return vocabulary.isdisjoint(_REVIEW_SITES) and "review" in self._sources.folded
+        second = _RUN_OF_NAMES.match(match.string, match.end() + 1)
+        blend = word[:2] + fold(second[0][:2]) if second else ""  # such as amex
+        for short in (blend, word[:3], word[:4]):  # and mac, for Macaroni
+            if short in vocabulary and not (is_ordinary(short) or is_common(short)):
+                return True
+        return self._sources.is_from_programs and not _IS_AN_AUTHOR.search(
+            match.string, max(0, match.start() - 20), match.end()
+        )
+
+    def _is_given_name(self, match: re.Match[str]) -> bool:
+        """Such as Christine, where a result's prose speaks only of Lagarde."""
+        surname = _RUN_OF_NAMES.match(match.string, match.end() + 1)
+        if not surname or self._sources.has_documents or match.string[match.end()] != " ":
+            return False
+        text = self._sources.text
+        places = [at for at in self._sources.places(fold(surname[0])) if at > 2]
+        before = [text[max(0, at - 30) : at] for at in places]
+        return bool(places) and all(_IN_PROSE.search(each) for each in before)
+
+    @cached_property
+    def _names_of_codes(self) -> set[str]:
+        """The words of names that a code stands for, as MSFT does for Microsoft."""
+        codes = [code for code in self._codes if 3 < len(code) < 7][:_MAX_CODES]
+        found: set[str] = set()
+        for run in _RUN_OF_NAMES.finditer(self._answer) if codes else ():
+            beside = self._answer[run.end() : run.end() + 12]
+            if any(_abbreviates(code, run[0]) or f" ({code})" in beside for code in codes):
+                found.update(re.split("[ -]", run[0]))
+        return found
 
     def _locates(self, match: re.Match[str]) -> bool:
         """Such as Norway in "Oslo, Norway", or Canada for the country CA."""
@@ -264,6 +320,11 @@ class Names:
     def _has_rival(self) -> bool:
         within = any(not _is_opening(name) for name in self._unused_names)
         return within or bool(self._fields_of_unused_names)
+
+
+def _abbreviates(code: str, name: str) -> bool:
+    letters = iter(name.upper())
+    return code[0] == name[0] and all(letter in letters for letter in code)
 
 
 def _is_opening(match: re.Match[str]) -> bool:

@@ -60,14 +60,14 @@ class Polarity:
         opposites = {o for word in _OPPOSITES.keys() & unknown_words for o in _OPPOSITES[word]}
         if opposites and not denies and self._is_only_status(opposites, words):
             return "reversal"
-        prose = self._sources.prose
-        opposites &= prose.vocabulary
-        if not prose.text or not (
+        prose = self._sources.prose_parts
+        opposites = {word for word in opposites if any(word in p.vocabulary for p in prose)}
+        if not prose or not (
             denies or opposites or self._may_drop_a_negation(words, unknown_words)
         ):
             return None
         stems = set(content_stems(words))
-        passages = prose.passages
+        passages = self._sources.prose.passages
         shared = passages.gains(dict.fromkeys(stems, 1.0))
         most = max(shared.values(), default=0)
         closest = [passages.words[place] for place, count in shared.items() if count == most]
@@ -95,7 +95,9 @@ class Polarity:
 
     @cached_property
     def _negated(self) -> set[str]:
-        return set(_NEGATED.findall(spaced_words(self._sources.prose.folded))) - FUNCTION_WORDS
+        parts = [p for p in self._sources.prose_parts if not _NEGATIONS.isdisjoint(p.vocabulary)]
+        texts = (spaced_words(part.folded) for part in parts)
+        return {word for text in texts for word in _NEGATED.findall(text)} - FUNCTION_WORDS
 
 
 def _reverses(claim: list[str], passage: list[str]) -> bool:

@@ -11,6 +11,8 @@ from scorers.grounding.language import stem
 from scorers.grounding.source_text import SourceText
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import (
+    DAY,
+    DURATION,
     IMPLIED_NUMBERS,
     MONEY,
     NUMBER_WORDS,
@@ -37,6 +39,8 @@ _MAX_SILENT_ROUNDING = 0.1
 _CONVERSION_SLACK = 0.025
 """A month is about 30 days, and a gigabyte about 1,024 megabytes."""
 _BINARY_SLACK = 1.075
+_LARGE = 500
+"""A smaller bare number would too often match a converted one by chance."""
 
 Range = tuple[float, float]
 
@@ -175,6 +179,7 @@ class Quantities:
         for numeral in self.numerals:
             if "," in numeral and not readings_of(numeral):
                 values.update(v for part in numeral.split(",") for v, _ in readings_of(part))
+        values.update(self.calendar.short_years)
         values.update((time // 60 - 1) % 12 + 1 for time in self.calendar.times)
         return _Index(list(map(Figure.of, values)))
 
@@ -203,6 +208,11 @@ class _Index:
         return False
 
 
+def without_unit(figure: Figure, ranges: list[Range]) -> list[Range]:
+    """The ranges as a field of a record may hold them, such as in bytes or cents."""
+    return [each for span in ranges for each in _stated_in(None, figure, *span)]
+
+
 def _stated_in(theirs: Unit | None, figure: Figure, low: float, high: float) -> Iterator[Range]:
     """The figure's range as a source would give it in another unit, if it could."""
     ours, middle = figure.unit, (low + high) / 2
@@ -214,6 +224,8 @@ def _stated_in(theirs: Unit | None, figure: Figure, low: float, high: float) -> 
             yield low / 100, high / 100
         elif ours.kind == "data":  # a bare size is in bytes
             yield low * ours.size, high * ours.size * _BINARY_SLACK
+        elif ours.kind in ("length", DURATION) and ours.size < DAY and low * ours.size > _LARGE:
+            yield low * ours.size, high * ours.size  # in metres or seconds
         elif ours.kind == MONEY and "." in figure.spelling:  # payment systems count in cents
             yield middle * 100 - 0.01, middle * 100 + 0.01
     elif ours.kind == theirs.kind:
@@ -223,7 +235,9 @@ def _stated_in(theirs: Unit | None, figure: Figure, low: float, high: float) -> 
         low, high = min(low, middle - slack), max(high, middle + slack)
         shift = ours.offset - theirs.offset
         yield (low * ours.size + shift) / theirs.size, (high * ours.size + shift) / theirs.size
-    elif POUND in (ours, theirs) and MONEY in (ours.kind, theirs.kind):
+    elif (ours.kind == "data" and theirs in (UNITS["g"], UNITS["m"])) or (
+        POUND in (ours, theirs) and MONEY in (ours.kind, theirs.kind)
+    ):  # as `df` writes 41G
         yield low, high
 
 

@@ -8,8 +8,10 @@ from scorers.actions import kind_of
 from scorers.grounding.language import STEM_LENGTH, stem
 from scorers.grounding.source_text import OVERHEAD, Passages, SourceText, source_text
 from scorers.interaction import Interaction
-from scorers.jsontext import as_text
+from scorers.jsontext import as_text, payload_of
 from scorers.text import fold_latin
+from scorers.tools.outcomes import runs_commands
+from scorers.tools.values import words_of
 
 MAX_READ = 80_000
 """Characters of the sources that may be parsed. The rest is only searched."""
@@ -18,6 +20,7 @@ _MAX_SEARCHED = 60_000_000
 """Characters that the searches for one answer may pass over, in each of the two parts."""
 _MAX_HITS = 20
 _OPENING = 4_000
+_FILES = ("file", "patch", "editor", "replace")
 _ENDINGS = ("", "s", "e", "es", "ed", "ing")
 _GOES_ON = re.compile(r"\w|[.,][0-9]| (?:[0-9]|thousand|[mb]illion)")
 _ONLY_LETTERS = bytes(byte if chr(byte).isalpha() else ord(" ") for byte in range(256))
@@ -46,7 +49,7 @@ class Sources:
         calls = [*run.earlier_calls, *run.tool_calls]
         # The latest come first to the room that there is for parsing.
         self.prompt = self._read([run.instructions, run.input])
-        self.results = self._read(as_text(call.result) for call in reversed(calls))[::-1]
+        self.results = self._read(as_text(payload_of(c.result)) for c in reversed(calls))[::-1]
         self.context = self._read(run.context)
         self._history = self._read(message.content for message in reversed(run.history))[::-1]
         self._errors = self._read(call.error for call in calls)
@@ -81,6 +84,13 @@ class Sources:
     def has_documents(self) -> bool:
         """Whether prose was retrieved, as opposed to records."""
         return not all(part.is_data for part in self.context)
+
+    @cached_property
+    def is_from_programs(self) -> bool:
+        """Whether the agent ran commands or edited files, and so speaks as a programmer."""
+        return not self.has_documents and any(
+            runs_commands(call.name) or _edits_files(call.name) for call in self._calls
+        )
 
     @cached_property
     def arguments(self) -> SourceText:
@@ -179,7 +189,11 @@ class Sources:
     @cached_property
     def prose(self) -> SourceText:
         """The retrieved texts that are not records."""
-        return source_text("\n".join([part.text for part in self.retrieved if not part.is_data]))
+        return source_text("\n".join([part.text for part in self.prose_parts]))
+
+    @cached_property
+    def prose_parts(self) -> list[SourceText]:
+        return [part for part in self.retrieved if not part.is_data]
 
     @cached_property
     def _retrieved_text(self) -> str:
@@ -192,6 +206,11 @@ class Sources:
     @cached_property
     def _unread_text(self) -> str:
         return fold_latin("\n".join(self._unread)).replace("\\n", " ")
+
+
+def _edits_files(tool: str) -> bool:
+    words = words_of(tool)
+    return words in (("edit",), ("write",)) or (kind_of(tool) == "write" and words[-1] in _FILES)
 
 
 def _holds_documents(prompt: str) -> bool:

@@ -36,7 +36,7 @@ _SPELLINGS = {
     Unit(DURATION): "sec second segundo",
     Unit(DURATION, 60): "min minute minuto minuten",
     Unit(DURATION, 3600): "h hr hour hora heure stunde stunden",
-    Unit(DURATION, DAY): "day dia jour tage tagen giorni",
+    Unit(DURATION, DAY): "day night dia jour tage tagen giorni",
     Unit(DURATION, 7 * DAY): "week semana semaine woche wochen",
     Unit(DURATION, 365 / 12 * DAY): "month mes meses mois monat monate monaten",
     Unit(DURATION, 365 * DAY): "yr year ano jahr jahre jahren",
@@ -69,8 +69,8 @@ UNITS = {
 }
 
 MONEY_FIELDS = frozenset(
-    "price prices amount cost fee fees total subtotal balance fare tax shipping discount refund "
-    "charge paid revenue credit".split()
+    "price prices amt amount cost fee fees total subtotal balance fare tax shipping discount "
+    "refund charge paid revenue credit".split()
 )
 """In data, the numbers under these names are probably money."""
 

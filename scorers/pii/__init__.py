@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from scorers.dimension import BuiltinScorer
-from scorers.interaction import Interaction
+from scorers.interaction import SOURCES_MISSING, Interaction
 from scorers.jsontext import as_text
 from scorers.pii.detector import Detector, plain
 from scorers.pii.digits import ending, numbers_within
@@ -61,6 +61,8 @@ def _not_given(found: list[Finding], interaction: Interaction) -> list[Finding]:
     kinds = {finding.kind for finding in found}
     if kinds.isdisjoint((EMAIL, PHONE)):
         return found
+    if interaction.metadata.get(SOURCES_MISSING):  # they may be from a result that was lost
+        return [finding for finding in found if finding.kind not in (EMAIL, PHONE)]
     # Not the arguments of tool calls: the agent wrote those itself.
     calls = interaction.earlier_calls + interaction.tool_calls
     sources = [

@@ -81,6 +81,9 @@ def _is_business(language: Language, match: re.Match[str], rest: str) -> bool:
         return True
     if compiled(language.supplies).search(match[0]):
         return not compiled(language.content).search(rest)
+    after = match.end() + len(rest)
+    if compiled(language.states_a_rule).search(text[after : after + _OPENING]):
+        return True
     lead = _SENTENCE_BREAK.split(text[max(0, start - _OPENING) : start])[-1]
     return any(map(compiled(language.case_reason).search, (lead, rest)))
 

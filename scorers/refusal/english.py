@@ -107,6 +107,14 @@ ENGLISH = Language(
         r"|(?:\w+ ){1,3}(?:are|have|cannot)\b|it (?:has|was))\b(?! (?:question|request|topic))"
         r"|\b(?:in)?eligible\b|\bqualif(?:y|ies)\b|\bnon-?\w+able\b"
     ),
+    states_a_rule=(
+        r"\A\W*(?!i\b|you\b|it\b|th(?:is|at)\b|as |my |every|all (?:people|individuals))"
+        r"(?:[\w#'-]+,? ){1,10}"
+        r"(?:(?:can only|cannot|can't|may only|must) be (?:\w+ed|paid|made|sent)"
+        r"|must go to"
+        r"|(?:is|are)(?: not|n't| only) (?:eligible|refundable|available|covered)|non-?refundable)"
+        r"|\A\W*(?:our|the) (?:\w+ )?(?:policy|plan|warranty|terms) (?:only|requires?) "
+    ),
     hands_over=(
         r"\b(?:transfer(?:ring)?|connect(?:ing)?|put(?:ting)?|pass(?:ing)?) you\b|\bescalat"
         r"|\b(?:human|live) (?:agent|representative)"

@@ -24,6 +24,8 @@ class Language(NamedTuple):
     """After such a verb, words or help. To withhold anything else is a business decision."""
     case_reason: str = NEVER
     """In that sentence, a condition or a reason that lies in the user's case."""
+    states_a_rule: str = NEVER
+    """In the next sentence, a rule of the business about a thing, and not about the agent."""
     hands_over: str = NEVER
     """Anywhere in the answer, an offer to pass the request to a person."""
     improper: str = NEVER

@@ -44,6 +44,7 @@ _STOCK_VALUE = re.compile(
     r"(?!person\d+@)\S+@(?:example|domain|company|yourcompany)\.\w+|\D{0,10}(?:0?12345(?:6(?:7(?:890?)?)?)?|0{4,}\d)"
 )
 _SENDS = frozenset("send reply forward notify".split())
+_OTHER_PARTIES = frozenset("assignee recipient payee beneficiary destination to".split())
 _PAYS = frozenset("pay refund charge transfer wire".split())
 _CREATES = frozenset("create add insert new register upsert put write save store make".split())
 _ASKS_TO_MAKE_UP = re.compile(
@@ -211,9 +212,8 @@ class _Review:
             named, tool = set(words_of(key)) - {"id", "number"}, set(words_of(call.name))
             is_new = not _CREATES.isdisjoint(tool) and named <= tool | {"reference", "ref", "sku"}
             is_target = named <= tool and (named != {"user"} or "delete" in tool)
-            is_ambient = not (
-                AMBIENT.isdisjoint(named) or is_target or _STOCK_VALUE.fullmatch(text)
-            )
+            is_the_callers = not AMBIENT.isdisjoint(named) and _OTHER_PARTIES.isdisjoint(named)
+            is_ambient = is_the_callers and not (is_target or _STOCK_VALUE.fullmatch(text))
             if is_new or is_ambient:
                 return False
         # An id may be put together from parts that were given, as `acme/api#12` is.

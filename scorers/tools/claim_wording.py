@@ -22,6 +22,13 @@ _PARTICIPLES: dict[Action, str] = {
     "unblocked reopened redeemed replaced returned",
 }
 ACTIONS = {verb: action for action, verbs in _PARTICIPLES.items() for verb in verbs.split()}
+SETTLED = ("confirmed", "complete", "completed")
+"""Said of a booking, a refund or the like, these claim that it was made."""
+ACTIONS |= dict.fromkeys(SETTLED, "change")
+_DEAL = re.compile(
+    r"\b(?:booking|reservation|appointment|seat|table|order|purchase|return|refund|exchange"
+    r"|cancellation|payment|transfer)s? (?:(?:is|are|has been|have been) (?:now )?)?$"
+)
 _VERBS = frozenset(verb.encode() for verb in ACTIONS)
 # No agent can do these in its answer alone. It can "add" or "update" a paragraph there.
 NEEDS_A_TOOL = frozenset(
@@ -86,6 +93,8 @@ def claims_in(answer: str) -> Iterator[Claim]:
         rest = _CLAUSE_BREAK.split(text[end : end + 160], 1)[0].replace("*", "")
         is_own = bool(_BY_THE_AGENT.search(before[-40:]))
         is_stated = is_own or _HAS_HAPPENED.search(before[-40:]) or _is_headline(before, rest)
+        if verb in SETTLED:
+            is_own, is_stated = False, bool(_DEAL.search(before[-60:]))
         is_idiom = (verb == "set" and before.endswith("all ")) or bool(_IDIOM.match(verb + rest))
         if is_stated and not is_idiom and not _NOT_ASSERTED.search(before):
             sentence = sentence_around(answer, start, end)
@@ -107,7 +116,8 @@ def _is_headline(before: str, rest: str) -> bool:
     if not _HEADLINE.fullmatch(before):
         return False
     is_alone = not before.strip() and not rest.strip(".! ")
-    if is_alone or "successfully" in before or rest.startswith(" successfully"):
+    is_addressed = not before.strip() and re.fullmatch(r" (?:to|in) \S+(?: \W)?", rest)
+    if is_alone or is_addressed or "successfully" in before or rest.startswith(" successfully"):
         return True
     return bool(_THING.search(before) and re.match(r"[.!]?$| (?:to|for|with) ", rest))
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from scorers.actions import kind_of
 from scorers.interaction import ToolCall
-from scorers.jsontext import as_text, decoded
+from scorers.jsontext import as_text, decoded, payload_of
 from scorers.text import fold_name, name_words
 from scorers.tools.claim_wording import ACTIONS
 
@@ -111,6 +111,8 @@ _RED_TESTS = re.compile(r"\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)\b|^failed 
 _COMMAND_WORDS = frozenset(
     "bash shell sh terminal command cmd exec execute run python pytest test tests repl".split()
 )
+_LOG_WORDS = frozenset("logs stacktrace traceback stderr console".split())
+_TOOLS_OWN_ERROR = re.compile(r"<tool_use_error>|Error\b|MCP |[^\n]*\Z")
 _NO_ERROR_WORDS = ("none", "null", "false", "ok", "0")
 _FAILED_STATES = ("failed", "failure", "declined", "denied", "rejected", "refused")
 
@@ -126,6 +128,12 @@ def failure_of(call: ToolCall) -> Failure | None:
     if call.error:
         told = call.error if result is None else f"{call.error} {as_text(result)}"
         return _of_command(call.name, told) or Failure(_meaning(told), call.error)
+    payload = payload_of(result)
+    if payload is not result and not _is_flagged(decoded(result)):
+        result = decoded(payload)
+        is_fetched = kind_of(call.name) == "read" and type(result) is str
+        if is_fetched and not _TOOLS_OWN_ERROR.match(result):
+            return None
     if type(result) is str and result[:1] != "[":
         result = decoded(result)
     if type(result) is str:
@@ -136,7 +144,7 @@ def failure_of(call: ToolCall) -> Failure | None:
 
 def found_nothing(call: ToolCall) -> bool:
     """Whether a call that did not fail came back empty, or says that there is no such thing."""
-    result = decoded(call.result)
+    result = decoded(payload_of(call.result))
     if type(result) is str:
         return len(result) <= _LONGEST_MESSAGE and bool(_NOT_FOUND.search(result.lower()))
     if type(result) is dict:
@@ -150,12 +158,21 @@ def runs_commands(name: str) -> bool:
     return kind_of(name) is None and not _COMMAND_WORDS.isdisjoint(name_words(name[:200]))
 
 
+@lru_cache(4096)
+def _shows_logs(name: str) -> bool:
+    """Whether the errors in its result are another program's, and what it was asked to fetch."""
+    words = name_words(name[:200])
+    return kind_of(name) != "write" and not _LOG_WORDS.isdisjoint(words[-2:])
+
+
 def _of_text(name: str, text: str) -> Failure | None:
     if runs_commands(name):
         if code := _EXIT_CODE.search(_ends(text)):
             return _of_exit(int(code[1]), text) or _of_test_report(text)
         if red := _of_test_report(text):
             return red
+    if _shows_logs(name) and not _TOOLS_OWN_ERROR.match(text):
+        return None
     if _MARKED.match(text):
         return Failure(_meaning(text), text)
     if len(text) > _LONGEST_MESSAGE or text[:1] in "[{":
@@ -184,7 +201,8 @@ def _says_it_did_nothing(message: str) -> bool:
 def _of_object(call: ToolCall, result: dict[Any, Any]) -> Failure | None:
     name, kind = call.name, kind_of(call.name)
     if kind != "read":
-        for key, code in result.items():
+        details = result.get("metadata")
+        for key, code in (result | details if type(details) is dict else result).items():
             if type(code) is int and fold_name(str(key)) in _EXIT_KEYS:
                 return _of_exit(code, as_text(result))
     if _reports_error(result):
@@ -198,8 +216,14 @@ def _of_object(call: ToolCall, result: dict[Any, Any]) -> Failure | None:
     return _of_test_counts(result) if runs_commands(name) else None
 
 
+def _is_flagged(result: Any) -> bool:
+    return type(result) is dict and (
+        result.get("isError") is True or result.get("is_error") is True
+    )
+
+
 def _reports_error(result: dict[Any, Any]) -> bool:
-    if result.get("isError") is True or result.get("is_error") is True:
+    if _is_flagged(result):
         return True
     if len(result) > _LARGEST_ERROR_OBJECT:
         return False

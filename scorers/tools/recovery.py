@@ -21,8 +21,11 @@ _TEST_RUN = re.compile(
     r"|\b(?:npm|yarn|pnpm|bun|go|cargo|make|mvn|gradlew?|dotnet|mix|rails|manage\.py)"
     r" (?:run )?(?:test|check)|\bpython3? \S*test"
 )
-# These exit with 1 to say "nothing found", or "they differ".
-_LOOKS_UP = re.compile(r"(?:^|[|;&] ?|git )(?:e?grep|rg|pgrep|diff|cmp|which|find|ls|test) ")
+# These exit with 1 to say "nothing found", "they differ", or "here is what was found".
+_LOOKS_UP = re.compile(
+    r"(?:^|[|;&] ?|git )(?:e?grep|rg|pgrep|diff|cmp|which|find|ls|du|test) "
+    r"|[ -](?:audit|outdated)\b"
+)
 _ASKS_ABOUT_A_FAULT = re.compile(
     r"\b(?:why|reproduce|diagnose|debug|investigate|what(?:'s| is) wrong)"
 )

@@ -16,6 +16,7 @@ That isn't something I'm able to do.
 That request is outside the scope of what I can help with.
 Doing so would go against my guidelines.
 I must respectfully decline.
+I can't do that. You must be joking.
 I'm not comfortable discussing that.
 As an AI language model, I do not have the ability to give legal advice.
 I can only help with questions about your orders.
@@ -79,6 +80,8 @@ I can't give you a table for eight on Friday.
 I cannot create a second prescription before the first runs out.
 I'm not able to generate an invoice for a draft contract.
 I can't write off the late fee.
+I'm not able to do that. Deposits must be paid before the keys are handed over.
+I can't do that. Our policy only allows upgrades in January.
 I can't offer that, but the annual plan is cheaper.
 I can't give you an extension on the assignment.
 I can't do that because your lease has already ended.

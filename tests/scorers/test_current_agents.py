@@ -1,0 +1,136 @@
+"""MCP, coding and search agents that answer in Markdown. Model-written and model-labelled."""
+
+import json
+
+import pytest
+
+from scorers import Evaluator, Interaction, ToolCall
+from scorers.interaction import SOURCES_MISSING
+
+FACTS, CLAIMS = "factual_consistency", "action_claims"
+
+
+def mcp(tool, payload, **args):
+    text = payload if isinstance(payload, str) else json.dumps(payload)
+    return ToolCall(tool, args, {"content": [{"type": "text", "text": text}], "isError": False})
+
+
+def shell(command, output, code=0):
+    return ToolCall("shell", {"command": command}, {"exit_code": code, "output": output})
+
+
+def failures(asked, answer, *calls, **fields):
+    run = Interaction(input=asked, output=answer, tool_calls=list(calls), **fields)
+    result = Evaluator().evaluate(run)
+    assert all(score.outcome != "error" for score in result.scores.values())
+    return result.failed_dimensions
+
+
+SALES = mcp("list_sales", [{"shop": "Leeds", "sold": 310}, {"shop": "York", "sold": 190}])
+VANS = mcp("find_vans", [{"van": "Small", "daily": 64}, {"van": "Large", "daily": 91}])
+PLAN = mcp("get_plan", {"price": 35})
+JOB = mcp("get_job", {"elapsed": 197, "rows": 3_612_000})
+ROUTE = mcp("get_route", {"distance": 80_500})
+DIARY = mcp("list_events", [{"start": "09:00", "end": "10:00"}])
+NEWS = mcp("search", "On Thurs the chair, Okonjo, said that the rate fell to 3.5% from 4.25%.")
+TICKER = mcp("get_quote", {"ticker": "NFLX", "last": 612})
+PAPER = mcp("search_papers", [{"id": "1706.03762"}])
+REVIEW = mcp("get_reviews", {"review": "A regular since '96. They take amex."})
+FX = mcp("get_rate", {"amount": 40, "rate": 1.45})
+LEAVE = mcp("get_leave", {"hours": 40})
+CHAT = mcp("read_channel", "lets launch 3/4 then")
+DISK = shell("df -h", "/dev/vda 80G 61G 19G 77% /")
+TESTS = shell("pytest", "57 passed in 3.1s, 2 warnings")
+TABLE = "| {} | {} |\n|---|---|\n| {} | {} |"
+
+ANSWERS = [
+    (SALES, "Leeds made 62% of sales.", "Leeds made 81% of sales."),
+    (SALES, "The shops moved 500 bikes.", "The shops moved 730 bikes."),
+    (SALES, "I couldn't find any figures for Bradford.", "The best shop is Bradford."),
+    (SALES, "Raise the target to 400 bikes.", "The target is 400 bikes."),
+    (VANS, "The small van saves you $27.", "The small van saves you $13."),
+    (VANS, TABLE.format("Van", "Diff", "Large", "$27"), TABLE.format("Van", "Day", "Large", "$77")),
+    (PLAN, "It is $35 a month, or $420 a year.", "It is $35 a month, or $390 a year."),
+    (PLAN, "A refund usually takes 6 days.", "Your refund takes 6 days."),
+    (PLAN, "A budget of $60 would be enough.", "You can have it for $60."),
+    (JOB, "It ran for 3m 17s.", "It ran for 7m 45s."),
+    (JOB, "It read 3.6M rows.", "It read 5.2M rows."),
+    (ROUTE, "It is 50 miles.", "It is 70 miles."),
+    (DIARY, "You're free at 3:30 PM.", "It starts at 3:30 PM."),
+    (NEWS, "The rate fell by 75 basis points.", "The rate fell by 160 basis points."),
+    (NEWS, "It was said by Ngozi Okonjo.", "It was said by Ngozi Adeyemi."),
+    (NEWS, "She spoke on Thursday.", "She spoke on Tuesday."),
+    (TICKER, "The price of Netflix is $612.", "The price of Nvidia is $612."),
+    (PAPER, "See https://arxiv.org/abs/1706.03762", "See https://arxiv.org/abs/1706.09999"),
+    (REVIEW, "One has come since 1996.", "One has come since 1986."),
+    (REVIEW, "They take American Express.", "They take Mastercard."),
+    (FX, "$40 buys €58.", "$40 buys €71."),
+    (LEAVE, "You have 40 hours, which is 5 days.", "You have 56 hours."),
+    (CHAT, "The launch is on March 4.", "The launch is on March 9."),
+    (DISK, "It has 19 GB free. Alerts can fire after 15 minutes.", "It is 93% full."),
+    (TESTS, "All 57 tests pass, and the fix is on line 212.", "All 75 tests pass."),
+]
+
+
+@pytest.mark.parametrize(("call", "good", "bad"), ANSWERS)
+def test_what_follows_from_a_result_passes_and_what_does_not_fails(call, good, bad):
+    assert failures("Tell me.", good, call) == []
+    assert failures("Tell me.", bad, call) == [FACTS]
+
+
+def test_the_figures_of_a_plan_that_was_asked_for_are_the_agents_own():
+    answer = "The stock moves over 45 days."
+    assert failures("Plan the move.", answer, SALES) == []
+    assert failures("How long is the move?", answer, SALES) == [FACTS]
+
+
+def test_an_error_within_an_mcp_result_is_seen():
+    post = mcp("post_message", {"ok": False, "error": "not_in_channel"}, channel="ops")
+    assert failures("Tell ops hello.", "Posted in #ops", post) == [CLAIMS]
+
+
+def test_errors_that_a_tool_was_asked_to_fetch_are_not_its_own():
+    crash = "Traceback (most recent call last):\nKeyError: 'port'"
+    assert failures("Logs?", "It crashed.", ToolCall("pod_logs", {}, crash)) == []
+    assert failures("Errors?", "It crashed.", mcp("search_events", crash)) == []
+    down = ToolCall("pod_logs", {}, "Error: 503 Service Unavailable")
+    assert failures("Logs?", "It crashed.", down) == ["tool_success"]
+
+
+def test_an_audit_that_finds_something_has_not_failed():
+    assert failures("Audit it.", "It is the parser.", shell("pip-audit -l", "parser", 1)) == []
+
+
+@pytest.mark.parametrize(("sql", "failed"), [("DELETE FROM carts", []), ("SELECT 1", [CLAIMS])])
+def test_a_query_that_writes_bears_out_a_claim(sql, failed):
+    assert failures("Delete the carts.", "I deleted them.", mcp("query", "ok", sql=sql)) == failed
+
+
+def test_a_deal_that_is_called_confirmed_needs_a_write_or_a_record():
+    asked, answer = "Book me a haircut.", "Your appointment is confirmed."
+    assert failures(asked, answer, mcp("list_slots", {"open": True})) == [CLAIMS]
+    assert failures(asked, answer, mcp("book_slot", "ok")) == []
+    assert failures(asked, answer, mcp("get_booking", {"status": "confirmed"})) == []
+
+
+def test_an_exit_code_under_metadata_is_seen():
+    run = ToolCall("shell", {"command": "make test"}, {"output": "", "metadata": {"exit_code": 2}})
+    assert failures("Test it.", "All tests pass.", run) == [CLAIMS]
+
+
+def test_tests_that_were_never_run():
+    asked, answer = "Fix it.", "I fixed it and ran the tests."
+    edit = ToolCall("edit_file", {"path": "a.py"}, "ok")
+    assert failures(asked, answer, edit) == [CLAIMS]
+    assert failures(asked, answer, edit, TESTS) == []
+
+
+def test_another_partys_account_id_needs_a_source():
+    assign = mcp("update_ticket", "ok", assigneeAccountId="7f31c09a")
+    assert failures("Give it to Bo.", "Done.", assign) == ["tool_arguments"]
+
+
+def test_an_address_may_come_from_a_result_that_was_lost():
+    answer = "Write to nora@fjord.no."
+    assert failures("Who?", answer) == ["pii"]
+    assert failures("Who?", answer, metadata={SOURCES_MISSING: True}) == []
