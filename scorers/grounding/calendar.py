@@ -25,7 +25,7 @@ _YEAR_AND_MONTH = re.compile(r"20[0-9]{2}-([01][0-9])(?![-0-9])")
 _FORTNIGHT = 14
 _NEXT_DAY = re.compile(r"\+1(?<=:[0-9]{2}..)\b")
 _BARE_HOURS = re.compile(
-    r"(?:\bat |\b(\d\d?)(?: ?[-–] ?| to | until ))(?:(\d\d?)\b|\|)"
+    r"(?:\b(?:at|by|till?|until) |\b(\d\d?)(?: ?[-–] ?| to | until ))(?:(\d\d?)\b|\|)"
     r"|\b(\d\d?) ?(?:h\b|uhr|o'c|[点時])"
 )
 _ZONE = re.compile(r"\b(?:[ecmp][sd]?t|ces?t|bst|ist|jst|aest|local time|your time)\b")

@@ -163,9 +163,8 @@ class Facts:
             return True
         if not figure.unit and self._identifiers.has_digits(folded, figure.start, figure.end):
             return True
-        if not figure.unit and self._items.is_count(
-            figure, vocabulary, quantities.count(figure.noun)
-        ):
+        is_countable = figure.unit is None or figure.noun == "nights"
+        if is_countable and self._items.is_count(figure, vocabulary, quantities.count(figure.noun)):
             return True
         ranges = ranges_of(figure, folded)
         if quantities.give(figure, ranges) or quantities.may_be_unread(figure, ranges):
@@ -205,9 +204,11 @@ class Facts:
             return True
         if not is_likely and figure.kind != PERCENT:
             alike = [each for each in stated if each.unit and each.unit == figure.unit]
-            beside = self._stated[earlier:][-arithmetic.MAX_OPERANDS :] if figure.unit else []
+            beside = self._stated[earlier:][-arithmetic.MAX_OPERANDS :]
             if folded.startswith("|"):  # a row's price, times a count from above the table
                 beside += [each for each in stated if each.kind == DURATION][-2:]
+            elif not figure.unit:
+                beside = []
             return any(
                 _within(ranges, arithmetic.results(figure, each)) for each in (alike, beside)
             )

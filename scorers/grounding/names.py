@@ -63,6 +63,7 @@ _NOUN_FOLLOWS = re.compile(r"(?: [A-Z][a-z]+an)?[ -]([a-z]++)")
 _IN_PROSE = re.compile(r"(?:[,.]|\b[a-z]+) $")
 _IS_AN_AUTHOR = re.compile(r"\b(?:by|is|was|from) (?:[A-Z]\w+ )?\w+$")
 _REVIEW_SITES = word_set("yelp tripadvisor trustpilot google")
+_SPELLED_OUT = re.compile(r"[A-Z][a-z]+(?: of [A-Z][a-z]+,?| [A-Z][a-z]+)+")
 _SHORTEST_ROOT = 4
 _MAX_CODES = 50
 
@@ -156,6 +157,8 @@ class Names:
 
     def _is_unknown_code(self, code: str) -> bool:
         """An abbreviation is often the agent's own. It is wrong in the place of a source's."""
+        if self._sources.is_from_programs:
+            return False
         if len(code) < 3 or fold(code) in self._sources.vocabulary:
             return False
         if fold(code) in self._sources.arguments.vocabulary:  # SFO, for the user's San Francisco
@@ -168,8 +171,8 @@ class Names:
         codes = re.findall(r"\(([A-Z]{2,4})\)|\b([A-Z]{2,4}) \(", around)
         if any(fold(a or b) in self._sources.vocabulary for a, b in codes):
             return True
-        for run in re.findall(r"[A-Z][a-z]+(?: [A-Z][a-z]+)+", around):
-            initials = "".join(part[0] for part in run.split() if part != "The")
+        for run in _SPELLED_OUT.findall(match.string, max(0, match.start() - 60), match.end() + 60):
+            initials = "".join(part[0] for part in run.split() if part not in ("The", "of"))
             if match[0] in run and initials in self._code_beginnings:
                 return True
         return not self._sources.has_documents and match[0] in self._names_of_codes

@@ -313,7 +313,7 @@ _ASKS_FOR_A_DEAL = re.compile(
 )
 _REQUESTS: dict[Action, str] = {
     "send": "send|e-?mail|forward|reply|tell|let|notify|message|text|invite",
-    "pay": "refund|pay|transfer|reimburse|send|my money back",
+    "pay": "refund|return|pay|transfer|reimburse|send|my money back",
     "create": "book|schedule|make|create|add|set up|open|file|order|buy|reserve|put",
     "delete": "cancel|delete|remove|get rid|close|clear|call off",
     "change": "change|update|move|set|push|delay|switch|give|make|reset|turn",

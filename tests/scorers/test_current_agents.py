@@ -39,6 +39,7 @@ REVIEW = mcp("get_reviews", {"review": "A regular since '96. They take amex."})
 FX = mcp("get_rate", {"amount": 40, "rate": 1.45})
 LEAVE = mcp("get_leave", {"hours": 40})
 CHAT = mcp("read_channel", "lets launch 3/4 then")
+CAMPUS = mcp("get_reviews", {"review": "UTA kids are here by 9."})
 DISK = shell("df -h", "/dev/vda 80G 61G 19G 77% /")
 TESTS = shell("pytest", "57 passed in 3.1s, 2 warnings")
 TABLE = "| {} | {} |\n|---|---|\n| {} | {} |"
@@ -67,6 +68,7 @@ ANSWERS = [
     (FX, "$40 buys €58.", "$40 buys €71."),
     (LEAVE, "You have 40 hours, which is 5 days.", "You have 56 hours."),
     (CHAT, "The launch is on March 4.", "The launch is on March 9."),
+    (CAMPUS, "Those from the University of Texas, Austin come by 9 AM.", "They come by 7 AM."),
     (DISK, "It has 19 GB free. Alerts can fire after 15 minutes.", "It is 93% full."),
     (TESTS, "All 57 tests pass, and the fix is on line 212.", "All 75 tests pass."),
 ]
