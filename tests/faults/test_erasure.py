@@ -23,9 +23,9 @@ def test_a_retry_or_a_late_turn_is_not_stored(serve, store_config):
     service.wait_scored(3)
     assert [service.cli("forget", key).returncode for key in ("s", hex_id(0xAB))] == [0, 0]
 
-    service.send(*records, good("late", input="Dingos?", session_id="s"), good("other"))
     service.kill()
-    service.start().send_otlp(trace)
+    service.start().send(*records, good("late", input="Dingos?", session_id="s"), good("other"))
+    service.send_otlp(trace)
     service.result("other")
     service.http.post("/v1/feedback", json={"id": "a", "score": 0, "comment": "Bilbies!"})
     service.http.post("/v1/feedback", json={"session_id": "s", "score": 0, "comment": "Bilbies!"})
