@@ -1,15 +1,18 @@
 route:
   receiver: slack
-  # A bad release lowers several dimensions at once: one message tells of them all.
   group_by: [alertname, agent]
   group_wait: 10s
   group_interval: 2m
   repeat_interval: 12h
+  routes:
+    # A bad release lowers several dimensions. AgentGotWorse tells of them all, once.
+    - matchers: [alertname = AgentScoreDrop]
+      receiver: nobody
 
 inhibit_rules:
-  - source_matchers: [alertname = AgentScoreDrop]
+  - source_matchers: [alertname = AgentGotWorse]
     target_matchers: [alertname = AgentScoreUnderFloor]
-    equal: [agent, dimension]
+    equal: [agent]
 
 receivers:
   - name: slack
@@ -18,11 +21,12 @@ receivers:
         send_resolved: true
         title: "{{ .GroupLabels.alertname }}: {{ .Status }}"
         fallback: "{{ .GroupLabels.alertname }}: {{ .Status }}"
-        # Agents and versions are named by traffic: escaped, they cannot mention or link.
+        # Agents, labels and errors are named by traffic: escaped, they cannot mention or link.
         text: |-
           {{ range .Alerts -}}
           {{ if eq .Status "resolved" }}Resolved: {{ end -}}
           {{ printf "%s. %s" .Annotations.summary .Annotations.description | reReplaceAll "&" "&amp;" | reReplaceAll "<" "&lt;" | reReplaceAll ">" "&gt;" }}
           {{- with .Annotations.url }} <{{ . }}|The worst interactions>{{ end }}
           {{ end -}}
-          What to do: {{ .CommonAnnotations.runbook }}
+          {{ with .CommonAnnotations.runbook_url }}<{{ . }}|What to do>{{ else }}What to do: {{ .CommonAnnotations.runbook }}{{ end }}
+  - name: nobody

@@ -40,6 +40,18 @@ def _looked_up(suffix: str, text: str) -> str:
     return f"{{{{ with {lookup} }}}}{{{{ with first . }}}}{text}{{{{ end }}}}{{{{ end }}}}"
 
 
+def _about_page(text: str) -> str:
+    """A template that shows `text` for this agent's confirmed drop, in any replica."""
+    series = "agent_monitor_confirmed_drop_info{agent=%[1]q}"
+    lookup = f'printf "{series} or last_over_time({series}[2m])" $labels.agent | query'
+    return f"{{{{ with {lookup} }}}}{{{{ with first . }}}}{text}{{{{ end }}}}{{{{ end }}}}"
+
+
+def _page_figure(suffix: str, text: str) -> str:
+    """For use inside `_about_page`: a figure of the drop that leads the page."""
+    return _looked_up(suffix, text).replace("$labels.dimension", ".Labels.dimension")
+
+
 _WHO = "{{ $labels.agent }}"
 _WHAT = "{{ $labels.dimension }}"
 _USUAL_SHARE = _scored_share("1d", " offset 30m")
@@ -60,14 +72,34 @@ _DROP_DESCRIPTION = (
     )
 )
 
+_PAGE_DESCRIPTION = _about_page(
+    "{{ with .Labels.cause }}{{ . }}. {{ end }}The mean {{ .Labels.dimension }}"
+    + _page_figure("baseline", ' fell from {{ printf "%.3f" .Value }}')
+    + _page_figure("mean", ' to {{ printf "%.3f" .Value }}')
+    + _page_figure("began_timestamp_seconds", ", since {{ humanizeTimestamp .Value }}")
+    + ". Dropping: {{ .Labels.dimensions }}."
+)
+
 RULES = [
+    Rule(
+        "AgentGotWorse",
+        "max by (agent) (max_over_time(agent_monitor_confirmed_drop[2m])) == 1",
+        f"{_WHO} is scoring lower",
+        wait="0s",
+        severity="critical",
+        lookups={
+            "description": _PAGE_DESCRIPTION,
+            "url": _about_page("{{ .Labels.url }}"),
+            "runbook_url": _about_page("{{ .Labels.url }}#runbook"),
+        },
+    ),
     Rule(
         "AgentScoreDrop",
         # Over a minute, so that a restart of the monitor does not resolve it.
         "max by (agent, dimension) (max_over_time(agent_monitor_score_drop[1m])) == 1",
         f"{_WHAT} dropped for {_WHO}",
         wait="0s",
-        severity="critical",
+        severity="info",
         lookups={"description": _DROP_DESCRIPTION, "url": _looked_up("info", "{{ .Labels.url }}")},
     ),
     Rule(
@@ -84,6 +116,12 @@ RULES = [
         f" unless {_increase('interactions_scored_total', '30m', 'agent')} > 0",
         f"Nothing from {_WHO} was scored for half an hour",
         wait="5m",
+    ),
+    Rule(
+        "AgentScoresLate",
+        "min by (agent) (min_over_time(agent_monitor_score_delay_seconds[10m])) > 1800",
+        f"The newest scores of {_WHO} are dated over half an hour ago",
+        wait="15m",
     ),
     Rule(
         "AgentDimensionSkipped",
@@ -204,7 +242,8 @@ def for_grafana(dashboard_uid: str, panel_id: int) -> dict:
             "execErrState": "Error",
             "dashboardUid": dashboard_uid,
             "panelId": panel_id,
-            **_shared(rule, {}),
+            # Messages build their links from these annotations, and not from the two fields.
+            **_shared(rule, {"__dashboardUid__": dashboard_uid, "__panelId__": str(panel_id)}),
         }
         for rule in RULES
     ]
@@ -212,12 +251,12 @@ def for_grafana(dashboard_uid: str, panel_id: int) -> dict:
     return {"apiVersion": 1, "groups": [{**group, "rules": rules}]}
 
 
-def _shared(rule: Rule, lookups: dict[str, str]) -> dict:
+def _shared(rule: Rule, annotations: dict[str, str]) -> dict:
     runbook = f"docs/runbook.md#{rule.name.lower()}"
     return {
         "for": rule.wait,
         "labels": {"severity": rule.severity},
-        "annotations": {"summary": rule.summary, **lookups, "runbook": runbook},
+        "annotations": {"summary": rule.summary, **annotations, "runbook": runbook},
     }
 
 

@@ -19,13 +19,47 @@ tests:
       - eval_time: 3m
         alertname: AgentScoreDrop
         exp_alerts:
-          - exp_labels: {agent: a "bot", dimension: pii, severity: critical}
+          - exp_labels: {agent: a "bot", dimension: pii, severity: info}
             exp_annotations:
               summary: pii dropped for a "bot"
               description: The mean fell from 0.950 to 0.600 over 40 scores, since 1970-01-01 00:01:00 +0000 UTC. Mostly in version v2.
               url: http://localhost:4318/alerts/1
               runbook: docs/runbook.md#agentscoredrop
       - {eval_time: 6m, alertname: AgentScoreDrop, exp_alerts: []}
+
+  - interval: 1m
+    input_series:
+      - {series: 'agent_monitor_confirmed_drop{agent="bot"}', values: 0 0 1 1 0 0 0}
+      - {series: 'agent_monitor_confirmed_drop{agent="unconfirmed"}', values: 0x6}
+      - {series: 'agent_monitor_confirmed_drop_info{agent="bot", dimension="tool_success", dimensions="overall, tool_success", cause="get_invoice fails with 502 Bad Gateway, 96% in tenant globex", url="http://localhost:4318/alerts/1"}', values: _ _ 1 1}
+      - {series: 'agent_monitor_score_drop_baseline{agent="bot", dimension="tool_success"}', values: _ _ 0.95 0.95}
+      - {series: 'agent_monitor_score_drop_mean{agent="bot", dimension="tool_success"}', values: _ _ 0.5 0.6}
+      - {series: 'agent_monitor_score_drop_began_timestamp_seconds{agent="bot", dimension="tool_success"}', values: _ _ 60 60}
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: AgentGotWorse
+        exp_alerts:
+          - exp_labels: {agent: bot, severity: critical}
+            exp_annotations:
+              summary: bot is scoring lower
+              description: "get_invoice fails with 502 Bad Gateway, 96% in tenant globex. The mean tool_success fell from 0.950 to 0.600, since 1970-01-01 00:01:00 +0000 UTC. Dropping: overall, tool_success."
+              url: http://localhost:4318/alerts/1
+              runbook_url: http://localhost:4318/alerts/1#runbook
+              runbook: docs/runbook.md#agentgotworse
+      - {eval_time: 6m, alertname: AgentGotWorse, exp_alerts: []}
+
+  - interval: 1m
+    input_series:
+      - {series: 'agent_monitor_score_delay_seconds{agent="late"}', values: 3600x40}
+      - {series: 'agent_monitor_score_delay_seconds{agent="caught up"}', values: 3600x10 0x30}
+    alert_rule_test:
+      - eval_time: 20m
+        alertname: AgentScoresLate
+        exp_alerts:
+          - exp_labels: {agent: late, severity: warning}
+            exp_annotations:
+              summary: The newest scores of late are dated over half an hour ago
+              runbook: docs/runbook.md#agentscoreslate
 
   - interval: 1m
     input_series:

@@ -2,11 +2,35 @@
 groups:
 - name: agent-monitor
   rules:
+  - alert: AgentGotWorse
+    expr: max by (agent) (max_over_time(agent_monitor_confirmed_drop[2m])) == 1
+    for: 0s
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ $labels.agent }} is scoring lower'
+      description: '{{ with printf "agent_monitor_confirmed_drop_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_drop_info{agent=%[1]q}[2m])"
+        $labels.agent | query }}{{ with first . }}{{ with .Labels.cause }}{{ . }}. {{ end }}The
+        mean {{ .Labels.dimension }}{{ with printf "agent_monitor_score_drop_baseline{agent=%[1]q,dimension=%[2]q}
+        or last_over_time(agent_monitor_score_drop_baseline{agent=%[1]q,dimension=%[2]q}[2m])"
+        $labels.agent .Labels.dimension | query }}{{ with first . }} fell from {{ printf "%.3f"
+        .Value }}{{ end }}{{ end }}{{ with printf "agent_monitor_score_drop_mean{agent=%[1]q,dimension=%[2]q}
+        or last_over_time(agent_monitor_score_drop_mean{agent=%[1]q,dimension=%[2]q}[2m])" $labels.agent
+        .Labels.dimension | query }}{{ with first . }} to {{ printf "%.3f" .Value }}{{ end }}{{
+        end }}{{ with printf "agent_monitor_score_drop_began_timestamp_seconds{agent=%[1]q,dimension=%[2]q}
+        or last_over_time(agent_monitor_score_drop_began_timestamp_seconds{agent=%[1]q,dimension=%[2]q}[2m])"
+        $labels.agent .Labels.dimension | query }}{{ with first . }}, since {{ humanizeTimestamp
+        .Value }}{{ end }}{{ end }}. Dropping: {{ .Labels.dimensions }}.{{ end }}{{ end }}'
+      url: '{{ with printf "agent_monitor_confirmed_drop_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_drop_info{agent=%[1]q}[2m])"
+        $labels.agent | query }}{{ with first . }}{{ .Labels.url }}{{ end }}{{ end }}'
+      runbook_url: '{{ with printf "agent_monitor_confirmed_drop_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_drop_info{agent=%[1]q}[2m])"
+        $labels.agent | query }}{{ with first . }}{{ .Labels.url }}#runbook{{ end }}{{ end }}'
+      runbook: docs/runbook.md#agentgotworse
   - alert: AgentScoreDrop
     expr: max by (agent, dimension) (max_over_time(agent_monitor_score_drop[1m])) == 1
     for: 0s
     labels:
-      severity: critical
+      severity: info
     annotations:
       summary: '{{ $labels.dimension }} dropped for {{ $labels.agent }}'
       description: '{{ with printf "agent_monitor_score_drop_baseline{agent=%[1]q,dimension=%[2]q}
@@ -50,6 +74,14 @@ groups:
     annotations:
       summary: Nothing from {{ $labels.agent }} was scored for half an hour
       runbook: docs/runbook.md#agenttrafficstopped
+  - alert: AgentScoresLate
+    expr: min by (agent) (min_over_time(agent_monitor_score_delay_seconds[10m])) > 1800
+    for: 15m
+    labels:
+      severity: warning
+    annotations:
+      summary: The newest scores of {{ $labels.agent }} are dated over half an hour ago
+      runbook: docs/runbook.md#agentscoreslate
   - alert: AgentDimensionSkipped
     expr: (sum by (agent, dimension) (increase(agent_monitor_evaluations_total{outcome=~"passed|failed"}[30m]))
       / sum by (agent, dimension) (increase(agent_monitor_evaluations_total{outcome=~"passed|failed|skipped"}[30m])))

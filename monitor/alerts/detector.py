@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from monitor.alerts.evidence import (
     LEAST_EVIDENCE,
     Baseline,
+    evidence_of_drop,
     shows_recovery,
     surplus_of_drop,
 )
@@ -131,9 +132,17 @@ class Detector:
                     best, onset = surplus, before
         if onset is None:
             return None
+        onset = self._likeliest_onset(onset)
         window, baseline = self._window(onset, last), self._baseline_at(onset)
         began = self._minutes[onset + 1]
         return Drop(began, self.newest, baseline, window.mean, window.scored)
+
+    def _likeliest_onset(self, earliest: int) -> int:
+        """The windows are coarse and the long ones need less evidence, so theirs is early."""
+        last, baseline = len(self._minutes) - 1, self._baseline_at(earliest)
+        return max(
+            range(earliest, last), key=lambda at: evidence_of_drop(self._window(at, last), baseline)
+        )
 
     def _after_recovery(self, drop: Drop) -> Baseline | None:
         """The baseline to go on with, if the drop is over. Updates its mean and size."""

@@ -47,6 +47,14 @@ class Baseline(NamedTuple):
     def mean(self) -> float:
         return self.total / self.scored
 
+    def moved_to(self, mean: float) -> "Baseline":
+        """With another mean, and the same size and dispersion."""
+        widest = max(self.mean * (1 - self.mean), 1e-9)
+        scale = mean * (1 - mean) / widest
+        variance = (self.squares / self.scored - self.mean**2) * scale
+        squares = (variance + mean * mean) * self.scored
+        return self._replace(total=mean * self.scored, squares=squares, swings=self.swings * scale)
+
     def floor_and_variance(self) -> tuple[float, float]:
         """Means down to the floor are ordinary drift. It is 0 while the baseline is too small."""
         minutes, scored, total, squares, swings = self
@@ -58,18 +66,26 @@ class Baseline(NamedTuple):
         return mean - tolerance, max(variance, swings / minutes - 0.1 * variance)
 
 
-def surplus_of_drop(window: Sums, minutes: int, baseline: Baseline) -> float:
-    """The evidence that the window's true mean is under the floor, less what an alert needs."""
-    floor, dispersion = _floor_and_dispersion(baseline)
+def evidence_of_drop(window: Sums, baseline: Baseline) -> float:
+    """The evidence that the window's true mean is under the floor."""
+    floor = baseline.floor_and_variance()[0]
+    if not window.scored or window.mean >= floor:
+        return 0.0
     scored, mean = window.scored, window.mean
     weight = baseline.scored * 2 / (2 - baseline.minutes / MEMORY_MINUTES)  # its effective size
     pooled = (weight * floor + scored * mean) / (weight + scored)
-    ratio = scored * _divergence(mean, pooled) + weight * _divergence(floor, pooled)
+    ratio = scored * divergence(mean, pooled) + weight * divergence(floor, pooled)
+    return ratio / _cautious(_floor_and_dispersion(baseline)[1], window)
+
+
+def surplus_of_drop(window: Sums, minutes: int, baseline: Baseline) -> float:
+    """The evidence of a drop, less what an alert needs."""
+    floor, scored, mean = baseline.floor_and_variance()[0], window.scored, window.mean
     # Chance has fewer tries at long windows, and at those that seldom hold a failure.
     tries = min(1, scored * (1 - floor)) ** 0.9 / minutes
     # Deep drops are the rarer kind, and lose least by waiting for one more score.
     needed = BASE_EVIDENCE + log(tries) + DEEP_DROP_PENALTY * (baseline.mean - mean)
-    return ratio / _cautious(dispersion, window) - max(needed, LEAST_EVIDENCE)
+    return evidence_of_drop(window, baseline) - max(needed, LEAST_EVIDENCE)
 
 
 def shows_recovery(window: Sums, dropped: Sums, baseline: Baseline) -> bool:
@@ -80,7 +96,7 @@ def shows_recovery(window: Sums, dropped: Sums, baseline: Baseline) -> bool:
     level = max(dropped.mean + error, baseline.mean - 0.2, baseline.mean / 2)
     if not level < floor <= window.mean:
         return False
-    ratio = window.scored * _divergence(window.mean, level)
+    ratio = window.scored * divergence(window.mean, level)
     return ratio / _cautious(dispersion, window) >= RECOVERY_EVIDENCE
 
 
@@ -99,6 +115,7 @@ def _cautious(dispersion: float, window: Sums) -> float:
     return dispersion + max(0, 1 - dispersion) * 0.3 / scored
 
 
-def _divergence(seen: float, expected: float) -> float:
+def divergence(seen: float, expected: float) -> float:
+    """The evidence per score for a pass rate of `seen` over one of `expected`."""
     seen = min(max(seen, 1e-12), 1 - 1e-12)
     return seen * log(seen / expected) + (1 - seen) * log((1 - seen) / (1 - expected))

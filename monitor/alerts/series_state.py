@@ -3,8 +3,8 @@
 from typing import Any
 
 from monitor.alerts.detector import Detector, Drop
-from monitor.alerts.evidence import MEMORY_MINUTES, Baseline
-from monitor.series import Minute, SeriesKey
+from monitor.alerts.evidence import LEAST_MINUTES, LEAST_SCORES, MEMORY_MINUTES, Baseline
+from monitor.series import Minute, SeriesKey, Sums
 from monitor.store import Connection, alerts, series
 from monitor.store.alerts import Alert
 
@@ -13,6 +13,8 @@ HISTORY_MINUTES = 3 * MEMORY_MINUTES
 AHEAD_SECONDS = 600
 ACCEPTED_SECONDS = 1800
 """How much of an accepted drop's last stretch the new baseline starts with."""
+ACCEPTED_SCORES = 100
+"""An accepted level weighs at least as much as this many scores, so that a further fall shows."""
 
 
 DEFINITION = ("agent", "dimension", "fingerprint")
@@ -30,6 +32,18 @@ def minutes_of(conn: Connection, key: SeriesKey, **span: Any) -> list[Minute]:
     return [(row.first, row.sums) for row in rows]
 
 
+def _accepted_level(conn: Connection, alert: Alert, ended: int) -> Baseline:
+    # The drop's first minute may have begun well.
+    since = max(alert.began + 60, ended - ACCEPTED_SECONDS)
+    minutes = minutes_of(conn, alert.series, since=since, until=ended)
+    level = sum((sums for _, sums in minutes), Sums())
+    if level.scored < LEAST_SCORES:
+        level = Sums(1, alert.mean, alert.mean)  # as varied as passes and failures
+    scale = max(1, ACCEPTED_SCORES / level.scored)
+    length = max(len(minutes), LEAST_MINUTES)
+    return Baseline(length, level.scored * scale, level.total * scale, level.squares * scale)
+
+
 class SeriesState:
     """All that it knows follows from the rollups and the series' latest alert, so a restarted
     process or another replica arrives at the same."""
@@ -43,8 +57,8 @@ class SeriesState:
         self.held_since: int | None = None
         first, baseline = now - HISTORY_SECONDS, None
         match self.alert:
-            case Alert(ending="accepted", ended=int(ended), started=started):
-                first = max(first, started + 60, ended - ACCEPTED_SECONDS)
+            case Alert(ending="accepted", ended=int(ended)) as alert:
+                first, baseline = max(first, ended), _accepted_level(conn, alert, ended)
             case Alert(ended=int(ended), baseline_sums=sums):
                 first, baseline = max(first, ended + 60), Baseline(*sums)
             case Alert() as alert:

@@ -3,28 +3,30 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from monitor.alerts.cause import concentrated_in
+from monitor.alerts.cause import in_words
+from monitor.alerts.description import Describer
 from monitor.alerts.detector import Drop
-from monitor.alerts.series_state import AHEAD_SECONDS, DEFINITION, SeriesState, matching
+from monitor.alerts.evidence import Baseline
+from monitor.alerts.paging import is_confirmed
+from monitor.alerts.series_state import DEFINITION, SeriesState, minutes_of
 from monitor.config import Config
 from monitor.errors import UnavailableError
-from monitor.exporters.prometheus.drops import DROPS, LAST_CHECK, ShownDrop
+from monitor.exporters.prometheus.drops import DROPS, LAST_CHECK, ShownDrop, ShownPage
 from monitor.logs import should_log
-from monitor.series import SeriesKey
+from monitor.series import OVERALL, Minute, SeriesKey
 from monitor.store import Connection, Store, alerts, series
 from monitor.store.alerts import Alert
 
 log = logging.getLogger(__name__)
 
 FRESH_SECONDS = 3600
-"""A series whose latest score is older is history, and raises no alert."""
+"""After a start, the series that have had scores stored within this time are loaded."""
 SILENT_SECONDS = 86400
-"""Without a score for this long, a series is forgotten and its alert ends."""
+"""A series whose latest score is older is history: it raises no alert, and its alert ends."""
 LAGGING_SECONDS = 300
 HOLD_SECONDS = 120
 """How long a drop that is found among late scores may wait for more of them."""
@@ -42,11 +44,45 @@ class AlertUpdater:
         self._changes: dict[SeriesKey, series.SeriesRow] = {}
         self._due: dict[SeriesKey, int] = {}  # the earliest minute to read again
         self._checked_at: float | None = None
+        self._describer = Describer()
+        self._confirmed: set[int] = set()
+        self._unconfirmed: dict[int, Alert] = {}  # as each was when it was last judged
 
     @property
     def known(self) -> list[SeriesKey]:
         """Most recently changed first."""
         return list(reversed(self._states))
+
+    def delays(self) -> dict[str, float]:
+        """For each agent whose scores are being stored, the age of its newest."""
+        newest: dict[str, int] = {}
+        for key, row in self._changes.items():
+            seen = self._states[key].detector.newest if key in self._states else 0
+            newest[key.agent] = max(row.last, seen, newest.get(key.agent, 0))
+        return {name: max(0, (self._checked_at or 0) - last - 60) for name, last in newest.items()}
+
+    def confirmed(self, firing: Sequence[Alert]) -> list[Alert]:
+        """Those of the firing alerts that should page. Once confirmed, an alert stays so."""
+        self._confirmed &= {alert.id for alert in firing}
+        judged, self._unconfirmed = self._unconfirmed, {}
+        for alert in firing:
+            if alert.id in self._confirmed:
+                continue
+            if judged.get(alert.id) != alert and self._is_confirmed(alert):
+                self._confirmed.add(alert.id)
+            else:
+                self._unconfirmed[alert.id] = alert
+        return [alert for alert in firing if alert.id in self._confirmed]
+
+    def _is_confirmed(self, alert: Alert) -> bool:
+        with self._store.read() as conn:
+
+            def read(since: int, until: int) -> list[Minute]:
+                return minutes_of(conn, alert.series, since=since, until=until)
+
+            last = minutes_of(conn, alert.series, since=alert.began, limit=1)
+            baseline = Baseline(*alert.baseline_sums)
+            return bool(last) and is_confirmed(read, alert.began, last[0][0], baseline)
 
     def update(self, now: float) -> list[Alert]:
         """Judge what has changed, and return the alerts that are firing. Blocks on the store."""
@@ -56,6 +92,7 @@ class AlertUpdater:
             behind = self._refresh(conn, int(now))
             changed = list(self._alert_changes(conn, firing, behind, int(now)))
         self._forget_old(now)
+        self._describer.keep_only(firing.keys() | {alert.series for _, alert in changed})
         if not changed:
             return list(firing.values())
         try:
@@ -128,12 +165,12 @@ class AlertUpdater:
             if old is not None and state.recorded and state.follows(old):
                 alert = _ended(old, state.recorded, newest, is_redefined, now)
                 if alert is None and not _is_described(state.recorded, old):
-                    alert = replace(_described(conn, key, state.recorded, now), id=old.id)
+                    alert = self._describer.describe(conn, key, state.recorded, newest, now, old)
                 if alert is not None:
                     yield state, alert
-            elif not state.recorded and not is_redefined and newest >= now - FRESH_SECONDS:
+            elif not state.recorded and not is_redefined and newest >= now - SILENT_SECONDS:
                 assert state.detector.drop is not None
-                yield state, _described(conn, key, state.detector.drop, now)
+                yield state, self._describer.describe(conn, key, state.detector.drop, newest, now)
 
     def _record(self, conn: Connection, state: SeriesState, alert: Alert) -> None:
         if not state.follows(alerts.latest(conn, state.key)):
@@ -168,28 +205,6 @@ def _is_described(drop: Drop, alert: Alert) -> bool:
     return drop.scored == alert.scored and abs(drop.mean - alert.mean) < 1e-6
 
 
-def _described(conn: Connection, key: SeriesKey, drop: Drop, now: int) -> Alert:
-    by_source = partial(series.query, conn, matching(key), ("version", "model"), scored_only=True)
-    during = by_source(since=max(drop.began, now - 86400), until=now + AHEAD_SECONDS)
-    before = by_source(since=drop.began - 3600, until=drop.began)
-    version, model = (
-        concentrated_in(label, during, before, drop.baseline.mean) for label in ("version", "model")
-    )
-    return Alert(
-        agent=key.agent,
-        dimension=key.dimension,
-        fingerprint=key.fingerprint,
-        began=drop.began,
-        started=drop.started,
-        baseline=drop.baseline.mean,
-        mean=drop.mean,
-        scored=drop.scored,
-        version=version,
-        model=model,
-        baseline_sums=tuple(drop.baseline),
-    )
-
-
 PAUSE_SECONDS = 3
 
 
@@ -212,13 +227,27 @@ class DropWatcher:
 
     def _check(self) -> None:
         now = time.time()
-        firing = {
-            (a.agent, a.dimension): self._shown(a) for a in reversed(self._updater.update(now))
-        }
-        DROPS.show(firing, (key[:2] for key in self._updater.known), self._max_agents)
+        found = self._updater.update(now)
+        firing = {(a.agent, a.dimension): self._shown(a) for a in reversed(found)}
+        confirmed = sorted(self._updater.confirmed(found), key=_clearest_last)
+        pages = {alert.agent: self._page(alert, found) for alert in confirmed}
+        known = (key[:2] for key in self._updater.known)
+        DROPS.show(firing, known, self._max_agents, pages, self._updater.delays())
         LAST_CHECK.set(now)
 
     def _shown(self, alert: Alert) -> ShownDrop:
         figures = (alert.baseline, alert.mean, alert.scored, alert.began)
-        url = f"{self._pages.rstrip('/')}/alerts/{alert.id}"
-        return ShownDrop(*figures, alert.version or "", alert.model or "", url)
+        return ShownDrop(*figures, alert.version or "", alert.model or "", self._url(alert))
+
+    def _page(self, lead: Alert, firing: Sequence[Alert]) -> ShownPage:
+        dimensions = sorted(alert.dimension for alert in firing if alert.agent == lead.agent)
+        return ShownPage(
+            lead.dimension, ", ".join(dimensions), in_words(lead.causes), self._url(lead)
+        )
+
+    def _url(self, alert: Alert) -> str:
+        return f"{self._pages.rstrip('/')}/alerts/{alert.id}"
+
+
+def _clearest_last(alert: Alert) -> tuple[int, bool, int]:
+    return len(alert.causes), alert.dimension != OVERALL, -alert.id

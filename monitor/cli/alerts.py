@@ -33,11 +33,17 @@ def list_alerts(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """List the drops that are firing, then the latest that have ended."""
+    from monitor.alerts.cause import in_words
     from monitor.store import alerts
 
     with open_store(config, data) as (_, store), store.read() as conn:
         found = alerts.firing(conn, agent) + alerts.recent(conn, agent)
-    _print([alert.public() for alert in found], output)
+    rows = [alert.public() for alert in found]
+    if output == "table":  # the version and the model are among the causes
+        for row, alert in zip(rows, found, strict=True):
+            del row["version"], row["model"]
+            row["causes"] = in_words(alert.causes) or alert.version or alert.model
+    _print(rows, output)
 
 
 @app.command()
@@ -93,7 +99,7 @@ def _print(rows: list[dict[str, Any]], output: str) -> None:
         table = Table(*names, box=None, pad_edge=False, caption="Times are UTC.")
         table.caption_justify = "left"
         for row in rows:
-            table.add_row(*(plain(cell, 40) for cell in _cells(row, names)))
+            table.add_row(*(plain(cell, 120) for cell in _cells(row, names)))
         console().print(table)
 
 

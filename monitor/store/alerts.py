@@ -1,7 +1,7 @@
 """Alerts, firing or ended."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -19,9 +19,10 @@ from sqlalchemy import (
 )
 
 from monitor.series import SeriesKey
-from monitor.store import results
+from monitor.store import results, series
 from monitor.store.results import Stored
 from monitor.store.sql import Serial, as_json, lock, metadata
+from scorers import Interaction
 
 AlertEnding = Literal["recovered", "accepted", "redefined", "silent"]
 
@@ -51,6 +52,18 @@ alerts = Table(
 )
 
 
+class Cause(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Something that a drop is concentrated in."""
+
+    kind: str
+    """`version`, `model`, `tool`, `error` or a label's name."""
+    value: str
+    share: float
+    """Of the drop, from 0 to 1."""
+    mix: bool = False
+    """This slice scores as it did before, and has grown."""
+
+
 class Alert(msgspec.Struct, frozen=True, kw_only=True):
     """Times are the starts of minutes, in unix seconds."""
 
@@ -71,6 +84,7 @@ class Alert(msgspec.Struct, frozen=True, kw_only=True):
     version: str | None = None
     """The version that the drop is concentrated in, if there is one; `model` likewise."""
     model: str | None = None
+    causes: list[Cause] = []
     baseline_sums: tuple[float, ...] = ()
     """For the detector, which goes on from these after a restart."""
 
@@ -138,7 +152,10 @@ def accept(conn: Connection, alert_id: int) -> bool:
     alert = get(conn, alert_id)
     if alert is None or alert.ended is not None:
         return False
-    minute = max(int(time.time()) // 60 * 60, alert.started)
+    # In the time of its scores, which may be behind the clock.
+    where = {"agent": alert.agent, "dimension": alert.dimension, "fingerprint": alert.fingerprint}
+    newest = series.query(conn, where, since=alert.started, until=time.time(), step=60, limit=1)
+    minute = newest[0].first if newest else alert.started
     save(conn, msgspec.structs.replace(alert, ended=minute, ending="accepted"))
     return True
 
@@ -150,12 +167,35 @@ def lock_alerts(conn: Connection) -> None:
 
 def save(conn: Connection, alert: Alert) -> Alert:
     """Insert an alert that has no id yet, or else update it."""
-    values = msgspec.structs.asdict(alert) | {"baseline_sums": as_json(alert.baseline_sums)}
+    values = msgspec.structs.asdict(alert) | {
+        "baseline_sums": as_json(alert.baseline_sums),
+        "causes": as_json(alert.causes),
+    }
     if values.pop("id"):
         conn.execute(update(alerts).where(alerts.c.id == alert.id).values(values))
         return alert
     new_id = conn.scalar(alerts.insert().values(values).returning(alerts.c.id))
     return msgspec.structs.replace(alert, id=new_id)
+
+
+def forget_labels(conn: Connection, erased: Iterable[Interaction]) -> None:
+    """Remove these interactions' labels from the causes, unless a stored result still has them."""
+    labels = {(one.agent, *label) for one in erased for label in one.labels.items()}
+    if not labels:
+        return
+    lock_alerts(conn)
+
+    def is_gone(agent: str, cause: Cause) -> bool:
+        if (agent, cause.kind, cause.value) not in labels:
+            return False
+        c, pair = results.results.c, as_json({cause.kind: cause.value})[1:-1]
+        holders = select(c.seq).where(c.agent == agent, c.labels.contains(pair, autoescape=True))
+        return conn.scalar(holders.limit(1)) is None
+
+    for alert in _newest(conn, None, alerts.c.agent.in_({agent for agent, _, _ in labels})):
+        kept = [cause for cause in alert.causes if not is_gone(alert.agent, cause)]
+        if kept != alert.causes:
+            save(conn, msgspec.structs.replace(alert, causes=kept))
 
 
 def expire(conn: Connection, before: float) -> None:
@@ -173,7 +213,13 @@ def _newest(
     )
     rows = conn.execute(query if agent is None else query.where(alerts.c.agent == agent))
     return [
-        Alert(**{**row, "baseline_sums": tuple(msgspec.json.decode(row["baseline_sums"]))})
+        Alert(
+            **{
+                **row,
+                "baseline_sums": tuple(msgspec.json.decode(row["baseline_sums"])),
+                "causes": msgspec.json.decode(row["causes"] or "[]", type=list[Cause]),
+            }
+        )
         for row in rows.mappings()
     ]
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, or_
 
 from monitor.errors import UnavailableError
-from monitor.store import case_members, deferred, ratings, sessions, tombstones
+from monitor.store import alerts, case_members, deferred, ratings, sessions, tombstones
 from monitor.store.cases import cases
 from monitor.store.cases import remove as remove_cases
 from monitor.store.database import Store
@@ -63,6 +63,7 @@ def forget(
             sessions.remove(conn, session_id, agent)
             other += deferred.forget(conn, [session_key(session_id)], agent)
         sessions.after_erasure(conn, [entry.result.interaction for entry in found])
+        alerts.forget_labels(conn, [entry.result.interaction for entry in found])
         case_count = remove_cases(conn, or_(*copies), *whose)
         case_members.forget(conn, erased, session_id, agent)
         other += conn.execute(delete(unscored).where(unscored.c.trace_id.in_(erased))).rowcount

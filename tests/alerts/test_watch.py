@@ -94,6 +94,44 @@ def test_an_accepted_drop_is_the_new_normal(store):
     assert worse.baseline == pytest.approx(0.7, abs=0.05)
 
 
+@pytest.mark.parametrize("delay", [0, 5 * 3600])
+@pytest.mark.parametrize("rate", [3, 40])
+def test_a_further_fall_right_after_accepting_raises_a_new_alert(store, rate, delay):
+    last, watch = this_minute() - delay, AlertUpdater(store)
+    minutes = simulate((200, GOOD), (40, passes(0.7)), rate=rate, last=last - 1800)
+    write(store, minutes[:200])
+    for minute in minutes[200:]:
+        write(store, [minute])
+        if firing := update(watch):
+            break
+    with store.write() as conn:
+        assert alerts.accept(conn, firing[0].id)
+    write(store, simulate((30, passes(0.25)), rate=rate, last=minute[0] + 1800))
+    (worse,) = update(watch)
+    assert worse.id != firing[0].id
+    assert worse.mean < 0.4 < worse.baseline
+
+
+@pytest.mark.parametrize(("hours", "raised"), [(1.5, 1), (12, 1), (30, 0)])
+def test_old_timestamps_raise_alerts_for_a_day_and_always_show_as_a_delay(store, hours, raised):
+    watch = AlertUpdater(store)
+    write(store, simulate((200, GOOD), (10, BAD), last=this_minute() - int(hours * 3600)))
+    assert len(update(watch)) == raised
+    assert watch.delays() == {"bot": pytest.approx(hours * 3600, abs=120)}
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_drop_begins_no_earlier_than_the_release_that_it_blames(store, seed):
+    minutes = simulate((200, GOOD), (15, passes(0.7)), seed=seed)
+    minutes[199] = (minutes[199][0], [0.0] * 2 + [1.0] * 8)  # by chance
+    write(store, minutes[:200], version="v1")
+    write(store, minutes[200:], version="v2")
+    (alert,) = update(AlertUpdater(store))
+    assert alert.version == "v2"
+    assert alert.began >= minutes[200][0]
+    assert alert.scored == sum(len(xs) for start, xs in minutes if start >= alert.began)
+
+
 def test_a_new_definition_starts_a_new_baseline_and_ends_the_old_alert(store):
     minutes = simulate((200, GOOD), (10, BAD), (20, passes(0.2)))
     watch = AlertUpdater(store)

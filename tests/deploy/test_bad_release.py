@@ -85,9 +85,12 @@ def test_a_bad_release_reaches_slack_and_fills_the_dashboard(tmp_path):
 
         prometheus.wait('agent_monitor_score_count{version="v2"}', seconds=120)
         text = wait_for(lambda: slack.told("in version v2"), 120, lambda: slack.texts)
-        assert "dropped for support-bot. The mean fell from" in text
+        assert re.match(r"support-bot is scoring lower\. .* The mean \w+ fell from", text)
         page = re.search(rf"<http://localhost:{demo.port}(/alerts/\d+)\|", text)[1]
         assert "/interactions/" in demo.http.get(page).text
+        assert f"{page}#runbook|What to do>" in text
+        assert 'id="runbook"' in demo.http.get(page).text
+        assert sum("is scoring lower" in each for each in slack.texts) == 1
 
         wait_for(lambda: not empty_panels(prometheus), 60, lambda: empty_panels(prometheus))
         for path in set(re.findall(r'\$\{monitor:raw\}([^"]*)', json.dumps(panels()))):

@@ -59,4 +59,6 @@ def test_grafanas_rules_point_at_what_is_provisioned():
         assert query["datasourceUid"] == sources["datasources"][0]["uid"]
         assert condition["refId"] == rule["condition"]
         assert re.fullmatch(r"[\w-]{1,40}", rule["uid"])
+        linked = rule["annotations"]["__dashboardUid__"], rule["annotations"]["__panelId__"]
+        assert linked == (rule["dashboardUid"], str(rule["panelId"]))
         assert "| query" not in str(rule["annotations"])

@@ -33,12 +33,28 @@ class ShownDrop(NamedTuple):
     url: str
 
 
+class ShownPage(NamedTuple):
+    """An agent's confirmed drops, told by the one whose causes are clearest."""
+
+    dimension: str
+    dimensions: str
+    cause: str
+    url: str
+
+
 class DropMetrics(Collector):
     def __init__(self) -> None:
         self._shown: dict[Labels, ShownDrop | None] = {}
+        self._pages: dict[str, ShownPage | None] = {}
+        self._delays: dict[str, float] = {}
 
     def show(
-        self, firing: Mapping[Labels, ShownDrop], known: Iterable[Labels], max_agents: int
+        self,
+        firing: Mapping[Labels, ShownDrop],
+        known: Iterable[Labels],
+        max_agents: int,
+        pages: Mapping[str, ShownPage],
+        delays: Mapping[str, float],
     ) -> None:
         """Agents with a drop get their own label first; past the cap they fold into `other`."""
         entries = [*chain(firing.items(), ((labels, None) for labels in known))]
@@ -46,7 +62,13 @@ class DropMetrics(Collector):
         shown: dict[Labels, ShownDrop | None] = {}
         for (agent, dimension), drop in entries:
             shown.setdefault((agent if agent in named else OTHER, dimension), drop)
-        self._shown = shown
+        paged: dict[str, ShownPage | None] = {agent: None for agent, _ in shown}
+        paged |= {agent if agent in named else OTHER: page for agent, page in pages.items()}
+        self._shown, self._pages = shown, paged
+        self._delays = {
+            agent if agent in named else OTHER: delays[agent]
+            for agent in sorted(delays, key=delays.__getitem__)
+        }
 
     def collect(self) -> Iterable[Metric]:
         name, by_series = "agent_monitor_score_drop", ["agent", "dimension"]
@@ -66,7 +88,30 @@ class DropMetrics(Collector):
                 info.add_metric([*labels, *(getattr(drop, field) for field in _DETAILS)], 1)
                 for field, family in figures.items():
                     family.add_metric(labels, getattr(drop, field))
-        return firing_gauge, info, *figures.values()
+        return firing_gauge, info, *figures.values(), *self._by_agent()
+
+    def _by_agent(self) -> Iterable[Metric]:
+        name = "agent_monitor_confirmed_drop"
+        confirmed = GaugeMetricFamily(
+            name, "1 while an agent has a drop that is certain enough to page.", labels=["agent"]
+        )
+        info = GaugeMetricFamily(
+            f"{name}_info",
+            "The dimensions of a confirmed drop, its cause in words, and its page.",
+            labels=["agent", *ShownPage._fields],
+        )
+        delay = GaugeMetricFamily(
+            "agent_monitor_score_delay_seconds",
+            "The age of an agent's newest score by its timestamp, while scores are being stored.",
+            labels=["agent"],
+        )
+        for agent, page in self._pages.items():
+            confirmed.add_metric([agent], page is not None)
+            if page is not None:
+                info.add_metric([agent, *page], 1)
+        for agent, seconds in self._delays.items():
+            delay.add_metric([agent], seconds)
+        return confirmed, info, delay
 
 
 DROPS = DropMetrics()

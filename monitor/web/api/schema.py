@@ -1,6 +1,6 @@
 """What the API's routes share: bounded JSON bodies, msgspec replies, and their OpenAPI models."""
 
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from functools import cache
 from types import UnionType
 from typing import Any, Generic, TypeVar, Union, get_args, get_origin
@@ -55,10 +55,22 @@ class _JsonRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
-        async def with_body(request: Request) -> Response:
-            return await handle(await _JsonRequest.read(request))
+        known = sorted(self._query_names())
 
-        return handle if self.body_field is None else with_body
+        async def checked(request: Request) -> Response:
+            # A misspelt filter that was ignored would give a wrong list in silence.
+            for name in request.query_params:
+                if name not in known:
+                    takes = ", ".join(known) or "none"
+                    raise InputError(f"{name[:64]}: no such parameter; this route takes {takes}")
+            has_body = self.body_field is not None
+            return await handle(await _JsonRequest.read(request) if has_body else request)
+
+        return checked
+
+    def _query_names(self) -> Iterator[str]:
+        for field in self.dependant.query_params:
+            yield from getattr(field.field_info.annotation, "model_fields", [field.alias])
 
 
 def new_router(tag: str) -> APIRouter:

@@ -6,6 +6,47 @@ groups:
   folder: Agent monitor
   interval: 30s
   rules:
+  - uid: AgentGotWorse
+    title: AgentGotWorse
+    condition: firing
+    data:
+    - refId: query
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: query
+        datasource:
+          type: prometheus
+          uid: prometheus
+        expr: max by (agent) (max_over_time(agent_monitor_confirmed_drop[2m])) == 1
+        instant: true
+        range: false
+    - refId: firing
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: math
+        expression: is_number($query)
+    noDataState: OK
+    execErrState: Error
+    dashboardUid: agent-monitor
+    panelId: 1
+    for: 0s
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ $labels.agent }} is scoring lower'
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
+      runbook: docs/runbook.md#agentgotworse
   - uid: AgentScoreDrop
     title: AgentScoreDrop
     condition: firing
@@ -41,9 +82,11 @@ groups:
     panelId: 1
     for: 0s
     labels:
-      severity: critical
+      severity: info
     annotations:
       summary: '{{ $labels.dimension }} dropped for {{ $labels.agent }}'
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentscoredrop
   - uid: AgentScoreUnderFloor
     title: AgentScoreUnderFloor
@@ -85,6 +128,8 @@ groups:
       severity: warning
     annotations:
       summary: The mean {{ $labels.dimension }} of {{ $labels.agent }} is under its floor
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentscoreunderfloor
   - uid: AgentTrafficStopped
     title: AgentTrafficStopped
@@ -126,7 +171,50 @@ groups:
       severity: warning
     annotations:
       summary: Nothing from {{ $labels.agent }} was scored for half an hour
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agenttrafficstopped
+  - uid: AgentScoresLate
+    title: AgentScoresLate
+    condition: firing
+    data:
+    - refId: query
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: query
+        datasource:
+          type: prometheus
+          uid: prometheus
+        expr: min by (agent) (min_over_time(agent_monitor_score_delay_seconds[10m])) > 1800
+        instant: true
+        range: false
+    - refId: firing
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: math
+        expression: is_number($query)
+    noDataState: OK
+    execErrState: Error
+    dashboardUid: agent-monitor
+    panelId: 1
+    for: 15m
+    labels:
+      severity: warning
+    annotations:
+      summary: The newest scores of {{ $labels.agent }} are dated over half an hour ago
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
+      runbook: docs/runbook.md#agentscoreslate
   - uid: AgentDimensionSkipped
     title: AgentDimensionSkipped
     condition: firing
@@ -173,6 +261,8 @@ groups:
     annotations:
       summary: '{{ $labels.dimension }} is skipped far more than usual for {{ $labels.agent
         }}'
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentdimensionskipped
   - uid: AgentMonitorScorerErrors
     title: AgentMonitorScorerErrors
@@ -214,6 +304,8 @@ groups:
       severity: warning
     annotations:
       summary: '{{ $labels.dimension }} cannot be scored for {{ $labels.agent }}'
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorscorererrors
   - uid: AgentMonitorJudgeErrors
     title: AgentMonitorJudgeErrors
@@ -254,6 +346,8 @@ groups:
       severity: warning
     annotations:
       summary: Over a quarter of the calls to the judge fail
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorjudgeerrors
   - uid: AgentMonitorJudgeRefused
     title: AgentMonitorJudgeRefused
@@ -294,6 +388,8 @@ groups:
       severity: warning
     annotations:
       summary: 'The judge''s provider refuses calls: {{ $labels.reason }}'
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorjudgerefused
   - uid: AgentMonitorJudgeBudgetExhausted
     title: AgentMonitorJudgeBudgetExhausted
@@ -334,6 +430,8 @@ groups:
       severity: warning
     annotations:
       summary: 'The judge has used up its budget: {{ $labels.reason }}'
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorjudgebudgetexhausted
   - uid: AgentMonitorJudgeBacklog
     title: AgentMonitorJudgeBacklog
@@ -374,6 +472,8 @@ groups:
       severity: warning
     annotations:
       summary: The judge's {{ $labels.lane }} queue keeps growing
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorjudgebacklog
   - uid: AgentMonitorInboxBacklog
     title: AgentMonitorInboxBacklog
@@ -414,6 +514,8 @@ groups:
       severity: warning
     annotations:
       summary: Scoring on {{ $labels.instance }} is falling behind its senders
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorinboxbacklog
   - uid: AgentMonitorSlowScorer
     title: AgentMonitorSlowScorer
@@ -453,6 +555,8 @@ groups:
       severity: warning
     annotations:
       summary: The scorers of {{ $labels.agent }} are falling behind its traffic
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorslowscorer
   - uid: AgentMonitorDeadLetters
     title: AgentMonitorDeadLetters
@@ -492,6 +596,8 @@ groups:
       severity: warning
     annotations:
       summary: An internal error on {{ $labels.instance }} kept data from being stored
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitordeadletters
   - uid: AgentMonitorStoreFull
     title: AgentMonitorStoreFull
@@ -531,6 +637,8 @@ groups:
       severity: warning
     annotations:
       summary: The store is at its size limit, and {{ $labels.kind }} go early
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorstorefull
   - uid: AgentMonitorKafkaBacklog
     title: AgentMonitorKafkaBacklog
@@ -571,6 +679,8 @@ groups:
       severity: warning
     annotations:
       summary: The lag on {{ $labels.topic }} keeps growing
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorkafkabacklog
   - uid: AgentMonitorSplitTraces
     title: AgentMonitorSplitTraces
@@ -611,6 +721,8 @@ groups:
     annotations:
       summary: 'Traces are split between replicas and not scored: set partition_traces_by_id
         and partition_logs_by_trace_id in the Collector''s Kafka exporter'
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorsplittraces
   - uid: AgentMonitorUnreadableTraffic
     title: AgentMonitorUnreadableTraffic
@@ -652,6 +764,8 @@ groups:
       severity: warning
     annotations:
       summary: 'Much of the traffic cannot be scored: {{ $labels.reason }}'
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitorunreadabletraffic
   - uid: AgentMonitorDown
     title: AgentMonitorDown
@@ -692,4 +806,6 @@ groups:
       severity: critical
     annotations:
       summary: The monitor is down, not ready or not checking for drops
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
       runbook: docs/runbook.md#agentmonitordown

@@ -1,0 +1,75 @@
+"""What kind of failure a score reports, told in words that its recurrences share."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from monitor.series import OUTCOME_FINGERPRINT
+from scorers import Score
+from scorers.text import excerpt
+
+MAX_SUMMARY = 120
+_READ_LENGTH = 400
+_BLANK = "…"
+
+_QUOTED_CALL = re.compile(r"([^\s:(]{1,200})(: |\()")
+_MESSAGE_IN_JSON = re.compile(r'"(?:message|msg|error|detail|reason)": ?"((?:[^"\\]|\\.)+)')
+_UNSUPPORTED = re.compile(
+    r"not supported by the sources: (an id|the (?:number|amount|date|time|name))?"
+)
+_STATUS = re.compile(
+    r"(?i:\b(?:http|status|code|error|returned)\W{1,3})([45]\d\d)\b|\b([45]\d\d) (?=[A-Z][a-z])"
+    r"|^([45]\d\d)\b"
+)
+_QUOTATION = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|`[^`]*`|“[^”]*”)""")
+_WORD = re.compile(r"[^\s,;()\[\]{}=]+")
+_VARIES = re.compile(r"[\d@]|://|^/")
+_BLANKS = re.compile(rf"{_BLANK}(?:[\s,]*{_BLANK})+")
+
+
+class FailureKind(NamedTuple):
+    tool: str
+    """Empty if the failure is not about one tool."""
+    summary: str
+    """Empty where the reasoning is free text, as a judge's or a user's is."""
+    is_error: bool = False
+    """The summary is the error that the tool or the run gave."""
+
+
+def kind_of_failure(score: Score) -> FailureKind:
+    """Reads a failing score's first reason and its evidence."""
+    reason = score.reasoning[:_READ_LENGTH].partition("; ")[0]
+    if unsupported := _UNSUPPORTED.search(reason):
+        claim = unsupported[1] or "a claim"
+        return FailureKind("", f"{claim} is not supported by the sources")
+    if score.model or score.fingerprint == OUTCOME_FINGERPRINT:
+        return FailureKind("", "")
+    evidence = score.evidence[0][:_READ_LENGTH] if score.evidence else ""
+    if reason == "the run failed" and evidence:
+        return FailureKind("", _error(evidence), is_error=True)
+    call = _QUOTED_CALL.match(evidence)
+    if call is None or call[1] not in reason:
+        return FailureKind("", _without_ids(reason))
+    tool = call[1]
+    if call[2] == ": " and reason.startswith(f"{tool} "):
+        return FailureKind(tool, _error(evidence[call.end() :]), is_error=True)
+    # The tool's name may hold digits, and is no id.
+    return FailureKind(tool, _without_ids(reason.replace(tool, "{tool}")).replace("{tool}", tool))
+
+
+def _error(text: str) -> str:
+    message = _MESSAGE_IN_JSON.search(text)
+    return _without_ids((message[1] if message else text).removeprefix("Error: "))
+
+
+@lru_cache(1024)
+def _without_ids(text: str) -> str:
+    """Quotations, numbers, ids and addresses become an ellipsis. An HTTP status stays."""
+    statuses = {code for found in _STATUS.findall(text) for code in found}
+
+    def kept(word: re.Match[str]) -> str:
+        is_fixed = word[0].strip(".:") in statuses or not _VARIES.search(word[0])
+        return word[0] if is_fixed else _BLANK
+
+    blanked = _WORD.sub(kept, _QUOTATION.sub(_BLANK, text))
+    return excerpt(_BLANKS.sub(_BLANK, blanked).replace("\0", ""), MAX_SUMMARY)
