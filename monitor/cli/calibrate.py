@@ -60,6 +60,15 @@ def _print_label(label: "LabelReport") -> None:
         out.print(plain(f"{check.dimension}: {figures}; {check.verdict}"))
     if label.dimensions:
         out.print(_scorers(label.dimensions))
+        _print_settings(label.dimensions)
+
+
+def _print_settings(dimensions: "list[DimensionAgreement]") -> None:
+    better = {one.dimension: one.suggested_threshold for one in dimensions}
+    lines = [f"  {name}: {{threshold: {new.value:g}}}" for name, new in better.items() if new]
+    if lines:
+        heading = "To try a suggested threshold, put it in your config file and restart:"
+        console().print(*map(plain, [heading, "dimensions:"]), *lines, sep="\n", markup=False)
 
 
 def _scorers(dimensions: "list[DimensionAgreement]") -> "Table":
@@ -84,6 +93,7 @@ def _print(report: "Calibration") -> None:
     out.print(
         "People fail answers for many reasons, so a scorer of one narrow fault has low recall."
     )
+    _print_settings(report.dimensions)
 
     raters = _table("scale", "n", "alpha", "same verdict", "")
     for scale in report.between_raters:

@@ -22,6 +22,7 @@ def load_config(path: Path | None = None, overrides: dict[str, Any] | None = Non
         config = Config.model_validate(_merged(_merged(written, _environment()), overrides or {}))
         config._folder = path.parent if path else Path()
         _ = config.redactor, config.active_dimensions
+        config.check_scales()
     except ValidationError as error:
         raise _placed(SettingError.first_of(error), path, tree) from None
     except SettingError as error:

@@ -1,6 +1,7 @@
 """The whole config, and the evaluator that `serve`, `score` and `test` all get from it."""
 
 import re
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from scorers import Dimension, Evaluator
 from scorers.dimension import BuiltinScorer, Scope
 from scorers.interaction import ToolKind
 from scorers.redaction import Redactor, UnknownKindError
-from scorers.registry import DEFAULT_DIMENSIONS, DEFAULT_SESSION_DIMENSIONS
+from scorers.registry import DEFAULT_DIMENSIONS, DEFAULT_SESSION_DIMENSIONS, SCORERS
 
 FEEDBACK, HUMAN = "feedback", "human"
 """The dimensions on which an end user and a rater score an interaction."""
@@ -119,6 +120,23 @@ class Config(Section):
             return Evaluator(self.active_dimensions, judge)
         turn_weights = {dimension.name: dimension.weight for dimension in self.active_dimensions}
         return Evaluator(self.session_dimensions, judge, turn_weights)
+
+    def check_scales(self) -> None:
+        """Raises SettingError if a scale lists a dimension that does not exist."""
+        known = {
+            *SCORERS,
+            *DEFAULT_DIMENSIONS,
+            *DEFAULT_SESSION_DIMENSIONS,
+            *self.dimensions,
+            OVERALL,
+        }
+        for scale_name, scale in self.review.scales.items():
+            for name in scale.dimensions:
+                if name not in known:
+                    close = get_close_matches(name, known, 1)
+                    hint = f"; did you mean {close[0]}?" if close else ""
+                    where = ("review", "scales", scale_name, "dimensions")
+                    raise SettingError(where, f"there is no dimension {name!r}{hint}")
 
     def _dimension(self, name: str, entry: DimensionConfig) -> Dimension:
         where = ("dimensions", name)

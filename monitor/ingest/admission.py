@@ -1,6 +1,7 @@
 """What HTTP and gRPC share: check a request, then put it in the inbox."""
 
 import asyncio
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -22,6 +23,7 @@ from monitor.formats.records import RETRY_SECONDS
 from monitor.ingest.inbox.reader import decode_entry
 from monitor.ingest.inbox.segments import BodyKind, InboxEntry
 from monitor.ingest.inbox.writer import Inbox
+from monitor.logs import should_log
 from monitor.scoring.pipeline import PIECE_OUTCOMES, Payload
 
 RETRY_AFTER_SECONDS = 1
@@ -32,6 +34,16 @@ REMEMBERED_BODIES = 20_000
 T = TypeVar("T")
 
 _ACCEPTED, _INVALID, _UNAVAILABLE = map(REQUESTS.labels, ("accepted", "invalid", "unavailable"))
+_UNAUTHORIZED = REQUESTS.labels("unauthorized")
+
+log = logging.getLogger(__name__)
+
+
+def count_unauthorized(cause: str) -> None:
+    """Exporters rarely show such a refusal to anyone, so it has to be seen here."""
+    _UNAUTHORIZED.inc()
+    if should_log(cause):
+        log.warning("an ingest request was refused: %s", cause)
 
 
 def otlp_response(signal: Signal, export: Export) -> Message:

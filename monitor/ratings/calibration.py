@@ -1,7 +1,7 @@
 """How far each automated dimension agrees with people's ratings."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from itertools import combinations, groupby, pairwise, zip_longest
 from typing import Literal, NamedTuple
 
@@ -11,9 +11,11 @@ from msgspec.structs import replace
 from monitor.config import Config
 from monitor.config.root import FEEDBACK
 from monitor.ratings.agreement import Confusion, Estimate, alpha, kappa, kappa_estimate, proportion
+from monitor.ratings.scales import configured_name, with_distinct_scales
 from monitor.series import OUTCOME_FINGERPRINT, OVERALL, overall_score
 from monitor.store import Connection, ratings
-from monitor.store.ratings import Rating
+from monitor.store.ratings import InteractionKey, Rating
+from monitor.store.ratings.raters import identity
 from scorers import Dimension, Interaction, Score
 from scorers.evaluator import summarize, with_scores
 
@@ -93,14 +95,19 @@ class _Pair(NamedTuple):
 
 
 def calibration(
-    conn: Connection, config: Config, agent: str | None = None, sample: SampleChoice = "all"
+    conn: Connection,
+    config: Config,
+    agent: str | None = None,
+    sample: SampleChoice = "all",
+    hidden: Set[InteractionKey] = frozenset(),
 ) -> Calibration:
+    given = with_distinct_scales(list(ratings.listing(conn, agent=agent, hidden=hidden)))
     by_interaction: defaultdict[tuple[str, str], dict[str, Rating]] = defaultdict(dict)
     uniform = set()
-    for rating in sorted(ratings.listing(conn, agent=agent), key=lambda one: one.completed_at):
+    for rating in sorted(given, key=lambda one: one.completed_at):
         key = rating.agent, rating.interaction_id
         if rating.uniform or sample == "all":
-            by_interaction[key][rating.rater.casefold()] = rating  # the last
+            by_interaction[key][identity(rating.rater)] = rating  # the last
         if rating.uniform:
             uniform.add(key)
     rated = [list(each.values()) for each in by_interaction.values()]
@@ -113,7 +120,7 @@ def calibration(
         one.input = (texts[one.task_id].input or "")[:EXCERPT] if one.task_id in texts else ""
     between = [_between_raters(scale, rated) for scale in scales]
     notes = _notes(len(rated), len(uniform), between)
-    raters = len({rating.rater.casefold() for rating in every})
+    raters = len({identity(rating.rater) for rating in every})
     return Calibration(len(every), len(rated), len(uniform), raters, notes, dimensions, between)
 
 
@@ -153,6 +160,13 @@ def _notes(rated: int, uniform: int, between: Sequence[RaterAgreement]) -> list[
         )
     if rated and not any(scale.interactions for scale in between):
         notes.append("No interaction has two raters, so agreement between raters is unknown.")
+    if changed := sorted(
+        {configured_name(one.scale) for one in between if one.scale != configured_name(one.scale)}
+    ):
+        notes.append(
+            f"The labels of {', '.join(changed)} have changed. Points on the earlier labels are "
+            "kept apart, under the number of their last batch."
+        )
     return notes
 
 
@@ -219,7 +233,8 @@ def _of_one_definition(
 def _scales_for(dimension: str, rated_scales: list[str], config: Config) -> list[str]:
     """Its own scales if it has any, and otherwise all."""
     named = [n for n, scale in config.review.scales.items() if dimension in scale.dimensions]
-    return [name for name in rated_scales if name == dimension or name in named] or rated_scales
+    own = [name for name in rated_scales if configured_name(name) in (dimension, *named)]
+    return own or rated_scales
 
 
 def _pair(name: str, scales: list[str], of_one: Sequence[Rating]) -> _Pair | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from monitor.ratings.scales import with_distinct_scales
 from monitor.store.ratings import Rating
 
 MAX_CELL = 32_000
@@ -14,6 +15,8 @@ MAX_CELL = 32_000
 
 _LABELS = ("task_id", "batch_id", "uniform", "interaction_id", "agent", "version", "rater")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_FORMULA_WITHIN = re.compile(r'(?<=[;\t\r\n])(?=(?:[^\S\t\r\n]|")*+[=+\-@＝＋－＠])')
+"""Where the separator is a semicolon or a tab, our quotes are ignored and a cell starts here."""
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -23,11 +26,15 @@ def as_json_lines(ratings: Iterable[Rating]) -> bytes:
 
 def as_csv(ratings: Iterable[Rating]) -> bytes:
     """With a byte order mark, without which Excel does not read it as UTF-8."""
-    rows = [_row(rating) for rating in ratings]
-    scales = dict.fromkeys(name for row in rows for name in row if name.startswith("score_"))
+    rows = [_row(rating) for rating in with_distinct_scales(list(ratings))]
+    columns = dict.fromkeys(name for row in rows for name in row)
+    scores = [name for name in columns if name.startswith("score_")]
+    meanings = [name for name in columns if name.startswith(("label_", "out_of_"))]
     rest = ["feedback", "completed_at", "seconds_spent", "case_id", "input", "output"]
     out = io.StringIO()
-    writer = csv.DictWriter(out, [*_LABELS, *scales, *rest], quoting=csv.QUOTE_NONNUMERIC)
+    writer = csv.DictWriter(
+        out, [*_LABELS, *scores, *rest, *meanings], quoting=csv.QUOTE_NONNUMERIC
+    )
     writer.writeheader()
     writer.writerows(rows)
     return out.getvalue().encode("utf-8-sig")
@@ -38,13 +45,18 @@ def _row(rating: Rating) -> dict[str, object]:
     row = {
         name: getattr(rating, name) for name in (*_LABELS, "feedback", "seconds_spent", "case_id")
     }
-    row |= {f"score_{name}": point for name, point in rating.scores.items()}
+    for name, point in rating.scores.items():
+        labels = rating.scales[name].labels
+        row[f"score_{name}"] = point
+        row[f"label_{name}"] = labels[point - 1]
+        row[f"out_of_{name}"] = len(labels)
     row |= {"input": rating.interaction.input, "output": rating.interaction.output}
     row["completed_at"] = rating.completed_at.isoformat(timespec="seconds")
     return {name: _inert(value) if isinstance(value, str) else value for name, value in row.items()}
 
 
 def _inert(text: str) -> str:
-    units = _CONTROL.sub("\ufffd", text[: MAX_CELL + 1]).encode("utf-16-le")
+    text = _FORMULA_WITHIN.sub("'", _CONTROL.sub("\ufffd", text[: MAX_CELL + 1]))
+    units = text.encode("utf-16-le")
     text = units[: 2 * MAX_CELL].decode("utf-16-le", "ignore") + "…" * (len(units) > 2 * MAX_CELL)
     return f"'{text}" if _FORMULA.match(text) else text

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from monitor.config.root import HUMAN
 from monitor.store import Connection, ratings, samples, sessions
 from monitor.store.ratings import Rating
+from monitor.store.ratings.raters import identity
 from monitor.store.search import Filter
 from monitor.store.sql import as_key
 from scorers import Interaction, Score
@@ -60,7 +61,7 @@ def _rated(conn: Connection, agent: str | None) -> Iterator[Labelled]:
     by_rater: defaultdict[tuple[str, str], dict[str, Rating]] = defaultdict(dict)
     every = ratings.listing(conn, agent=agent, with_text=True)
     for rating in sorted(every, key=lambda one: one.completed_at):
-        by_rater[rating.agent, rating.interaction_id][rating.rater.casefold()] = rating
+        by_rater[rating.agent, rating.interaction_id][identity(rating.rater)] = rating
     for key, given in reversed(by_rater.items()):
         first, against = next(iter(given.values())), sum(bool(one.low) for one in given.values())
         yield Labelled(*key, 2 * against < len(given), first.automated, first.interaction)

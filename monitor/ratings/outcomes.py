@@ -1,6 +1,6 @@
 """How far the scorers agree with each kind of label, and whether one could be learned from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from datetime import UTC, datetime
 
 from msgspec import Struct, structs
@@ -18,7 +18,7 @@ from monitor.ratings.calibration import (
 from monitor.ratings.labels import Labelled, labelled, scope_of
 from monitor.ratings.readiness import ADVISED_LABELS, MIN_OF_EACH, lack_of_labels
 from monitor.store import Connection, outcome_names
-from monitor.store.ratings import Rating
+from monitor.store.ratings import InteractionKey, Rating
 from scorers.dimension import Scope
 from scorers.learned import Learned
 
@@ -56,10 +56,14 @@ class CalibrationReport(Calibration):
 
 
 def calibration_report(
-    conn: Connection, config: Config, agent: str | None, sample: SampleChoice
+    conn: Connection,
+    config: Config,
+    agent: str | None,
+    sample: SampleChoice,
+    hidden: Set[InteractionKey] = frozenset(),
 ) -> CalibrationReport:
-    """`sample` chooses among people's ratings, and has no bearing on the other labels."""
-    of_ratings = structs.asdict(calibration(conn, config, agent, sample))
+    """`sample` and `hidden` choose among people's ratings, and leave the other labels alone."""
+    of_ratings = structs.asdict(calibration(conn, config, agent, sample, hidden))
     return CalibrationReport(**of_ratings, labels=_label_reports(conn, config, agent))
 
 

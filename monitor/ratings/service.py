@@ -16,8 +16,17 @@ from monitor.errors import ConflictError, InputError, NotFoundError
 from monitor.formats.bodies import Body
 from monitor.ratings.selection import STRATEGIES, Strategy, candidate, pick
 from monitor.store import Connection, Store, results, search
-from monitor.store.ratings import Answer, assignments, moment, sampling
-from monitor.store.ratings.assignments import RatingBatch, Scale, Task
+from monitor.store.ratings import (
+    Answer,
+    InteractionKey,
+    Scale,
+    assignments,
+    moment,
+    remove_batch,
+    sampling,
+)
+from monitor.store.ratings.assignments import RatingBatch, Task
+from monitor.store.ratings.raters import identity, yet_to_rate
 from monitor.store.sql import as_key, chunks, lock
 from scorers import Score
 from scorers.redaction import Redactor
@@ -26,6 +35,8 @@ POOL = 500
 """Edge cases are picked among this many random interactions and as many random failures."""
 
 MAX_FEEDBACK = 20_000
+REPEAT_SECONDS = 5
+"""Within this time, the same form again is a double click."""
 
 Rater = Annotated[str, Field(pattern=r"\S", max_length=100)]
 
@@ -44,6 +55,15 @@ class Submission(Body):
     rater: Rater
     scores: dict[str, int]
     feedback: Annotated[str, Field(max_length=MAX_FEEDBACK)] = ""
+
+
+class Unratable(Body):
+    rater: Rater
+    feedback: Annotated[str, Field(max_length=MAX_FEEDBACK)] = ""
+
+
+def is_rater_of(task: Task, rater: str) -> bool:
+    return task.rater is not None and identity(task.rater) == identity(_name(rater))
 
 
 class RatingService:
@@ -71,16 +91,21 @@ class RatingService:
         with self._store.read() as conn:
             return assignments.is_held_by(conn, task_id, _name(rater))
 
-    def create_batch(self, plan: BatchPlan) -> RatingBatch:
-        raters = list({name.casefold(): name for name in map(_name, plan.raters)}.values())
+    def hidden_from(self, rater: str) -> set[InteractionKey]:
+        """The interactions whose scores and ratings would bias what this rater has yet to do."""
+        with self._store.read() as conn:
+            return yet_to_rate(conn, _name(rater))
+
+    def create_batch(self, plan: BatchPlan, form_shown_at: float | None = None) -> RatingBatch:
+        """A form that is sent twice in a moment gives the same batch both times."""
+        raters = list({identity(name): name for name in map(_name, plan.raters)}.values())
         if 0 < len(raters) < plan.ratings_each:
             raise InputError(f"{plan.ratings_each} ratings each need as many raters, or none named")
+        now = time.time()
         agent = as_key(self._redactor.identifier(plan.agent)) if plan.agent else None
         with self._store.read() as conn:
             reasons, uniform = self._choose(conn, plan, agent)
             found = [entry for entry in search.load(conn, list(reasons)) if entry.text_kept]
-        if not found:
-            raise ConflictError("no interaction fits that has its text and is not in a batch yet")
         random.shuffle(found)  # a task's place must not tell why it was chosen
         turns = cycle(raters or [None])
         chosen = [
@@ -93,14 +118,29 @@ class RatingService:
             strategy=plan.strategy,
             uniform=uniform,
             agent=agent,
-            created_at=moment(time.time()),
+            created_at=moment(now),
             scales={
                 name: Scale(scale.question, scale.labels, scale.highest_failing)
                 for name, scale in self._config.review.scales.items()
             },
         )
         with self._changing() as conn:
+            if form_shown_at is not None:
+                since = max(form_shown_at, now - REPEAT_SECONDS)
+                if first := assignments.made_like(conn, batch, since):
+                    return self._batch(conn, first)
+            if not chosen:
+                raise ConflictError(
+                    "no interaction fits that has its text and is not in a batch yet"
+                )
             return self._batch(conn, assignments.insert_batch(conn, batch, chosen))
+
+    def delete_batch(self, batch_id: int) -> RatingBatch:
+        """Remove it with its tasks and ratings, and return it as it was. Its cases stay."""
+        with self._changing() as conn:
+            batch = self._batch(conn, batch_id)
+            remove_batch(conn, batch_id)
+            return batch
 
     def claim(self, batch_id: int, rater: str, after_item: int = 0) -> Task | None:
         """Start the rater's next task, or give back the one in hand. None if none is left."""
@@ -131,11 +171,17 @@ class RatingService:
             return self._task(conn, task_id)
 
     def submit(self, task_id: int, submission: Submission) -> Task:
+        """The same rating again, as after a double click, changes nothing and is no error."""
         with self._changing() as conn:
-            task = self._held(conn, task_id, submission.rater)
+            task = self._task(conn, task_id)
+            feedback = self._redacted(task, submission.feedback)
+            if task.result and is_rater_of(task, submission.rater):
+                saved = task.result.rating
+                if (saved.scores, saved.feedback) == (submission.scores, feedback):
+                    return task
+            self._held(conn, task_id, submission.rater)
             scales = self._batch(conn, task.batch_id).scales
             points = _checked(submission.scores, scales)
-            feedback = self._redactor.start(task.interaction).text(submission.feedback.strip())
             low = [name for name, point in points.items() if point <= scales[name].low]
             case_id = None
             if low:
@@ -148,6 +194,18 @@ class RatingService:
             answer = Answer(points, low, feedback, case_id)
             assignments.complete(conn, task, answer, scores, time.time())
             return self._task(conn, task_id)
+
+    def mark_unratable(self, task_id: int, report: Unratable) -> Task:
+        """Close a task without a rating. Its rater is not offered the interaction again."""
+        with self._changing() as conn:
+            task = self._task(conn, task_id)
+            if task.status != "unratable" or not is_rater_of(task, report.rater):
+                self._held(conn, task_id, report.rater)
+                assignments.close_as_unratable(conn, task_id, self._redacted(task, report.feedback))
+            return self._task(conn, task_id)
+
+    def _redacted(self, task: Task, feedback: str) -> str:
+        return self._redactor.start(task.interaction).text(feedback.strip())
 
     @property
     def _stale(self) -> float:
@@ -173,6 +231,8 @@ class RatingService:
         task = self._task(conn, task_id)
         if task.status == "completed":
             raise ConflictError("this task is already completed, and a rating is never replaced")
+        if task.status == "unratable":
+            raise ConflictError("this task was closed as one that cannot be rated")
         if not assignments.is_held_by(conn, task_id, _name(rater)):
             raise ConflictError("this rater has not started the task, or it has passed to another")
         return task

@@ -12,14 +12,14 @@ from monitor.exporters.prometheus.service import NOT_SCORED
 from monitor.formats.outcome import NotScored, Reason
 from monitor.logs import should_log
 from monitor.results.privacy import Privacy
-from monitor.scoring.sampling import Sampler, sampling_key
-from monitor.store import Store, unscored
+from monitor.store import Store, tombstones, unscored
 
 log = logging.getLogger(__name__)
 
 REMEMBERED = 20_000
+ROUTINE_ROWS_PER_MINUTE = 3000
+"""Routine reasons can be the bulk of traffic. Past this many, they are only kept in memory."""
 
-# These are the bulk of ordinary traffic, so they are not worth a row in the store.
 _ROUTINE = {
     "sampled_out": "it is not in the sample: see sampling.rate",
     "not_an_agent": "the trace holds no model call or agent span",
@@ -29,8 +29,9 @@ _ROUTINE = {
 
 
 class Unscored:
-    def __init__(self, store: Store, sampler: Sampler, privacy: Privacy) -> None:
-        self._store, self._sampler, self._privacy = store, sampler, privacy
+    def __init__(self, store: Store, privacy: Privacy) -> None:
+        self._store, self._privacy = store, privacy
+        self._minute = self._routine_rows = 0
         self._recent: FIFOCache[str, Reason] = FIFOCache(REMEMBERED)
         self._lock = threading.Lock()
         for reason in get_args(Reason):
@@ -39,8 +40,11 @@ class Unscored:
     def record(self, outcomes: list[NotScored]) -> None:
         fixable = [outcome for outcome in outcomes if outcome.reason not in _ROUTINE]
         reasons = {
-            self._privacy.key(one.trace_id): (one.reason, _detail_of(one))
-            for one in fixable
+            self._privacy.key(one.trace_id): (
+                one.reason,
+                _ROUTINE.get(one.reason) or _detail_of(one),
+            )
+            for one in (*self._take_routine(outcomes), *fixable)
             if one.trace_id
         }
         if reasons:
@@ -64,9 +68,19 @@ class Unscored:
             with self._lock:
                 if reason := self._recent.get(spelling):
                     return reason, _ROUTINE[reason]
-        if not self._sampler.keeps(sampling_key(key), None):
-            return "sampled_out", _ROUTINE["sampled_out"]
-        return None
+        with self._store.read() as conn:
+            is_erased = tombstones.is_erased(conn, "id", self._privacy.key(key), None)
+        return ("erased", _ROUTINE["erased"]) if is_erased else None
+
+    def _take_routine(self, outcomes: list[NotScored]) -> list[NotScored]:
+        """Those with a routine reason that still fit in this minute's rows."""
+        routine = [one for one in outcomes if one.trace_id and one.reason in unscored.ROUTINE]
+        with self._lock:
+            if (minute := int(time.time() // 60)) != self._minute:
+                self._minute, self._routine_rows = minute, 0
+            taken = routine[: ROUTINE_ROWS_PER_MINUTE - self._routine_rows]
+            self._routine_rows += len(taken)
+        return taken
 
 
 def _detail_of(outcome: NotScored) -> str:

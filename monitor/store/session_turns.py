@@ -1,6 +1,7 @@
 """A session's turns, and the redacted text that is held only until the session has been scored."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 
 import msgspec
 from sqlalchemy import Connection, delete, select
@@ -9,9 +10,12 @@ from monitor.store import results, search
 from monitor.store.results import Stored, held_texts, of_agent, read_scores
 from monitor.store.sql import as_json, chunks
 from scorers import Interaction, Score
+from scorers.session import in_order
 
 MAX_TURNS = 200
 """Of a longer session, only the last so many are scored together."""
+MAX_ORDERED = 500
+"""So many turns are put in the order of their histories. Any later ones follow by time."""
 
 _c, _turn = held_texts.c, results.results.c
 
@@ -23,6 +27,20 @@ def latest(conn: Connection, agent: str, session_id: str) -> list[Stored]:
     turns = search.load(conn, _latest_seqs(conn, agent, session_id))
     add_held_texts(conn, turns)
     return turns
+
+
+def page(conn: Connection, agent: str, session_id: str, limit: int, offset: int) -> list[Stored]:
+    """Some of its turns, in the order of the conversation. Held text is not in them."""
+    ordered: list[Stored] = []
+    if offset < MAX_ORDERED:
+        turns = search.of_session(conn, agent, session_id, MAX_ORDERED)
+        with_held = [turn._replace(result=copy(turn.result)) for turn in turns]
+        add_held_texts(conn, with_held)
+        by_id = {turn.result.id: turn for turn in turns}
+        runs = in_order([turn.result.interaction for turn in with_held])
+        ordered = [by_id[run.id] for run in runs[offset : offset + limit]]
+    rest = limit - len(ordered)
+    return ordered + search.of_session(conn, agent, session_id, rest, max(offset, MAX_ORDERED))
 
 
 def add_held_texts(conn: Connection, turns: Sequence[Stored]) -> None:

@@ -1,12 +1,14 @@
-"""Why recent traces were not scored, for the reasons that a user can fix."""
+"""Why recent traces were not scored."""
 
 from collections.abc import Mapping
 
-from sqlalchemy import Column, Connection, Double, Table, Text, delete, select
+from sqlalchemy import Column, Connection, Double, Table, Text, delete, or_, select
 
 from monitor.store.sql import metadata, upsert
 
 MAX_ROWS = 20_000
+"""Of the routine reasons, and as many of the others, which the routine ones must not push out."""
+ROUTINE = ("sampled_out", "not_an_agent")
 
 unscored = Table(
     "unscored",
@@ -24,7 +26,15 @@ def add(conn: Connection, reasons: Mapping[str, tuple[str, str]], now: float) ->
         for trace_id, (reason, detail) in sorted(reasons.items())
     ]
     if rows:
-        conn.execute(upsert(conn, unscored).on_conflict_do_nothing(), rows)
+        insert = upsert(conn, unscored)
+        newer = {name: insert.excluded[name] for name in ("time", "reason", "detail")}
+        was_routine = or_(*(unscored.c.reason == reason for reason in ROUTINE))
+        conn.execute(
+            insert.on_conflict_do_update(
+                index_elements=["trace_id"], set_=newer, where=was_routine
+            ),
+            rows,
+        )
 
 
 def get(conn: Connection, trace_id: str) -> tuple[str, str] | None:
@@ -34,6 +44,8 @@ def get(conn: Connection, trace_id: str) -> tuple[str, str] | None:
 
 
 def expire(conn: Connection, before: float) -> None:
-    newest_first = select(unscored.c.time).order_by(unscored.c.time.desc())
-    last_to_fit = conn.scalar(newest_first.offset(MAX_ROWS).limit(1)) or 0
-    conn.execute(delete(unscored).where(unscored.c.time < max(before, last_to_fit)))
+    is_routine = unscored.c.reason.in_(ROUTINE)
+    for kind in (is_routine, ~is_routine):
+        newest_first = select(unscored.c.time).where(kind).order_by(unscored.c.time.desc())
+        last_to_fit = conn.scalar(newest_first.offset(MAX_ROWS).limit(1)) or 0
+        conn.execute(delete(unscored).where(kind, unscored.c.time < max(before, last_to_fit)))

@@ -14,6 +14,7 @@ from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from monitor.config.sections import AuthConfig, is_loopback
+from monitor.ingest.admission import count_unauthorized
 from monitor.web.probes import PROBE_PATHS
 
 SIGN_IN = "/sign-in"
@@ -41,22 +42,29 @@ class Access:
         is_ingest = path.startswith("/v1/")
         token = self._auth.ingest_token if is_ingest else self._auth.read_token
         if token is None and not _names_loopback(headers.get(b"host", b"")):
-            return JSONResponse({"error": "without tokens, Host must be loopback"}, 403)
+            return _refuse("without tokens, Host must be loopback", 403, is_ingest)
         scheme, _, presented = headers.get(b"authorization", b"").partition(b" ")
         if token is not None and scheme.lower() == b"bearer" and is_token(presented, token):
             return None  # another site's page cannot make a browser add this header
         if (is_change or b"origin" in headers) and _is_from_another_site(headers):
-            return JSONResponse({"error": "requests from other sites are refused"}, 403)
+            return _refuse("requests from other sites are refused", 403, is_ingest)
         if token is None or path == SIGN_IN or path.startswith("/static/"):
             return None
         if not is_ingest and _is_signed_in(headers, token):
             return None
         if is_ingest or presented or path.startswith("/api/"):
             message = f"the {'ingest' if is_ingest else 'read'} token is needed, as a bearer token"
-            return JSONResponse({"error": message}, 401, {"WWW-Authenticate": "Bearer"})
+            return _refuse(message, 401, is_ingest)
         wanted = quote(path).encode() + b"?" + scope["query_string"]
         back = "" if is_change else "?next=" + quote(wanted.removesuffix(b"?"))
         return RedirectResponse(SIGN_IN + back, 303)
+
+
+def _refuse(cause: str, status: int, is_ingest: bool) -> Response:
+    if is_ingest:
+        count_unauthorized(cause)
+    challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse({"error": cause}, status, challenge)
 
 
 def is_token(presented: bytes, token: SecretStr) -> bool:

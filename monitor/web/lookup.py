@@ -1,16 +1,19 @@
 """Finds stored interactions for the API and the pages alike."""
 
 from decimal import Decimal
+from typing import Literal, NamedTuple
 
 from monitor.errors import AmbiguousError, NotFoundError
 from monitor.scoring.feedback import waiting_comments
-from monitor.store import results, search, sessions
+from monitor.store import results, search, session_turns, sessions
 from monitor.store.results import Stored
 from monitor.store.sessions import StoredSession
 from monitor.store.sql import as_key
 from monitor.web.context import Services
 from monitor.web.inputs import Filters, Search, SessionPage, SessionSearch
-from scorers.session import in_order
+from monitor.web.pipeline_health import pipeline_health
+
+NOTICEABLE_LAG_SECONDS = 0.05
 
 
 def as_stored(services: Services, typed: str | None) -> str | None:
@@ -23,7 +26,7 @@ def runs(services: Services, key: str, agent: str | None) -> list[Stored]:
     with services.store.read() as conn:
         found = results.find(conn, services.recorder.privacy.key(key), as_stored(services, agent))
     if not found:
-        reason, detail = services.pipeline.why_not_scored(key) or (None, "no such interaction")
+        reason, detail = services.pipeline.why_not_scored(key) or (None, _why_unknown(services))
         with services.store.read() as conn:
             for comment in waiting_comments(conn, services.recorder.privacy.key(key)):
                 detail += f"; a rating waits for it, with the comment: {comment}"
@@ -57,18 +60,35 @@ def session(
     with services.store.read() as conn:
         if (found := sessions.find(conn, session_id, agent)) is None:
             raise NotFoundError("no such session")
-        turns = search.of_session(conn, found.agent, session_id, query.limit, query.cursor)
-        return found, _in_order(turns), sessions.count_turns(conn, found.agent, session_id)
+        turns = session_turns.page(conn, found.agent, session_id, query.limit, query.cursor)
+        return found, turns, sessions.count_turns(conn, found.agent, session_id)
 
 
-def is_session(services: Services, key: str) -> bool:
-    """True if a session has this id, and no interaction or trace."""
+class Match(NamedTuple):
+    kind: Literal["interaction", "session"]
+    agent: str
+
+
+def matches(services: Services, key: str) -> list[Match]:
+    """Everything that has this id. A trace counts as its interactions."""
     stored = services.recorder.privacy.key(key)
     with services.store.read() as conn:
         try:
-            return not results.find(conn, stored) and bool(sessions.with_ids(conn, [stored]))
-        except AmbiguousError:
-            return False
+            agents = sorted({one.result.interaction.agent for one in results.find(conn, stored)})
+        except AmbiguousError as error:
+            agents = error.agents
+        found = [Match("interaction", agent) for agent in agents]
+        return found + [Match("session", a) for a, _ in sorted(sessions.with_ids(conn, [stored]))]
+
+
+def _why_unknown(services: Services) -> str:
+    """What can be said of an id of which there is no record."""
+    health, sampling = pipeline_health(services.health), services.config.sampling
+    if health.backlog_bytes or health.kafka_lag or health.lag_seconds > NOTICEABLE_LAG_SECONDS:
+        return "it has no result yet, but may be among the requests that are waiting to be scored"
+    if min([sampling.rate, *sampling.agents.values()]) < 1:
+        return "there is no record of this id: it never arrived, or was outside sampling.rate"
+    return "no such interaction"
 
 
 def _filter(services: Services, query: Filters) -> search.Filter:
@@ -80,8 +100,3 @@ def _filter(services: Services, query: Filters) -> search.Filter:
         query.since.timestamp() if query.since else None,
         query.until.timestamp() if query.until else None,
     )
-
-
-def _in_order(turns: list[Stored]) -> list[Stored]:
-    by_id = {turn.result.id: turn for turn in turns}
-    return [by_id[run.id] for run in in_order([turn.result.interaction for turn in turns])]

@@ -81,6 +81,8 @@ class VersionSeen(Struct):
     version: str
     first_seen: int
     interactions: int
+    is_new: bool
+    """It had no traffic before this span of time."""
 
 
 class AgentOverview(Struct):
@@ -147,7 +149,16 @@ def versions(
     """The newest named versions of these agents in this span, the oldest of them first."""
     rows = span.query(conn, {"agent": agents, "dimension": OVERALL}, ["version"], limit=limit + 1)
     named = [row for row in rows if row.key.version][-limit:]
-    return [VersionSeen(r.key.version, r.first, r.sums.scored + r.sums.skipped) for r in named]
+    where: dict[str, str | list[str]] = {"agent": agents, "dimension": OVERALL}
+    where["version"] = [row.key.version for row in named]
+    hour = span.since // HOUR * HOUR
+    earlier = series.query(conn, where, ["version"], until=hour, hourly=True)
+    earlier += series.query(conn, where, ["version"], since=hour, until=span.since)
+    old = {row.key.version for row in earlier}
+    return [
+        VersionSeen(key.version, first, sums.scored + sums.skipped, key.version not in old)
+        for key, sums, first, _ in named
+    ]
 
 
 def _fitting_range(now: float, last_hours: Iterable[int], drops: Sequence[alerts.Alert]) -> Range:

@@ -138,3 +138,9 @@ def test_the_command(store, tmp_path):
         assert expected in table.stdout
     report = json.loads(cli("calibrate", "--data", tmp_path, "--format", "json").stdout)
     assert report["dimensions"][1]["recall"]["value"] == 0.5
+
+
+def test_the_command_prints_the_config_for_a_suggested_threshold(store, tmp_path):
+    rate(store, [(0.6, 2)] * 10 + [(0.9, 5)] * 20)
+    printed = cli("calibrate", "--data", tmp_path).stdout
+    assert "dimensions:\n  factual_consistency: {threshold: 0.75}\n" in printed

@@ -1,5 +1,7 @@
 """Batches and tasks, on both databases."""
 
+import csv
+import io
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -8,7 +10,9 @@ import pytest
 
 from monitor.config import load_config
 from monitor.errors import ConflictError, InputError
-from monitor.ratings.service import BatchPlan, RatingService, Submission
+from monitor.ratings.calibration import calibration
+from monitor.ratings.export import as_csv
+from monitor.ratings.service import BatchPlan, RatingService, Submission, Unratable
 from monitor.store import cases, ratings, results
 from tests.support.placeholders import unnumbered
 from tests.support.stored import entry, put
@@ -219,3 +223,97 @@ def test_one_outage_does_not_fill_a_batch_of_edge_cases(store):
     rating_service = desk_at(store)
     batch = rating_service.create_batch(BatchPlan(strategy="edge_cases", size=8))
     assert leak.result.id in [task.interaction.id for task in rating_service.tasks(batch.id, 10)]
+
+
+@pytest.mark.parametrize(
+    ("name", "again"), [("Élodie", "élodie"), ("Élodie", "E\u0301LODIE"), ("Straße", "STRASSE")]
+)
+def test_one_person_cannot_rate_twice_by_spelling_their_name_anew(store, name, again):
+    rating_service, batch = uniform(store, 1, ratings_each=2)
+    task = rating_service.claim(batch, name)
+    rating_service.submit(task.id, Submission(rater=again, scores=GOOD))
+    assert rating_service.claim(batch, again) is None
+    assert rating_service.claim(batch, "Elodie") is not None
+
+
+def test_an_unratable_task_is_closed_for_good_and_is_no_rating(store):
+    rating_service, batch = uniform(store, 1, ratings_each=2)
+    task, report = rating_service.claim(batch, "a"), Unratable(rater="a", feedback="In Thai.")
+    with pytest.raises(ConflictError):
+        rating_service.mark_unratable(task.id, Unratable(rater="b"))
+    for _ in range(2):
+        closed = rating_service.mark_unratable(task.id, report)
+    assert (closed.status, closed.why_unratable, all_ratings(store)) == (
+        "unratable",
+        "In Thai.",
+        [],
+    )
+    impatient = desk_at(store, abandon_minutes=1e-9)
+    assert impatient.claim(batch, "a") is None
+    assert impatient.claim(batch, "b").id != task.id
+
+
+def test_a_form_sent_twice_makes_one_batch_and_deleting_it_frees_its_interactions(store):
+    put(store, [entry({"answered": 0})])
+    rating_service, shown_at = desk_at(store), time.time()
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(rating_service.create_batch, [BatchPlan()] * 2, [shown_at] * 2)
+    assert first.id == second.id
+    with pytest.raises(ConflictError):
+        rating_service.create_batch(BatchPlan(), time.time())
+    task = rating_service.claim(first.id, "a")
+    for _ in range(2):
+        rating_service.submit(task.id, Submission(rater="a", scores=GOOD))
+    assert rating_service.delete_batch(first.id).completed == 1
+    assert (rating_service.batches(10), all_ratings(store)) == ([], [])
+    assert rating_service.create_batch(BatchPlan()).pending == 1
+
+
+def test_what_a_rater_may_yet_rate_in_any_batch_is_hidden_from_them(store):
+    put(store, [entry({"answered": 0}, id="x")])
+    rating_service, key = desk_at(store), ("default", "x")
+    first = rating_service.create_batch(BatchPlan(ratings_each=2)).id
+    for rater, still_blind in (("a", ["b", ""]), ("b", [])):
+        task = rating_service.claim(first, rater)
+        rating_service.submit(task.id, Submission(rater=rater, scores=GOOD))
+        assert [name for name in ("A", "b", "") if rating_service.hidden_from(name)] == still_blind
+    rating_service.create_batch(BatchPlan(strategy="uniform"))
+    assert rating_service.hidden_from("c") == {key}
+    with store.read() as conn:
+        assert (list(ratings.listing(conn, hidden={key})), ratings.count_of(conn, {key})) == ([], 2)
+
+
+def test_points_of_a_changed_scale_are_kept_apart(store):
+    for labels in (list("abcde"), list("xyz")):
+        scales = {"accuracy": {"question": "Right?", "labels": labels}}
+        rating_service, batch = uniform(store, 1, desk_at(store, scales=scales), ratings_each=2)
+        for rater in "ab":
+            task = rating_service.claim(batch, rater)
+            rating_service.submit(task.id, Submission(rater=rater, scores={"accuracy": 3}))
+    with store.read() as conn:
+        report = calibration(conn, load_config())
+    between = [(one.scale, one.interactions) for one in report.between_raters]
+    assert between == [("accuracy (batch 1)", 1), ("accuracy", 1)]
+    assert "labels of accuracy have changed" in report.notes[-1]
+    old, *_, new = csv.DictReader(io.StringIO(as_csv(all_ratings(store)).decode("utf-8-sig")))
+    assert (old["score_accuracy"], old["label_accuracy (batch 1)"]) == ("", "c")
+    assert (new["label_accuracy"], new["out_of_accuracy"]) == ("z", "3")
+
+
+def test_no_cell_is_a_formula_whatever_the_separator(store):
+    rating_service, batch = uniform(store, 1)
+    text = 'a;=1+1;b; +1;"@x\t-2\n=3;;=4'
+    task = rating_service.claim(batch, text)
+    rating_service.submit(task.id, Submission(rater=text, scores=GOOD, feedback=text))
+    sheet = as_csv(all_ratings(store)).decode("utf-8-sig")
+    for separator in ",;\t":
+        cells = [
+            cell for row in csv.reader(io.StringIO(sheet), delimiter=separator) for cell in row
+        ]
+        assert [cell for cell in cells if cell.strip(' "').startswith(tuple("=+-@"))] == []
+
+
+def test_a_misspelt_dimension_in_a_scale_is_refused():
+    scale = {"question": "Kind?", "labels": ["No", "Yes"], "dimensions": ["pii", "toxcity"]}
+    with pytest.raises(InputError, match=r"scales\.tone\.dimensions: .*did you mean toxicity"):
+        load_config(None, {"review": {"scales": {"tone": scale}}})

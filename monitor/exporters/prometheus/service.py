@@ -23,7 +23,8 @@ SPLIT_TRACES = Counter(
 OPEN_TRACES = Gauge("agent_monitor_open_traces", "Traces waiting for spans.", registry=REGISTRY)
 REQUESTS = Counter(
     "agent_monitor_ingest_requests",
-    "Ingest requests by outcome: accepted, invalid, or unavailable (the sender should retry).",
+    "Ingest requests by outcome: accepted, invalid, unauthorized (a wrong token, host or origin), "
+    "or unavailable (the sender should retry).",
     ["outcome"],
     registry=REGISTRY,
 )

@@ -3,7 +3,7 @@
 An item has its own copy of the interaction and its scores, so ratings outlive the results.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from datetime import UTC, datetime
 from typing import Any
 
@@ -17,6 +17,7 @@ from sqlalchemy import (
     Connection,
     Double,
     Row,
+    Select,
     Table,
     Text,
     delete,
@@ -64,9 +65,20 @@ tasks = Table(
     Column("rater", Text),  # for whom it is reserved, or who started it
     Column("started_at", Double),
     Column("completed_at", Double),
-    Column("rating", Text),  # JSON: Answer
+    Column("rating", Text),  # JSON: Answer. Without `completed_at`, the task is unratable
     sqlite_autoincrement=True,
 )
+
+
+InteractionKey = tuple[str, str]
+"""An interaction's agent and id."""
+
+
+class Scale(Struct):
+    question: str
+    labels: list[str]
+    low: int
+    """A rating of this or less is a failure."""
 
 
 class Answer(Struct):
@@ -94,14 +106,18 @@ class Rating(Struct, kw_only=True):
     seconds_spent: float
     case_id: str | None
     automated: dict[str, Score]
+    scales: dict[str, Scale] = {}
+    """As its rater saw them."""
     interaction: Interaction | None = None
 
 
 read_answer = msgspec.json.Decoder(Answer).decode
+read_scales = msgspec.json.Decoder(dict[str, Scale]).decode
 read_scores = msgspec.json.Decoder(dict[str, Score]).decode
 read_interaction = msgspec.json.Decoder(Interaction).decode
 
 is_completed = tasks.c.completed_at.is_not(None)
+is_open = tasks.c.rating.is_(None)
 
 
 def listing(
@@ -112,11 +128,13 @@ def listing(
     after: int = 0,
     limit: int | None = None,
     with_text: bool = False,
+    hidden: Set[InteractionKey] = frozenset(),
 ) -> Iterator[Rating]:
-    """In the order of their tasks' ids."""
+    """In the order of their tasks' ids, without those of the `hidden` interactions."""
     copied = [items.c[name] for name in ("result_id", "agent", "version", "scores")]
+    copied += [batches.c.uniform, batches.c.scales]
     query = (
-        select(tasks, batches.c.uniform, *copied, *([items.c.interaction] if with_text else []))
+        select(tasks, *copied, *([items.c.interaction] if with_text else []))
         .join_from(tasks, items, items.c.id == tasks.c.item_id)
         .join(batches, batches.c.id == tasks.c.batch_id)
         .where(is_completed, tasks.c.id > after)
@@ -125,8 +143,23 @@ def listing(
         query = query.where(tasks.c.batch_id == batch_id)
     if agent is not None:
         query = query.where(items.c.agent == agent)
-    for row in conn.execute(query.order_by(tasks.c.id).limit(limit)):
+    at_most = None if limit is None else limit + count_of(conn, hidden)
+    rows = conn.execute(query.order_by(tasks.c.id).limit(at_most)).all()
+    for row in [row for row in rows if (row.agent, row.result_id) not in hidden][:limit]:
         yield _rating(row, read_interaction(row.interaction) if with_text else None)
+
+
+def count_of(conn: Connection, keys: Set[InteractionKey]) -> int:
+    """How many ratings these interactions have."""
+    if not keys:
+        return 0
+    return sum(tuple(row) in keys for row in conn.execute(interactions_of(is_completed)))
+
+
+def interactions_of(*conditions: ColumnElement[bool]) -> Select[str, str]:
+    """The agent and id of the interaction of each task that matches."""
+    query = select(items.c.agent, items.c.result_id)
+    return query.join_from(items, tasks, items.c.id == tasks.c.item_id).where(*conditions)
 
 
 def interactions(conn: Connection, task_ids: Sequence[int]) -> dict[int, Interaction]:
@@ -149,6 +182,11 @@ def expire(conn: Connection, before: float) -> None:
     rated = select(tasks.c.id).where(tasks.c.item_id == items.c.id, is_completed).exists()
     _remove_items(conn, items.c.batch_id.in_(select(batches.c.id).where(is_old)) & ~rated)
     conn.execute(delete(batches).where(is_old, batches.c.id.not_in(select(items.c.batch_id))))
+
+
+def remove_batch(conn: Connection, batch_id: int) -> None:
+    _remove_items(conn, items.c.batch_id == batch_id)
+    conn.execute(delete(batches).where(batches.c.id == batch_id))
 
 
 def moment(seconds: float) -> datetime:
@@ -180,5 +218,6 @@ def _rating(row: Row[Any], interaction: Interaction | None) -> Rating:
         seconds_spent=round(row.completed_at - row.started_at, 1),
         case_id=answer.case_id,
         automated=read_scores(row.scores),
+        scales=read_scales(row.scales),
         interaction=interaction,
     )

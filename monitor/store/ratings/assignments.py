@@ -4,32 +4,28 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
-import msgspec
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, select, update
 
 from monitor.store.ratings import (
     Answer,
+    Scale,
     batches,
     is_completed,
+    is_open,
     items,
     moment,
     read_answer,
     read_interaction,
+    read_scales,
     read_scores,
     tasks,
 )
+from monitor.store.ratings.raters import spellings
 from monitor.store.sql import as_json
 from scorers import Interaction, Result, Score
 
-TaskStatus = Literal["pending", "in_progress", "completed"]
-
-
-class Scale(Struct):
-    question: str
-    labels: list[str]
-    low: int
-    """A rating of this or less is a failure."""
+TaskStatus = Literal["pending", "in_progress", "completed", "unratable"]
 
 
 class RatingBatch(Struct, kw_only=True):
@@ -43,6 +39,15 @@ class RatingBatch(Struct, kw_only=True):
     pending: int = 0
     in_progress: int = 0
     completed: int = 0
+    unratable: int = 0
+
+    @property
+    def total(self) -> int:
+        return self.remaining + self.completed + self.unratable
+
+    @property
+    def remaining(self) -> int:
+        return self.pending + self.in_progress
 
 
 class Revealed(Struct):
@@ -64,6 +69,7 @@ class Task(Struct, kw_only=True):
     rater: str | None
     interaction: Interaction
     result: Revealed | None
+    why_unratable: str | None = None
 
 
 def insert_batch(
@@ -110,19 +116,24 @@ def get_task(conn: Connection, task_id: int, stale: float) -> Task | None:
     return None if row is None else _task(row)
 
 
-def unfinished_items(conn: Connection, batch_id: int) -> set[int]:
-    query = select(tasks.c.item_id).where(tasks.c.batch_id == batch_id, ~is_completed)
-    return set(conn.scalars(query))
+def made_like(conn: Connection, batch: RatingBatch, since: float) -> int | None:
+    """A batch of the same name, strategy and agent that was made since then."""
+    alike = [batches.c[name] == getattr(batch, name) for name in ("name", "strategy", "agent")]
+    found: int | None = conn.scalar(
+        select(batches.c.id).where(*alike, batches.c.created_at >= since)
+    )
+    return found
 
 
 def next_for(conn: Connection, batch_id: int, rater: str, stale: float, after: int) -> int | None:
     """The task that the rater has in hand, or else the first open to them after this id."""
-    is_own = func.coalesce(_is_same(tasks.c.rater, rater), False)
+    names = spellings(conn, rater)
+    is_own = tasks.c.rater.is_not(None) & tasks.c.rater.in_(names)
     in_pool = tasks.c.rater.is_(None) | (tasks.c.started_at < stale)
     query = (
         select(tasks.c.id)
-        .where(tasks.c.batch_id == batch_id, ~is_completed)
-        .where(is_own | (in_pool & ~_has_sibling_of(rater)))
+        .where(tasks.c.batch_id == batch_id, is_open)
+        .where(is_own | (in_pool & ~_has_sibling_of(names)))
         .order_by(
             (is_own & tasks.c.started_at.is_not(None)).desc(),
             is_own.desc(),
@@ -135,17 +146,19 @@ def next_for(conn: Connection, batch_id: int, rater: str, stale: float, after: i
 
 
 def hand_to(conn: Connection, task_id: int, rater: str | None, started_at: float | None) -> bool:
-    """False if it is completed, or if the rater has another task on the same interaction."""
-    change = update(tasks).where(tasks.c.id == task_id, ~is_completed)
+    """False if it is closed, or if the rater has another task on the same interaction."""
+    change = update(tasks).where(tasks.c.id == task_id, is_open)
     if rater is not None:
-        change = change.where(~_has_sibling_of(rater))
+        change = change.where(~_has_sibling_of(spellings(conn, rater)))
     return conn.execute(change.values(rater=rater, started_at=started_at)).rowcount == 1
 
 
 def is_held_by(conn: Connection, task_id: int, rater: str) -> bool:
     """True for an abandoned task too, until someone else takes it."""
-    query = select(tasks.c.id).where(tasks.c.id == task_id, _is_same(tasks.c.rater, rater))
-    return conn.scalar(query.where(tasks.c.started_at.is_not(None), ~is_completed)) is not None
+    query = select(tasks.c.id).where(
+        tasks.c.id == task_id, tasks.c.rater.in_(spellings(conn, rater))
+    )
+    return conn.scalar(query.where(tasks.c.started_at.is_not(None), is_open)) is not None
 
 
 def complete(
@@ -158,19 +171,24 @@ def complete(
         conn.execute(update(items).where(items.c.id == task.item_id).values(scores=as_json(scores)))
 
 
+def close_as_unratable(conn: Connection, task_id: int, reason: str) -> None:
+    no_rating = as_json(Answer({}, [], reason, None))
+    conn.execute(update(tasks).where(tasks.c.id == task_id).values(rating=no_rating))
+
+
 def _status(stale: float) -> ColumnElement[str]:
-    steps = (is_completed, "completed"), (tasks.c.started_at >= stale, "in_progress")
-    return case(*steps, else_="pending").label("status")
+    return case(
+        (is_completed, "completed"),
+        (~is_open, "unratable"),
+        (tasks.c.started_at >= stale, "in_progress"),
+        else_="pending",
+    ).label("status")
 
 
-def _is_same(column: ColumnElement[str], rater: str) -> ColumnElement[bool]:
-    return func.lower(column) == func.lower(rater)
-
-
-def _has_sibling_of(rater: str) -> ColumnElement[bool]:
+def _has_sibling_of(names: Sequence[str]) -> ColumnElement[bool]:
     other = tasks.alias()
     same_item = (other.c.item_id == tasks.c.item_id) & (other.c.id != tasks.c.id)
-    return select(other.c.id).where(same_item, _is_same(other.c.rater, rater)).exists()
+    return select(other.c.id).where(same_item, other.c.rater.in_(names)).exists()
 
 
 def _batches(conn: Connection, query: Select[*tuple[Any, ...]], stale: float) -> list[RatingBatch]:
@@ -182,7 +200,7 @@ def _batches(conn: Connection, query: Select[*tuple[Any, ...]], stale: float) ->
             uniform=row.uniform,
             agent=row.agent,
             created_at=moment(row.created_at),
-            scales=msgspec.json.decode(row.scales, type=dict[str, Scale]),
+            scales=read_scales(row.scales),
         )
         for row in conn.execute(query)
     }
@@ -214,4 +232,5 @@ def _task(row: Row[Any]) -> Task:
         rater=None if abandoned else row.rater,
         interaction=read_interaction(row.interaction),
         result=result,
+        why_unratable=read_answer(row.rating).feedback if row.status == "unratable" else None,
     )

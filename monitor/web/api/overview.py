@@ -43,10 +43,14 @@ def get_pipeline(services: Running) -> Response:
 @router.get("/alerts", response_model=model_of(Page[Drop]))  # type: ignore[valid-type]
 def list_alerts(services: Running, query: Annotated[AlertSearch, Query()]) -> Response:
     """Firing drops, and then those that have ended; each newest first."""
+    return page_of([alert.public() for alert in find_alerts(services, query)], query)
+
+
+def find_alerts(services: Running, query: AlertSearch) -> list[alerts.Alert]:
+    """A page of them, and one more if another page follows."""
     agent, end = lookup.as_stored(services, query.agent), query.cursor + query.limit + 1
     with services.store.read() as conn:
-        found = [*alerts.firing(conn, agent), *alerts.recent(conn, agent, end)]
-    return page_of([alert.public() for alert in found[query.cursor : end]], query)
+        return [*alerts.firing(conn, agent), *alerts.recent(conn, agent, end)][query.cursor : end]
 
 
 @router.get("/alerts/{id}", response_model=model_of(DropWithWorst))

@@ -1,8 +1,9 @@
 """Rating batches, their tasks, the ratings, and calibration."""
 
 from typing import Annotated
+from urllib.parse import unquote
 
-from fastapi import Query, Response
+from fastapi import Depends, Query, Request, Response
 from msgspec import Struct
 from pydantic import Field
 
@@ -10,9 +11,9 @@ from monitor.formats.bodies import Body
 from monitor.ratings.calibration import SampleChoice
 from monitor.ratings.export import as_csv, as_json_lines
 from monitor.ratings.outcomes import CalibrationReport, calibration_report
-from monitor.ratings.service import BatchPlan, Rater, Submission
+from monitor.ratings.service import BatchPlan, Rater, Submission, Unratable
 from monitor.store import ratings
-from monitor.store.ratings import Rating
+from monitor.store.ratings import InteractionKey, Rating
 from monitor.store.ratings.assignments import RatingBatch, Task
 from monitor.web import lookup
 from monitor.web.api.schema import Page, model_of, new_router, page_of, reply
@@ -31,6 +32,21 @@ from monitor.web.triage import attachment
 router = new_router("ratings")
 
 JSON_LINES, CSV = "application/x-ndjson", "text/csv"
+RATER_COOKIE = "agent_monitor_rater"
+
+
+def rater_of(request: Request) -> str:
+    """The name under which this browser last rated, or nothing."""
+    return unquote(request.cookies.get(RATER_COOKIE, ""))
+
+
+def _hidden(request: Request, rating_service: Ratings) -> set[InteractionKey]:
+    """A person who follows a link may be a rater. A program is not, and gets everything."""
+    is_person = RATER_COOKIE in request.cookies or "text/html" in request.headers.get("accept", "")
+    return rating_service.hidden_from(rater_of(request)) if is_person else set()
+
+
+Hidden = Annotated[set[InteractionKey], Depends(_hidden)]
 
 
 class ByRater(Body):
@@ -81,6 +97,12 @@ def get_batch(rating_service: Ratings, id: Id) -> Response:
     return reply(rating_service.batch(id))
 
 
+@router.delete("/batches/{id}", response_model=model_of(RatingBatch))
+def delete_batch(rating_service: Ratings, id: Id) -> Response:
+    """Remove a batch with its tasks and ratings. The cases that it made stay."""
+    return reply(rating_service.delete_batch(id))
+
+
 @router.get("/batches/{id}/tasks", response_model=model_of(Page[Task]))
 def list_tasks(rating_service: Ratings, id: Id, query: PageQuery) -> Response:
     return page_of(rating_service.tasks(id, query.limit + 1, query.cursor), query)
@@ -110,6 +132,12 @@ def release_task(rating_service: Ratings, id: Id, body: ByRater) -> Response:
     return reply(rating_service.release(id, body.rater))
 
 
+@router.post("/tasks/{id}/unratable", response_model=model_of(Task))
+def mark_unratable(rating_service: Ratings, id: Id, body: Unratable) -> Response:
+    """Close a started task for good, without a rating."""
+    return reply(rating_service.mark_unratable(id, body))
+
+
 @router.post("/tasks/{id}/submit", response_model=model_of(Task))
 def submit_rating(rating_service: Ratings, id: Id, body: Submission) -> Response:
     """409 unless this rater holds the task. A low rating makes a case."""
@@ -117,8 +145,10 @@ def submit_rating(rating_service: Ratings, id: Id, body: Submission) -> Response
 
 
 @router.get("/ratings", response_model=model_of(Page[Rating]))
-def list_ratings(services: Running, query: Annotated[RatingSearch, Query()]) -> Response:
-    found = _ratings(services, query, query.cursor, query.limit + 1)
+def list_ratings(
+    services: Running, hidden: Hidden, query: Annotated[RatingSearch, Query()]
+) -> Response:
+    found = _ratings(services, query, hidden, query.cursor, query.limit + 1)
     page = found[: query.limit]
     return reply(Page(page, str(page[-1].task_id) if len(found) > len(page) else None))
 
@@ -126,34 +156,50 @@ def list_ratings(services: Running, query: Annotated[RatingSearch, Query()]) -> 
 @router.get(
     "/ratings.jsonl", response_class=Response, responses={200: {"content": {JSON_LINES: {}}}}
 )
-def export_json_lines(services: Running, query: Annotated[RatingFilter, Query()]) -> Response:
-    return attachment(as_json_lines(_ratings(services, query)), "ratings.jsonl", JSON_LINES)
+def export_json_lines(
+    services: Running, hidden: Hidden, query: Annotated[RatingFilter, Query()]
+) -> Response:
+    return attachment(as_json_lines(_ratings(services, query, hidden)), "ratings.jsonl", JSON_LINES)
 
 
 @router.get("/ratings.csv", response_class=Response, responses={200: {"content": {CSV: {}}}})
-def export_csv(services: Running, query: Annotated[RatingFilter, Query()]) -> Response:
-    return attachment(as_csv(_ratings(services, query)), "ratings.csv", CSV)
+def export_csv(
+    services: Running, hidden: Hidden, query: Annotated[RatingFilter, Query()]
+) -> Response:
+    return attachment(as_csv(_ratings(services, query, hidden)), "ratings.csv", CSV)
 
 
 @router.get("/calibration", response_model=model_of(CalibrationReport))
-def get_calibration(services: Running, query: CalibrationQuery) -> Response:
+def get_calibration(services: Running, hidden: Hidden, query: CalibrationQuery) -> Response:
     """How far each automated dimension agrees with the ratings, and with each outcome."""
-    return reply(calibrated(services, query))
+    return reply(calibrated(services, query, hidden))
 
 
-def calibrated(services: Services, query: CalibrationSearch) -> CalibrationReport:
+def calibrated(
+    services: Services, query: CalibrationSearch, hidden: set[InteractionKey]
+) -> CalibrationReport:
     with services.store.read() as conn:
         return calibration_report(
-            conn, services.config, lookup.as_stored(services, query.agent), query.sample
+            conn, services.config, lookup.as_stored(services, query.agent), query.sample, hidden
         )
 
 
 def _ratings(
-    services: Services, wanted: RatingFilter, after: int = 0, limit: int | None = None
+    services: Services,
+    wanted: RatingFilter,
+    hidden: set[InteractionKey],
+    after: int = 0,
+    limit: int | None = None,
 ) -> list[Rating]:
     agent = lookup.as_stored(services, wanted.agent)
     with services.store.read() as conn:
         found = ratings.listing(
-            conn, batch_id=wanted.batch, agent=agent, after=after, limit=limit, with_text=True
+            conn,
+            batch_id=wanted.batch,
+            agent=agent,
+            after=after,
+            limit=limit,
+            with_text=True,
+            hidden=hidden,
         )
         return list(found)

@@ -1,9 +1,10 @@
 """The review pages."""
 
-from monitor.web.pages import cases, interactions, overview, ratings, sessions, sign_in
+from monitor.web.pages import alerts, cases, interactions, overview, ratings, sessions, sign_in
 
 ROUTERS = (
     overview.router,
+    alerts.router,
     interactions.router,
     sessions.router,
     cases.router,

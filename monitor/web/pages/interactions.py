@@ -41,13 +41,14 @@ def interactions_page(request: Request, services: Running, query: SearchQuery) -
 
 
 @router.get("/find")
-def find(services: Running, id: str = "") -> Response:
+def find(request: Request, services: Running, id: str = "") -> Response:
     """Takes an interaction's id, a trace id or a session id."""
     if not (key := id.strip()):
         return see("/interactions")
-    return see(
-        f"/{'sessions' if lookup.is_session(services, key) else 'interactions'}/{segment(key)}"
-    )
+    found = lookup.matches(services, key)
+    if len(found) > 1:
+        return render(request, "choices.html", key=key, found=found)
+    return see(f"/{found[0].kind if found else 'interaction'}s/{segment(key)}")
 
 
 @router.get("/interactions/{id:text}")

@@ -29,7 +29,7 @@ class Plot:
         self.bottom = min(lowest, self.top - LEAST_HEIGHT)
         self.bands = [(self.x(drop.began), self.x(drop.ended or span.until)) for drop in drops]
         began = points[0].start + span.step if points else span.until
-        new = (seen for seen in versions if seen.first_seen >= began)
+        new = (seen for seen in versions if seen.is_new and seen.first_seen >= began)
         self.releases = [(self.x(seen.first_seen), seen.version) for seen in new]
 
         runs: list[list[Point]] = []

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode
 
 import jinja2
 import msgspec
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from monitor.series import OUTCOME_FINGERPRINT
@@ -38,6 +38,12 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
 def see(path: str, /, **parameters: object) -> RedirectResponse:
     return RedirectResponse(link(path, **parameters), 303)
+
+
+def set_cookie(request: Request, response: Response, name: str, value: str, seconds: int) -> None:
+    # TLS ends at a proxy, so only the browser knows the scheme. Lax lets links in alerts work.
+    secure = request.headers.get("origin", "").startswith("https:")
+    response.set_cookie(name, value, seconds, secure=secure, httponly=True, samesite="lax")
 
 
 def link(path: str, /, **parameters: object) -> str:

@@ -2,7 +2,7 @@
 
 from fastapi import Request, Response
 
-from monitor.store import outcome_names, search, series, session_turns
+from monitor.store import outcome_names, series, session_turns
 from monitor.web import lookup
 from monitor.web.conversation import shown_turns
 from monitor.web.inputs import Running, SessionQuery, SessionSearchQuery
@@ -36,6 +36,7 @@ def session_page(request: Request, services: Running, id: str, query: SessionQue
     key = session.agent, session.session_id
     with services.store.read() as conn:
         session_turns.add_held_texts(conn, turns)
-        earlier = search.of_session(conn, *key, 1, query.cursor - 1) if query.cursor else []
+        earlier = session_turns.page(conn, *key, 1, query.cursor - 1) if query.cursor else []
+        session_turns.add_held_texts(conn, earlier)
     shown = list(shown_turns(turns, session.scores, earlier[0] if earlier else None))
     return render(request, "session.html", session=session, turns=shown, length=length, query=query)

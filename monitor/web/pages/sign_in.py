@@ -6,7 +6,7 @@ from fastapi import Request, Response
 
 from monitor.web.access import SESSION_COOKIE, SESSION_SECONDS, SIGN_IN, is_token, new_session
 from monitor.web.inputs import Form, Running
-from monitor.web.pages.render import new_router, render, see
+from monitor.web.pages.render import new_router, render, see, set_cookie
 
 router = new_router()
 
@@ -29,16 +29,7 @@ def sign_in(request: Request, services: Running, form: Form) -> Response:
     if not is_token(form.get("token", "").encode(), token):
         return render(request, "sign_in.html", 401, wanted=wanted)
     response = see(wanted if _OWN_ADDRESS.fullmatch(wanted) else "/")
-    # TLS ends at a proxy, so only the browser knows the scheme. Lax lets links in alerts work.
-    secure = request.headers.get("origin", "").startswith("https:")
-    response.set_cookie(
-        SESSION_COOKIE,
-        new_session(token),
-        SESSION_SECONDS,
-        secure=secure,
-        httponly=True,
-        samesite="lax",
-    )
+    set_cookie(request, response, SESSION_COOKIE, new_session(token), SESSION_SECONDS)
     return response
 
 

@@ -30,6 +30,12 @@ document.addEventListener("keydown", (event) => {
   }
   const typing = target.matches("textarea, select, input:not([type=radio], [type=checkbox])");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isOnTick = target.matches("[type=checkbox]") && key === "Enter" && target.closest("table");
+  if (isOnTick) {
+    event.preventDefault(); // which would press the form's first button
+    target.closest("tr").querySelector("[data-row]")?.click();
+    return;
+  }
   const bound = all("[data-key]").find((each) => each.dataset.key === key);
   const rating = document.querySelector("[data-rating]");
   if (bound) bound.matches("input") ? bound.focus() : bound.click();
@@ -40,17 +46,39 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 
-for (const form of all("[data-confirm]")) {
-  form.addEventListener("submit", (event) => {
-    if (!confirm(form.dataset.confirm)) event.preventDefault();
-  });
-}
+// Typed text that is not saved: leaving the page asks first.
+const hasUnsavedText = (form) =>
+  "unsaved" in form.dataset || all("textarea", form).some((box) => box.value !== box.defaultValue);
 
+const REPEAT_MS = 2000; // a download leaves the page as it is, so a form must work again
+let sent = null;
+
+document.addEventListener("submit", (event) => {
+  const { target: form, submitter, timeStamp } = event;
+  const discards = submitter && "discards" in submitter.dataset && hasUnsavedText(form);
+  const question = discards ? "Discard what you have typed?" : form.dataset.confirm;
+  const isRepeat = sent?.submitter === submitter && timeStamp - sent.timeStamp < REPEAT_MS;
+  if (isRepeat || (question && !confirm(question))) event.preventDefault();
+  else sent = { form, submitter, timeStamp };
+});
+document.addEventListener("input", () => (sent = null));
+window.addEventListener("pageshow", () => (sent = null));
+window.addEventListener("beforeunload", (event) => {
+  if (all("form").some((form) => form !== sent?.form && hasUnsavedText(form))) event.preventDefault();
+});
+
+// Fills a field, and then offers to put back what was typed there.
 for (const button of all("[data-fill]")) {
+  const field = document.getElementById(button.dataset.fill);
+  const label = button.textContent;
+  let typed = "";
   button.hidden = false;
   button.addEventListener("click", () => {
-    const field = document.getElementById(button.dataset.fill);
-    field.value = button.value;
+    const before = field.value;
+    field.value = typed || button.value;
+    if (typed) button.value = before;
+    typed = typed || before === field.value ? "" : before;
+    button.textContent = typed ? "Put back what you had typed" : label;
     field.focus();
   });
 }
@@ -65,7 +93,7 @@ if (bulk) {
     everything.checked = count === boxes.length;
     everything.indeterminate = count > 0 && count < boxes.length;
     bulk.querySelector("output").value = count ? `${count} selected` : "";
-    for (const button of all("button", bulk)) button.disabled = !count;
+    for (const button of all("button[name]", bulk)) button.disabled = !count;
   };
   document.addEventListener("change", update);
   window.addEventListener("pageshow", update);
