@@ -1,8 +1,10 @@
 """A reviewer's decisions on cases, the same from the commands, the pages and the API."""
 
+import json
 import re
 import time
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
@@ -11,15 +13,17 @@ from pydantic import TypeAdapter, ValidationError
 
 from monitor.cases.export import with_passes
 from monitor.config import Config
-from monitor.errors import InputError
+from monitor.errors import ConflictError, InputError
 from monitor.formats.bodies import Body
 from monitor.store import Connection, Store, cases
 from monitor.store.cases import Case, CaseStatus
-from monitor.store.sql import as_key
+from monitor.store.sql import as_key, lock
 from scorers import ToolCall
 from scorers.jsontext import as_text, loads
 from scorers.pii.finding import BIRTH_DATE, CARD, NATIONAL_ID, SECRET
 from scorers.redaction import Redactor
+
+OVERTAKEN = "somebody else has changed it since you opened it"
 
 _NEVER_PUBLIC = frozenset({BIRTH_DATE, CARD, NATIONAL_ID, SECRET})
 _TOKEN = re.compile(r"<[A-Z_]+\d+>|\w+|\S")
@@ -53,21 +57,39 @@ def objections(chosen: Sequence[Case], config: Config, *, bulk: bool) -> dict[st
 
 
 def decide(
-    store: Store, config: Config, chosen: Sequence[Case], status: CaseStatus, *, bulk: bool
+    store: Store,
+    config: Config,
+    chosen: Sequence[Case],
+    status: CaseStatus,
+    *,
+    bulk: bool,
+    seen: Mapping[str, str] = {},
 ) -> dict[str, str]:
     """Give the cases this status; returns those held back, with the reasons.
 
-    Without `bulk`, a case that cannot be accepted raises InputError.
+    `seen` has, by id, the revisions that the reviewer decided on: a case that has changed since is
+    held back. Without `bulk`, a case that would be held back raises InputError.
     """
     held = objections(chosen, config, bulk=bulk) if status == "accepted" else {}
     if held and not bulk:
         raise InputError(f"the case was not accepted: {next(iter(held.values()))}")
     with store.write() as conn:
+        lock(conn, "review")
         for case in chosen:
+            reviewed = replace(with_passes(conn, case), status=status)
+            if case.id in seen and _is_overtaken(conn, reviewed, seen[case.id]):
+                if not bulk:
+                    raise ConflictError(OVERTAKEN)
+                held[case.id] = OVERTAKEN
             if case.id not in held:
-                reviewed = replace(with_passes(conn, case), status=status)
                 cases.save_review(conn, reviewed, time.time())
     return held
+
+
+def _is_overtaken(conn: Connection, reviewed: Case, seen: str) -> bool:
+    """The same decision twice, as after a double click, overturns nothing."""
+    current = cases.get(conn, reviewed.id)
+    return current is None or current.revision not in (seen, reviewed.revision)
 
 
 def allowing(case: Case, names: Sequence[str], config: Config) -> Case:
@@ -103,6 +125,7 @@ def corrected(
         case,
         expected_output=safe.expected_output,
         expected_tool_calls=safe.expected_tool_calls,
+        edited=True,
         real_values={k: v for k, v in real_values.items() if k in correction and k not in asked},
     )
 
@@ -127,9 +150,17 @@ class ExpectedCall(Body):
     args: dict[str, Any] = {}
 
 
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> None:
+    """A parser would keep the last in silence, and so lose a call."""
+    for key, count in Counter(key for key, _ in pairs).most_common(1):
+        if count > 1:
+            raise ValueError(f"the key {key[:64]!r} is repeated within one pair of braces")
+
+
 def parse_tool_calls(document: str) -> list[ToolCall]:
     try:
         calls = TypeAdapter(list[ExpectedCall]).validate_python(loads(document))
+        json.loads(document, strict=False, object_pairs_hook=_refuse_repeated_keys)
     except ValueError as error:
         cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
         shape = '[{"name": "get_order", "args": {"id": 1}}]'

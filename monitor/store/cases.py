@@ -21,6 +21,7 @@ from sqlalchemy import (
     delete,
     func,
     select,
+    tuple_,
     union_all,
     update,
 )
@@ -28,7 +29,7 @@ from sqlalchemy import (
 from monitor.errors import ConflictError
 from monitor.store import case_members
 from monitor.store.case_members import Key, Member
-from monitor.store.sql import as_json, chunks, metadata
+from monitor.store.sql import as_json, chunks, digest_of, metadata
 from scorers import Interaction, Score, ToolCall
 
 CaseStatus = Literal["pending", "accepted", "rejected"]
@@ -87,8 +88,16 @@ class Case(Struct, kw_only=True):
     """Those that its interaction had passed when it was reviewed."""
     real_values: dict[str, str] = {}
     """For a placeholder in the correction, a digest of what the reviewer typed."""
+    edited: bool = False
+    """A reviewer has saved its correction, which so did not merely come with the interaction."""
     members: list[Member] = []
     """Its newest interactions, and every one that somebody commented on."""
+
+    @property
+    def revision(self) -> str:
+        """Changes with every decision on it, and not when it merely recurs."""
+        decided = [self.status, self.expected_output, self.expected_tool_calls, self.allow]
+        return str(digest_of(as_json(decided)))
 
 
 class Review(Struct, array_like=True):
@@ -99,6 +108,8 @@ class Review(Struct, array_like=True):
     allow: list[str] = []
     passed_dimensions: list[str] = []
     real_values: dict[str, str] = {}
+    edited: bool = False
+    """Stays last: `_holds_no_work` looks for it there."""
 
 
 class DuplicateKeys(Struct, frozen=True):
@@ -120,6 +131,11 @@ _candidates = union_all(
         )
         for key in ("head_key", "tail_key")
     )
+)
+
+_MOST_FREQUENT_FIRST = (cases.c.occurrences.desc(), cases.c.last_seen.desc(), cases.c.id)
+_holds_no_work = cases.c.correction.startswith("[null,null") | cases.c.correction.endswith(
+    ",false]"
 )
 
 _is_after_acceptance = cases.c.accepted_at < bindparam("time")
@@ -174,11 +190,12 @@ def count_again(conn: Connection, sightings: Sequence[tuple[str, float]]) -> Non
 
 
 def drop_stalest(conn: Connection, keep: int) -> None:
-    excess = total(conn, "pending") - keep
-    if excess > 0:
-        pending = select(cases.c.id).where(cases.c.status == "pending")
-        stalest = pending.order_by(cases.c.updated_at, cases.c.id).limit(excess)
-        remove(conn, cases.c.id.in_(stalest))
+    """A case with a reviewer's correction is neither counted nor dropped."""
+    if total(conn, "pending") > keep:
+        pending = select(cases.c.id).where(cases.c.status == "pending", _holds_no_work)
+        freshest_first = pending.order_by(cases.c.updated_at.desc(), cases.c.id.desc())
+        for some in chunks(conn.scalars(freshest_first.offset(keep)).all()):
+            remove(conn, cases.c.id.in_(some))
 
 
 def expire(conn: Connection, before: float) -> None:
@@ -238,11 +255,27 @@ def listing(
     offset: int = 0,
 ) -> Iterator[Case]:
     """Most frequent first."""
-    order = (cases.c.occurrences.desc(), cases.c.last_seen.desc(), cases.c.id)
-    page = select(cases.c.id).where(*_among(status, agent)).order_by(*order)
+    page = select(cases.c.id).where(*_among(status, agent)).order_by(*_MOST_FREQUENT_FIRST)
     ids = list(conn.scalars(page.limit(limit).offset(offset)))
     for some in chunks(ids, 200):  # sorting whole rows would carry every text through the sort
         yield from _with_ids(conn, some)
+
+
+def next_pending(conn: Connection, after: Case, agent: str | None) -> str | None:
+    """The id of the pending case that `listing` would put next, whatever this one's status."""
+    rank, own = tuple_(cases.c.occurrences, cases.c.last_seen), (after.count, after.last_seen)
+    is_later = (rank < own) | ((rank == own) & (cases.c.id > after.id))
+    query = select(cases.c.id).where(*_among("pending", agent), is_later)
+    found: str | None = conn.scalar(query.order_by(*_MOST_FREQUENT_FIRST).limit(1))
+    return found
+
+
+def count_without_question(conn: Connection, status: CaseStatus, agent: str | None) -> int:
+    may_lack_it = cases.c.interaction.contains('"input":null')
+    ids = conn.scalars(select(cases.c.id).where(*_among(status, agent), may_lack_it)).all()
+    return sum(
+        one.interaction.input is None for some in chunks(ids) for one in _with_ids(conn, some)
+    )
 
 
 def total(conn: Connection, status: CaseStatus | None = None, agent: str | None = None) -> int:

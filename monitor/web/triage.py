@@ -1,6 +1,6 @@
 """What the API and the pages do with cases and drops."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
@@ -29,7 +29,7 @@ class CaseSearch(Paged):
 class CaseExport(Parameters):
     status: Literal["accepted", "pending", "all"] = "accepted"
     agent: str | None = None
-    id: list[str] = Field([], max_length=MAX_CHOSEN, description="These, whatever their status.")
+    id: list[str] = Field([], max_length=MAX_CHOSEN, description="These, unless one is rejected.")
 
 
 CaseQuery = Annotated[CaseSearch, Query()]
@@ -62,13 +62,14 @@ def make(services: Services, key: str, agent: str | None) -> Case:
 
 
 def decide(
-    services: Services, ids: Sequence[str], status: CaseStatus
-) -> tuple[list[str], list[str]]:
-    """In bulk. Returns the ids that changed, and those held back for a review of their own."""
+    services: Services, ids: Sequence[str], status: CaseStatus, seen: Mapping[str, str] = {}
+) -> tuple[list[str], dict[str, str]]:
+    """In bulk. Returns the ids that changed, and why each of the others was held back."""
     with services.store.read() as conn:
         chosen = [get(conn, case_id) for case_id in dict.fromkeys(ids)]
-    held = decisions.decide(services.store, services.config, chosen, status, bulk=True)
-    return [case.id for case in chosen if case.id not in held], list(held)
+    seen = {case.id: seen.get(case.id, case.revision) for case in chosen}
+    held = decisions.decide(services.store, services.config, chosen, status, bulk=True, seen=seen)
+    return [case.id for case in chosen if case.id not in held], held
 
 
 def review(
@@ -77,10 +78,13 @@ def review(
     status: CaseStatus,
     correction: tuple[str | None, list[ToolCall] | None],
     allow: Sequence[str],
+    revision: str | None = None,
 ) -> Case:
+    """Raises ConflictError if the case has changed since `revision`, by default the given one's."""
+    seen = {case.id: revision or case.revision}
     case = decisions.allowing(case, allow, services.config)
     case = decisions.corrected(case, services.recorder.privacy.redactor, *correction)
-    decisions.decide(services.store, services.config, [case], status, bulk=False)
+    decisions.decide(services.store, services.config, [case], status, bulk=False, seen=seen)
     with services.store.read() as conn:
         return get(conn, case.id)
 
@@ -89,6 +93,7 @@ def download(services: Services, query: CaseExport) -> Response:
     with services.store.read() as conn:
         if query.id:
             chosen = [get(conn, case_id) for case_id in query.id]
+            _check_downloadable(chosen)
         else:
             status = None if query.status == "all" else query.status
             found = cases.listing(conn, status, lookup.as_stored(services, query.agent))
@@ -102,6 +107,15 @@ def download(services: Services, query: CaseExport) -> Response:
     descriptions = {each.name: each.description for each in config.active_dimensions}
     text = eval_set(chosen, name, descriptions, patterns=config.privacy.patterns, writes=writes)
     return attachment(text.encode(), f"{name}.test.json", "application/json")
+
+
+def _check_downloadable(chosen: Sequence[Case]) -> None:
+    """Of cases that were asked for by id, none is left out in silence."""
+    for case in chosen:
+        if case.status == "rejected":
+            raise ConflictError(f"case {case.id} was rejected: reopen it, or leave it out")
+        if len(chosen) > 1 and not can_be_replayed(case):
+            raise ConflictError(f"the question of case {case.id} was not recorded: leave it out")
 
 
 def attachment(content: bytes, name: str, media_type: str) -> Response:

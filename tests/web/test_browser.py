@@ -5,9 +5,9 @@ import re
 from urllib.parse import quote
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.needs import program
+from tests.support.browser import click, press
 from tests.support.service import cli
 from tests.support.site import (
     GREETED,
@@ -21,8 +21,6 @@ from tests.support.site import (
     running,
 )
 
-expect.set_options(timeout=30_000)
-
 
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
@@ -32,52 +30,6 @@ def service(tmp_path_factory):
         fill(started, GREETED, INVENTED, REFUSED, ODD)
         started.http.headers["Authorization"] = "Bearer read"
         yield started
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"))
-
-
-@pytest.fixture
-def visit(browser, service):
-    """Opens an address by way of the sign-in. No page may log an error or fetch from elsewhere."""
-    faults, pages = [], []
-
-    def logged(message):
-        if message.type == "error" and "status of 4" not in message.text:
-            faults.append(message.text)
-
-    def start(path, **options):
-        page = browser.new_page(base_url=service.url, **options)
-        pages.append(page)
-        page.set_default_timeout(60_000)
-        page.on("console", logged)
-        page.on("pageerror", faults.append)
-        page.on("request", lambda r: r.url.startswith(service.url) or faults.append(r.url))
-        page.goto(path)
-        page.get_by_label("Read token").fill("read")
-        press(page, "Enter")
-        return page
-
-    yield start
-    for page in pages:
-        page.context.close()
-    assert faults == []
-
-
-def press(page, *keys):
-    """The last key leads to another page."""
-    for key in keys[:-1]:
-        page.keyboard.press(key)
-    with page.expect_navigation():
-        page.keyboard.press(keys[-1])
-
-
-def click(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name).click()
 
 
 def test_from_an_alert_to_a_corrected_case_and_its_download(service, visit, tmp_path):
@@ -188,11 +140,17 @@ def test_hostile_text_stays_text_and_every_page_fits_a_phone_in_the_dark(service
 
     # Without the policy, so that it is the escaping that is tested.
     page = visit("/", viewport={"width": 360, "height": 700}, color_scheme="dark", bypass_csp=True)
-    paths = ["/", f"/alerts/{alert}", f"/interactions?dimension={key}", f"/interactions/{key}"]
+    paths = [
+        "/",
+        "/alerts",
+        f"/alerts/{alert}",
+        f"/interactions?dimension={key}",
+        f"/interactions/{key}",
+    ]
     paths += [f"/sessions/{key}", "/cases", f"/cases/{case}", "/ratings", f"/ratings/{batch}"]
     for path in (*paths, "/interactions", f"/tasks/{task}", "/calibration"):
         assert page.goto(path).status == 200
         assert "<script>window.ran=1</script>" in page.locator("main").text_content(), path
-        assert page.evaluate("[window.ran, document.scripts.length]") == [None, 1], path
+        assert page.evaluate("[window.ran, document.scripts.length]") == [None, 2], path
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(19, 20, 22)"

@@ -60,7 +60,8 @@ def make_case(services: Running, body: NewCase, query: AgentQuery) -> Response:
 @router.patch("/cases", response_model=model_of(Decided))
 def decide_cases(services: Running, body: Decision) -> Response:
     """Give several cases one status."""
-    return reply(Decided(*triage.decide(services, body.ids, body.status)))
+    changed, held = triage.decide(services, body.ids, body.status)
+    return reply(Decided(changed, list(held)))
 
 
 @router.get("/cases.test.json", response_model=model_of(dict[str, Any]))

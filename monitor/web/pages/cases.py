@@ -1,32 +1,41 @@
 """The regression queue, and one case."""
 
 from collections.abc import Sequence
-from typing import Annotated, get_args
+from typing import Annotated, Literal, get_args
 
 from fastapi import Query, Request, Response
 from pydantic import BaseModel
 
 from monitor.cases.export import can_be_replayed
 from monitor.cases.harvest import is_verdict
-from monitor.cases.review import needs_single_review, parse_tool_calls
+from monitor.cases.review import OVERTAKEN, needs_single_review, parse_tool_calls
 from monitor.errors import InputError
+from monitor.ingest.http import status_of
 from monitor.store import cases, series
 from monitor.store.cases import Case, CaseStatus
 from monitor.web import lookup, triage
 from monitor.web.context import Services
-from monitor.web.inputs import PAGE_SIZE, Form, Running, from_form
-from monitor.web.pages.render import new_router, pretty, render, see
+from monitor.web.inputs import AgentQuery, Form, OfAgent, Running, from_form
+from monitor.web.pages.render import link, new_router, pretty, render, see
 from scorers import ToolCall
 
 router = new_router()
 
 
 class CaseList(triage.CaseSearch):
-    """The last three report on the bulk action that led here."""
+    """These report on the bulk action that led here."""
 
     now: CaseStatus | None = None
     changed: int = 0
     held: int = 0
+    overtaken: int = 0
+
+
+class CaseVisit(OfAgent):
+    """`agent` is the filter of the queue that is being worked through."""
+
+    saved: bool = False
+    download: bool = False
 
 
 class CaseForm(BaseModel):
@@ -34,6 +43,8 @@ class CaseForm(BaseModel):
     answer: str = ""
     tool_calls: str = ""
     allow: list[str] = []
+    revision: str | None = None
+    then: Literal["next", "download"] | None = None
 
 
 @router.get("/cases")
@@ -41,12 +52,23 @@ def cases_page(
     request: Request, services: Running, query: Annotated[CaseList, Query()]
 ) -> Response:
     found, total = triage.search(services, query)
+    if total and not found:  # a bulk action has emptied the last page
+        query.cursor = (total - 1) // query.limit * query.limit
+        found, total = triage.search(services, query)
     agent = lookup.as_stored(services, query.agent)
     with services.store.read() as conn:
         counts = {status: cases.total(conn, status, agent) for status in get_args(CaseStatus)}
         agents = list(series.agents(conn))
+        unusable = cases.count_without_question(conn, "accepted", agent)
     return render(
-        request, "cases.html", query=query, found=found, total=total, counts=counts, agents=agents
+        request,
+        "cases.html",
+        query=query,
+        found=found,
+        total=total,
+        counts=counts,
+        unusable=unusable,
+        agents=agents,
     )
 
 
@@ -64,35 +86,59 @@ def act_on_chosen(services: Running, form: Form) -> Response:
     if form.get("action") == "download":
         return triage.download(services, triage.CaseExport(id=ids))
     status = from_form({"status": form.get("action")}, CaseForm).status
-    changed, held = triage.decide(services, ids, status)
-    back = {name: form.get(name) for name in ("status", "agent")}
-    return see("/cases", **back, now=status, changed=len(changed), held=len(held) or None)
+    seen = {key: form[f"revision:{key}"] for key in ids if f"revision:{key}" in form}
+    changed, held = triage.decide(services, ids, status, seen)
+    overtaken = list(held.values()).count(OVERTAKEN)
+    back = {name: form.get(name) for name in ("status", "agent", "cursor", "limit")}
+    report = {"held": len(held) - overtaken or None, "overtaken": overtaken or None}
+    return see("/cases", **back, now=status, changed=len(changed), **report)
 
 
 @router.get("/cases/{id}")
-def case_page(request: Request, services: Running, id: str, saved: bool = False) -> Response:
+def case_page(
+    request: Request, services: Running, id: str, query: Annotated[CaseVisit, Query()]
+) -> Response:
     with services.store.read() as conn:
         case = triage.get(conn, id)
-    draft = CaseForm(
+    return _case_page(request, services, case, _form_of(case), query)
+
+
+@router.post("/cases/{id}")
+def review_case(
+    request: Request, services: Running, id: str, form: Form, query: AgentQuery
+) -> Response:
+    with services.store.read() as conn:
+        case = triage.get(conn, id)
+    draft = from_form({"status": case.status, **form, "allow": form.getlist("allow")}, CaseForm)
+    try:
+        calls = parse_tool_calls(draft.tool_calls) if draft.tool_calls.strip() else None
+        correction = draft.answer, calls
+        triage.review(services, case, draft.status, correction, draft.allow, draft.revision)
+    except InputError as error:
+        with services.store.read() as conn:
+            case = triage.get(conn, id)
+        return _case_page(request, services, case, draft, CaseVisit(agent=query.agent), error)
+    if draft.then == "next":
+        return see(_address_after(services, case, query.agent))
+    wants_file = draft.then == "download"
+    return see(f"/cases/{case.id}", saved=1, download=wants_file or None, agent=query.agent)
+
+
+def _form_of(case: Case) -> CaseForm:
+    return CaseForm(
         status=case.status,
         answer=case.expected_output or "",
         tool_calls=_as_typed(case.expected_tool_calls),
         allow=case.allow,
+        revision=case.revision,
     )
-    return _case_page(request, services, case, draft, saved=saved)
 
 
-@router.post("/cases/{id}")
-def review_case(request: Request, services: Running, id: str, form: Form) -> Response:
-    draft = from_form(dict(form) | {"allow": form.getlist("allow")}, CaseForm)
+def _address_after(services: Services, case: Case, agent: str | None) -> str:
+    """Of the next pending case in the queue, or after the last, of the queue."""
     with services.store.read() as conn:
-        case = triage.get(conn, id)
-    try:
-        calls = parse_tool_calls(draft.tool_calls) if draft.tool_calls.strip() else None
-        triage.review(services, case, draft.status, (draft.answer, calls), draft.allow)
-    except InputError as error:
-        return _case_page(request, services, case, draft, fault=str(error))
-    return see(f"/cases/{case.id}", saved=1)
+        following = cases.next_pending(conn, case, lookup.as_stored(services, agent))
+    return link(f"/cases/{following}" if following else "/cases", agent=agent)
 
 
 def _case_page(
@@ -100,22 +146,18 @@ def _case_page(
     services: Services,
     case: Case,
     draft: CaseForm,
-    *,
-    saved: bool = False,
-    fault: str | None = None,
+    query: CaseVisit,
+    fault: InputError | None = None,
 ) -> Response:
-    with services.store.read() as conn:
-        waiting = [other.id for other in cases.listing(conn, "pending", case.agent, PAGE_SIZE)]
     of_sessions = [dimension.name for dimension in services.config.session_dimensions]
-    place = waiting.index(case.id) if case.id in waiting else -1
-    others = waiting[place + 1 :] + waiting[: max(place, 0)]
     return render(
         request,
         "case.html",
-        400 if fault else 200,
+        status_of(fault)[0] if fault else 200,
         case=case,
         draft=draft,
-        saved=saved,
+        query=query,
+        theirs=_form_of(case) if fault and draft.revision not in (None, case.revision) else None,
         fault=fault,
         recorded_calls=_as_typed(case.interaction.tool_calls),
         replayable=can_be_replayed(case),
@@ -125,9 +167,12 @@ def _case_page(
             if not is_verdict(name, score) and name not in of_sessions
         ],
         doubtful=needs_single_review(case),
-        following=others[0] if others else None,
+        following=_address_after(services, case, query.agent),
     )
 
 
 def _as_typed(calls: Sequence[ToolCall] | None) -> str:
-    return "" if calls is None else pretty([{"name": c.name, "args": c.args} for c in calls])
+    """Arguments that are no object are left out, as an eval set leaves them out."""
+    if calls is None:
+        return ""
+    return pretty([{"name": c.name, "args": c.args if type(c.args) is dict else {}} for c in calls])

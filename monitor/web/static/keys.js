@@ -1,4 +1,4 @@
-// Shortcuts and small conveniences. Every page works without them.
+// Keyboard shortcuts. Every page works without them.
 "use strict";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -45,56 +45,3 @@ document.addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
-
-// Typed text that is not saved: leaving the page asks first.
-const hasUnsavedText = (form) =>
-  "unsaved" in form.dataset || all("textarea", form).some((box) => box.value !== box.defaultValue);
-
-const REPEAT_MS = 2000; // a download leaves the page as it is, so a form must work again
-let sent = null;
-
-document.addEventListener("submit", (event) => {
-  const { target: form, submitter, timeStamp } = event;
-  const discards = submitter && "discards" in submitter.dataset && hasUnsavedText(form);
-  const question = discards ? "Discard what you have typed?" : form.dataset.confirm;
-  const isRepeat = sent?.submitter === submitter && timeStamp - sent.timeStamp < REPEAT_MS;
-  if (isRepeat || (question && !confirm(question))) event.preventDefault();
-  else sent = { form, submitter, timeStamp };
-});
-document.addEventListener("input", () => (sent = null));
-window.addEventListener("pageshow", () => (sent = null));
-window.addEventListener("beforeunload", (event) => {
-  if (all("form").some((form) => form !== sent?.form && hasUnsavedText(form))) event.preventDefault();
-});
-
-// Fills a field, and then offers to put back what was typed there.
-for (const button of all("[data-fill]")) {
-  const field = document.getElementById(button.dataset.fill);
-  const label = button.textContent;
-  let typed = "";
-  button.hidden = false;
-  button.addEventListener("click", () => {
-    const before = field.value;
-    field.value = typed || button.value;
-    if (typed) button.value = before;
-    typed = typed || before === field.value ? "" : before;
-    button.textContent = typed ? "Put back what you had typed" : label;
-    field.focus();
-  });
-}
-
-const bulk = document.getElementById("chosen");
-if (bulk) {
-  const boxes = all("[form=chosen]");
-  const everything = document.querySelector("[data-all]");
-  const update = (event) => {
-    if (event.target === everything) for (const box of boxes) box.checked = everything.checked;
-    const count = boxes.filter((box) => box.checked).length;
-    everything.checked = count === boxes.length;
-    everything.indeterminate = count > 0 && count < boxes.length;
-    bulk.querySelector("output").value = count ? `${count} selected` : "";
-    for (const button of all("button[name]", bulk)) button.disabled = !count;
-  };
-  document.addEventListener("change", update);
-  window.addEventListener("pageshow", update);
-}

@@ -1,0 +1,99 @@
+"""What the pages say about a running service, alone and as two replicas on PostgreSQL."""
+
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+from monitor.cases.harvest import FailedInteraction, make_case
+from monitor.cases.review import corrected, decide
+from monitor.config import load_config
+from monitor.store import cases
+from scorers import Score
+from tests.support.postgres import fresh_database
+from tests.support.site import INVENTED, fill
+from tests.support.stored import entry
+
+
+def test_a_corrected_case_is_not_evicted(store):
+    config = load_config()
+
+    def queue(question, **fields):
+        run = entry({}, id=question, input=question, **fields).result.interaction
+        with store.write() as conn:
+            return cases.get(conn, make_case(conn, FailedInteraction(run, {"a": Score(0)}), 1))
+
+    worked_on = corrected(queue("Where is it?"), config.redactor, "Here.", None)
+    decide(store, config, [worked_on], "pending", bulk=False)
+    queue("How much does that cost?", expected_output="It came with the interaction.")
+    newest = queue("Cancel my order")
+    with store.read() as conn:
+        assert {case.id for case in cases.listing(conn)} == {worked_on.id, newest.id}
+
+
+def test_the_look_up_says_only_what_is_known_and_still_knows_it_after_a_restart(serve):
+    service = serve({"sampling": {"rate": 0.000001}})
+    service.send({"id": "sent", "input": "Hi", "output": "Hello"})
+    service.wait_metric("not_scored_total", 1, reason="sampled_out")
+    service.kill()
+    service.start()
+    assert service.http.get("/api/interactions/sent").json()["reason"] == "sampled_out"
+    assert service.http.get("/api/interactions/made-up").json().get("reason") is None
+
+
+def test_refused_senders_long_sessions_and_old_versions_are_told_truly(serve):
+    service = serve({"auth": {"ingest_token": "ingest", "read_token": "read"}})
+    assert service.http.post("/v1/traces").status_code == 401
+    assert service.metric("ingest_requests_total", outcome="unauthorized") == 1
+    assert "the ingest token is needed" in service.log
+
+    history, turns = [], []
+    for n in range(55):
+        said = {"input": f"Question {n}", "output": f"Answer {n}"}
+        turns.append({"id": f"t{n}", "session_id": "long", "history": history, **said})
+        history = [*history, {"role": "user", "content": said["input"]}]
+        history.append({"role": "assistant", "content": said["output"]})
+    service.http.headers["Authorization"] = "Bearer ingest"
+    fill(service, *turns[:2], *turns[3:], turns[2])
+    ages = (("old", 3 * 86400), ("usual", 3000), ("old", 600), ("new", 600))
+    run = {"agent": "versions", "input": "Hi", "output": "Hello"}
+    fill(service, *(run | {"version": name, "timestamp": time.time() - age} for name, age in ages))
+
+    service.http.headers["Authorization"] = "Bearer read"
+    pages = [service.http.get(f"/api/sessions/long?cursor={at}").json() for at in (0, 50)]
+    assert [turn["id"] for page in pages for turn in page["items"]] == [t["id"] for t in turns]
+    overview = service.http.get("/?agent=versions&range=1h").text
+    assert "<code>unauthorized</code>" in overview
+    assert overview.count('class="release"') == overview.count('class="area"') > 0
+
+
+def test_two_replicas_behind_a_tls_proxy_share_sign_ins_tasks_and_conflicts(serve):
+    tokens = {"ingest_token": "ingest", "read_token": "read"}
+    config = {"store": {"url": fresh_database()}, "auth": tokens}
+    replicas = [serve(config), serve(config)]
+    replicas[0].http.headers["Authorization"] = "Bearer ingest"
+    fill(replicas[0], *(INVENTED | {"id": f"r{n}", "trace_id": None} for n in range(4)))
+    del replicas[0].http.headers["Authorization"]
+    proxied = {"Host": "monitor.example", "Origin": "https://monitor.example"}
+    cookie = replicas[0].http.post("/sign-in", data={"token": "read"}, headers=proxied)
+    assert "; Secure" in cookie.headers["set-cookie"]
+    for replica in replicas:
+        replica.http.headers.update(
+            proxied | {"Cookie": cookie.headers["set-cookie"].split(";")[0]}
+        )
+
+    def on_both(path, *forms):
+        with ThreadPoolExecutor(2) as pool:
+            return list(pool.map(lambda to, form: to.http.post(path, data=form), replicas, forms))
+
+    plan = {"strategy": "uniform", "ratings_each": 2, "shown_at": time.time()}
+    [batch] = {made.headers["location"] for made in on_both("/ratings", plan, plan)}
+    one_person = on_both(f"{batch}/claim", {"rater": "Élodie"}, {"rater": "élodie"})
+    two_people = on_both(f"{batch}/claim", {"rater": "a"}, {"rater": "b"})
+    assert len({claim.headers["location"] for claim in one_person}) == 1
+    assert len({claim.headers["location"] for claim in one_person + two_people}) == 3
+    assert "; Secure" in one_person[0].headers["set-cookie"]
+
+    case = "/cases/" + replicas[1].http.get("/api/cases").json()["items"][0]["id"]
+    revision = re.search(r'name="revision" value="(.*?)"', replicas[1].http.get(case).text)[1]
+    drafts = [{"status": "pending", "revision": revision, "answer": text} for text in "AB"]
+    assert sorted(saved.status_code for saved in on_both(case, *drafts)) == [303, 409]
