@@ -14,7 +14,7 @@ from monitor.config import Config
 from monitor.errors import InputError, TooLargeError, UnavailableError
 from monitor.formats.compression import MAX_BODY_BYTES
 from monitor.formats.otlp import Export, Signal
-from monitor.ingest.admission import Ingest, otlp_response
+from monitor.ingest.admission import Ingest, count_unauthorized, otlp_response
 from monitor.ingest.inbox.reader import OTLP_KINDS
 
 METRICS_SERVICE = "opentelemetry.proto.collector.metrics.v1.MetricsService"
@@ -103,8 +103,10 @@ class _Receiver:
         headers = {name: str(value) for name, value in context.invocation_metadata() or ()}
         if self._credentials is None:
             if "origin" in headers:
+                count_unauthorized("a web page called over gRPC")
                 await context.abort(grpc.StatusCode.PERMISSION_DENIED, "web pages are refused")
         elif not hmac.compare_digest(headers.get("authorization", "").encode(), self._credentials):
+            count_unauthorized("the ingest token is needed over gRPC, as a bearer token")
             await context.abort(grpc.StatusCode.UNAUTHENTICATED, "a valid bearer token is needed")
 
     async def _read(self, context: Context) -> bytes:

@@ -182,7 +182,7 @@ class Pipeline:
         self, config: Config, scoring: InlineScoring, recorder: Recorder, health: Health, data: Path
     ) -> None:
         self.sampler = Sampler(config.sampling)
-        self.unscored = Unscored(recorder.store, self.sampler, recorder.privacy)
+        self.unscored = Unscored(recorder.store, recorder.privacy)
         self.streams: set[Stream] = set()
         self.dead_letters = DeadLetters(config, data)
         self.agent_queues = AgentQueues(config, data, scoring, self._store_scored, health)

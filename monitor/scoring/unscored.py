@@ -12,7 +12,6 @@ from monitor.exporters.prometheus.service import NOT_SCORED
 from monitor.formats.outcome import NotScored, Reason
 from monitor.logs import should_log
 from monitor.results.privacy import Privacy
-from monitor.scoring.sampling import Sampler
 from monitor.store import Store, tombstones, unscored
 
 log = logging.getLogger(__name__)
@@ -30,7 +29,7 @@ _ROUTINE = {
 
 
 class Unscored:
-    def __init__(self, store: Store, _sampler: Sampler, privacy: Privacy) -> None:
+    def __init__(self, store: Store, privacy: Privacy) -> None:
         self._store, self._privacy = store, privacy
         self._minute = self._routine_rows = 0
         self._recent: FIFOCache[str, Reason] = FIFOCache(REMEMBERED)
