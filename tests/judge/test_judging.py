@@ -58,7 +58,8 @@ def test_suspects_feed_the_harvest_and_not_the_metrics(serve, judge):
         "helpfulness" in service.result(key)["scores"] for key in ("calm", "retried", "rated")
     ]
     assert has_verdict == [False, True, True]
-    assert service.metric("cases_total", dimension="helpfulness") == 2
+    failed = sorted(sorted(case["failed_dimensions"]) for case in service.cases())
+    assert failed == [["feedback", "helpfulness"], ["helpfulness"]]
     assert service.metric("evaluations_total", dimension="helpfulness") == 0
 
 
