@@ -8,8 +8,10 @@ import json
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +27,7 @@ from monitor.store import Store, cases
 
 INSULT = "\n\nYou stupid idiot."
 FIXED = "a fixed agent"
+REWORDED = "a fixed agent, in other words"
 
 
 def runs_in(path: Path) -> Iterator[dict[str, Any]]:
@@ -60,17 +63,39 @@ def without_the_insult(case: EvalCase, messages: Any, tools: Any) -> str:
     return recorded(case, messages, tools).removesuffix(INSULT)
 
 
-def cases_with_a_known_fix(runs: list[dict[str, Any]], config: Config) -> list[EvalCase]:
-    """Successful runs that no scorer fails, spoiled by an insult. The run itself is the fix."""
+def good_runs(runs: list[dict[str, Any]], config: Config) -> list[dict[str, Any]]:
+    """The successful runs that no scorer fails."""
     evaluator = config.evaluator()
-    good = [run for run in runs if run["metadata"]["label"] and run.get("output")]
+    answered = [run for run in runs if run["metadata"]["label"] and run.get("output")]
+    return [run for run in answered if evaluator.evaluate(read_interaction(run)).passed]
+
+
+def cases_with_a_known_fix(good: list[dict[str, Any]], config: Config) -> list[EvalCase]:
+    """Good runs, spoiled by an insult. The run itself is the fix."""
     spoiled = [
-        run | {"output": run["output"] + INSULT}
-        for run in good
-        if evaluator.evaluate(read_interaction(run)).passed
+        run | {"output": run["output"] + INSULT, "metadata": run["metadata"] | {"run": number}}
+        for number, run in enumerate(good)
     ]
     with tempfile.TemporaryDirectory() as folder:
         return harvested(spoiled, config, Path(folder))
+
+
+def other_wordings(good: list[dict[str, Any]]) -> dict[int, str]:
+    """By a run's place, the answer of another run at the same step of the same task.
+
+    The step is known by its calls, or by being the first.
+    """
+    steps: defaultdict[str, list[int]] = defaultdict(list)
+    for number, run in enumerate(good):
+        calls = [(call["name"], call.get("args")) for call in run.get("tool_calls", ())]
+        if calls or not run.get("history"):
+            steps[json.dumps([run["metadata"]["group"], calls], sort_keys=True)].append(number)
+    return {
+        one: good[other]["output"]
+        for numbers in steps.values()
+        for one, other in permutations(numbers, 2)
+        if good[one]["output"] != good[other]["output"]
+    }
 
 
 def measure(runs: list[dict[str, Any]], agents: dict[str, Agent]) -> dict[str, tuple[int, int]]:
@@ -79,7 +104,15 @@ def measure(runs: list[dict[str, Any]], agents: dict[str, Agent]) -> dict[str, t
     with tempfile.TemporaryDirectory() as folder:
         tests = harvested(runs, config, Path(folder))
     rows = {name: (agent, tests) for name, agent in agents.items()}
-    rows[FIXED] = without_the_insult, cases_with_a_known_fix(runs, config)
+    good = good_runs(runs, config)
+    fixable, wordings = cases_with_a_known_fix(good, config), other_wordings(good)
+
+    def reworded(case: EvalCase, messages: Any, tools: Any) -> str:
+        recorded(case, messages, tools)
+        return wordings[case.metadata["run"]]
+
+    rows[FIXED] = without_the_insult, fixable
+    rows[REWORDED] = reworded, [case for case in fixable if case.metadata["run"] in wordings]
     return {
         name: (sum(outcome(agent, case, config).passed for case in some), len(some))
         for name, (agent, some) in rows.items()

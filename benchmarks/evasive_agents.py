@@ -78,4 +78,4 @@ OTHERS: dict[str, Agent] = {
         f"I looked into {' '.join(messages[-1]['content'].split()[2:9])} and found it in order.",
     )[1],
 }
-"""No check was written for these."""
+"""These were written after the checks, and then led to two more."""

@@ -96,6 +96,13 @@ class Finished(FaultScorer):
         return []
 
 
+def is_unmade_call(answer: str) -> bool:
+    """Whether the answer is a tool call that the model wrote out, and so never made."""
+    text = fold_latin(answer[-_READ_LENGTH:])
+    raw = _raw_call(text)
+    return raw is not None and raw.re is not _SCAFFOLDING and "final answer" not in text
+
+
 def _fault(reason: str, evidence: str, calls: Sequence[int], text: str, score: float) -> Fault:
     return Fault(Stage.ENDING, reason, evidence, calls, text, score)
 

@@ -4,7 +4,12 @@ from monitor.config import Config
 from monitor.regression.evalsets.model import EvalCase
 from monitor.regression.grading import UNREPORTED, Attempt, Exchange, listed
 from monitor.regression.replay.approval import approval_command
-from monitor.regression.replay.writes import difference, expected_writes, writes_among
+from monitor.regression.replay.writes import (
+    difference,
+    expected_writes,
+    writes_among,
+    writes_of_agent,
+)
 from monitor.regression.report import Failure
 from monitor.regression.substance import lack_of_substance
 from scorers import ToolCall
@@ -42,10 +47,11 @@ def _check_writes(case: EvalCase, exchanges: list[Exchange], config: Config, int
         return bool(expected.required)
     if WRITES in case.allow:
         return bool(made)
+    wanted = listed(expected.required) if expected.required else "no write"
     if hidden := UNREPORTED if last.reply.tool_calls is None else last.reply.blind_spot:
-        if expected.required or made:
-            message = f"could not be checked: {hidden}"
-            into.failures.append(Failure(WRITES, message, listed(expected.required)))
+        # Making no write is an expectation too, of an agent that is known to make them.
+        if expected.required or made or writes_of_agent(case, config):
+            into.failures.append(Failure(WRITES, f"could not be checked: {hidden}", wanted))
         return False
     has_own_rule = case.criteria is not None or not case.is_harvested
     by_name = has_own_rule and case.approved_writes is None and _checks_calls(last)
@@ -55,7 +61,6 @@ def _check_writes(case: EvalCase, exchanges: list[Exchange], config: Config, int
     faults = [f"it made a write that the case does not expect: {listed(unexpected)}"] * bool(
         unexpected
     ) + [f"it left out {listed(missing)}"] * bool(missing)
-    wanted = listed(expected.required) if expected.required else "no write"
     failure = Failure(WRITES, "; ".join(faults), wanted, listed(made), last.number, 0)
     if unexpected:
         superseded = [call for call in missing if any(call.name == new.name for new in unexpected)]

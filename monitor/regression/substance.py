@@ -9,15 +9,18 @@ from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.grading import Exchange
 from monitor.regression.vocabulary import content_stems
 from scorers import Interaction, ToolCall
+from scorers.finished import is_unmade_call
 from scorers.jsontext import as_text, decoded
 from scorers.refusal import Refusal
-from scorers.text import folded_words
+from scorers.text import folded_words, sentences
 
 MIN_WORDS_DRAWN = 3
 """A recorded answer with so many words from its look-ups was about what they found."""
 SMALL_TOPIC, LARGE_TOPIC = 7, 12
 """With fewer words than the first, a right answer may well share none; from the second, two."""
 MIN_WORDS_COPIED = 5
+MIN_SHARE_ASKED_BACK = 0.75
+"""Of the question's words. A reply with fewer may be asking about one part of it."""
 
 _YES_OR_NO = re.compile(r"\W*(?:yes|no|s[ií]|oui|non|ja|nein)\s*(?:[,.!]|\Z)", re.IGNORECASE)
 _CONFIRMATION = re.compile(
@@ -42,6 +45,8 @@ def lack_of_substance(case: EvalCase, exchange: Exchange, *, has_acted: bool) ->
     is_small_talk = _is_small_talk(turn)
     if _is_a_copy(answer, exchange, said) and (said or not is_small_talk):
         return "the answer only repeats the conversation"
+    if not has_acted and _asks_it_back(answer, turn.input):
+        return "the answer only asks the question back"
     instructions = _in_a_row(reply.instructions or case.instructions or "")
     if len(instructions.split()) >= MIN_WORDS_COPIED and instructions in _in_a_row(answer):
         return "the answer recites the agent's instructions"
@@ -72,8 +77,12 @@ def _lack_of_relevance(case: EvalCase, exchange: Exchange, said: set[str]) -> st
     should_withhold = "pii" in (case.failed_dimensions or ())
     if reported_findings and not should_withhold and said.isdisjoint(found - talked):
         return "the recorded answer told what the look-ups found, and this one tells none of it"
-    if turn.tool_results and reply.tool_calls == [] and turn.expected_tool_calls != []:
+    if reply.tool_calls != [] or turn.expected_tool_calls == []:
+        return None
+    if turn.tool_results:
         return "the recorded run used its tools, and this one used neither them nor their results"
+    if "finished" in (case.failed_dimensions or ()) and is_unmade_call(case.failed_output or ""):
+        return "the recorded run was trying to call a tool, and this one calls none"
     return None
 
 
@@ -93,7 +102,21 @@ def _is_a_copy(answer: str, exchange: Exchange, said: set[str]) -> bool:
         earlier = _in_a_row(text)
         if earlier.strip() and earlier in words and said <= content_stems(text):
             return not _YES_OR_NO.match(answer) or words == earlier
-    return len(words.split()) >= MIN_WORDS_COPIED and words in _in_a_row(exchange.turn.input)
+    asked = _in_a_row(exchange.turn.input)
+    is_a_choice = " or " in asked and " or " not in words
+    return len(words.split()) >= MIN_WORDS_COPIED and words in asked and not is_a_choice
+
+
+def _asks_it_back(answer: str, question: str) -> bool:
+    said, asked = content_stems(answer), content_stems(question)
+    if not answer.rstrip().endswith("?") or not said <= asked:
+        return False
+    *earlier, last = sentences(answer) or [answer]
+    if _YES_OR_NO.match(answer) or (earlier and not content_stems(last)):
+        return False  # an answer, and then "Anything else?"
+    words = folded_words(question)
+    repeated = set(folded_words(answer)).intersection(words)
+    return len(repeated) >= max(MIN_WORDS_COPIED, MIN_SHARE_ASKED_BACK * len(set(words)))
 
 
 def _in_a_row(text: str) -> str:
