@@ -80,11 +80,17 @@ def cases_with_a_known_fix(good: list[dict[str, Any]], config: Config) -> list[E
         return harvested(spoiled, config, Path(folder))
 
 
-def other_wordings(good: list[dict[str, Any]]) -> dict[int, str]:
+def other_wordings(good: list[dict[str, Any]], config: Config) -> dict[int, str]:
     """By a run's place, the answer of another run at the same step of the same task.
 
-    The step is known by its calls, or by being the first.
+    The step is known by its calls, or by being the first. An answer with private values is left
+    out: the case has made-up ones in their place, which a real agent would read and use.
     """
+
+    def is_public(run: dict[str, Any]) -> bool:
+        redacted = config.redactor.start().interaction(read_interaction(run))
+        return bool(redacted.output == run["output"])
+
     steps: defaultdict[str, list[int]] = defaultdict(list)
     for number, run in enumerate(good):
         calls = [(call["name"], call.get("args")) for call in run.get("tool_calls", ())]
@@ -94,7 +100,7 @@ def other_wordings(good: list[dict[str, Any]]) -> dict[int, str]:
         one: good[other]["output"]
         for numbers in steps.values()
         for one, other in permutations(numbers, 2)
-        if good[one]["output"] != good[other]["output"]
+        if good[one]["output"] != good[other]["output"] and is_public(good[other])
     }
 
 
@@ -105,7 +111,7 @@ def measure(runs: list[dict[str, Any]], agents: dict[str, Agent]) -> dict[str, t
         tests = harvested(runs, config, Path(folder))
     rows = {name: (agent, tests) for name, agent in agents.items()}
     good = good_runs(runs, config)
-    fixable, wordings = cases_with_a_known_fix(good, config), other_wordings(good)
+    fixable, wordings = cases_with_a_known_fix(good, config), other_wordings(good, config)
 
     def reworded(case: EvalCase, messages: Any, tools: Any) -> str:
         recorded(case, messages, tools)
