@@ -4,7 +4,7 @@ from typing import Any
 
 from monitor.alerts.detector import Detector, Drop
 from monitor.alerts.evidence import LEAST_MINUTES, LEAST_SCORES, MEMORY_MINUTES, Baseline
-from monitor.series import Minute, SeriesKey, Sums
+from monitor.series import OUTCOME_FINGERPRINT, Minute, SeriesKey, Sums
 from monitor.store import Connection, alerts, series
 from monitor.store.alerts import Alert
 
@@ -55,6 +55,7 @@ class SeriesState:
         """The detector's view of `alert`, if that is firing."""
         self.is_outdated = False
         self.held_since: int | None = None
+        self._outcome_stored_at = 0.0
         first, baseline = now - HISTORY_SECONDS, None
         match self.alert:
             case Alert(ending="accepted", ended=int(ended)) as alert:
@@ -67,6 +68,11 @@ class SeriesState:
         self.detector = Detector(baseline, self.recorded)
         self._first = first
         self._read(conn, first, now)
+
+    @property
+    def active_at(self) -> float:
+        """The time of its newest score. Outcomes are late by nature, so theirs is when one came."""
+        return max(self.detector.newest, self._outcome_stored_at)
 
     def catch_up(self, conn: Connection, changed_minute: int, now: int) -> bool:
         """False if a new SeriesState is needed, as after a change that is too far back."""
@@ -90,4 +96,7 @@ class SeriesState:
         )
         for start, sums in found:
             self.detector.add(start, sums, in_progress=now < start + 60)
+        if self.key.fingerprint == OUTCOME_FINGERPRINT:
+            stored_at = series.last_changed(conn, matching(self.key), first)
+            self._outcome_stored_at = max(self._outcome_stored_at, stored_at)
         self.read_at = now

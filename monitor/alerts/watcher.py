@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 FRESH_SECONDS = 3600
 """After a start, the series that have had scores stored within this time are loaded."""
 SILENT_SECONDS = 86400
-"""A series whose latest score is older is history: it raises no alert, and its alert ends."""
+"""A series that has been inactive for longer is history: it raises no alert, and its alert ends."""
 LAGGING_SECONDS = 300
 HOLD_SECONDS = 120
 """How long a drop that is found among late scores may wait for more of them."""
@@ -160,15 +160,16 @@ class AlertUpdater:
         for state in dropped:
             key, newest, old = state.key, state.detector.newest, firing.get(state.key)
             is_redefined = newest < newest_of_dimension[key[:2]]
+            is_silent = state.active_at < now - SILENT_SECONDS
             if key in behind:
                 continue
             if old is not None and state.recorded and state.follows(old):
-                alert = _ended(old, state.recorded, newest, is_redefined, now)
+                alert = _ended(old, state.recorded, newest, is_redefined, is_silent)
                 if alert is None and not _is_described(state.recorded, old):
                     alert = self._describer.describe(conn, key, state.recorded, newest, now, old)
                 if alert is not None:
                     yield state, alert
-            elif not state.recorded and not is_redefined and newest >= now - SILENT_SECONDS:
+            elif not state.recorded and not is_redefined and not is_silent:
                 assert state.detector.drop is not None
                 yield state, self._describer.describe(conn, key, state.detector.drop, newest, now)
 
@@ -190,11 +191,13 @@ class AlertUpdater:
                 del self._states[key]
 
 
-def _ended(alert: Alert, drop: Drop, newest: int, is_redefined: bool, now: int) -> Alert | None:
+def _ended(
+    alert: Alert, drop: Drop, newest: int, is_redefined: bool, is_silent: bool
+) -> Alert | None:
     if drop.resumed is not None:
         alert = replace(alert, mean=drop.mean, scored=drop.scored, baseline_sums=drop.resumed[:])
         return replace(alert, ended=drop.ended, ending="recovered")
-    if is_redefined or newest < now - SILENT_SECONDS:
+    if is_redefined or is_silent:
         ending = "redefined" if is_redefined else "silent"
         return replace(alert, ended=max(newest, alert.started), ending=ending)
     return None

@@ -123,6 +123,13 @@ def query(
     ]
 
 
+def last_changed(conn: Connection, where: Mapping[str, str], since: int) -> float:
+    """When a score of that minute or a later one was last stored; 0 if there is none."""
+    c = by_minute.c
+    matches = [c[name] == value for name, value in {"label": "", **where}.items()]
+    return conn.scalar(select(func.max(c.changed)).where(*matches, c.minute >= since)) or 0
+
+
 def agents(conn: Connection) -> dict[str, int]:
     """Each agent's last hour with traffic."""
     names, c = _distinct(by_hour.c.agent).subquery(), by_hour.c
