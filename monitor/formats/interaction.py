@@ -21,13 +21,13 @@ from monitor.formats.media import remove_media
 from monitor.formats.messages import (
     ChatMessage,
     first,
-    is_truncated,
     read_call,
     read_content,
     read_message,
     read_reply,
     shown,
 )
+from monitor.formats.response_metadata import is_truncated
 from monitor.formats.tools import called_tools, read_tools, with_kinds
 from scorers import Interaction, ToolCall
 from scorers.actions import ending_of

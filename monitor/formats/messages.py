@@ -61,16 +61,6 @@ _ARGUMENTS = (
     "inputParameters",
     "input_parameters",
 )
-_FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "incomplete_details")
-_HOLD_FINISH = (
-    "choices",
-    "candidates",
-    "generations",
-    "generation_info",
-    "response_metadata",
-    "kwargs",
-)
-_TOKEN_CAP = re.compile(r"length|max_(?:output_)?tokens", re.IGNORECASE)
 _LISTS = ("messages", "contents", "input", "prompt")
 _SYSTEM = ("system", "instructions", "system_instruction", "systemInstruction")
 
@@ -301,36 +291,6 @@ def read_role(name: Any) -> str | None:
     )
 
 
-def finish_reason(value: Any, depth: int = 0) -> Any:
-    """Why a decoded response, choice or message says that it ended."""
-    if type(value) is list:
-        return finish_reason(value[0], depth + 1) if value and depth < 4 else None
-    if type(value) is not dict or depth > 4:
-        return None
-    if (reason := first(value, _FINISH_KEYS)) is not None:
-        return reason
-    inner = (finish_reason(value[key], depth + 1) for key in _HOLD_FINISH if key in value)
-    return next(filter(None, inner), None)
-
-
-def is_truncated(value: Any) -> bool:
-    """Whether a decoded response, choice or message says that the token cap ended it."""
-    return is_token_cap(finish_reason(value))
-
-
-def is_empty_reply(value: Any) -> bool:
-    """Whether decoded output messages hold one that finished without a single part."""
-    message = value[0] if type(value) is list and value else None
-    return (
-        type(message) is dict and message.get("parts") == [] and bool(message.get("finish_reason"))
-    )
-
-
-def is_token_cap(finish_reason: Any) -> bool:
-    """Whether a finish reason, or the first of a list, is any provider's word for the cap."""
-    return _TOKEN_CAP.search(as_text(finish_reason)[:60]) is not None
-
-
 def _is_data(content: Any) -> bool:
     """Whether a message's content is a number or the application's own object, and no part."""
     if type(content) is dict:
@@ -442,13 +402,3 @@ def _add_media(message: ChatMessage, kind: str, detail: Any) -> None:
     if any(word in kind for word in _MEDIA):
         described = f"{detail} {kind}"
         message.media += (next((word for word in _MEDIA[:3] if word in described), "file"),)
-
-
-def usage(value: Any) -> tuple[Any, Any]:
-    """Input and output tokens from a JSON usage object."""
-    if type(counts := decoded(value)) is not dict:
-        return None, None
-    return (
-        first(counts, ("input_tokens", "prompt_tokens", "input")),
-        first(counts, ("output_tokens", "completion_tokens", "output")),
-    )

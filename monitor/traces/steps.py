@@ -6,7 +6,8 @@ from typing import Any
 from msgspec import Struct
 
 from monitor.formats.conversation import instructions_in
-from monitor.formats.messages import ChatMessage, PartialCall, first, is_empty_reply, is_token_cap
+from monitor.formats.messages import ChatMessage, PartialCall, first
+from monitor.formats.response_metadata import is_empty_reply, is_token_cap
 from monitor.formats.spans import Span
 from monitor.traces.dialects import Dialect, StepKind, dialect_of
 from scorers.jsontext import as_text

@@ -5,7 +5,8 @@ from typing import Any
 import httpx
 
 from monitor.formats.conversation import tool_calls_in
-from monitor.formats.messages import read_message, usage
+from monitor.formats.messages import read_message
+from monitor.formats.response_metadata import usage
 from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.replay.recording import Replay
 from monitor.regression.targets.base import AgentError, Reply, conversation

@@ -9,13 +9,13 @@ from monitor.formats.messages import (
     PLACEHOLDERS,
     ChatMessage,
     PartialCall,
-    finish_reason,
     first,
     read_content,
     read_prompt,
     read_reply,
     read_result,
 )
+from monitor.formats.response_metadata import finish_reason
 from monitor.formats.spans import Attributes, Span
 from monitor.traces.payloads import is_cut
 from scorers.jsontext import decoded, loads

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from monitor.formats.messages import usage
+from monitor.formats.response_metadata import usage
 from monitor.formats.spans import Span
 from monitor.traces.dialects.base import Dialect, StepKind
 from scorers.jsontext import as_text

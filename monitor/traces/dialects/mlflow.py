@@ -2,7 +2,8 @@
 
 from typing import Any, ClassVar
 
-from monitor.formats.messages import PartialCall, finish_reason, usage
+from monitor.formats.messages import PartialCall
+from monitor.formats.response_metadata import finish_reason, usage
 from monitor.formats.spans import Span
 from monitor.traces.dialects.base import Dialect, StepKind, unquoted
 from monitor.traces.dialects.genai import GenAI

@@ -1,0 +1,62 @@
+"""Reads why a model's response ended, and how many tokens it took."""
+
+import re
+from typing import Any
+
+from monitor.formats.messages import first
+from scorers.jsontext import as_text, decoded
+
+_FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "incomplete_details")
+
+
+_HOLD_FINISH = (
+    "choices",
+    "candidates",
+    "generations",
+    "generation_info",
+    "response_metadata",
+    "kwargs",
+)
+
+
+_TOKEN_CAP = re.compile(r"length|max_(?:output_)?tokens", re.IGNORECASE)
+
+
+def finish_reason(value: Any, depth: int = 0) -> Any:
+    """Why a decoded response, choice or message says that it ended."""
+    if type(value) is list:
+        return finish_reason(value[0], depth + 1) if value and depth < 4 else None
+    if type(value) is not dict or depth > 4:
+        return None
+    if (reason := first(value, _FINISH_KEYS)) is not None:
+        return reason
+    inner = (finish_reason(value[key], depth + 1) for key in _HOLD_FINISH if key in value)
+    return next(filter(None, inner), None)
+
+
+def is_truncated(value: Any) -> bool:
+    """Whether a decoded response, choice or message says that the token cap ended it."""
+    return is_token_cap(finish_reason(value))
+
+
+def is_empty_reply(value: Any) -> bool:
+    """Whether decoded output messages hold one that finished without a single part."""
+    message = value[0] if type(value) is list and value else None
+    return (
+        type(message) is dict and message.get("parts") == [] and bool(message.get("finish_reason"))
+    )
+
+
+def is_token_cap(finish_reason: Any) -> bool:
+    """Whether a finish reason, or the first of a list, is any provider's word for the cap."""
+    return _TOKEN_CAP.search(as_text(finish_reason)[:60]) is not None
+
+
+def usage(value: Any) -> tuple[Any, Any]:
+    """Input and output tokens from a JSON usage object."""
+    if type(counts := decoded(value)) is not dict:
+        return None, None
+    return (
+        first(counts, ("input_tokens", "prompt_tokens", "input")),
+        first(counts, ("output_tokens", "completion_tokens", "output")),
+    )
