@@ -48,7 +48,7 @@ def installed_figures():
             process.wait()
     return figures | {
         "ready_s": statistics.median(starts),
-        "install_mb": folder_mb(venv, bytecode=False),
+        "install_mb": folder_mb(venv),
         "help_s": _seconds(command, "--help"),
         "import_s": _seconds(venv / "bin/python", "-c", "import scorers; scorers.Evaluator()"),
     }

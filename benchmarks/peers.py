@@ -97,7 +97,7 @@ def measure(name, bodies, traces):
         finally:
             tree.kill()
             process.wait()
-    return figures | {"peak_mb": tree.peak_mb, "install_mb": folder_mb(venv, bytecode=False)}
+    return figures | {"peak_mb": tree.peak_mb, "install_mb": folder_mb(venv)}
 
 
 def _whole_traces(data, file, column):

@@ -47,10 +47,10 @@ class Tree:
             time.sleep(0.2)
 
 
-def folder_mb(folder, *, bytecode=True):
+def folder_mb(folder):
     files = (path for path in folder.rglob("*") if path.is_file() and not path.is_symlink())
     size = 0
     for path in files:
         with contextlib.suppress(FileNotFoundError):  # the inbox deletes as we count
-            size += path.stat().st_size if bytecode or path.suffix != ".pyc" else 0
+            size += path.stat().st_size
     return size / MB
