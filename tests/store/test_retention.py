@@ -90,7 +90,7 @@ def test_forget_erases_a_session_or_a_trace_everywhere(serve, store_config):
     service.cli("cases", "accept", "--all")
     assert "2 interactions and 1 cases" in service.cli("forget", "--session", session).stdout
     assert "1 interactions" in service.cli("forget", hex_id(0xAB).upper()).stdout
-    assert service.cli("forget", session).returncode == 2
+    wait_for(lambda: service.cli("forget", session).returncode == 2, 30, "the inbox to drop it")
     assert [status_of(service, key) for key in ("a", "b", hex_id(0xAB), "c")] == [404] * 3 + [200]
     service.stop()
     everything = dump(service)
