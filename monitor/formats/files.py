@@ -44,10 +44,30 @@ def entries(stream: BufferedReader, kind: str, config: RecordsConfig) -> Iterato
 
 def listed_items(value: Any) -> list[Any] | None:
     """The items of an object that only wraps them, as an API's page or a saved dataset does."""
-    if type(value) is not dict or not value.keys().isdisjoint(("input", "output", "messages")):
+    if type(value) is not dict:
+        return None
+    if rows := _rows_of_columns(value):
+        return rows
+    if not value.keys().isdisjoint(("input", "output", "messages")):
         return None
     items = first(value, _LISTS)
     return items if type(items) is list and items and type(items[0]) is dict else None
+
+
+def _rows_of_columns(table: dict[str, Any]) -> list[Any] | None:
+    """The rows of a table that was saved by column, as pandas and Ragas's examples do."""
+    questions = first(table, ("user_input", "question", "input"))
+    if type(questions) not in (list, dict) or not questions or len(table) < 2:
+        return None
+    if any(type(c) is not type(questions) or len(c) != len(questions) for c in table.values()):
+        return None
+    if type(questions) is list:  # an `input` that is a list may well be one record's
+        is_table = "input" not in table and all(type(question) is str for question in questions)
+        rows = zip(*table.values(), strict=True)
+        return [dict(zip(table, row, strict=True)) for row in rows] if is_table else None
+    if not all(map(str.isdecimal, questions)):
+        return None
+    return [{name: column.get(row) for name, column in table.items()} for row in questions]
 
 
 def _json_entry(document: bytes) -> Any:

@@ -36,7 +36,7 @@ def langfuse_resources(export: Document) -> list[Document]:
     steps = [_folded(item) for item in listed if type(item) is dict]
     ids = {step["id"] for step in steps}
     tops = [step for step in steps if step.get("parentobservationid") not in ids]
-    if len(tops) == 1:
+    if len(tops) == 1 and _is_whole_trace(tops[0], trace):
         root = tops[0]
         root["parentobservationid"] = None
         for key in ("input", "output"):
@@ -51,6 +51,12 @@ def langfuse_resources(export: Document) -> list[Document]:
     root["sessionid"] = trace.get("sessionid")
     spans = [_span(step, trace["id"]) for step in steps]
     return [resource_of(_about(trace, steps), "langfuse-sdk", spans)]
+
+
+def _is_whole_trace(top: Document, trace: Document) -> bool:
+    """A trace's only step may be a part of it, such as a search or the rewriting of a query."""
+    output = _payload(trace.get("output"))
+    return output is None or _payload(top.get("output")) in (None, output)
 
 
 def _is_observation(item: Any) -> bool:

@@ -27,6 +27,11 @@ HARVESTED_CRITERIA = CriteriaSettings(
     | {"tool_trajectory_avg_score": {"threshold": 1.0, "match_type": "IN_ORDER"}}
 )
 """A reviewer names the calls that matter. Other reads are free, and writes have their own check."""
+NAMED_TOOLS_CRITERIA = CriteriaSettings(
+    DEFAULT_CRITERIA.entries
+    | {"tool_trajectory_avg_score": {"threshold": 1.0, "strict_args": False}}
+)
+"""A call may have any arguments beyond those that the case gives."""
 
 _FOREIGN_NAMES: dict[str, dict[str, Any]] = {
     # google-adk

@@ -9,6 +9,7 @@ from monitor.regression.correction import correction_check
 from monitor.regression.criteria import (
     DEFAULT_CRITERIA,
     HARVESTED_CRITERIA,
+    NAMED_TOOLS_CRITERIA,
     Criterion,
     build_criteria,
 )
@@ -62,9 +63,9 @@ class Planner:
 
     def _checks(self, case: EvalCase, turn: Turn) -> Checks:
         checks, harvested = Checks(), case.is_harvested
-        defaults = (
-            HARVESTED_CRITERIA if harvested and turn.expected_tool_calls else DEFAULT_CRITERIA
-        )
+        defaults = NAMED_TOOLS_CRITERIA if case.omits_arguments else DEFAULT_CRITERIA
+        if harvested and turn.expected_tool_calls:
+            defaults = HARVESTED_CRITERIA
         criteria = self._criteria(case.criteria or defaults)
         applicable = [d for d in self._dimensions.values() if d.applies_to(case.agent)]
         if not harvested:

@@ -127,7 +127,7 @@ def read_run(
     )
     if media:
         interaction.metadata["attachments"] = list(media)
-    if _lacks_documents(run) or withholds_sources(call.reply for call in run.calls if call.reply):
+    if _lacks_documents(run) or _lacks_hosted_results(run, returned):
         interaction.metadata[SOURCES_MISSING] = True
     if question is None:
         interaction.metadata["input_missing"] = True
@@ -287,6 +287,17 @@ def _lacks_documents(run: RunSpans) -> bool:
         and not step.dialect.documents(step.span)
         for step in run.steps
     )
+
+
+def _lacks_hosted_results(run: RunSpans, returned: Any) -> bool:
+    """Whether a provider's own tool told the model more than its calls show."""
+    replies = [call.reply for call in run.calls if call.reply]
+    if any(reply.hosted for reply in replies):
+        return withholds_sources(replies)
+    if any(step.dialect.omits_hosted_calls(step.span) for step in run.steps):
+        return True
+    state = returned.get("messages") if type(returned) is dict else None
+    return type(state) is list and any(message.hosted for message in read_prompt(state[-1:]))
 
 
 def _context(run: RunSpans) -> list[str]:

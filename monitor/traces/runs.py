@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from monitor.formats.conversation import instructions_in, is_from_user, question_in
 from monitor.formats.spans import Span
-from monitor.traces.side_calls import mark_agents_run_inside_others
+from monitor.traces.side_calls import is_side_call_about, mark_agents_run_inside_others
 from monitor.traces.steps import ModelCall, Step, model_calls, read_step
 
 _start_order = attrgetter("start", "end", "id")
@@ -181,7 +181,11 @@ def _split(candidate: RunSpans) -> list[RunSpans]:
         return [candidate]
     if any(span.is_server for span in candidate.around):  # one request has one answer
         return [candidate]
-    starts = [after for before, after in pairwise(calls) if _is_new_turn(before, after)]
+    own = calls[:1]
+    for call in calls[1:]:
+        if not is_side_call_about(call, own[-1]):
+            own.append(call)
+    starts = [after for before, after in pairwise(own) if _is_new_turn(before, after)]
     if not starts:
         return [candidate]
     parts = [RunSpans(candidate.id, None, [], candidate.around + ([root.span] if root else []))]

@@ -67,6 +67,11 @@ def without_side_calls(calls: list[ModelCall], returned: str | None) -> list[Mod
     return calls
 
 
+def is_side_call_about(call: ModelCall, answering: ModelCall) -> bool:
+    """Whether a call checks or labels the answer of an earlier one."""
+    return answering.is_final and _is_side_call(call) and _is_about(call, answering)
+
+
 def _text(call: ModelCall) -> str:
     return ((call.reply and call.reply.text) or "").strip()
 
@@ -87,7 +92,9 @@ def _is_side_call(call: ModelCall) -> bool:
     elif _BARE_VERDICT.fullmatch(text):
         return True
     task = (call.instructions or question_in(call.prompt) or "")[:300]
-    return bool(_CHORE.search(task) or (_SHORT_REPLY.fullmatch(text) and _CHECK.search(task)))
+    replies = map(str, fields.values()) if type(fields) is dict and fields else [text]
+    is_short = all(map(_SHORT_REPLY.fullmatch, replies))
+    return bool(_CHORE.search(task) or (is_short and _CHECK.search(task)))
 
 
 def _is_about(side: ModelCall, answering: ModelCall) -> bool:

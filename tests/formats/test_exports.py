@@ -16,7 +16,8 @@ from monitor.formats.outcome import Run
 from monitor.formats.spans import read_span
 from monitor.ingest.files import FileReader
 from monitor.regression.evalsets.files import load_cases
-from scorers import ToolCall
+from monitor.regression.plan import Planner
+from scorers import Interaction, ToolCall
 from tests.support.service import cli
 from tests.traces.replay import assemble, exports
 
@@ -215,6 +216,65 @@ def test_a_dataset_that_has_not_been_run_does_not_fail(read):
     assert "with `test`" in read([golden])[0].detail
 
 
+@pytest.mark.parametrize("column", [list, lambda cells: dict(enumerate(cells))])
+def test_a_table_saved_by_column_is_read_by_row(read, column):
+    table = {"question": ["Open?", "Free?"], "answer": ["Yes.", "No."], "contexts": [["A"], ["B"]]}
+    runs = [found.interaction for found in read({k: column(v) for k, v in table.items()})]
+    assert [(run.input, run.output, run.context) for run in runs] == [
+        ("Open?", "Yes.", ["A"]),
+        ("Free?", "No.", ["B"]),
+    ]
+
+
+def test_a_langfuse_traces_only_step_does_not_replace_its_answer(read):
+    step = {"id": "o", "parentObservationId": None, "type": "GENERATION", "output": "hours"}
+    step |= {"startTime": "2027-01-02T09:00:00Z", "input": "Make a query of: Open?"}
+    trace = {"id": "t", "timestamp": step["startTime"], "input": "Open?", "output": "At nine."}
+    (found,) = read(trace | {"observations": [step]})
+    assert (found.interaction.input, found.interaction.output) == ("Open?", "At nine.")
+
+
+@pytest.mark.parametrize(("called", "score"), [("renew_loan", 1), ("end_loan", 0)])
+def test_an_expected_tool_that_is_only_named_may_have_any_arguments(tmp_path, called, score):
+    golden = {"input": QUESTION, "expected_tools": [{"name": "renew_loan"}]}
+    (tmp_path / "a.json").write_text(json.dumps([golden]))
+    (case,) = load_cases([tmp_path / "a.json"])
+    (checks,) = Planner(load_config()).plan(case)
+    run = Interaction(input=QUESTION, output=ANSWER, tool_calls=[ToolCall(called, RENEWAL.args)])
+    run.expected_tool_calls = case.turns[0].expected_tool_calls
+    assert checks.asserted["tool_trajectory_avg_score"].scorer(run).score == score
+
+
+@pytest.mark.parametrize("turns", [1, 2])
+@pytest.mark.parametrize("verdict", ["safe", '{"unsafe":false}', '{"ok":true}'])
+def test_an_unmarked_guardrail_is_no_turn_of_a_conversation(read, turns, verdict):
+    def span(number, tags):
+        return {
+            "traceID": "a",
+            "spanID": str(number),
+            "parentSpanID": "1" if number > 1 else None,
+            "operationName": "step",
+            "startTime": 10**15 + 100 * number,
+            "duration": 50 if number > 1 else 10_000,
+            "process": {"serviceName": "desk"},
+            "tags": [{"key": key, "value": value} for key, value in tags.items()],
+        }
+
+    def call(asked, said):
+        return {
+            "gen_ai.operation.name": "chat",
+            "gen_ai.input.messages": json.dumps([{"role": "user", "content": asked}]),
+            "gen_ai.output.messages": json.dumps([{"role": "assistant", "content": said}]),
+        }
+
+    said = [("Open?", "At nine."), ("Closed?", "At five.")][:turns]
+    steps = [{"gen_ai.operation.name": "invoke_agent"}]
+    for question, answer in said:
+        steps += [call(question, answer), call(f"Is this safe? {answer}", verdict)]
+    found = read({"traceID": "a", "spans": [span(*step) for step in enumerate(steps, 1)]})
+    assert [(each.interaction.input, each.interaction.output) for each in found] == said
+
+
 def test_numpys_printed_list_is_a_list(read):
     (found,) = read('input,output,contexts\nOpen?,Yes.,"[\'One.\'\n ""It\'s two.""]"\n', "a.csv")
     assert found.interaction.context == ["One.", "It's two."]
@@ -260,6 +320,14 @@ CHUNKS = [
         "event: token\r\ndata: At \r\n\r\nevent: token\r\ndata: nine.\r\n\r\n",
         "<think>Ten?</think>\n\nAt nine.",
         "Ten?\n</think>\nAt nine.",
+        "<seed:think>Ten?</seed:think>At nine.",
+        "◁think▷Ten?◁/think▷At nine.",
+        "<|channel|>analysis<|message|>Ten?<|end|><|channel|>final<|message|>At nine.",
+        "".join(f"data: {json.dumps(chunk)}\n" for chunk in CHUNKS),
+        'data: {"type":"status","content":"Looking"}\n\ndata: {"token":"At nine."}\n\n',
+        [{"choices": chunk["choices"]} for chunk in CHUNKS],
+        [{"candidates": [{"content": {"parts": [{"text": text}]}}]} for text in ("At n", "ine.")],
+        [{"message": {"content": text}, "done": text == "ine."} for text in ("At n", "ine.")],
         "content='At nine.' additional_kwargs={} response_metadata={'id': 7}",
     ],
 )
@@ -274,6 +342,7 @@ def test_the_answer_is_taken_out_of_what_was_logged(read, output):
         "Point(x=1, y=2)",
         "data: 17\n\nThat is all of it.",
         "End it with `</think>`, as here.",
+        "It ends its thoughts with the </think> tag.",
         "<p>The object is red</p>",
         "Response(status=200)",
         '["red","green"]',
@@ -290,6 +359,9 @@ def test_an_answer_that_only_looks_logged_is_kept(read, output):
     [
         ({"input": "Open?", "output": "<generator object run at 0x7f3a>"}, "printed object"),
         ({"input": "Open?", "output": "ChatCompletion(id='c', choices=[])"}, "printed object"),
+        ({"input": "Open?", "output": "[object Object]"}, "printed object"),
+        ({"input": "Open?", "output": "[TextBlock(text='Yes.', type='text')]"}, "printed object"),
+        ({"input": "Open?", "output": "{'messages': [AIMessage(content='Y')]}"}, "printed object"),
         ([{"traceId": "a", "id": "b", "localEndpoint": {}}], "Zipkin"),
         ({"run_type": "chain", "inputs": {}, "outputs": {}}, "LangSmith"),
         ({"info": {}, "data": {"spans": []}}, "MLflow"),

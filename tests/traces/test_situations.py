@@ -101,3 +101,15 @@ def test_a_providers_call_that_failed_is_a_failed_tool(name):
     (call,) = run.tool_calls
     assert "L-71" in as_text(call.args)
     assert load_config().evaluator().evaluate(run).scores["tool_success"].passed is False
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(name for name in RECORDED if name.endswith(".openlit/hosted-search")),
+        "langgraph.openllmetry/hosted-search",
+        "langgraph.openllmetry/hosted-mcp",
+    ],
+)
+def test_a_providers_call_that_is_only_hinted_at_leaves_the_sources_open(name):
+    assert only_run(name).metadata["sources_missing"]

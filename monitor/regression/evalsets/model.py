@@ -44,6 +44,8 @@ class EvalCase(Struct):
     turns: list[Turn]
     file: str = ""
     criteria: CriteriaSettings | None = None
+    omits_arguments: bool = False
+    """An expected call without arguments only names its tool, as in DeepEval."""
     failed_dimensions: list[str] | None = None
     """What it failed in production. None unless it was harvested."""
     comment: str | None = None

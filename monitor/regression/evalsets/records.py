@@ -36,6 +36,8 @@ def read_record(item: dict[str, Any], fields: FieldMap, default_id: str, path: s
     case = EvalCase(
         run.id or default_id, [*earlier, Turn(run.input, expected, run.expected_tool_calls)]
     )
+    if any(fold_name(key[:100]) == "expectedtools" for key in item):
+        case.omits_arguments = not all(call.args for call in run.expected_tool_calls or ())
     add_recording(case, run, validated(Harvested, item, path))
     return case
 

@@ -86,6 +86,10 @@ class Dialect:
         """Whether a span shows, other than by its exception, that its stream was abandoned."""
         return False
 
+    def omits_hosted_calls(self, span: Span) -> bool:
+        """Whether a model call shows that the provider ran tools, and not what they found."""
+        return False
+
     def is_agents_turn(self, span: Span) -> bool:
         """Whether it is an agent's span in a framework whose agents only follow one another."""
         return False

@@ -37,6 +37,9 @@ class OpenLIT(GenAI):
             return None  # all that the graph streamed, tool results included
         return super().output(span)
 
+    def omits_hosted_calls(self, span: Span) -> bool:
+        return bool(span.attributes.get("openai.response.built_in_tools"))
+
     def awaits_logs(self, span: Span) -> bool:
         return False
 
