@@ -21,6 +21,12 @@ class NotFoundError(InputError):
         self.reason = reason
 
 
+class NoResultYetError(NotFoundError):
+    """There is no record of the id, but requests that may hold it are waiting to be scored."""
+
+    may_come = True
+
+
 class ConflictError(InputError):
     """The request is well formed, but things no longer stand as it assumes. HTTP answers 409."""
 

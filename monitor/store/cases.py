@@ -109,7 +109,7 @@ class Review(Struct, array_like=True):
     passed_dimensions: list[str] = []
     real_values: dict[str, str] = {}
     edited: bool = False
-    """Stays last: `_holds_no_work` looks for it there."""
+    """Stays last: `_is_unedited` looks for it there."""
 
 
 class DuplicateKeys(Struct, frozen=True):
@@ -134,9 +134,10 @@ _candidates = union_all(
 )
 
 _MOST_FREQUENT_FIRST = (cases.c.occurrences.desc(), cases.c.last_seen.desc(), cases.c.id)
-_holds_no_work = cases.c.correction.startswith("[null,null") | cases.c.correction.endswith(
-    ",false]"
-)
+_has_no_correction = cases.c.correction.startswith("[null,null")
+_is_unedited = cases.c.correction.endswith(",false]")
+is_disposable = (cases.c.status == "pending") & (_has_no_correction | _is_unedited)
+"""Holds no reviewer's work, so it may expire or make room. Any other case is kept for good."""
 
 _is_after_acceptance = cases.c.accepted_at < bindparam("time")
 _count_again = (
@@ -192,14 +193,14 @@ def count_again(conn: Connection, sightings: Sequence[tuple[str, float]]) -> Non
 def drop_stalest(conn: Connection, keep: int) -> None:
     """A case with a reviewer's correction is neither counted nor dropped."""
     if total(conn, "pending") > keep:
-        pending = select(cases.c.id).where(cases.c.status == "pending", _holds_no_work)
+        pending = select(cases.c.id).where(is_disposable)
         freshest_first = pending.order_by(cases.c.updated_at.desc(), cases.c.id.desc())
         for some in chunks(conn.scalars(freshest_first.offset(keep)).all()):
             remove(conn, cases.c.id.in_(some))
 
 
 def expire(conn: Connection, before: float) -> None:
-    remove(conn, cases.c.status == "pending", cases.c.updated_at < before)
+    remove(conn, is_disposable, cases.c.updated_at < before)
     case_members.trim(conn, select(cases.c.id).where(cases.c.occurrences > case_members.KEPT))
 
 

@@ -151,7 +151,7 @@ def _drop_cases(
     c = cases.cases.c
     with store.write() as conn:
         lock(conn, "harvest")
-        pending = select(c.id, _case_bytes(conn)).where(c.status == "pending", c.agent == agent)
+        pending = select(c.id, _case_bytes(conn)).where(cases.is_disposable, c.agent == agent)
         stalest = conn.execute(pending.where(c.updated_at < before).order_by(c.updated_at))
         ids, size = _first_to_free(stalest.all(), wanted)
         for some in chunks(ids):
@@ -202,7 +202,7 @@ def _measure(store: Store) -> Generator[None, None, dict[str, _Usage]]:
         first = conn.scalar(select(func.min(results.c.seq))) or 0
         last = conn.scalar(select(func.max(results.c.seq))) or 0
         c = cases.cases.c
-        pending = select(c.agent, func.sum(_case_bytes(conn))).where(c.status == "pending")
+        pending = select(c.agent, func.sum(_case_bytes(conn))).where(cases.is_disposable)
         for agent, size in conn.execute(pending.group_by(c.agent)):
             usage[agent].cases = int(size)
         passage_bytes = func.sum(stored_bytes(conn, passages.c.body) + TEXT_ROW_BYTES)
@@ -250,7 +250,7 @@ def _case_bytes(conn: Connection) -> ColumnElement[int]:
 
 
 def _bytes_kept_for_good(conn: Connection) -> int:
-    reviewed = select(func.sum(_case_bytes(conn))).where(cases.cases.c.status != "pending")
+    reviewed = select(func.sum(_case_bytes(conn))).where(~cases.is_disposable)
     rated = select(func.sum(stored_bytes(conn, ratings.items.c.interaction)))
     return int(conn.scalar(reviewed) or 0) + int(conn.scalar(rated) or 0)
 

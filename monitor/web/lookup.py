@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from monitor.errors import AmbiguousError, NotFoundError
+from monitor.errors import AmbiguousError, NoResultYetError, NotFoundError
 from monitor.scoring.feedback import waiting_comments
 from monitor.store import results, search, session_turns, sessions
 from monitor.store.results import Stored
@@ -26,11 +26,7 @@ def runs(services: Services, key: str, agent: str | None) -> list[Stored]:
     with services.store.read() as conn:
         found = results.find(conn, services.recorder.privacy.key(key), as_stored(services, agent))
     if not found:
-        reason, detail = services.pipeline.why_not_scored(key) or (None, _why_unknown(services))
-        with services.store.read() as conn:
-            for comment in waiting_comments(conn, services.recorder.privacy.key(key)):
-                detail += f"; a rating waits for it, with the comment: {comment}"
-        raise NotFoundError(detail, reason)
+        raise _why_no_result(services, key)
     return found
 
 
@@ -81,14 +77,21 @@ def matches(services: Services, key: str) -> list[Match]:
         return found + [Match("session", a) for a, _ in sorted(sessions.with_ids(conn, [stored]))]
 
 
-def _why_unknown(services: Services) -> str:
-    """What can be said of an id of which there is no record."""
+def _why_no_result(services: Services, key: str) -> NotFoundError:
+    with services.store.read() as conn:
+        comments = waiting_comments(conn, services.recorder.privacy.key(key))
+        waiting = "".join(f"; a rating waits for it, with the comment: {one}" for one in comments)
+    if known := services.pipeline.why_not_scored(key):
+        reason, detail = known
+        return NotFoundError(detail + waiting, reason)
     health, sampling = pipeline_health(services.health), services.config.sampling
     if health.backlog_bytes or health.kafka_lag or health.lag_seconds > NOTICEABLE_LAG_SECONDS:
-        return "it has no result yet, but may be among the requests that are waiting to be scored"
+        detail = "it has no result yet, but may be among the requests that are waiting to be scored"
+        return NoResultYetError(detail + waiting)
     if min([sampling.rate, *sampling.agents.values()]) < 1:
-        return "there is no record of this id: it never arrived, or was outside sampling.rate"
-    return "no such interaction"
+        detail = "there is no record of this id: it never arrived, or was outside sampling.rate"
+        return NotFoundError(detail + waiting)
+    return NotFoundError("no such interaction" + waiting)
 
 
 def _filter(services: Services, query: Filters) -> search.Filter:

@@ -44,6 +44,9 @@ def test_the_second_of_two_reviewers_gets_a_conflict_and_keeps_their_draft(servi
     expect(second.get_by_role("alert")).to_be_in_viewport()
     expect(second.locator(".note blockquote")).to_have_text("Five days.")
     expect(second.get_by_label("Expected answer")).to_have_value("5 days.")
+    with second.expect_event("dialog") as question:
+        second.evaluate("setTimeout(() => document.querySelector('[data-key=n]').click())")
+    question.value.dismiss()
     assert stored(service, case)["expected_output"] == "Five days."
     click(second, "Save as pending")
     assert stored(service, case)["expected_output"] == "5 days."
@@ -170,6 +173,15 @@ def test_long_texts_fold_and_right_to_left_text_keeps_its_direction(service, vis
     assert page.locator(".conversation").bounding_box()["height"] < 1500
     page.locator(".calls .fold summary").click()
     assert page.locator("pre.result").bounding_box()["height"] > 20_000
+
+
+def test_a_long_answer_that_holds_evidence_folds_too(service, visit):
+    [case] = failures(service, "marked", output="a line\n" * 2000 + INVENTED["output"])
+    page = visit(f"/cases/{case}")
+    assert page.locator(".answer mark").count()
+    assert page.locator(".answer").bounding_box()["height"] < 1500
+    page.locator(".answer summary").click()
+    assert page.locator(".answer").bounding_box()["height"] > 20_000
 
 
 def test_past_alerts_are_listed_and_a_shared_id_gives_a_choice(service, visit):

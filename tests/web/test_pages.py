@@ -1,20 +1,23 @@
 """What the pages say about a running service, alone and as two replicas on PostgreSQL."""
 
 import re
+import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 from monitor.cases.harvest import FailedInteraction, make_case
 from monitor.cases.review import corrected, decide
 from monitor.config import load_config
-from monitor.store import cases
+from monitor.store import cases, size_limit
 from scorers import Score
 from tests.support.postgres import fresh_database
+from tests.support.service import wait_for
 from tests.support.site import INVENTED, fill
 from tests.support.stored import entry
 
 
-def test_a_corrected_case_is_not_evicted(store):
+def test_a_corrected_case_is_neither_evicted_nor_expired(store):
     config = load_config()
 
     def queue(question, **fields):
@@ -28,6 +31,24 @@ def test_a_corrected_case_is_not_evicted(store):
     newest = queue("Cancel my order")
     with store.read() as conn:
         assert {case.id for case in cases.listing(conn)} == {worked_on.id, newest.id}
+    list(size_limit.shrink(store, 1))
+    with store.read() as conn:
+        assert [case.id for case in cases.listing(conn)] == [worked_on.id]
+    queue("Do you ship abroad?")
+    with store.write() as conn:
+        cases.expire(conn, time.time() + 60)
+        assert [case.id for case in cases.listing(conn)] == [worked_on.id]
+
+
+def test_an_id_that_waits_in_the_inbox_is_not_called_not_found(serve):
+    service = serve({})
+    [path] = [path for path in service.data.glob("*") if path.suffix in (".db", ".sqlite")]
+    with closing(sqlite3.connect(path, timeout=30)) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        service.send({"id": "waits", "input": "Hi", "output": "Hello"})
+        wait_for(lambda: "<h1>No result yet</h1>" in service.http.get("/interactions/waits").text)
+    service.result("waits")
+    wait_for(lambda: "<h1>Not found</h1>" in service.http.get("/interactions/made-up").text)
 
 
 def test_the_look_up_says_only_what_is_known_and_still_knows_it_after_a_restart(serve):
@@ -61,6 +82,8 @@ def test_refused_senders_long_sessions_and_old_versions_are_told_truly(serve):
     service.http.headers["Authorization"] = "Bearer read"
     pages = [service.http.get(f"/api/sessions/long?cursor={at}").json() for at in (0, 50)]
     assert [turn["id"] for page in pages for turn in page["items"]] == [t["id"] for t in turns]
+    names = re.findall(r"data-row>(.*?)<", service.http.get("/sessions/long?cursor=50").text)
+    assert names == [f"Scored turn {n}" for n in range(51, 56)]
     overview = service.http.get("/?agent=versions&range=1h").text
     assert "<code>unauthorized</code>" in overview
     assert overview.count('class="release"') == overview.count('class="area"') > 0
