@@ -123,7 +123,7 @@ class RetentionConfig(Section):
     score_days: PositiveFloat = 90
     """How long scores are kept."""
     pending_case_days: PositiveFloat = 30
-    """How long a pending case is kept after it last recurred."""
+    """How long a pending case is kept after it last recurred, unless a reviewer corrected it."""
     max_mb: PositiveFloat = 10_000
     """The size of the store, past which the agent that uses most loses its oldest text first."""
 

@@ -151,6 +151,9 @@ def test_a_batch_from_a_refused_form_to_its_deletion(service, visit):
     with other.expect_download() as started:
         other.get_by_role("link", name="Export CSV").click()
     assert b"Plainly wrong" not in started.value.path().read_bytes()
+    tasks = f"/api/batches/{batch['id']}/tasks"
+    assert "Plainly wrong" in service.http.get(tasks).text
+    assert "Plainly wrong" not in other.goto(tasks).text()
     assert "Plainly wrong" in page.request.get("/api/ratings.csv").text()
     assert "Plainly wrong" in service.http.get("/api/ratings.csv").text
 

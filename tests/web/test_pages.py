@@ -42,8 +42,7 @@ def test_a_corrected_case_is_neither_evicted_nor_expired(store):
 
 def test_an_id_that_waits_in_the_inbox_is_not_called_not_found(serve):
     service = serve({})
-    [path] = [path for path in service.data.glob("*") if path.suffix in (".db", ".sqlite")]
-    with closing(sqlite3.connect(path, timeout=30)) as writer:
+    with closing(sqlite3.connect(service.data / "store.db", timeout=30)) as writer:
         writer.execute("BEGIN IMMEDIATE")
         service.send({"id": "waits", "input": "Hi", "output": "Hello"})
         wait_for(lambda: "<h1>No result yet</h1>" in service.http.get("/interactions/waits").text)

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 
 from fastapi import Depends, Query, Request, Response
 from msgspec import Struct
+from msgspec.structs import replace
 from pydantic import Field
 
 from monitor.formats.bodies import Body
@@ -104,8 +105,9 @@ def delete_batch(rating_service: Ratings, id: Id) -> Response:
 
 
 @router.get("/batches/{id}/tasks", response_model=model_of(Page[Task]))
-def list_tasks(rating_service: Ratings, id: Id, query: PageQuery) -> Response:
-    return page_of(rating_service.tasks(id, query.limit + 1, query.cursor), query)
+def list_tasks(rating_service: Ratings, hidden: Hidden, id: Id, query: PageQuery) -> Response:
+    found = rating_service.tasks(id, query.limit + 1, query.cursor)
+    return page_of([_as_shown(task, hidden) for task in found], query)
 
 
 @router.post("/batches/{id}/claim", response_model=model_of(Claimed))
@@ -115,9 +117,9 @@ def claim_task(rating_service: Ratings, id: Id, body: ByRater) -> Response:
 
 
 @router.get("/tasks/{id}", response_model=model_of(Task))
-def get_task(rating_service: Ratings, id: Id) -> Response:
+def get_task(rating_service: Ratings, hidden: Hidden, id: Id) -> Response:
     """Automated scores appear, under `result`, only once it is completed."""
-    return reply(rating_service.task(id))
+    return reply(_as_shown(rating_service.task(id), hidden))
 
 
 @router.post("/tasks/{id}/assign", response_model=model_of(Task))
@@ -182,6 +184,11 @@ def calibrated(
         return calibration_report(
             conn, services.config, lookup.as_stored(services, query.agent), query.sample, hidden
         )
+
+
+def _as_shown(task: Task, hidden: set[InteractionKey]) -> Task:
+    is_hidden = (task.interaction.agent, task.interaction.id) in hidden
+    return replace(task, result=None) if is_hidden else task
 
 
 def _ratings(
