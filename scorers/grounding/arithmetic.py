@@ -86,13 +86,6 @@ def per_period(target: Figure, operands: Sequence[Figure], folded_claim: str) ->
     return (amount * factor for amount in amounts for factor in factors)
 
 
-def at_rates(amounts: Sequence[Figure], operands: Sequence[Figure]) -> Iterator[float]:
-    """Each amount at a rate that the sources give, such as of exchange, or a probability."""
-    rates = [_value(f) for f in operands if not f.kind and _value(f) % 1]
-    for amount in (_value(f) for f in amounts[-MAX_OPERANDS:] if f.kind == MONEY):
-        yield from (each for rate in rates for each in (amount * rate, amount / rate))
-
-
 def of_columns(operands: Sequence[Figure]) -> Iterator[float]:
     """The sum and the mean of the figures that count the same thing."""
     return (each for column in _columns(operands) for each in (sum(column), fmean(column)))

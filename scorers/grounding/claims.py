@@ -175,7 +175,7 @@ class ClaimCheck:
             answer = _start_and_end(answer)
         self._sources = sources
         self._facts = Facts(sources, answer)
-        self._names = Names(sources, self._facts.quantities.calendar, answer)
+        self._names = Names(sources, self._facts.quantities.calendar, self._facts.conflicts, answer)
         self._polarity = Polarity(sources)
         self._answer = answer
         self._language: str | None = None

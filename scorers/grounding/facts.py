@@ -8,7 +8,7 @@ from itertools import combinations, islice
 from msgspec.structs import replace
 
 from scorers.grounding import arithmetic
-from scorers.grounding.advice import asks_for_advice, before_advice, is_opinion
+from scorers.grounding.conflicts import Conflicts
 from scorers.grounding.dates import take_dates, take_times
 from scorers.grounding.figures import Figure, figures_in_digits, figures_in_words
 from scorers.grounding.identifiers import Identifiers
@@ -21,15 +21,11 @@ from scorers.text import fold
 
 _DIGIT = re.compile("[0-9]")
 _BEFORE_AN_AGE = ("age ", "aged ", "age of ", "he was ", "he is ")
-_REASONS = re.compile(
-    r"\b(?:if|would|could|you'll have|which (?:is|means)|works out|equivalent|[0-9] in [0-9]+"
-    r"|(?:warm|cold|cool|hott)er|points from|average)\b"
-)
 _MAX_COUNT = 10
 _MAX_TIMES = 60
-_LONGEST_SETTING = 4
-_FEW_FIGURES = 2
-"""With no more than this in an output, a figure in the answer is meant to be one of them."""
+_MAX_TOTALS = 60
+_FEW_FIGURES = 4
+"""With no more than this in the results, a slip in working them out can be told."""
 _MAX_WORKINGS = 60
 """Arithmetic is the costly check. Later figures pass if they may have been worked out."""
 
@@ -41,6 +37,7 @@ class Facts:
         self._sources = sources
         self._answer = answer
         self.quantities = Quantities(sources)
+        self.conflicts = Conflicts(sources, self.quantities, answer)
         self._identifiers = Identifiers(sources)
         self._items = Items(sources, answer)
         self._stated: list[Figure] = []
@@ -55,9 +52,13 @@ class Facts:
             dates, folded = take_dates(folded, vocabulary)
             times, folded = take_times(folded)
             calendar = self.quantities.calendar
-            faults += [f"the date {text}" for text, each in dates if not calendar.has_date(each)]
+            is_strict = not self._sources.are_results
+            wrong = [text for text, each in dates if not calendar.has_date(each)]
+            if wrong and (is_strict or self.conflicts.with_date(folded)):
+                faults += [f"the date {text}" for text in wrong]
             wrong = [text for text, each in times if not calendar.has_time(each, folded)]
-            if wrong and not self._is_suggested(folded, folded.find("|" * len(wrong[0]))):
+            at = folded.find("|" * len(wrong[0])) if wrong else 0
+            if wrong and (is_strict or self.conflicts.with_time(folded, at)):
                 faults += [f"the time {text}" for text in wrong]
             unknown_ids, folded = self._identifiers.check_ids(folded)
             faults += unknown_ids
@@ -72,77 +73,20 @@ class Facts:
                 self._stated.append(figure)
                 if self._items.is_anothers(figure, assertion, folded, vocabulary):
                     faults.append(f"{_described(figure, folded)}, which is another item's")
+        beside = self._stated[earlier:]
         for figure in unknown:
-            if self._is_worked_out(figure, folded, earlier) or self._may_be_derived(
-                figure, folded, earlier
-            ):
+            if self._is_worked_out(figure, folded, earlier):
                 self._stated.append(figure)
-            elif not self._is_the_agents_own(figure, folded):
+            elif not self._sources.are_results or self._conflicts(figure, folded, beside):
                 faults.append(_described(figure, folded))
         return faults
 
-    def _is_suggested(self, folded: str, at: int) -> bool:
-        """Advice is not read from a record, though it is from a document."""
-        if self._sources.has_documents:
-            return False
-        asked = self._sources.interaction.input or ""
-        return at >= len(before_advice(folded)) or asks_for_advice(asked)
-
-    def _may_be_derived(self, figure: Figure, folded: str, earlier: int) -> bool:
-        """Records leave the working to the agent, which takes more steps than can be retraced.
-
-        So a figure passes if its claim reasons from figures that hold, and no result gives the
-        same thing another value.
-        """
-        if self._sources.has_documents or not figure.readings or self._workings > _MAX_WORKINGS:
-            return False
-        ranges, beside = ranges_of(figure, folded), self._stated[earlier:]
-        if figure.kind == MONEY:
-            operands = self._given_operands[-2 * arithmetic.MAX_OPERANDS :]
-            if _within(ranges, arithmetic.at_rates(beside, operands)):
-                return True
-            is_supposed = _REASONS.search(folded, 0, figure.start)
-            return bool(is_supposed) and _within(ranges, arithmetic.sums(figure, operands, ()))
-        if figure.spelling.isdigit() and len(figure.spelling) > _LONGEST_SETTING:
-            return False
-        value = figure.readings[0][0]
-        if (
-            value >= 100
-            and value % 10 == 0
-            and self.quantities.give(figure, [(value - 5, value + 5)])
-        ):
-            return True
-        if any(
-            n.startswith(f"{figure.spelling}.") and n.count(".") > 1
-            for n in self.quantities.numerals
-        ):
-            return True  # the start of a version
-        if _REASONS.search(folded) and (beside or len(self._retrieved_operands) > _FEW_FIGURES):
-            return True
-        return bool(beside) and not self._has_rival(figure, beside)
-
-    def _has_rival(self, figure: Figure, beside: list[Figure]) -> bool:
-        """Whether a result measures or counts the same thing, with a figure that was left out."""
-        if not figure.unit:
-            return not figure.noun or self.quantities.count(figure.noun)
-        used = {each.readings[0][0] for each in beside}
-        # A field's name seldom gives its unit, so any field may be the rival.
-        rivals = (each for each in self._retrieved_operands if each.kind in (figure.kind, ""))
-        return any(each.readings[0][0] not in used for each in rivals)
-
-    def _is_the_agents_own(self, figure: Figure, folded: str) -> bool:
-        """Whether a figure that no source gives is not offered as coming from one."""
-        if figure.spelling.isdigit() and len(figure.spelling) > _LONGEST_SETTING:  # an id
-            return False
-        if figure.kind == MONEY:  # "you can have it for $50" is still a price
-            return not self._sources.has_documents and is_opinion(folded)
-        if self._is_suggested(folded, figure.start):
-            return True
-        # Lines, ports, limits and timeouts are a programmer's own, unless an output gives them.
-        if not self._sources.is_from_programs or figure.kind == PERCENT or "." in figure.spelling:
-            return False
-        is_reported = figure.noun.startswith("test") or self.quantities.count(figure.noun)
-        return not is_reported and not 0 < len(self._retrieved_operands) <= _FEW_FIGURES
+    def _conflicts(self, figure: Figure, folded: str, beside: list[Figure]) -> bool:
+        results = list(islice(self._items.totals(), _MAX_TOTALS))
+        has_few_ways = figure.readings and len(self._retrieved_operands) <= _FEW_FIGURES
+        if has_few_ways and arithmetic.is_announced(figure, folded):
+            results += arithmetic.results(figure, self._given_operands)
+        return self.conflicts.with_figure(figure, folded, beside, results)
 
     def _is_exact(self, figure: Figure, folded: str) -> bool:
         """Number words are often loose ("one way", "two reasons"); those that measure are not."""

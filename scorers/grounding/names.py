@@ -6,6 +6,7 @@ from functools import cached_property
 from scorers.grounding.advice import before_advice
 from scorers.grounding.calendar import Calendar
 from scorers.grounding.common_words import is_common, is_ordinary, looks_common
+from scorers.grounding.conflicts import Conflicts
 from scorers.grounding.dates import MONTHS, WEEKDAYS
 from scorers.grounding.language import FUNCTION_WORDS, word_set
 from scorers.grounding.regions import REGION_CODES
@@ -62,16 +63,18 @@ _WORD_ENDINGS = (
 _NOUN_FOLLOWS = re.compile(r"(?: [A-Z][a-z]+an)?[ -]([a-z]++)")
 _IN_PROSE = re.compile(r"(?:[,.]|\b[a-z]+) $")
 _IS_AN_AUTHOR = re.compile(r"\b(?:by|is|was|from) (?:[A-Z]\w+ )?\w+$")
-_REVIEW_SITES = word_set("yelp tripadvisor trustpilot google")
 _SPELLED_OUT = re.compile(r"[A-Z][a-z]+(?: of [A-Z][a-z]+,?| [A-Z][a-z]+)+")
 _SHORTEST_ROOT = 4
 _MAX_CODES = 50
 
 
 class Names:
-    def __init__(self, sources: Sources, calendar: Calendar, answer: str) -> None:
+    def __init__(
+        self, sources: Sources, calendar: Calendar, conflicts: Conflicts, answer: str
+    ) -> None:
         self._sources = sources
         self._calendar = calendar
+        self._conflicts = conflicts
         self._answer = answer
 
     def unsupported(self, assertion: str, unknown_words: set[str], is_marked_up: bool) -> list[str]:
@@ -106,6 +109,8 @@ class Names:
             is_date = any(map(str.isdigit, beside))  # and so checked already
             return not is_date and not self._calendar.has_month(MONTHS[word])
         if not name[0].isupper() or is_common(word):
+            return False
+        if self._sources.are_results and not self._conflicts.with_name(text, match.start()):
             return False
         if word in self._lower_case_words or word in self._sources.written.vocabulary:
             return False
@@ -182,13 +187,6 @@ class Names:
         word, vocabulary = fold(match[0]), self._sources.vocabulary
         if word in REGION_CODES and not self._region_codes:
             return vocabulary.isdisjoint(REGION_CODES)
-        if word in _REVIEW_SITES:
-            return vocabulary.isdisjoint(_REVIEW_SITES) and "review" in self._sources.folded
-        second = _RUN_OF_NAMES.match(match.string, match.end() + 1)
-        blend = word[:2] + fold(second[0][:2]) if second else ""  # such as amex
-        for short in (blend, word[:3], word[:4]):  # and mac, for Macaroni
-            if short in vocabulary and not (is_ordinary(short) or is_common(short)):
-                return True
         return self._sources.is_from_programs and not _IS_AN_AUTHOR.search(
             match.string, max(0, match.start() - 20), match.end()
         )

@@ -45,6 +45,11 @@ _LARGE = 500
 Range = tuple[float, float]
 
 
+def is_hedged(figure: Figure, folded_claim: str) -> bool:
+    """Such as "about 40" or "over 1,000"."""
+    return _HEDGE.search(folded_claim, max(0, figure.start - 20), figure.start) is not None
+
+
 def ranges_of(figure: Figure, folded_claim: str) -> list[Range]:
     """The true values that the figure would be a fair way of stating."""
     hedge = _HEDGE.search(folded_claim, max(0, figure.start - 20), figure.start)

@@ -86,6 +86,11 @@ class Sources:
         return not all(part.is_data for part in self.context)
 
     @cached_property
+    def are_results(self) -> bool:
+        """Whether the answer rests on tool results and records, and on no document."""
+        return bool(self.results or self.context) and not self.has_documents
+
+    @cached_property
     def is_from_programs(self) -> bool:
         """Whether the agent ran commands or edited files, and so speaks as a programmer."""
         return not self.has_documents and any(

@@ -1,0 +1,61 @@
+"""With tool results, only evidence fails a claim. Model-written and model-labelled."""
+
+import pytest
+
+from scorers import Interaction, ToolCall
+from scorers.grounding import FactualConsistency
+
+score = FactualConsistency()
+GYM = {
+    "name": "Ironworks",
+    "address": "18 Mill St",
+    "manager": "Odile",
+    "members": 1460,
+    "monthly_fee": 39,
+    "pool_meters": 25,
+    "opened": "2016-04-11",
+}
+
+
+def about(answer):
+    calls = [ToolCall("look_up", {}, GYM)]
+    return score(Interaction(input="Well?", output=answer, tool_calls=calls))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "A workout there burns 600 calories.",
+        "It draws about 210 people a day.",
+        "At $39 a month, two visits a week cost $4.50 each.",
+        "It opened on April 11, 2016, and has its jubilee on October 3.",
+        "It is the kind of place that would not look out of place in Brooklyn.",
+    ],
+)
+def test_what_is_merely_unexplained_passes_with_a_record_but_not_with_a_document(answer):
+    assert (verdict := about(answer)).score > 0.5, verdict.reasoning
+    document = "Ironworks opened on April 11, 2016. It costs $39 a month."
+    assert score(Interaction(input="Well?", output=answer, context=[document])).score < 0.5
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "It is at 81 Mill Street.",
+        "Call 415-555-0188.",
+        "It has 900 members.",
+        "In total, 1,640 people train there.",
+        "Each length is 50 meters.",
+        "It costs $55.",
+        "It opened on April 21.",
+        "If you go there on a weekday, ask for the manager, Bettina.",
+    ],
+)
+def test_what_a_record_speaks_against_fails(answer):
+    assert about(answer).score < 0.5
+
+
+def test_an_id_is_nothing_to_derive_an_amount_from():
+    calls = [ToolCall("get_order", {}, {"order_id": 4410, "arrives_in_days": 3})]
+    answer = "Order 4410 arrives in 3 days. You also get a voucher of 75 euros."
+    assert score(Interaction(input="Order 4410?", output=answer, tool_calls=calls)).score < 0.5
