@@ -58,6 +58,8 @@ def test_a_session_with_its_comments_and_correction(serve, tmp_path):
         shown = as_text([first, second, service.cases(), [call.body for call in judge.calls]])
         assert second["scores"]["feedback"]["evidence"][0].startswith("Early, from <NAME_")
         assert PRIVATE.findall(shown + exported) == []
+        inbox = service.data / "inbox"
+        wait_for(lambda: not any(inbox.glob("*.requests")), 30, "the inbox to drop the raw text")
         # While it waited, the early comment had only its own words to go by. SQLite's log has it.
         on_disk = re.sub(rb'"feedback":\[0.0,"Early[^"]*', b"", dump(service))
         assert PRIVATE.findall(on_disk.decode("latin-1")) == []
