@@ -87,7 +87,8 @@ def test_a_bad_release_reaches_slack_and_fills_the_dashboard(tmp_path):
         text = wait_for(lambda: slack.told("in version v2"), 120, lambda: slack.texts)
         assert re.match(r"support-bot is scoring lower\. .* The mean \w+ fell from", text)
         page = re.search(rf"<http://localhost:{demo.port}(/alerts/\d+)\|", text)[1]
-        assert "/interactions/" in demo.http.get(page).text
+        # A drop in an outcome may page first, and its page leads to sessions.
+        assert re.search(r"/interactions/|/sessions\?[^>]*outcome=failed", demo.http.get(page).text)
         assert f"{page}#runbook|What to do>" in text
         assert 'id="runbook"' in demo.http.get(page).text
         assert sum("is scoring lower" in each for each in slack.texts) == 1
