@@ -4,24 +4,21 @@ import re
 from collections.abc import Iterator
 
 from scorers.pii.finding import SECRET, Finding
+from scorers.prefilter import NOT_A_LETTER
 
-_ISSUED = re.compile(
-    r"(?<![A-Za-z0-9])(?:"
+_ISSUED_FORMS = (
     r"(?:sk-|xai-|pplx-|glpat-|pypi-Ag|xox[a-z]-|xapp-|GOCSPX-|nvapi-|tvly-|ya29\.)[\w-]{16,}"
     r"|(?:[sr]k_(?:live|test)|gh[pousr]|github_pat|whsec|shp(?:at|ss)|do[por]_v1|lsv2)_\w{16,}"
     r"|(?:hf|npm|gsk|r8)_[A-Za-z0-9]{30,}"
-    r"|A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])"
     r"|AIza[\w-]{30,}"
     r"|SG\.[\w-]{16,64}\.[\w-]{16,}"
-    r"|(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"
-    r")",
+)
+_ISSUED = re.compile(
+    rf"(?<![A-Za-z0-9])(?:{_ISSUED_FORMS}|A[KS]IA[A-Z0-9]{{16}}(?![A-Za-z0-9])"
+    r"|(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
     re.ASCII,
 )
-_TOKEN_CHARACTERS = bytes(
-    ord("a") if re.fullmatch(rb"[\w.-]", bytes([byte])) else ord(" ") for byte in range(256)
-)
-_LONG_TOKEN = b"a" * 19
-_LONG_TOKENS = re.compile(_LONG_TOKEN + b"+")
+_LONG_TOKEN = re.compile(r"[\w.-]{19,}", re.ASCII)
 
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
@@ -47,10 +44,11 @@ _PASSWORD_NAME = (
     r"pass(?:w(?:or)?d|wort|code|phrase)|(?<![a-z])pass(?=[\"']?=)|pwd|mot.de.passe|kennwort"
     r"|senha|contrase.a"
 )
-_KEY_NAME = (
+_KEY_OF = (
     r"(?:api|access|secret|private|auth|account|signing|encryption|licen[cs]e|subscription"
-    r"|master).?key|secret|credentials?|(?<!page.)(?<!page)(?<!next.)(?<!next)(?<!tion.)token"
+    r"|master).?key"
 )
+_KEY_NAME = rf"{_KEY_OF}|secret|credentials?|(?<!page.)(?<!page)(?<!next.)(?<!next)(?<!tion.)token"
 _PIN_NAME = r"(?<![a-z])pin(?:.?code)?|cv[vc]2?|security.?code"
 _NAME = re.compile(
     rf"(?:(?P<password>{_PASSWORD_NAME})|(?P<key>{_KEY_NAME}|clave|cookie|(?<=[?&])key)|(?P<pin>{_PIN_NAME})"
@@ -104,24 +102,38 @@ _ABOUT_A_PASSWORD = re.compile(
 )
 _LONGEST_VALUE = 8192
 
+ISSUED_KEY_CLUE = rf"(?-i:[^A-Za-z0-9](?:{_ISSUED_FORMS}|A[KS]IA|eyJ))"
+PRIVATE_KEY_CLUE = "-----BEGIN "
+URL_CLUE = rf"://[^\s:/@]*:[^\s/]+@|{_WEBHOOK.pattern}"
+NAME_CLUE = (
+    rf"pass(?:w|code|phrase|[\"']?=)|pwd|mot.de.passe|kennwort|senha|contrase|{_KEY_OF}|[?&]key"
+    rf"|secret|credential|token|clave|cookie|{NOT_A_LETTER}pin(?:code|[^a-z])|cv[vc]|security.?code"
+    "|bearer |basic "
+)
 
-def find_credentials(text: str, ascii_text: bytes, cautious: bool) -> Iterator[Finding]:
-    tokens = ascii_text.translate(_TOKEN_CHARACTERS)
-    for token in _LONG_TOKENS.finditer(tokens) if _LONG_TOKEN in tokens else ():
+
+def find_issued_keys(text: str) -> Iterator[Finding]:
+    for token in _LONG_TOKEN.finditer(text):
         for match in _ISSUED.finditer(text, *token.span()):
             is_opaque = _RANDOM.search(match[0], 3) or _UNBROKEN.search(match[0])
             if is_opaque and not _LEFT_BLANK.search(match[0]):
                 yield Finding(*match.span(), SECRET, match[0])
-    for match in _PRIVATE_KEY.finditer(text) if "-----" in text else ():
-        yield Finding(*match.span(), SECRET, match[0])
-    in_urls = (*_URL_PASSWORD.finditer(text), *_WEBHOOK.finditer(text)) if "://" in text else ()
-    for match in in_urls:
+
+
+def find_private_keys(text: str) -> Iterator[Finding]:
+    return (Finding(*match.span(), SECRET, match[0]) for match in _PRIVATE_KEY.finditer(text))
+
+
+def find_credentials_in_urls(text: str) -> Iterator[Finding]:
+    for match in (*_URL_PASSWORD.finditer(text), *_WEBHOOK.finditer(text)):
         if not _STAND_IN.search(match[1]):
             yield Finding(*match.span(1), SECRET, match[1])
-    lower = ascii_text.lower().decode()
+
+
+def find_named_credentials(text: str, cautious: bool) -> Iterator[Finding]:
+    lower = text.encode("ascii", "replace").lower().decode()
     searched = 0
-    present = [names for names in _NAMES if names.search(lower)]
-    for end in sorted([found.end() for names in present for found in names.finditer(lower)]):
+    for end in sorted([found.end() for names in _NAMES for found in names.finditer(lower)]):
         name = _NAME.search(lower, max(0, end - 18), end) if end > searched else None
         if name and (value := _VALUE.match(text, end, end + _LONGEST_VALUE)):
             if finding := _named_credential(str(name.lastgroup), value, cautious):

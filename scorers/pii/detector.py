@@ -2,22 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache, partial
 
-from scorers.pii.credentials import find_credentials
+from scorers.pii import credentials, emails
 from scorers.pii.digits import MIN_DIGITS, SEPARATORS
-from scorers.pii.emails import find_emails, find_spelled_out_emails, may_hold_email
 from scorers.pii.finding import REDACTED_KINDS, Finding, without_overlaps
 from scorers.pii.numbers import find_numbers
+from scorers.prefilter import Prefilter, beyond_ascii
 
 DIGEST_PREFIX = "anon-"
 DIGEST_LENGTH = 20
 
 MASK = "\x00"
 _UNMASKED = re.compile(f"[^{MASK}]+")
-_DIGITS_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
-_SEPARATORS = SEPARATORS.encode()
-_ENOUGH_DIGITS = b"0" * MIN_DIGITS
+_NUMBER_CLUE = f"[0-9](?:[{re.escape(SEPARATORS)}]*[0-9]){{{MIN_DIGITS - 1}}}"
 _ESCAPED_SPACE = re.compile(r"\\[nrt]")
 _LOOKALIKES = {
     **dict.fromkeys("\u00a0\u2002\u2003\u2007\u2009\u200a\u200b\u202f\u2060\u3000", " "),
@@ -29,7 +28,8 @@ _LOOKALIKES = {
         for digit in range(10)
     },
 }
-_LOOKALIKE = re.compile(f"[{''.join(_LOOKALIKES)}]")
+
+Search = Callable[[str], Iterable[Finding]]
 
 
 class Detector:
@@ -49,20 +49,9 @@ class Detector:
         """In order. `field` is the text's JSON key, which tells what a bare number is."""
         masked = self.masked(text)
         text = plain(masked)
-        ascii_text = _one_byte_each(text)
         found = list(self._own_findings(masked)) if self.patterns else []
-        found += find_credentials(text, ascii_text, self._cautious)
-        if self._cautious and ("dot" in text or "at]" in text or "at)" in text):
-            found += find_spelled_out_emails(text)
-        if may_hold_email(text):
-            found += find_emails(text)
-        if has_number(text):
-            lead = f"{self.masked(field[-60:])}: " if field else ""
-            found += [
-                Finding(start - len(lead), end - len(lead), kind, value)
-                for start, end, kind, value in find_numbers(lead + text, self._cautious)
-                if start >= len(lead)
-            ]
+        for search in _searches(self._cautious)(_one_byte_each(text)):
+            found += search(text) if search else self._numbers(text, field)
         return without_overlaps(found) if found else found
 
     def masked(self, text: str) -> str:
@@ -71,6 +60,14 @@ class Detector:
             text = self.placeholder.sub(_blank, text)
         return self._digest.sub(_blank, text) if DIGEST_PREFIX in text else text
 
+    def _numbers(self, text: str, field: str) -> list[Finding]:
+        lead = f"{self.masked(field[-60:])}: " if field else ""
+        return [
+            Finding(start - len(lead), end - len(lead), kind, value)
+            for start, end, kind, value in find_numbers(lead + text, self._cautious)
+            if start >= len(lead)
+        ]
+
     def _own_findings(self, text: str) -> Iterator[Finding]:
         for kind, pattern in self.patterns:
             for match in pattern.finditer(text):
@@ -78,10 +75,28 @@ class Detector:
                     yield Finding(*part.span(), kind, part[0])
 
 
+@cache
+def _searches(cautious: bool) -> Prefilter[Search | None]:
+    """None stands for the search for numbers, which needs the text's key as well."""
+    named = partial(credentials.find_named_credentials, cautious=cautious)
+    spelled_out = [(emails.find_spelled_out_emails, emails.SPELLED_OUT_CLUE)] if cautious else []
+    clues: list[tuple[Search | None, str]] = [
+        (credentials.find_issued_keys, credentials.ISSUED_KEY_CLUE),
+        (credentials.find_private_keys, credentials.PRIVATE_KEY_CLUE),
+        (credentials.find_credentials_in_urls, credentials.URL_CLUE),
+        (named, credentials.NAME_CLUE),
+        *spelled_out,
+        (emails.find_emails, emails.EMAIL_CLUE),
+        (None, _NUMBER_CLUE),
+    ]
+    return Prefilter(clues)
+
+
 def plain(text: str) -> str:
     """The same length, with ASCII for typographic spaces, dashes and digits, and for `\\n`."""
     if not text.isascii():
-        text = _LOOKALIKE.sub(lambda match: _LOOKALIKES[match[0]], text)
+        for lookalike in beyond_ascii(text).intersection(_LOOKALIKES):
+            text = text.replace(lookalike, _LOOKALIKES[lookalike])
     return _ESCAPED_SPACE.sub("\n\n", text) if "\\" in text else text
 
 
@@ -90,7 +105,7 @@ def _one_byte_each(text: str) -> bytes:
 
 
 def has_number(text: str) -> bool:
-    return _ENOUGH_DIGITS in _one_byte_each(text).translate(_DIGITS_AS_ZEROS, _SEPARATORS)
+    return None in _searches(True)(_one_byte_each(text))
 
 
 def _blank(match: re.Match[str]) -> str:

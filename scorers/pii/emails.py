@@ -21,9 +21,8 @@ _SPELLED_OUT = re.compile(
 _LONGEST_MAILBOX = 128
 _FILE_TYPES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".js", ".css", ".service")
 
-
-def may_hold_email(text: str) -> bool:
-    return "@" in text or ("%" in text and "%40" in text)
+EMAIL_CLUE = r"(?:@|%40)[^\s.(]+\."
+SPELLED_OUT_CLUE = r"at[\])]| at \S+ ?[\[(]?dot[\]) ]"
 
 
 def find_emails(text: str) -> Iterator[Finding]:

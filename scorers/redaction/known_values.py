@@ -112,13 +112,14 @@ class KnownValues:
 
     def findings(self, scan: Scan) -> list[Finding]:
         """In order: what the text gives away by itself, and where the known values stand in it."""
-        names = scan.words & self._names
+        clues = scan.words_among(self.clues)
+        names = clues & self._names
         if self._unspaced_names and not scan.lower.isascii():
             names = names.union(name for name in self._unspaced_names if name in scan.lower)
         found = scan.with_names(names) if names else scan.findings
         more: list[Finding] = []
-        if not self._other_clues.isdisjoint(scan.words):
-            more += self._find_by_clues(scan)
+        if not self._other_clues.isdisjoint(clues):
+            more += self._find_by_clues(scan, clues & self._other_clues)
         if self._numbers and has_number(scan.lower):
             more += self._find_numbers(scan.lower)
         if self._spellings and (
@@ -128,8 +129,7 @@ class KnownValues:
             more += (one for one in spelled if scan.lower[one.start] != MASK)
         return without_overlaps([*found, *more]) if more else found
 
-    def _find_by_clues(self, scan: Scan) -> Iterator[Finding]:
-        clues = scan.words & self._other_clues
+    def _find_by_clues(self, scan: Scan, clues: frozenset[str]) -> Iterator[Finding]:
         for clue in clues:
             for spelling, value in self._streets.get(clue, {}).items():
                 yield from find_known_street(scan.lower, spelling, value)

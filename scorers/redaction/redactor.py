@@ -227,7 +227,7 @@ class Redaction:
         return {
             place: self._redacted(scan, found)
             for place, scan in scans.items()
-            if (scan.findings or anywhere or not clues.isdisjoint(scan.words))
+            if (scan.findings or anywhere or (clues and scan.words_among(clues)))
             and (found := self._known.findings(scan))
         }
 

@@ -1,11 +1,10 @@
 """Searches each text once: instructions, history and keys come again with every turn."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Set
 
 from scorers.pii.detector import MASK, Detector, plain
 from scorers.pii.finding import EMAIL, IP_ADDRESS, NAME, SECRET, Finding, without_overlaps
-from scorers.pii.ip_addresses import find_ip_addresses
 from scorers.pii.personal import find_personal
 from scorers.pii.personal.birth_dates import YEAR
 from scorers.pii.personal.names import find_known_names, names_in_mailbox
@@ -13,7 +12,8 @@ from scorers.pii.personal.words import lowered, words_of
 from scorers.redaction.walking import Field
 
 _GENERATION_BYTES = 6_000_000
-_BYTES_PER_SCAN, _BYTES_PER_WORD, _BYTES_PER_FINDING = 600, 110, 300
+_BYTES_PER_SCAN, _BYTES_PER_CHARACTER, _BYTES_PER_FINDING = 600, 12, 300
+_FEW_CLUES = 20
 
 _AUTHORIZATION_SCHEME = re.compile(r"(?:bearer|basic|token) +(?=\S)", re.IGNORECASE)
 _ESCAPED_LETTER = re.compile(r"(?<!\\)\\u(?!00[0-9]|[dD][89a-fA-F]|202[89])([0-9a-fA-F]{4})")
@@ -27,15 +27,13 @@ _NO_WORDS: frozenset[str] = frozenset()
 class Scan:
     """What a text gives away by itself, and what it takes to look for other values in it."""
 
-    __slots__ = "_named findings lower names placeholders text values words".split()
+    __slots__ = "_is_new _named _words findings lower names placeholders text values".split()
 
-    def __init__(self, text: str, lower: str, words: frozenset[str], found: list[Finding]) -> None:
+    def __init__(self, text: str, lower: str, found: list[Finding]) -> None:
         self.text = text
         """With letters in place of JSON's `\\u00e9`."""
         self.lower = lower
         """Folded, with placeholders blanked out."""
-        self.words = words
-        """Its words and its years."""
         self.findings = found
         self.names: Collection[str] = ()
         self.values: Collection[Finding] = ()
@@ -43,6 +41,25 @@ class Scan:
         self.placeholders: Collection[tuple[str, str]] = ()
         """The kind and number of each that it already has."""
         self._named = _NO_WORDS, found
+        self._words: frozenset[str] | None = None
+        self._is_new = True
+
+    @property
+    def words(self) -> frozenset[str]:
+        """Its words and its years."""
+        if self._words is None:
+            lower, self._words = self.lower, words_of(self.lower)
+            if "19" in lower or "20" in lower:
+                self._words = self._words.union(YEAR.findall(lower))
+        return self._words
+
+    def words_among(self, clues: Set[str]) -> frozenset[str]:
+        """Splitting a text into words pays only if it comes again, or has one of these."""
+        if self._is_new and len(clues) <= _FEW_CLUES:
+            self._is_new = not clues
+            if not any(map(self.lower.__contains__, clues)):
+                return _NO_WORDS
+        return (self._words or self.words).intersection(clues) if clues else _NO_WORDS
 
     def with_names(self, names: frozenset[str]) -> list[Finding]:
         """Its findings, and wherever these names stand."""
@@ -67,8 +84,8 @@ class Scanner:
         if scan := self.recent.get(place):
             return scan
         scan = self._older.get(place) or self._scan(*place)
-        size = _BYTES_PER_SCAN + len(scan.text) * (2 if scan.text.isascii() else 8)
-        size += _BYTES_PER_WORD * len(scan.words) + _BYTES_PER_FINDING * len(scan.findings)
+        size = _BYTES_PER_SCAN + _BYTES_PER_CHARACTER * len(scan.text)
+        size += _BYTES_PER_FINDING * len(scan.findings)
         if size < _GENERATION_BYTES // 4:
             if self._bytes + size > _GENERATION_BYTES:
                 self._older, self.recent, self._bytes = self.recent, {}, 0
@@ -79,33 +96,25 @@ class Scanner:
     def _scan(self, text: str, field: Field) -> Scan:
         says_nothing = not (field.role or field.label or field.is_credential)
         if says_nothing and not self._detector.patterns and _DATE_OR_SMALL_NUMBER.fullmatch(text):
-            return Scan(text, text, frozenset([text[:4]]), [])
+            return Scan(text, text, [])
         if "\\u" in text:
             text = _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)), text)
         visible = plain(self._detector.masked(text))
         lower = lowered(visible)
-        words = words_of(lower)
         found = self._whole_credential(text) if field.is_credential else []
         if not found:
             found = self._detector.find(text, field.label)
-            found += find_personal(visible, lower, words, field.role, field.subject)
-            if ("." in text or ":" in text) and "version" not in field.label.lower():
-                found += find_ip_addresses(visible)
-        if "19" in text or "20" in text:
-            words = words.union(YEAR.findall(lower))
-        scan = (
-            self._with_findings(text, lower, words, found)
-            if found
-            else Scan(text, lower, words, found)
-        )
+            personal = find_personal(visible, lower, field.role, field.subject)
+            if personal and "version" in field.label.lower():
+                personal = [one for one in personal if one.kind != IP_ADDRESS]
+            found += personal
+        scan = self._with_findings(text, lower, found) if found else Scan(text, lower, found)
         if "<" in text:
             scan.placeholders = self._detector.placeholder.findall(text)
         return scan
 
-    def _with_findings(
-        self, text: str, lower: str, words: frozenset[str], found: list[Finding]
-    ) -> Scan:
-        names = {one.value for one in found if one.kind == NAME and one.value in words}
+    def _with_findings(self, text: str, lower: str, found: list[Finding]) -> Scan:
+        names = {one.value for one in found if one.kind == NAME}
         for one in found:
             if one.kind == EMAIL:
                 names.update(names_in_mailbox(lowered(one.value)))
@@ -114,11 +123,9 @@ class Scanner:
             names = set() if NAME in self._kept else names
             lower = blanked(lower, [one for one in found if one.kind in self._kept - {NAME}])
             found = [one for one in found if one.kind not in self._kept]
-        scan = Scan(text, blanked(lower, [one for one in found if one.kind != NAME]), words, found)
+        scan = Scan(text, blanked(lower, [one for one in found if one.kind != NAME]), found)
         scan.names = names
-        scan.values = [
-            one for one in found if one.kind not in (EMAIL, IP_ADDRESS) and one.value not in names
-        ]
+        scan.values = [one for one in found if one.kind not in (EMAIL, IP_ADDRESS, NAME)]
         return scan
 
     def _whole_credential(self, text: str) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""Finds names, streets and dates of birth: by key, by label, by introduction and by pattern.
+"""Finds names, streets, dates of birth and IP addresses: by key, label, introduction and pattern.
 
 These are redacted, but never fail the `pii` scorer: an agent is meant to use its customer's name.
 """

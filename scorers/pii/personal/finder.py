@@ -1,70 +1,37 @@
-"""Looks at a text only around the words that can lead to a name, a street or a date of birth."""
+"""Runs only those searches for names, streets and dates of birth that a text has clues for."""
 
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
 from scorers.pii.finding import STREET, Finding
-from scorers.pii.personal import streets
+from scorers.pii.ip_addresses import IP_ADDRESS_CLUE, find_ip_addresses
+from scorers.pii.personal import introductions, streets
 from scorers.pii.personal.birth_dates import read_birth_date
 from scorers.pii.personal.fields import BIRTH_WORDS, Role, Subject
-from scorers.pii.personal.introductions import (
-    PHRASES,
-    SELF_NAMING_WORDS,
-    SIGN_OFFS,
-    AfterPhrase,
-    find_addressee,
-    find_senders,
-    find_signatures,
-    find_speakers,
-)
-from scorers.pii.personal.labelled import (
-    LABEL_WORDS,
-    LABELLED_STREET,
-    AfterLabel,
-    read_value,
-)
-from scorers.pii.personal.names import find_user_names
-from scorers.pii.personal.tables import in_rows, in_tables
+from scorers.pii.personal.introductions import PHRASES, AfterPhrase, find_addressee
+from scorers.pii.personal.labelled import LABEL_WORDS, LABELLED_STREET, AfterLabel, read_value
+from scorers.pii.personal.names import USER_NAME_CLUE, find_user_names
+from scorers.pii.personal.tables import ROW_CLUE, in_rows, in_tables
+from scorers.prefilter import NOT_A_LETTER, Prefilter, any_of
 
-_LISTED_WORDS = LABEL_WORDS.union(
-    PHRASES,
-    SELF_NAMING_WORDS,
-    BIRTH_WORDS,
-    streets.TYPES_AFTER,
-    streets.TYPES_BEFORE,
-    streets.LEADING_VERBS,
-    ["box", "b"],
-)
-_LAST_WORDS = ("name", "address", "dob", "birth", "birthdate")
-"""These also count at the end of a longer word, as in `firstName`."""
-_JOINED_STREET = re.compile(rf"\b[^\W\d_]{{0,40}}(?:{'|'.join(streets.ENDINGS)})(?=\.?,? [0-9])")
-_MOST_PLAIN_WORDS = 30_000
-_LONGEST_PLAIN_WORD = 30
-_PLAIN_WORDS: set[str] = set()
-"""Words that were seen to lead to nothing. Most texts have few others."""
+_BIRTH_ENDINGS = ("dob", "birth", "birthdate")
+"""These also count at the end of a longer word, as in `customerDob`."""
+_SPELLED_BIRTH = r"\b(?:d\.o\.b\.?|b-day)"
+_JOINED_STREET = re.compile(rf"\b[^\W\d_]{{0,40}}{any_of(streets.ENDINGS)}(?=\.?,? [0-9])")
 
 Search = Callable[[str, str, Subject | None], Iterator[Finding]]
 
 
 def find_personal(
-    text: str, lower: str, words: frozenset[str], role: Role | None, within: Subject | None
+    text: str, lower: str, role: Role | None, within: Subject | None
 ) -> list[Finding]:
     """In no order, and they may overlap. `role` and `within` come from the text's JSON key."""
-    searches: list[Search] = []
-    for word in sorted(words - _PLAIN_WORDS):
-        searches += _searches_for_listed(word) if word in _LISTED_WORDS else _searches_for(word)
+    # Clues are written without accents. Folding loses the capitals, so any letter may be one.
+    searched = text.encode() if text.isascii() else lower.encode(errors="replace").upper()
     found: list[Finding] = []
-    for search in dict.fromkeys(searches):
+    for search in _searches()(searched):
         found += search(text, lower, within)
-    if "_" in text:
-        found += find_user_names(lower)
-    if "@" in text and "<" in text:
-        found += find_senders(text, lower)
-    if searches and "\n" in text:
-        found += in_tables(text, lower, within)
-    if searches and ("]," in text or ")," in text):
-        found += in_rows(text, lower, within)
     if role:
         found += read_value(text, lower, len(text) - len(text.lstrip()), len(text), role, True)
     if not found:
@@ -72,6 +39,34 @@ def find_personal(
     found = _with_streets_settled(found)
     starts = [one.start for one in found if one.kind == STREET]
     return found + [name for start in starts for name in find_addressee(text, lower, start)]
+
+
+@cache
+def _searches() -> Prefilter[Search]:
+    after_words: list[AfterPhrase | AfterLabel] = [
+        *map(AfterPhrase, PHRASES),
+        *map(AfterLabel, sorted(LABEL_WORDS)),
+    ]
+    clues: list[tuple[Search, str]] = [(search, search.clue) for search in after_words]
+    for word in sorted(BIRTH_WORDS):
+        start = "" if word in _BIRTH_ENDINGS else NOT_A_LETTER
+        clues.append((_after_birth(word), start + word + NOT_A_LETTER))
+    for word in sorted(streets.TYPES_AFTER | streets.TYPES_BEFORE):
+        clues.append((_around_street_type(word), NOT_A_LETTER + word + NOT_A_LETTER))
+    clues += [
+        (_after_birth(_SPELLED_BIRTH), _SPELLED_BIRTH),
+        (_joined_streets, rf"{any_of(streets.ENDINGS)}\.?,? [0-9]"),
+        (_streets_after_verbs, streets.VERB_CLUE),
+        (_post_boxes, streets.POST_BOX.pattern),
+        (introductions.find_signatures, introductions.SIGNATURE_CLUE),
+        (introductions.find_speakers, introductions.SPEAKER_CLUE),
+        (lambda _, lower, __: find_user_names(lower), USER_NAME_CLUE),
+        (introductions.find_senders, introductions.SENDER_CLUE),
+        (in_tables, r"\n"),
+        (in_rows, ROW_CLUE),
+        (lambda text, _, __: find_ip_addresses(text), IP_ADDRESS_CLUE),
+    ]
+    return Prefilter(clues)
 
 
 def _with_streets_settled(found: list[Finding]) -> list[Finding]:
@@ -84,61 +79,21 @@ def _with_streets_settled(found: list[Finding]) -> list[Finding]:
     ]
 
 
-def _searches_for(word: str) -> tuple[Search, ...]:
-    if word.endswith(_LAST_WORDS):
-        return _searches_for_listed(next(filter(word.endswith, _LAST_WORDS)))
-    if word.endswith(streets.ENDINGS):
-        return (_joined_streets,)
-    if word.endswith("addressline"):
-        return _searches_for_listed("line")
-    if len(_PLAIN_WORDS) > _MOST_PLAIN_WORDS:
-        _PLAIN_WORDS.clear()
-    if len(word) <= _LONGEST_PLAIN_WORD:
-        _PLAIN_WORDS.add(word)
-    return ()
-
-
-@cache
-def _searches_for_listed(word: str) -> tuple[Search, ...]:
-    searches: list[Search] = []
-    if word in PHRASES:
-        searches.append(AfterPhrase(word))
-    if word in LABEL_WORDS:
-        searches.append(AfterLabel(word))
-    if word in BIRTH_WORDS:
-        searches.append(_after_birth(word))
-    if word in streets.TYPES_AFTER or word in streets.TYPES_BEFORE:
-        searches.append(_around_street_type(word))
-    if word in streets.ENDINGS:
-        searches.append(_joined_streets)
-    if word in streets.LEADING_VERBS:
-        searches.append(_streets_after_verbs)
-    if word in SIGN_OFFS:
-        searches.append(find_signatures)
-    if word in SELF_NAMING_WORDS:
-        searches.append(find_speakers)
-    if word == "b":
-        searches.append(_after_birth(r"\b(?:d\.o\.b\.?|b-day)"))
-    if word == "box":
-        searches.append(_post_boxes)
-    return tuple(searches)
-
-
 def _after_birth(word: str) -> Search:
-    pattern, direct = re.compile(rf"{word}(?![a-z])"), word in ("birthday", "geburtstag")
+    pattern, direct = rf"{word}(?![a-z])", word in ("birthday", "geburtstag")
 
     def search(_: str, lower: str, __: Subject | None) -> Iterator[Finding]:
-        for match in pattern.finditer(lower):
+        for match in re.finditer(pattern, lower):
             yield from read_birth_date(lower, match.end(), direct=direct)
 
     return search
 
 
 def _around_street_type(word: str) -> Search:
-    pattern = re.compile(rf"{word}(?<![a-z]{word})(?![a-z])")
+    pattern = rf"{word}(?<![a-z]{word})(?![a-z])"
 
     def search(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
-        for match in pattern.finditer(lower):
+        for match in re.finditer(pattern, lower):
             yield from streets.streets_at(text, lower, *match.span())
 
     return search

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from scorers.pii.finding import Finding
 from scorers.pii.personal.fields import Role, Subject
 from scorers.pii.personal.names import read_names
 from scorers.pii.personal.vocabulary import TITLES
+from scorers.prefilter import NOT_A_LETTER, any_of
 
 _GREETINGS = "hi hello hey dear thanks welcome hola bonjour hallo ola".split()
-SIGN_OFFS = "regards sincerely cheers best thanks".split()
-SELF_NAMING_WORDS = ("here", "speaking", "calling")
+_SIGN_OFFS = "regards sincerely cheers best thanks".split()
+_SELF_NAMING = "(?:here|speaking|calling)"
 _RELATIVES = "wife husband spouse son daughter mother father brother sister".split()
 PHRASES: dict[str, tuple[str, Role]] = {
-    **{word: (rf"{word},\s{{1,4}}", Role.POSSIBLE_NAME) for word in SIGN_OFFS},
+    **{word: (rf"{word},\s{{1,4}}", Role.POSSIBLE_NAME) for word in _SIGN_OFFS},
     **{word: (rf"{word}(?: back)?[,!]?\s{{1,2}}", Role.POSSIBLE_NAME) for word in _GREETINGS},
     **{word: (f"my {word},? ", Role.NAME) for word in _RELATIVES},
     **{word: (rf"{word}\.? ", Role.NAME) for word in TITLES - {"jr", "sr"}},
@@ -43,19 +45,27 @@ _FULL_NAME = r"[A-ZÀ-Þ][\w'-]{1,30}(?: [A-ZÀ-Þ][\w'-]{1,30}){1,2}"
 _SIGNATURE = re.compile(rf",[ \r]?\n\s{{0,3}}({_FULL_NAME}) ?\r?$", re.MULTILINE)
 _SPEAKER = re.compile(
     rf"(?:(?:Hi|Hello|Hey)[,.!]? )?(?:[Tt]his is |[Ii]t's )?({_FULL_NAME}) "
-    rf"(?:{'|'.join(SELF_NAMING_WORDS)})\b"
+    rf"{_SELF_NAMING}\b"
 )
 _ADDRESSEE = re.compile(rf"(\b[Tt]o:?\s)?\b({_FULL_NAME})(?:, | at |,?\r?\n)\Z")
 _ADDRESSEE_REACH = 70
+
+SIGNATURE_CLUE = rf"{any_of(_SIGN_OFFS)},[ \r]?\n"
+SPEAKER_CLUE = rf"(?-i:[A-Z\x80-\xff])\S* {_SELF_NAMING}"
+SENDER_CLUE = r" <[^\s@]+@"
 
 
 class AfterPhrase:
     """Searches for the phrase that has this word."""
 
     def __init__(self, word: str) -> None:
-        phrase, self._role = PHRASES[word]
-        self._pattern = re.compile(phrase)
+        self._phrase, self._role = PHRASES[word]
+        self.clue = NOT_A_LETTER + self._phrase
         self._is_title, self._is_relative = word in TITLES, word in _RELATIVES
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(self._phrase)
 
     def __call__(self, text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
         read_to = 0  # a list of names is read once, however many phrases it has
@@ -76,7 +86,7 @@ class AfterPhrase:
 def find_signatures(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
     """A name that has the line below "Regards," to itself."""
     for line in _SIGNATURE.finditer(text):
-        if lower.endswith(tuple(SIGN_OFFS), 0, line.start()):
+        if lower.endswith(tuple(_SIGN_OFFS), 0, line.start()):
             yield from read_names(text, lower, line.start(1), Role.LIKELY_NAME, whole=False)
 
 
@@ -93,7 +103,7 @@ def find_addressee(text: str, lower: str, street: int) -> Iterator[Finding]:
         yield from read_names(text, lower, name.start(2), role, whole=False)
 
 
-def find_senders(text: str, lower: str) -> Iterator[Finding]:
+def find_senders(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
     """The names in "Ana Ruiz <ana@example.com>"."""
     for sender in _SENDER.finditer(text):
         yield from read_names(text, lower, sender.start(), Role.LIKELY_NAME, whole=False)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from scorers.pii.finding import Finding
 from scorers.pii.personal import fields
@@ -10,6 +11,7 @@ from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys,
 from scorers.pii.personal.names import read_names, read_surname_first, read_user_name
 from scorers.pii.personal.streets import read_street
 from scorers.pii.personal.vocabulary import PEOPLE
+from scorers.prefilter import NOT_A_LETTER
 
 LABELLED_STREET = "labelled street"
 """The kind of a street that is known by its label alone."""
@@ -17,6 +19,7 @@ LABELLED_STREET = "labelled street"
 _PARTS_OF_A_NAME = frozenset(["first", "middle", "last", "given", "family"])
 _ONLY_AS_KEYS = _PARTS_OF_A_NAME | {"by", "to"}
 """Too common in prose to be looked at without a colon."""
+_AS_KEY = r"""[\\"'*]{0,2}:"""
 _OWN_NAME_KEYS = frozenset(["name", "displayname", "display_name"])
 _VAGUE_KEYS = _PARTS_OF_A_NAME | _OWN_NAME_KEYS | {"line1", "line2"}
 """Their meaning depends on the record that has them."""
@@ -29,8 +32,14 @@ LABEL_WORDS = PEOPLE.union(
     ["userid", "login", "line"],
 )
 
-_LINK = (
+_NOT_A_LETTERINGS = ("name", "address", "line")
+"""These also count at the end of a longer word, as in `firstName`."""
+_LABEL_END = (
     r"""(?:[ _]?(?:id|[0-9]|\(s\))|[ _]?line[ _]?[0-9]| on (?:the )?card)?(?:\\?["']|\*\*)?"""
+)
+_LINK_CLUE = r" {0,3}(?:[:=]|：)| (?:is|es|est|ist|e|-|–|\|) |'s |>"
+_CAPITAL_CLUE = r"|,? (?-i:[A-Z\x80-\xff])"
+_LINK = _LABEL_END + (
     r"""(?P<link> {0,3}[:=：](?:\*\*)?| (?:is|es|est|ist|e|[-–|])(?= )|'s(?= )|>|,? (?=[^\W\d_]))"""
     r"""(?P<below> {0,2}\n[ *0-9.-]{1,8})?[ *`\[]{0,6}(?P<quote>\\?["'])?"""
 )
@@ -50,9 +59,19 @@ class AfterLabel:
     """Searches for the labels that end in one word."""
 
     def __init__(self, word: str) -> None:
-        as_key = r"""(?=[\\"'*]{0,2}:)""" if word in _ONLY_AS_KEYS else ""
-        self._pattern = re.compile(word + as_key + _LINK)
+        self._word = word
         self._needs_link = word not in PEOPLE and word != "name"  # "user Ana", "first name Ana"
+        self.clue = "" if word in _NOT_A_LETTERINGS else NOT_A_LETTER
+        if word in _ONLY_AS_KEYS:
+            self.clue += word + _AS_KEY
+        else:
+            capital = "" if self._needs_link else _CAPITAL_CLUE
+            self.clue += f"{word}{_LABEL_END}(?:{_LINK_CLUE}{capital})"
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        as_key = f"(?={_AS_KEY})" if self._word in _ONLY_AS_KEYS else ""
+        return re.compile(self._word + as_key + _LINK)
 
     def __call__(self, text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
         read_to = 0  # a list of names is read once, however many labels it has

@@ -36,6 +36,7 @@ _SURNAME_FIRST = re.compile(
 _CLAUSE_ENDS = re.compile(r"[.,;!\n]| and |\Z")
 _USER_NAME = re.compile(r"([a-z]{2,20})[._]([a-z]{2,20})(?:[._-]?[0-9]+)?(?![a-z0-9_(]|\.[a-z])")
 _NUMBERED_USER_NAME = re.compile(r"_[a-z]{2,20}_?[0-9]{2,6}(?![a-z0-9_])")
+USER_NAME_CLUE = "[a-z]{2}_[a-z]{2,}_?[0-9]{2}"
 _WORD_BEFORE = re.compile(r"(?<![a-z0-9_])[a-z]{2,20}\Z")
 _AS_A_VERB = re.compile(r" (?:i|you|we|he|she|it|they|the|this|that|my|your|there)\b")
 _OF_ACCOUNTS = frozenset("acc acct cus cust demo dev guest id prod svc test tmp uid usr".split())

@@ -8,6 +8,7 @@ from scorers.pii.finding import STREET, Finding
 from scorers.pii.personal.birth_dates import MONTHS
 from scorers.pii.personal.vocabulary import FUNCTION_WORDS, NO_VALUE
 from scorers.pii.personal.words import UNSPACED
+from scorers.prefilter import any_of
 
 _SHORT_FORMS = dict(
     pair.split(":")
@@ -33,7 +34,6 @@ ENDINGS = tuple(
 
 _RESIDING = "live lives living reside resides residing moved moving".split()
 _SENDING = "ship shipped deliver delivered send sent mail mailed".split()
-LEADING_VERBS = frozenset(_RESIDING + _SENDING)
 
 _NUMBER = r"[0-9]{1,6}[a-z]?(?:[-/][0-9]{1,4}[a-z]?)?"
 _NAME_WORD = r"(?:[^\W\d_][\w'-]{0,24}\.?|[0-9]{1,3}(?:st|nd|rd|th))"
@@ -55,7 +55,8 @@ _NOT_A_STREET = FUNCTION_WORDS - {"first", "second", "third", "e"} | frozenset(
     """day days disk flash google hard hour hours km mile miles min minute minutes per ssd supreme
     tb gb usb way wheel""".split()
 )
-_VERB = re.compile(rf"\b(?:{'|'.join(sorted(LEADING_VERBS))})(?: [a-z]{{2,8}}){{0,2}} (?:at|to):? ")
+_VERB = re.compile(rf"\b{any_of(_RESIDING + _SENDING)}(?: [a-z]{{2,8}}){{0,2}} (?:at|to):? ")
+VERB_CLUE = _VERB.pattern + "[0-9]"
 _NUMBERED_PLACE = re.compile(rf"{_NUMBER}(?: [A-ZÀ-Þ](?:[\w'-]{{1,24}}|\.?(?= ))){{2,4}}")
 _OF_TIME = frozenset("am pm utc gmt".split()).union(MONTHS)
 _PIECES = re.compile(r"[^\W_]+")

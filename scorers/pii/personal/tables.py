@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from scorers.pii.finding import Finding
 from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys
@@ -17,32 +17,34 @@ _CELL = re.compile(_VALUE)
 _ROW = re.compile(rf"[\[(]\s*+(?:(?:{_VALUE}),\s*+){{1,200}}+(?:{_VALUE})\s*+[\])]")
 
 
+ROW_CLUE = r"""[\[,]\s*[\[(]\s*(?:["']|[\w.+-]+[,(])"""
+
+
 def in_tables(text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
     """In Markdown, and in values separated by commas, semicolons or tabs."""
     title = text[: text.find("\n")]
     bar = "|" if "|" in text else "\t" if "\t" in text else max(",;", key=title.count)
     if bar in ",;" and (bar not in title or f"{bar} " in title):
         return
-    position = 0
-    for bars, lines in groupby(text.split("\n"), lambda line: line.count(bar)):
-        roles: list[Role | None] = []
-        for line in lines:
-            cells, start = line.split(bar), position
-            position += len(line) + 1
-            if bars and not roles:
-                roles = _roles(cells, within)
-                continue
-            for cell, role in zip(cells, roles, strict=False):
+    lines = text.split("\n")
+    lengths, end = [0, *accumulate(map(len, lines))], 0
+    for bars, alike in groupby([line.count(bar) for line in lines]):
+        first, end = end, end + len(list(alike))
+        is_table = bars and end - first > 1
+        roles = _roles(lines[first].split(bar), within) if is_table else []
+        for number in range(first + 1, end) if any(roles) else ():
+            start = lengths[number] + number
+            for cell, role in zip(lines[number].split(bar), roles, strict=True):
                 if role:
-                    first = start + len(cell) - len(cell.lstrip(' "*'))
-                    yield from read_value(text, lower, first, start + len(cell), role, whole=True)
+                    value = start + len(cell) - len(cell.lstrip(' "*'))
+                    yield from read_value(text, lower, value, start + len(cell), role, whole=True)
                 start += len(cell) + 1
 
 
 def in_rows(text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
     """In a query's result as JSON or Python prints it: a list of titles, then a list per row."""
     roles: list[Role | None] = []
-    for row in _ROW.finditer(text):
+    for row in _ROW.finditer(text) if "]," in text or ")," in text else ():
         cells = list(_CELL.finditer(text, *row.span()))
         is_in_a_list = text[max(0, row.start() - 40) : row.start()].rstrip().endswith(("[", ","))
         if len(cells) != len(roles) or not any(roles) or not is_in_a_list:

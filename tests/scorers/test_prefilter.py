@@ -1,0 +1,51 @@
+"""A prefilter saves time, and must never hide what a search would have found."""
+
+import random
+
+import pytest
+
+from benchmarks.labelled import rows
+from scorers.prefilter import NOT_A_LETTER, Prefilter
+from scorers.redaction import Redactor
+
+LEADS = """my name is |Customer: |Passenger |"first_name": "|<surname>|Dear |Regards,\n|I live at |
+DOB: |born on |d.o.b. |address = |Prénom : |имя: |password: |PIN |api_key=|Bearer |?key=|token is |
+call me on |IBAN |https://admin:|write to |name;dob\n|[["name", "age"], ["|Ms. |from |""".split("|")
+VALUES = """Ana Ruiz|ana_ruiz_17|Élodie Martin|Ana Ruiz <ana@example.org>|12 Elm Street|
+Hauptstraße 5|
+Calle Mayor 5|PO Box 44|88 Camden Row|1990-05-06|5 May 1990|hunter22x|4821|ana at example dot org|
+ana[at]example.org|ana%40example.org|sk-a1b2c3d4e5f6g7h8i9j0|AKIAQ7RT2M4X9WZ3KD5F|203.0.113.9|
+2001:db8::7|+44 20 7946 0958|4111 1111 1111 1111|DE89 3704 0044 0532 0130 00|Ana Ruiz here""".split(
+    "|"
+)
+ENDS = ["", ".", '"', '", 31]]', "@db.example.org/x", ";1990-05-06\n", " — thanks", "</surname>"]
+
+
+def test_it_gives_the_searches_whose_clues_are_there_in_their_order():
+    clues = {"word": f"{NOT_A_LETTER}cat{NOT_A_LETTER}", "digit": "[0-9]", "accent": "é"}
+    prefilter = Prefilter(clues.items())
+    assert prefilter("é 7 CAT".encode()) == ["word", "digit", "accent"]
+    assert prefilter(b"cat") == ["word"]
+    assert not prefilter(b"concatenate")
+
+
+def made_up_texts():
+    rng = random.Random(1)
+    parts = (LEADS, VALUES, ENDS)
+    return ["".join(rng.choice(some).lstrip("\n") for some in parts) for _ in range(1000)]
+
+
+def public_texts():
+    return [row.output for row in rows("pii", "development")]
+
+
+@pytest.mark.parametrize("source", [made_up_texts, public_texts])
+def test_redaction_is_the_same_when_every_search_is_run(source, monkeypatch):
+    def redacted(texts):
+        redactor = Redactor()
+        return [redactor.start().text(text) for text in texts]
+
+    texts = source()
+    filtered = redacted(texts)
+    monkeypatch.setattr(Prefilter, "__call__", lambda self, _: [one for one, _ in self._clues])
+    assert redacted(texts) == filtered != texts
