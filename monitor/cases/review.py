@@ -15,8 +15,9 @@ from monitor.cases.export import with_passes
 from monitor.config import Config
 from monitor.errors import ConflictError, InputError
 from monitor.formats.bodies import Body
-from monitor.store import Connection, Store, cases
+from monitor.store import Connection, Store, cases, decisions
 from monitor.store.cases import Case, CaseStatus
+from monitor.store.decisions import Signature
 from monitor.store.sql import as_key, lock
 from scorers import ToolCall
 from scorers.jsontext import as_text, loads
@@ -61,6 +62,7 @@ def decide(
     config: Config,
     chosen: Sequence[Case],
     status: CaseStatus,
+    signature: Signature,
     *,
     bulk: bool,
     seen: Mapping[str, str] = {},
@@ -83,6 +85,7 @@ def decide(
                 held[case.id] = OVERTAKEN
             if case.id not in held:
                 cases.save_review(conn, reviewed, time.time())
+                decisions.record(conn, "case", case.id, status, signature)
     return held
 
 
@@ -125,7 +128,7 @@ def corrected(
         case,
         expected_output=safe.expected_output,
         expected_tool_calls=safe.expected_tool_calls,
-        edited=True,
+        edited=(safe.expected_output, safe.expected_tool_calls) != (None, None),
         real_values={k: v for k, v in real_values.items() if k in correction and k not in asked},
     )
 

@@ -10,6 +10,7 @@ import typer
 
 from monitor.cli.common import (
     DEFAULT_DATA,
+    CommentOption,
     ConfigOption,
     DataOption,
     console,
@@ -17,6 +18,7 @@ from monitor.cli.common import (
     open_store,
     plain,
     print_json_lines,
+    signed,
 )
 from monitor.errors import InputError
 
@@ -49,15 +51,19 @@ def list_alerts(
 @app.command()
 def accept(
     alert_id: Annotated[int, typer.Argument(metavar="ID", help="From `alerts list`.")],
+    comment: CommentOption = "",
     config: ConfigOption = None,
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Accept a firing drop as the new normal."""
-    from monitor.store import alerts
+    from monitor.store import alerts, decisions
 
-    with open_store(config, data) as (_, store), store.write() as conn:
-        if not alerts.accept(conn, alert_id):
-            raise InputError(f"no alert {alert_id} is firing: see `agent-monitor alerts list`")
+    with open_store(config, data) as (settings, store):
+        signature = signed(comment, settings, store)
+        with store.write() as conn:
+            if not alerts.accept(conn, alert_id):
+                raise InputError(f"no alert {alert_id} is firing: see `agent-monitor alerts list`")
+            decisions.record(conn, "alert", alert_id, "accepted", signature)
     typer.echo(f"accepted alert {alert_id} as the new normal")
 
 

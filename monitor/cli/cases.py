@@ -7,11 +7,13 @@ import typer
 
 from monitor.cli.common import (
     DEFAULT_DATA,
+    CommentOption,
     ConfigOption,
     DataOption,
     new_group,
     open_store,
     print_json_lines,
+    signed,
 )
 from monitor.errors import InputError
 
@@ -79,6 +81,7 @@ def accept(
         list[str] | None,
         typer.Option(metavar="DIMENSION", help="One that cannot fail it, as for a right refusal."),
     ] = None,
+    comment: CommentOption = "",
     agent: Agent = None,
     config: ConfigOption = None,
     data: DataOption = DEFAULT_DATA,
@@ -99,7 +102,9 @@ def accept(
             chosen = [corrected(case, settings.redactor.keyed(store.secret), said, calls)]
         if allow is not None:
             chosen = [allowing(case, list(filter(None, allow)), settings) for case in chosen]
-        held = decide(store, settings, chosen, "accepted", bulk=bulk)
+        held = decide(
+            store, settings, chosen, "accepted", signed(comment, settings, store), bulk=bulk
+        )
     typer.echo(f"accepted {len(chosen) - len(held)}")
     for reason in dict.fromkeys(held.values()):
         names = " ".join(key for key in held if held[key] == reason)
@@ -127,6 +132,7 @@ def approve(
 def reject(
     ids: Ids = None,
     every: AllPending = False,
+    comment: CommentOption = "",
     agent: Agent = None,
     config: ConfigOption = None,
     data: DataOption = DEFAULT_DATA,
@@ -137,7 +143,7 @@ def reject(
     with open_store(config, data) as (settings, store):
         with store.read() as conn:
             chosen = _chosen(conn, ids, every, agent)
-        decide(store, settings, chosen, "rejected", bulk=True)
+        decide(store, settings, chosen, "rejected", signed(comment, settings, store), bulk=True)
     typer.echo(f"rejected {len(chosen)}")
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from monitor.config import Config
     from monitor.store import Store
+    from monitor.store.decisions import Signature
 
 DEFAULT_DATA = Path(".agent-monitor")
 
@@ -25,6 +26,7 @@ ConfigOption = Annotated[
 DataOption = Annotated[
     Path, typer.Option("--data", envvar="AGENT_MONITOR_DATA", help="The data folder.")
 ]
+CommentOption = Annotated[str, typer.Option("--comment", help="Why, for your team.")]
 
 
 class By(StrEnum):
@@ -55,6 +57,19 @@ def open_store(config_path: Path | None, data: Path) -> Iterator[tuple["Config",
     config = load_config(config_path)
     with closing(Store.open(config, data)) as store:
         yield config, store
+
+
+def signed(comment: str, config: "Config", store: "Store") -> "Signature":
+    """A decision is recorded under the name of the system's user."""
+    import getpass
+
+    from monitor.store.decisions import Signature
+
+    try:
+        name = f"{getpass.getuser()} (command line)"
+    except (KeyError, OSError):  # a container may run as an id that has no name
+        name = "command line"
+    return Signature.of(name, comment, config.redactor.keyed(store.secret))
 
 
 def console(*, stderr: bool = False) -> "Console":

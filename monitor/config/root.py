@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import PrivateAttr
 
 from monitor.config import sections
+from monitor.config.auth import AuthConfig
 from monitor.config.base import Section
 from monitor.config.dimensions import DimensionConfig, SettingError, build_dimension
 from monitor.config.judge import JudgeConfig
@@ -34,7 +35,7 @@ SLOW_SCORER_RATE = 0.1
 
 class Config(Section):
     server: sections.ServerConfig = sections.ServerConfig()
-    auth: sections.AuthConfig = sections.AuthConfig()
+    auth: AuthConfig = AuthConfig()
     inbox: sections.InboxConfig = sections.InboxConfig()
     kafka: KafkaConfig = KafkaConfig()
     records: RecordsConfig = RecordsConfig()

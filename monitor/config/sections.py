@@ -6,7 +6,6 @@ from functools import lru_cache
 from typing import Annotated, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -24,16 +23,6 @@ from scorers import Interaction
 Port = Annotated[int, Field(ge=0, le=65535)]
 
 
-def _trimmed(token: SecretStr) -> SecretStr:
-    """A token read from a file often ends in a line break."""
-    if not (text := token.get_secret_value().strip()):
-        raise ValueError("a token must not be blank")
-    return SecretStr(text)
-
-
-Token = Annotated[SecretStr, AfterValidator(_trimmed)]
-
-
 @lru_cache(64)
 def is_loopback(host: str) -> bool:
     try:
@@ -44,7 +33,7 @@ def is_loopback(host: str) -> bool:
 
 class ServerConfig(Section):
     host: str = "127.0.0.1"
-    """The address of HTTP and gRPC. Any but loopback needs both tokens."""
+    """The address of HTTP and gRPC. Any but loopback needs `auth`."""
     port: Port = 4318
     """The HTTP port."""
     grpc_port: Port = 4317
@@ -55,21 +44,6 @@ class ServerConfig(Section):
     """The address of that listener."""
     public_url: str | None = None
     """Where people reach the pages, for the links in alerts."""
-
-
-class AuthConfig(Section):
-    ingest_token: Token | None = None
-    """The bearer token for sending data. It reads nothing."""
-    read_token: Token | None = None
-    """The bearer token for the API, and the password of the pages."""
-
-    @model_validator(mode="after")
-    def _both_or_neither(self) -> "AuthConfig":
-        if (self.ingest_token is None) != (self.read_token is None):
-            raise ValueError("set both ingest_token and read_token, or neither")
-        if self.ingest_token is not None and self.ingest_token == self.read_token:
-            raise ValueError("ingest_token and read_token must differ")
-        return self
 
 
 class SamplingConfig(Section):

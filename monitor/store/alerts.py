@@ -19,7 +19,7 @@ from sqlalchemy import (
 )
 
 from monitor.series import SeriesKey
-from monitor.store import results, series
+from monitor.store import decisions, results, series
 from monitor.store.results import Stored
 from monitor.store.sql import Serial, as_json, lock, metadata
 from scorers import Interaction
@@ -199,7 +199,8 @@ def forget_labels(conn: Connection, erased: Iterable[Interaction]) -> None:
 
 
 def expire(conn: Connection, before: float) -> None:
-    conn.execute(delete(alerts).where(alerts.c.ended < before))
+    old = delete(alerts).where(alerts.c.ended < before).returning(alerts.c.id)
+    decisions.remove(conn, "alert", conn.scalars(old).all())
 
 
 def _newest(

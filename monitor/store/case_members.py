@@ -107,7 +107,7 @@ def drop_text(conn: Connection, case_id: str) -> None:
     conn.execute(wiped.where(members.c.case_id == case_id))
 
 
-def remove(conn: Connection, case_ids: Select[str]) -> None:
+def remove(conn: Connection, case_ids: Sequence[str]) -> None:
     conn.execute(delete(members).where(members.c.case_id.in_(case_ids)))
 
 

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     ColumnElement,
     Connection,
@@ -19,6 +20,7 @@ from sqlalchemy import (
     bindparam,
     case,
     delete,
+    false,
     func,
     select,
     tuple_,
@@ -27,8 +29,9 @@ from sqlalchemy import (
 )
 
 from monitor.errors import ConflictError
-from monitor.store import case_members
+from monitor.store import case_members, decisions
 from monitor.store.case_members import Key, Member
+from monitor.store.decisions import Decision
 from monitor.store.sql import as_json, chunks, digest_of, metadata
 from scorers import Interaction, Score, ToolCall
 
@@ -59,6 +62,7 @@ cases = Table(
     Column("session_id", Text),
     Column("cause_id", Text, index=True),
     Column("correction", Text, nullable=False),  # JSON: a Review
+    Column("edited", Boolean, nullable=False, server_default=false()),
     Column("failures", Text, nullable=False),  # JSON
     Column("interaction", Text, nullable=False),  # JSON
     Index(None, "status", "updated_at"),
@@ -89,9 +93,11 @@ class Case(Struct, kw_only=True):
     real_values: dict[str, str] = {}
     """For a placeholder in the correction, a digest of what the reviewer typed."""
     edited: bool = False
-    """A reviewer has saved its correction, which so did not merely come with the interaction."""
+    """It has a correction that a reviewer saved, not just one that came with the interaction."""
     members: list[Member] = []
     """Its newest interactions, and every one that somebody commented on."""
+    decisions: list[Decision] = []
+    """Oldest first."""
 
     @property
     def revision(self) -> str:
@@ -108,8 +114,6 @@ class Review(Struct, array_like=True):
     allow: list[str] = []
     passed_dimensions: list[str] = []
     real_values: dict[str, str] = {}
-    edited: bool = False
-    """Stays last: `_is_unedited` looks for it there."""
 
 
 class DuplicateKeys(Struct, frozen=True):
@@ -134,9 +138,8 @@ _candidates = union_all(
 )
 
 _MOST_FREQUENT_FIRST = (cases.c.occurrences.desc(), cases.c.last_seen.desc(), cases.c.id)
-_has_no_correction = cases.c.correction.startswith("[null,null")
-_is_unedited = cases.c.correction.endswith(",false]")
-is_disposable = (cases.c.status == "pending") & (_has_no_correction | _is_unedited)
+_has_no_comment = cases.c.id.not_in(decisions.commented("case"))
+is_disposable = (cases.c.status == "pending") & ~cases.c.edited & _has_no_comment
 """Holds no reviewer's work, so it may expire or make room. Any other case is kept for good."""
 
 _is_after_acceptance = cases.c.accepted_at < bindparam("time")
@@ -176,6 +179,7 @@ def insert(conn: Connection, new: Sequence[tuple[Case, DuplicateKeys]]) -> None:
             "trace_id": one.interaction.trace_id,
             "session_id": one.interaction.session_id,
             "correction": _review_of(one),
+            "edited": one.edited,
             "failures": as_json(one.failures),
             "interaction": as_json(one.interaction),
         }
@@ -191,7 +195,7 @@ def count_again(conn: Connection, sightings: Sequence[tuple[str, float]]) -> Non
 
 
 def drop_stalest(conn: Connection, keep: int) -> None:
-    """A case with a reviewer's correction is neither counted nor dropped."""
+    """A case with a reviewer's correction or comment is neither counted nor dropped."""
     if total(conn, "pending") > keep:
         pending = select(cases.c.id).where(is_disposable)
         freshest_first = pending.order_by(cases.c.updated_at.desc(), cases.c.id.desc())
@@ -205,8 +209,11 @@ def expire(conn: Connection, before: float) -> None:
 
 
 def remove(conn: Connection, *conditions: ColumnElement[bool]) -> int:
-    case_members.remove(conn, select(cases.c.id).where(*conditions))
-    return conn.execute(delete(cases).where(*conditions)).rowcount
+    removed = conn.scalars(delete(cases).where(*conditions).returning(cases.c.id)).all()
+    for some in chunks(removed):
+        case_members.remove(conn, some)
+        decisions.remove(conn, "case", some)
+    return len(removed)
 
 
 def get(conn: Connection, case_id: str) -> Case | None:
@@ -295,6 +302,7 @@ def save_review(conn: Connection, reviewed: Case, now: float) -> None:
         "accepted_at": now if reviewed.status == "accepted" else None,
         "recurred": 0,
         "correction": _review_of(reviewed),
+        "edited": reviewed.edited,
     }
     conn.execute(update(cases).where(cases.c.id == reviewed.id).values(values))
     if reviewed.status == "rejected":
@@ -313,10 +321,11 @@ def _review_of(one: Case) -> str:
 def _with_ids(conn: Connection, ids: Sequence[str]) -> Iterator[Case]:
     rows = {row.id: row for row in conn.execute(select(cases).where(cases.c.id.in_(ids)))}
     members = case_members.of_cases(conn, ids)
-    return (_case(rows[key], members[key]) for key in ids if key in rows)
+    decided = decisions.of(conn, "case", ids)
+    return (_case(rows[key], members[key], decided[key]) for key in ids if key in rows)
 
 
-def _case(row: Row[Any], members: list[Member]) -> Case:
+def _case(row: Row[Any], members: list[Member], decided: list[Decision]) -> Case:
     failures = msgspec.json.decode(row.failures, type=dict[str, Score])
     return Case(
         id=row.id,
@@ -329,6 +338,8 @@ def _case(row: Row[Any], members: list[Member]) -> Case:
         failed_dimensions=list(failures),
         failures=failures,
         interaction=msgspec.json.decode(row.interaction, type=Interaction),
+        edited=row.edited,
         members=members,
+        decisions=decided,
         **msgspec.structs.asdict(msgspec.json.decode(row.correction, type=Review)),
     )

@@ -18,6 +18,7 @@ def expire_text(conn: Connection, before: float) -> None:
             "interaction": NO_CONVERSATION,
             "gist": "",
             "correction": as_json([None, None]),
+            "edited": False,
             "failures": as_json(unexplained(msgspec.json.decode(failures, type=dict[str, Score]))),
         }
         conn.execute(update(cases).where(c.id == key, c.status == "rejected").values(emptied))

@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
@@ -17,9 +17,10 @@ from monitor.scoring.feedback import Feedback
 from monitor.web import api, pages
 from monitor.web.access import Access
 from monitor.web.context import Services
-from monitor.web.inputs import first_fault
+from monitor.web.inputs import first_fault, require_role
 from monitor.web.pages.render import render
 from monitor.web.probes import probe_routes
+from monitor.web.sign_in_limit import LimitedTokens
 
 
 def create_app(services: Services, feedback: Feedback) -> ASGIApp:
@@ -47,6 +48,7 @@ def create_site(services: Services) -> ASGIApp:
         title="agent-monitor",
         version=version("agent-monitor"),
         openapi_url="/api/openapi.json",
+        dependencies=[Depends(require_role)],
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
@@ -54,6 +56,7 @@ def create_site(services: Services) -> ASGIApp:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     site.state.services = services
+    site.state.sign_ins = LimitedTokens(services.config.auth)
     for router in (*api.ROUTERS, *pages.ROUTERS):
         site.include_router(router)
     site.add_route("/openapi.json", lambda _: JSONResponse(site.openapi()), include_in_schema=False)

@@ -1,21 +1,23 @@
 """What requests bring: the running service, query parameters, and bodies of limited size."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, HTTPException, Path, Query, Request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.datastructures import ImmutableMultiDict
 
+from monitor.config.auth import Person
 from monitor.errors import InputError
 from monitor.ingest.http import read_body
 from monitor.ratings.service import RatingService
+from monitor.store.decisions import Signature
 from monitor.store.search import OutcomeFilter
 from monitor.store.sessions import Order
-from monitor.web.access import SIGN_IN
+from monitor.web.access import READING_METHODS, SIGN_IN, SIGN_OUT
 from monitor.web.context import Services
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -39,6 +41,24 @@ async def _services(request: Request) -> Services:
     return services
 
 
+async def _person(request: Request) -> Person:
+    person: Person = request.scope["person"]
+    return person
+
+
+async def require_role(request: Request) -> None:
+    """Guards every route, so that a new one cannot forget to: only a reviewer changes anything."""
+    if request.method in READING_METHODS or request.scope["path"] in (SIGN_IN, SIGN_OUT):
+        return
+    if (person := await _person(request)).role != "reviewer":
+        raise HTTPException(403, f"only a reviewer may do this, and {person.name} is a viewer")
+
+
+async def _signer(request: Request) -> Callable[[str], Signature]:
+    name, services = (await _person(request)).name, await _services(request)
+    return lambda comment: Signature.of(name, comment, services.recorder.privacy.redactor)
+
+
 async def _rating_service(request: Request) -> RatingService:
     services = await _services(request)
     return RatingService(services.config, services.store, services.recorder.privacy.redactor)
@@ -60,6 +80,9 @@ def _form(body: Annotated[bytes, Depends(_body)]) -> ImmutableMultiDict[str, str
 
 
 Running = Annotated[Services, Depends(_services)]
+Asker = Annotated[Person, Depends(_person)]
+Sign = Annotated[Callable[[str], Signature], Depends(_signer)]
+"""Signs a decision as the person who asks, with their comment."""
 Ratings = Annotated[RatingService, Depends(_rating_service)]
 Form = Annotated[ImmutableMultiDict[str, str], Depends(_form)]
 Id = Annotated[int, Path(ge=1, le=MAX_ID)]

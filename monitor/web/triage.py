@@ -6,12 +6,13 @@ from typing import Annotated, Literal
 from fastapi import Query, Response
 from pydantic import Field
 
-from monitor.cases import review as decisions
+from monitor.cases import review as reviewing
 from monitor.cases.export import can_be_replayed, eval_set, prepared
 from monitor.cases.harvest import FailedInteraction, make_case
 from monitor.errors import ConflictError, NotFoundError
-from monitor.store import Connection, alerts, cases
+from monitor.store import Connection, alerts, cases, decisions
 from monitor.store.cases import Case, CaseStatus
+from monitor.store.decisions import Signature
 from monitor.store.sql import as_key
 from monitor.web import lookup
 from monitor.web.context import Services
@@ -50,7 +51,7 @@ def get(conn: Connection, case_id: str) -> Case:
     return case
 
 
-def make(services: Services, key: str, agent: str | None) -> Case:
+def make(services: Services, key: str, agent: str | None, signature: Signature) -> Case:
     result, text_kept, _ = lookup.runs(services, key, agent)[0]
     if not text_kept:
         raise ConflictError("the text of this interaction was not kept, so it cannot be a case")
@@ -58,17 +59,25 @@ def make(services: Services, key: str, agent: str | None) -> Case:
         result.interaction, {n: result.scores[n] for n in result.failed_dimensions}
     )
     with services.store.write() as conn:
-        return get(conn, make_case(conn, failure, services.config.cases.max_pending))
+        case_id = make_case(conn, failure, services.config.cases.max_pending)
+        decisions.record(conn, "case", case_id, "reported", signature)
+        return get(conn, case_id)
 
 
 def decide(
-    services: Services, ids: Sequence[str], status: CaseStatus, seen: Mapping[str, str] = {}
+    services: Services,
+    ids: Sequence[str],
+    status: CaseStatus,
+    signature: Signature,
+    seen: Mapping[str, str] = {},
 ) -> tuple[list[str], dict[str, str]]:
     """In bulk. Returns the ids that changed, and why each of the others was held back."""
     with services.store.read() as conn:
         chosen = [get(conn, case_id) for case_id in dict.fromkeys(ids)]
     seen = {case.id: seen.get(case.id, case.revision) for case in chosen}
-    held = decisions.decide(services.store, services.config, chosen, status, bulk=True, seen=seen)
+    held = reviewing.decide(
+        services.store, services.config, chosen, status, signature, bulk=True, seen=seen
+    )
     return [case.id for case in chosen if case.id not in held], held
 
 
@@ -76,15 +85,18 @@ def review(
     services: Services,
     case: Case,
     status: CaseStatus,
+    signature: Signature,
     correction: tuple[str | None, list[ToolCall] | None],
     allow: Sequence[str],
     revision: str | None = None,
 ) -> Case:
     """Raises ConflictError if the case has changed since `revision`, by default the given one's."""
     seen = {case.id: revision or case.revision}
-    case = decisions.allowing(case, allow, services.config)
-    case = decisions.corrected(case, services.recorder.privacy.redactor, *correction)
-    decisions.decide(services.store, services.config, [case], status, bulk=False, seen=seen)
+    case = reviewing.allowing(case, allow, services.config)
+    case = reviewing.corrected(case, services.recorder.privacy.redactor, *correction)
+    reviewing.decide(
+        services.store, services.config, [case], status, signature, bulk=False, seen=seen
+    )
     with services.store.read() as conn:
         return get(conn, case.id)
 
@@ -130,9 +142,10 @@ def alert(conn: Connection, alert_id: int) -> alerts.Alert:
     return found
 
 
-def accept_drop(services: Services, alert_id: int) -> alerts.Alert:
+def accept_drop(services: Services, alert_id: int, signature: Signature) -> alerts.Alert:
     with services.store.write() as conn:
         alert(conn, alert_id)
         if not alerts.accept(conn, alert_id):
             raise ConflictError("this drop has already ended")
+        decisions.record(conn, "alert", alert_id, "accepted", signature)
         return alert(conn, alert_id)

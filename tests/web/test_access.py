@@ -5,9 +5,8 @@ import sys
 
 import httpx
 import pytest
-from pydantic import SecretStr
 
-from monitor.web import access
+from monitor.web import people
 from tests.support.site import GREETED, running
 
 INGEST, READ = "ingest-token", "read-token"
@@ -125,16 +124,14 @@ def test_signing_in_leads_only_to_this_site(http, wanted):
 
 def test_a_session_is_good_only_while_fresh_unaltered_and_of_this_token(http, monkeypatch):
     def status(session):
-        cookie = {"Cookie": f"{access.SESSION_COOKIE}={session}"}
+        cookie = {"Cookie": f"{people.SESSION_COOKIE}={session}"}
         return http.get("/api/cases", headers=cookie).status_code
 
-    good = access.new_session(SecretStr(READ))
+    good = people.new_session(READ.encode())
     assert status(good) == 200
-    assert (
-        status(f"9{good}") == status("1.x") == status(access.new_session(SecretStr(INGEST))) == 401
-    )
-    monkeypatch.setattr(access, "SESSION_SECONDS", -5)
-    assert status(access.new_session(SecretStr(READ))) == 401
+    assert status(f"9{good}") == status("1.x") == status(people.new_session(INGEST.encode())) == 401
+    monkeypatch.setattr(people, "SESSION_SECONDS", -5)
+    assert status(people.new_session(READ.encode())) == 401
 
 
 def test_the_guard_loads_neither_fastapi_nor_jinja():

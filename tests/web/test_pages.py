@@ -10,6 +10,7 @@ from monitor.cases.harvest import FailedInteraction, make_case
 from monitor.cases.review import corrected, decide
 from monitor.config import load_config
 from monitor.store import cases, size_limit
+from monitor.store.decisions import Signature
 from scorers import Score
 from tests.support.postgres import fresh_database
 from tests.support.service import wait_for
@@ -26,7 +27,7 @@ def test_a_corrected_case_is_neither_evicted_nor_expired(store):
             return cases.get(conn, make_case(conn, FailedInteraction(run, {"a": Score(0)}), 1))
 
     worked_on = corrected(queue("Where is it?"), config.redactor, "Here.", None)
-    decide(store, config, [worked_on], "pending", bulk=False)
+    decide(store, config, [worked_on], "pending", Signature("reviewer"), bulk=False)
     queue("How much does that cost?", expected_output="It came with the interaction.")
     newest = queue("Cancel my order")
     with store.read() as conn:

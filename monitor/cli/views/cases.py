@@ -54,6 +54,10 @@ def print_case(case: Case) -> None:
         ("expected answer", case.expected_output),
         *(("expected tool", call.signature()) for call in case.expected_tool_calls or []),
         ("allows", ", ".join(case.allow)),
+        *(
+            (made.action, f"by {made.by}, {_when(made.at)} UTC\n{made.comment}".strip())
+            for made in case.decisions
+        ),
         *(("comment", words) for member in case.members for words in member.comments),
         *(
             ("folded in", f"{member.interaction_id}  {member.question}")

@@ -3,65 +3,84 @@
 from typing import Annotated, Any
 
 from fastapi import Query, Response
-from msgspec import Struct
+from msgspec import Struct, defstruct
+from msgspec.structs import asdict, fields
 from pydantic import Field
 
-from monitor.cases.review import ExpectedCall
-from monitor.formats.bodies import Body
+from monitor.cases.review import OVERTAKEN, ExpectedCall
+from monitor.errors import InputError
 from monitor.store.cases import Case, CaseStatus
 from monitor.web import triage
-from monitor.web.api.schema import Page, model_of, new_router, reply
-from monitor.web.inputs import AgentQuery, Running
+from monitor.web.api.schema import Commented, Page, model_of, new_router, reply
+from monitor.web.inputs import AgentQuery, Running, Sign
 from scorers import ToolCall
 
 router = new_router("cases")
 
 
-class NewCase(Body):
+class NewCase(Commented):
     interaction_id: str
     agent: str | None = None
 
 
-class CaseChange(Body):
+class CaseChange(Commented):
     """A field that is left out stays as it is; null removes a correction."""
 
     status: CaseStatus = "pending"
     expected_output: str | None = None
     expected_tool_calls: list[ExpectedCall] | None = None
     allow: list[str] = []
+    revision: Annotated[str | None, Field(description="409 if the case has another by now.")] = None
 
 
-class Decision(Body):
+class BulkChange(Commented):
     ids: Annotated[list[str], Field(min_length=1, max_length=triage.MAX_CHOSEN)]
     status: CaseStatus
+    revisions: Annotated[dict[str, str], Field(description="By id, as they were read.")] = {}
 
 
-class Decided(Struct):
-    """`held` need a review of their own: refusals, and cases that need a correction."""
+class Decided(Struct, omit_defaults=True):
+    """`held` need a review of their own: refusals, and cases that need a correction.
+
+    `conflicts` are those of them that somebody has changed since the given revision.
+    """
 
     changed: list[str]
     held: list[str]
+    conflicts: list[str] = []
 
 
-@router.get("/cases", response_model=model_of(Page[Case]))
+ShownCase = defstruct("Case", [*((f.name, f.type) for f in fields(Case)), ("revision", str)])
+
+
+def _shown(case: Case) -> dict[str, Any]:
+    return asdict(case) | {"revision": case.revision}
+
+
+@router.get("/cases", response_model=model_of(Page[ShownCase]))  # type: ignore[valid-type]
 def list_cases(services: Running, query: triage.CaseQuery) -> Response:
     """Most frequent first."""
     found, total = triage.search(services, query)
     end = query.cursor + query.limit
-    return reply(Page(found, str(end) if end < total else None))
+    return reply(Page(list(map(_shown, found)), str(end) if end < total else None))
 
 
-@router.post("/cases", response_model=model_of(Case))
-def make_case(services: Running, body: NewCase, query: AgentQuery) -> Response:
+@router.post("/cases", response_model=model_of(ShownCase))
+def make_case(services: Running, sign: Sign, body: NewCase, query: AgentQuery) -> Response:
     """Make an interaction a case, or give the case that it already belongs to."""
-    return reply(triage.make(services, body.interaction_id, body.agent or query.agent))
+    agent = body.agent or query.agent
+    return reply(_shown(triage.make(services, body.interaction_id, agent, sign(body.comment))))
 
 
 @router.patch("/cases", response_model=model_of(Decided))
-def decide_cases(services: Running, body: Decision) -> Response:
+def decide_cases(services: Running, sign: Sign, body: BulkChange) -> Response:
     """Give several cases one status."""
-    changed, held = triage.decide(services, body.ids, body.status)
-    return reply(Decided(changed, list(held)))
+    if unknown := body.revisions.keys() - set(body.ids):
+        raise InputError(f"revisions: {min(unknown)[:64]!r} is not among the ids")
+    changed, held = triage.decide(
+        services, body.ids, body.status, sign(body.comment), body.revisions
+    )
+    return reply(Decided(changed, list(held), [key for key in held if held[key] == OVERTAKEN]))
 
 
 @router.get("/cases.test.json", response_model=model_of(dict[str, Any]))
@@ -70,14 +89,14 @@ def export_cases(services: Running, query: Annotated[triage.CaseExport, Query()]
     return triage.download(services, query)
 
 
-@router.get("/cases/{id}", response_model=model_of(Case))
+@router.get("/cases/{id}", response_model=model_of(ShownCase))
 def get_case(services: Running, id: str) -> Response:
     with services.store.read() as conn:
-        return reply(triage.get(conn, id))
+        return reply(_shown(triage.get(conn, id)))
 
 
-@router.patch("/cases/{id}", response_model=model_of(Case))
-def change_case(services: Running, id: str, body: CaseChange) -> Response:
+@router.patch("/cases/{id}", response_model=model_of(ShownCase))
+def change_case(services: Running, sign: Sign, id: str, body: CaseChange) -> Response:
     """Accept, reject or correct one case."""
     given = body.model_fields_set
     with services.store.read() as conn:
@@ -89,4 +108,7 @@ def change_case(services: Running, id: str, body: CaseChange) -> Response:
         calls = None if written is None else [ToolCall(c.name, c.args) for c in written]
     status = body.status if "status" in given else case.status
     allow = body.allow if "allow" in given else case.allow
-    return reply(triage.review(services, case, status, (answer, calls), allow))
+    signature, correction = sign(body.comment), (answer, calls)
+    return reply(
+        _shown(triage.review(services, case, status, signature, correction, allow, body.revision))
+    )

@@ -1,15 +1,16 @@
 """Trends, drops and the pipeline's health."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from fastapi import Query, Response
 
-from monitor.store import alerts
+from monitor.store import alerts, decisions
+from monitor.store.decisions import Decision
 from monitor.web import lookup, triage
 from monitor.web.api.interactions import StoredResult, public
-from monitor.web.api.schema import Page, model_of, new_router, page_of, reply
-from monitor.web.inputs import Id, Paged, Running
+from monitor.web.api.schema import Commented, Page, model_of, new_router, page_of, reply
+from monitor.web.inputs import Id, Paged, Running, Sign
 from monitor.web.overview import Overview, OverviewQuery, overview
 from monitor.web.pipeline_health import PipelineHealth, pipeline_health
 
@@ -19,6 +20,7 @@ _SHOWN = alerts.Alert(
     agent="", dimension="", fingerprint="", began=0, started=0, baseline=0, mean=0, scored=0
 ).public()
 _FIELDS = [(f.name, f.type) for f in msgspec.structs.fields(alerts.Alert) if f.name in _SHOWN]
+_FIELDS.append(("decisions", list[Decision]))
 Drop = msgspec.defstruct("Drop", _FIELDS)
 DropWithWorst = msgspec.defstruct("DropWithWorst", [*_FIELDS, ("worst", list[StoredResult])])
 
@@ -43,7 +45,7 @@ def get_pipeline(services: Running) -> Response:
 @router.get("/alerts", response_model=model_of(Page[Drop]))  # type: ignore[valid-type]
 def list_alerts(services: Running, query: Annotated[AlertSearch, Query()]) -> Response:
     """Firing drops, and then those that have ended; each newest first."""
-    return page_of([alert.public() for alert in find_alerts(services, query)], query)
+    return page_of(_shown(services, find_alerts(services, query)), query)
 
 
 def find_alerts(services: Running, query: AlertSearch) -> list[alerts.Alert]:
@@ -58,10 +60,18 @@ def get_alert(services: Running, id: Id) -> Response:
     """A drop, with its lowest-scoring interactions."""
     with services.store.read() as conn:
         alert = triage.alert(conn, id)
-        return reply(alert.public() | {"worst": list(map(public, alerts.worst(conn, alert)))})
+        worst = list(map(public, alerts.worst(conn, alert)))
+    return reply(_shown(services, [alert])[0] | {"worst": worst})
 
 
 @router.post("/alerts/{id}/accept", response_model=model_of(Drop))
-def accept_alert(services: Running, id: Id) -> Response:
+def accept_alert(services: Running, sign: Sign, id: Id, body: Commented | None = None) -> Response:
     """End a firing drop by making its level the new normal."""
-    return reply(triage.accept_drop(services, id).public())
+    accepted = triage.accept_drop(services, id, sign(body.comment if body else ""))
+    return reply(_shown(services, [accepted])[0])
+
+
+def _shown(services: Running, found: list[alerts.Alert]) -> list[dict[str, Any]]:
+    with services.store.read() as conn:
+        decided = decisions.of(conn, "alert", [alert.id for alert in found])
+    return [alert.public() | {"decisions": decided[str(alert.id)]} for alert in found]

@@ -3,17 +3,19 @@
 from collections.abc import Callable, Coroutine, Iterator, Sequence
 from functools import cache
 from types import UnionType
-from typing import Any, Generic, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Generic, TypeVar, Union, get_args, get_origin
 
 import msgspec
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from msgspec import Struct
-from pydantic import BaseModel, create_model
+from pydantic import BaseModel, Field, create_model
 
 from monitor.errors import InputError
+from monitor.formats.bodies import Body
 from monitor.ingest.http import read_body
+from monitor.store.decisions import MAX_COMMENT
 from monitor.web.inputs import MAX_BODY, Paged
 from scorers.jsontext import loads
 
@@ -27,6 +29,12 @@ class Page(Struct, Generic[T]):
 
     items: list[T]
     next: str | None
+
+
+class Commented(Body):
+    """The body of a decision."""
+
+    comment: Annotated[str, Field(max_length=MAX_COMMENT)] = ""
 
 
 class Refusal(BaseModel):
@@ -45,7 +53,7 @@ class _JsonRequest(Request):
         read = cls({**request.scope, "headers": [*headers, (b"content-type", b"application/json")]})
         read._body = await read_body(request, MAX_BODY)
         try:
-            read._json = loads(read._body)
+            read._json = loads(read._body) if read._body else None
         except ValueError as error:
             raise InputError(f"the body is not valid JSON: {error}") from None
         return read

@@ -15,7 +15,7 @@ from monitor.store import cases, series
 from monitor.store.cases import Case, CaseStatus
 from monitor.web import lookup, triage
 from monitor.web.context import Services
-from monitor.web.inputs import AgentQuery, Form, OfAgent, Running, from_form
+from monitor.web.inputs import AgentQuery, Form, OfAgent, Running, Sign, from_form
 from monitor.web.pages.render import link, new_router, pretty, render, see
 from scorers import ToolCall
 
@@ -43,6 +43,7 @@ class CaseForm(BaseModel):
     answer: str = ""
     tool_calls: str = ""
     allow: list[str] = []
+    comment: str = ""
     revision: str | None = None
     then: Literal["next", "download"] | None = None
 
@@ -73,13 +74,14 @@ def cases_page(
 
 
 @router.post("/cases")
-def make_case(services: Running, form: Form) -> Response:
-    case = triage.make(services, form.get("interaction_id", ""), form.get("agent"))
+def make_case(services: Running, sign: Sign, form: Form) -> Response:
+    signature = sign(form.get("comment", ""))
+    case = triage.make(services, form.get("interaction_id", ""), form.get("agent"), signature)
     return see(f"/cases/{case.id}")
 
 
 @router.post("/cases/chosen")
-def act_on_chosen(services: Running, form: Form) -> Response:
+def act_on_chosen(services: Running, sign: Sign, form: Form) -> Response:
     ids = form.getlist("id")[: triage.MAX_CHOSEN]
     if not ids:
         raise InputError("select some cases first")
@@ -87,7 +89,7 @@ def act_on_chosen(services: Running, form: Form) -> Response:
         return triage.download(services, triage.CaseExport(id=ids))
     status = from_form({"status": form.get("action")}, CaseForm).status
     seen = {key: form[f"revision:{key}"] for key in ids if f"revision:{key}" in form}
-    changed, held = triage.decide(services, ids, status, seen)
+    changed, held = triage.decide(services, ids, status, sign(form.get("comment", "")), seen)
     overtaken = list(held.values()).count(OVERTAKEN)
     back = {name: form.get(name) for name in ("status", "agent", "cursor", "limit")}
     report = {"held": len(held) - overtaken or None, "overtaken": overtaken or None}
@@ -105,15 +107,17 @@ def case_page(
 
 @router.post("/cases/{id}")
 def review_case(
-    request: Request, services: Running, id: str, form: Form, query: AgentQuery
+    request: Request, services: Running, sign: Sign, id: str, form: Form, query: AgentQuery
 ) -> Response:
     with services.store.read() as conn:
         case = triage.get(conn, id)
     draft = from_form({"status": case.status, **form, "allow": form.getlist("allow")}, CaseForm)
     try:
         calls = parse_tool_calls(draft.tool_calls) if draft.tool_calls.strip() else None
-        correction = draft.answer, calls
-        triage.review(services, case, draft.status, correction, draft.allow, draft.revision)
+        signature, correction = sign(draft.comment), (draft.answer, calls)
+        triage.review(
+            services, case, draft.status, signature, correction, draft.allow, draft.revision
+        )
     except InputError as error:
         with services.store.read() as conn:
             case = triage.get(conn, id)

@@ -5,10 +5,10 @@ from heapq import nlargest
 
 from fastapi import Request, Response
 
-from monitor.store import alerts, cases
+from monitor.store import alerts, cases, decisions
 from monitor.store.series import HOUR
 from monitor.web import triage
-from monitor.web.inputs import Id, Running
+from monitor.web.inputs import Form, Id, Running, Sign
 from monitor.web.overview import (
     RANGES,
     OverviewQuery,
@@ -71,6 +71,7 @@ def alert_page(request: Request, services: Running, id: Id) -> Response:
         where = {"agent": alert.agent, "dimension": alert.dimension}
         by_version = span.query(conn, where, ("version", "model"), scored_only=True)
         worst = alerts.worst(conn, alert)
+        decided = decisions.of(conn, "alert", [id])[str(id)]
     plot = Plot(found[0].points if found else [], span, [alert], seen, alert.baseline)
     described = {each.name: each.description for each in services.config.all_dimensions}
     return render(
@@ -83,13 +84,14 @@ def alert_page(request: Request, services: Running, id: Id) -> Response:
             key=lambda row: row.first,
         ),
         worst=worst,
+        decisions=decided,
         description=described.get(alert.dimension),
     )
 
 
 @router.post("/alerts/{id}/accept")
-def accept_alert(services: Running, id: Id) -> Response:
-    triage.accept_drop(services, id)
+def accept_alert(services: Running, sign: Sign, id: Id, form: Form) -> Response:
+    triage.accept_drop(services, id, sign(form.get("comment", "")))
     return see(f"/alerts/{id}")
 
 

@@ -12,7 +12,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from monitor.series import OUTCOME_FINGERPRINT
+from monitor.store.decisions import MAX_COMMENT
 from monitor.web.pages.evidence import marked
+from monitor.web.people import SESSION_COOKIE
 from scorers.text import excerpt
 
 _UNITS = (("d", 86400, 2), ("h", 3600, 1), ("min", 60, 1))
@@ -33,6 +35,8 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
     page = _templates().get_template(template)
     shared = {"config": services.config, "notice": services.notice, "status": status}
+    shared["person"] = request.scope.get("person")
+    shared["has_session"] = SESSION_COOKIE in request.cookies
     return HTMLResponse(page.render(here=here, changed=changed, **shared, **values), status)
 
 
@@ -101,6 +105,7 @@ def _templates() -> jinja2.Environment:
     )
     templates.globals |= {
         "link": link,
+        "MAX_COMMENT": MAX_COMMENT,
         "marked": marked,
         "OUTCOME_FINGERPRINT": OUTCOME_FINGERPRINT,
     }

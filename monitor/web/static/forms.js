@@ -4,7 +4,7 @@
 // Typed text that is not saved: leaving the page asks first.
 const hasUnsavedText = (form) =>
   "unsaved" in form.dataset ||
-  all("textarea", form).some((box) => box.value !== box.defaultValue) ||
+  all("textarea, .comment input", form).some((box) => box.value !== box.defaultValue) ||
   all("[type=checkbox]", form).some((box) => box.checked !== box.defaultChecked);
 
 const REPEAT_MS = 2000; // a download leaves the page as it is, so a form must work again
@@ -49,6 +49,11 @@ for (const button of all("[data-fill]")) {
     button.textContent = typed ? "Put back what you had typed" : label;
     field.focus();
   });
+}
+
+const isViewer = "viewer" in document.body.dataset;
+for (const form of isViewer ? all("main form[method=post]:not([action='/sign-in'])") : []) {
+  for (const control of form.elements) control.disabled = true;
 }
 
 const bulk = document.getElementById("chosen");

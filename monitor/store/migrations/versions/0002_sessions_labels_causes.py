@@ -19,6 +19,7 @@ def upgrade() -> None:
     _date_explanations()
     _add_passages()
     _add_tombstones()
+    _add_decisions()
 
 
 def _widen_results() -> None:
@@ -182,6 +183,23 @@ def _add_passages() -> None:
         sa.PrimaryKeyConstraint("seq", "place", name="pk_passage_uses"),
         sqlite_with_rowid=False,
     )
+
+
+def _add_decisions() -> None:
+    names = ("kind", "subject", "action", "person", "comment")
+    op.create_table(
+        "decisions",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        *(sa.Column(name, sa.Text(), nullable=False) for name in names),
+        sa.Column("decided_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_decisions"),
+        sa.Index("ix_decisions_kind_subject", "kind", "subject"),
+    )
+    op.add_column(
+        "cases", sa.Column("edited", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
+    # Whether a reviewer wrote these corrections was not recorded, so they are all kept.
+    op.execute("UPDATE cases SET edited = true WHERE correction <> '[null,null]'")
 
 
 def _add_tombstones() -> None:
