@@ -2,6 +2,8 @@
 
 import hashlib
 import io
+import re
+import time
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -23,6 +25,17 @@ RETRY_SECONDS = 600
 """Identical records with no id or time are one record if they come within this time."""
 
 _encode = msgspec.json.Encoder(order="deterministic").encode
+_ID_WITH_PERIOD = re.compile("[0-9a-f]{24}00[0-9a-f]{6}")
+_FIRST_PERIOD = 1_700_000_000 // RETRY_SECONDS
+
+
+def id_in_other_period(key: str, periods_later: int) -> str | None:
+    """If this id was made for a record with no id or time, that of the same record in another
+    period. A retry that crosses into the next one gets it from a process that missed the first."""
+    period = int(key[24:], 16) if _ID_WITH_PERIOD.fullmatch(key) else 0
+    if not _FIRST_PERIOD < period <= time.time() // RETRY_SECONDS + 1:
+        return None
+    return f"{key[:24]}{period + periods_later:08x}"
 
 
 def read_records(body: bytes, config: RecordsConfig, origin: str = "") -> list[RunOrReason]:
@@ -91,7 +104,7 @@ class RecordReader:
         if interaction.timestamp or self._period is None:
             return Run(interaction)
         interaction.id = f"{digest[:24]}{self._period:08x}"
-        return Run(interaction, earlier_id=f"{digest[:24]}{self._period - 1:08x}")
+        return Run(interaction, earlier_id=id_in_other_period(interaction.id, -1))
 
     def _id_of(self, content: bytes) -> str:
         digest = hashlib.sha256(content).digest()[:16]

@@ -1,7 +1,6 @@
 """Keeps each session's row in step with its turns, and reads a session back as one interaction."""
 
 from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,7 +9,7 @@ from monitor.cases.harvest import FailedInteraction
 from monitor.config import Config
 from monitor.series import OUTCOME_FINGERPRINT
 from monitor.store import Connection, session_turns, sessions
-from monitor.store.results import Stored, time_of
+from monitor.store.results import Stored, time_of, without_text
 from monitor.store.sessions import Key, StoredSession
 from scorers import Interaction, Result, Score, Session, session_of
 from scorers.conversation import is_farewell
@@ -125,7 +124,7 @@ class SessionRecords:
         if (session := self._get(key)) is None:
             return None
         old, was_counted_as = session.scores, session.counted_as
-        counted_as = _counted_as(session)
+        counted_as = without_text(session, session.session_id, session.last_turn)
         session.scores, session.counted_as, session.changed_at = old | dict(scores), counted_as, now
         self._changed[key] = session
         session.overall = summarize(_NO_TEXT, session.all_scores, self._weights).overall
@@ -151,19 +150,6 @@ class SessionRecords:
             for name, score in worst_scores(turn_scores).items()
         }
         session.overall = summarize(_NO_TEXT, session.all_scores, self._weights).overall
-
-
-def _counted_as(session: StoredSession) -> Interaction:
-    return Interaction(
-        id=session.session_id,
-        agent=session.agent,
-        version=session.version or None,
-        session_id=session.session_id,
-        model=session.model or None,
-        timestamp=datetime.fromtimestamp(session.last_turn, UTC),
-        input=None,
-        output=None,
-    )
 
 
 def _turns_at_fault(

@@ -9,6 +9,7 @@ from monitor.config import Config
 from monitor.config.root import FEEDBACK, RESERVED_DIMENSIONS
 from monitor.errors import InputError, UnavailableError
 from monitor.formats.feedback import UserRating
+from monitor.formats.records import id_in_other_period
 from monitor.results.recording import Recorder, Selection, Transaction
 from monitor.series import OUTCOME_FINGERPRINT
 from monitor.store import (
@@ -232,4 +233,5 @@ def _with_earlier_comments(score: Score, before: Score | None) -> Score:
 
 def _keys_of(result: Result) -> list[str]:
     """What a rating may name it by."""
-    return [key for key in (result.interaction.trace_id, result.id) if key]
+    keys = result.interaction.trace_id, result.id, id_in_other_period(result.id, 1)
+    return [key for key in keys if key]

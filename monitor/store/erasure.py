@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, delete, or_
 
 from monitor.errors import UnavailableError
+from monitor.formats.records import id_in_other_period
 from monitor.store import alerts, case_members, deferred, ratings, sessions, tombstones
 from monitor.store.cases import cases
 from monitor.store.cases import remove as remove_cases
@@ -30,20 +31,21 @@ def forget(
     interaction's id that several agents use raises AmbiguousError.
     """
     traces = [trace_id, trace_id.lower()] if trace_id else []
-    chosen: list[ColumnElement[bool]] = [results.c.id.in_(traces), *map(of_trace, traces)]
-    copies: list[ColumnElement[bool]] = [
-        cases.c.result_id.in_(traces),
-        cases.c.trace_id.in_(traces),
-    ]
-    if session_id:
-        chosen.append(results.c.session_id == session_id)
-        copies.append(cases.c.session_id == session_id)
     whose = [] if agent is None else [cases.c.agent == agent]
     with store.write() as conn:
         lock(conn, tombstones.LOCK)
         sessions.lock_sessions(conn)
-        if trace_id:
-            find(conn, trace_id, agent)
+        named = [one.result.id for one in find(conn, trace_id, agent)] if trace_id else []
+        if (first_try := id_in_other_period(trace_id or "", -1)) and first_try in named:
+            traces.append(first_try)
+        chosen: list[ColumnElement[bool]] = [results.c.id.in_(traces), *map(of_trace, traces)]
+        copies: list[ColumnElement[bool]] = [
+            cases.c.result_id.in_(traces),
+            cases.c.trace_id.in_(traces),
+        ]
+        if session_id:
+            chosen.append(results.c.session_id == session_id)
+            copies.append(cases.c.session_id == session_id)
         found = [
             stored(row) for row in conn.execute(with_text.where(or_(*chosen), *of_agent(agent)))
         ]

@@ -28,6 +28,7 @@ from sqlalchemy import (
 
 from monitor.errors import AmbiguousError
 from monitor.formats.outcome import is_provisional
+from monitor.formats.records import id_in_other_period
 from monitor.store import blocks, passages
 from monitor.store.sql import Serial, as_json, chunks, metadata, upsert
 from scorers import Interaction, Result, Score
@@ -179,6 +180,7 @@ def of_trace(trace_id: str) -> ColumnElement[bool]:
 def find(conn: Connection, key: str, agent: str | None = None) -> list[Stored]:
     """The result with this id, or else the runs of this trace, earliest first.
 
+    An id that was made for a retry finds the record's first try.
     Raises AmbiguousError if several agents have the id, and none is named.
     """
     rows: Sequence[Row[Any]] = conn.execute(
@@ -189,6 +191,8 @@ def find(conn: Connection, key: str, agent: str | None = None) -> list[Stored]:
     if not rows:
         in_trace = or_(of_trace(key), of_trace(key.lower()))
         rows = conn.execute(with_text.where(in_trace, *of_agent(agent))).all()
+    if not rows and (first_try := id_in_other_period(key, -1)):
+        rows = conn.execute(with_text.where(results.c.id == first_try, *of_agent(agent))).all()
     return [stored(row) for row in sorted(rows, key=lambda row: (row.time, row.id))]
 
 
@@ -225,21 +229,26 @@ def stored(row: Row[Any]) -> Stored:
     if row.interaction is not None:
         interaction = passages.join(row.interaction, row.passages)
     else:
-        interaction = Interaction(
-            id=row.id,
-            trace_id=row.other_trace_id or _trace_id_in(row.id),
-            agent=row.agent,
-            version=row.version or None,
-            session_id=row.session_id,
-            model=row.model or None,
-            timestamp=datetime.fromtimestamp(row.time, UTC),
-            input=None,
-            output=None,
-            ending=row.ending,
-            labels=msgspec.json.decode(row.labels) if row.labels else {},
-        )
+        interaction = without_text(row, row.id, row.time)
+        interaction.trace_id = row.other_trace_id or trace_id_in(row.id)
+        interaction.ending = row.ending
+        interaction.labels = msgspec.json.decode(row.labels) if row.labels else {}
     result = Result(row.id, interaction, row.overall, row.passed, failed_in(scores), scores)
     return Stored(result, row.interaction is not None, row.seq)
+
+
+def without_text(row: Any, key: str, when: float) -> Interaction:
+    """An interaction that only says whose a result's or a session's row is."""
+    return Interaction(
+        id=key,
+        agent=row.agent,
+        version=row.version or None,
+        session_id=row.session_id,
+        model=row.model or None,
+        timestamp=datetime.fromtimestamp(when, UTC),
+        input=None,
+        output=None,
+    )
 
 
 def read_scores(column: str) -> dict[str, Score]:
@@ -273,7 +282,7 @@ def scores_json(scores: dict[str, Score]) -> str:
     return as_json({name: _astuple(score) for name, score in scores.items()})
 
 
-def _trace_id_in(result_id: str) -> str | None:
+def trace_id_in(result_id: str) -> str | None:
     return result_id[:32] if len(result_id) == 49 and result_id[32] == "-" else None
 
 
@@ -290,7 +299,7 @@ def _row(result: Result) -> dict[str, Any]:
     trace_id, now = interaction.trace_id, time.time()
     return {
         "id": result.id,
-        "other_trace_id": None if trace_id == _trace_id_in(result.id) else trace_id,
+        "other_trace_id": None if trace_id == trace_id_in(result.id) else trace_id,
         "time": time_of(interaction),
         "stored_at": now,
         "explained_at": now,

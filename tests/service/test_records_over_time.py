@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from monitor.config.sections import RecordsConfig
 from monitor.formats.records import RETRY_SECONDS
+from monitor.ingest.inbox.reader import decode_entry
 from monitor.ingest.inbox.segments import BodyKind, InboxEntry, Segment
 from tests.support.interactions import good
 
@@ -26,6 +28,20 @@ def test_identical_records_are_a_retry_for_ten_minutes_and_then_a_new_one(serve,
     assert first == retry == service.result(first)["id"]
     service.wait_metric("not_scored_total", 4, reason="duplicate")
     assert service.metric("interactions_scored_total") == 4
+
+
+def test_the_id_that_another_replica_gave_a_retry_finds_its_first_try(serve, tmp_path):
+    inbox = tmp_path / "data" / "inbox"
+    inbox.mkdir(parents=True)
+    boundary, body = time.time() // RETRY_SECONDS * RETRY_SECONDS, json.dumps(good(None)).encode()
+    tries = [InboxEntry(BodyKind.INTERACTIONS, boundary + s, body) for s in (-1, 0)]
+    Segment(inbox, 1).append(tries)
+    first, retry = (next(decode_entry(one, RecordsConfig())).interaction.id for one in tries)
+    service = serve(data=tmp_path / "data")
+    service.wait_metric("not_scored_total", 1, reason="duplicate")
+    assert service.result(retry, 5)["id"] == first != retry
+    assert service.http.post("/v1/feedback", json={"id": retry, "score": 0}).json()["id"] == first
+    assert "erased 1 interactions and 1 cases" in service.cli("forget", retry).stdout
 
 
 @pytest.mark.slow
