@@ -32,6 +32,8 @@ class Run(Struct, gc=False):
     """For a trace, about how many bytes its texts take."""
     earlier_id: str | None = None
     """For a record with no id or time, the id that it would have had one period earlier."""
+    continues_trace: bool = False
+    """Its assembler had closed other spans of its trace, and so knows which the run lacks."""
 
 
 class Unstored(Struct, gc=False):

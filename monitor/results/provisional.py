@@ -1,25 +1,27 @@
 """Lets a run's root replace the result that was made without it, and counts the run once.
 
 The store's sums can be taken back. A Prometheus counter cannot, so a provisional result's scores
-reach the metrics only after its root has had more time to come.
+reach the metrics only after its root has had more time to come, unless its agent gets no roots.
 """
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from cachetools import FIFOCache
+from cachetools import FIFOCache, TTLCache
 from msgspec.structs import replace
 
 from monitor.config import Config
+from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.outcome import is_provisional
 from monitor.series import OVERALL, Tally, overall_score
 from monitor.store import Connection, provisional, series
 from monitor.store.provisional import CLOCK_SLACK_SECONDS, RunTime
 from monitor.store.results import Stored, end_of, time_of
-from scorers import Result, Score
+from scorers import Interaction, Result, Score
 
 WITHHELD_ROOT_WAITS = 5
 """How long scores are kept from the metrics, in multiples of `assembly.root_wait_seconds`."""
@@ -94,35 +96,58 @@ def _take_back(
     replaced.exported.update(counted.keys() - inline)
 
 
-class WithheldScores:
-    """Decides when the scores of provisional results, and of their replacements, are exported."""
+class _Held(NamedTuple):
+    until: float
+    tally: Tally
+    is_counted: bool
+    """Whether `interactions_scored_total` has it already."""
 
-    def __init__(self, config: Config) -> None:
+
+class WithheldScores:
+    """Decides when provisional results, and their replacements, reach the metrics."""
+
+    def __init__(self, config: Config, metrics: ScoreMetrics) -> None:
         self._seconds = WITHHELD_ROOT_WAITS * config.assembly.root_wait_seconds
-        self._held: dict[ResultKey, tuple[float, Tally]] = {}
+        self._metrics = metrics
+        self._held: dict[ResultKey, _Held] = {}
         self._exported: FIFOCache[ResultKey, None] = FIFOCache(10 * MAX_WITHHELD)
         self._exported_dimensions: FIFOCache[ResultKey, set[str]] = FIFOCache(MAX_WITHHELD)
+        self._counted_traces: FIFOCache[tuple[str, str | None], None] = FIFOCache(MAX_WITHHELD)
+        self._rootless: TTLCache[str, bool] = TTLCache(MAX_WITHHELD, self._seconds / 25)
         self._lock = threading.Lock()
 
-    def add(
-        self, key: ResultKey, tally: Tally, replaced: Replaced | None, final: bool
-    ) -> list[Tally]:
-        """Call once the result is committed. Returns the oldest scores, if too many are held.
+    def may_get_root(self, conn: Connection, agent: str) -> bool:
+        """False for an agent whose earlier result waited in vain. Call it from one thread."""
+        if (is_rootless := self._rootless.get(agent)) is None:
+            is_rootless = provisional.never_gets_roots(conn, agent, time.time() - self._seconds)
+            self._rootless[agent] = is_rootless
+        return not is_rootless
 
-        A run that has been exported is not exported again.
+    def add(self, run: Interaction, tally: Tally, replaced: Replaced | None, waits: bool) -> None:
+        """Call once the result is committed. A run that has been exported is not exported again.
+
+        One root may replace all the provisional results of its trace, so only the first of them
+        is counted before its scores are exported.
         """
+        key, trace = (run.agent, run.id), (run.agent, run.trace_id)
         replaces, dimensions = (replaced.keys, set(replaced.exported)) if replaced else ([], set())
         with self._lock:
+            olds = [self._held.pop(old, None) for old in replaces]
+            is_counted = any(old is None or old.is_counted for old in olds)
+            if not is_counted and trace not in self._counted_traces:
+                self._metrics.add(Tally(), {run.agent: 1}, ())
+                self._counted_traces[trace], is_counted = None, True
             for old in replaces:
-                self._held.pop(old, None)
                 dimensions |= self._exported_dimensions.pop(old, set())
             if dimensions:
                 self._exported_dimensions[key] = dimensions
             if any(old in self._exported for old in replaces):
                 self._exported[key] = None
-            else:
-                self._held[key] = (0 if final else time.monotonic() + self._seconds, tally)
-            return self._take(list(islice(self._held, max(len(self._held) - MAX_WITHHELD, 0))))
+                return
+            self._held[key] = _Held(time.monotonic() + self._seconds, tally, is_counted)
+            overflow = islice(self._held, max(len(self._held) - MAX_WITHHELD, 0))
+            for due in self._take(list(overflow) if waits else [key]):
+                self._metrics.add(due, {}, ())
 
     def exported_dimensions(self, key: ResultKey) -> set[str]:
         """Those whose deferred score was exported for a result that this one replaced."""
@@ -132,8 +157,11 @@ class WithheldScores:
     def take_due(self) -> list[Tally]:
         now = time.monotonic()
         with self._lock:
-            return self._take([key for key, (until, _) in self._held.items() if until <= now])
+            return self._take([key for key, held in self._held.items() if held.until <= now])
 
     def _take(self, keys: list[ResultKey]) -> list[Tally]:
+        """Count these results, and return their scores."""
         self._exported.update(dict.fromkeys(keys))
-        return [self._held.pop(key)[1] for key in keys]
+        uncounted = Counter(key[0] for key in keys if not self._held[key].is_counted)
+        self._metrics.add(Tally(), uncounted, ())
+        return [self._held.pop(key).tally for key in keys]

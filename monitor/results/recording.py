@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
 
 from monitor.cases.harvest import FailedInteraction, harvest
@@ -148,7 +149,7 @@ class Recorder:
         self._config, self._metrics = config, metrics
         self._texts = TextSampler(config.privacy.passing_texts_per_minute)
         self._seen_writes = SeenWrites(self.privacy.key)
-        self._withheld = WithheldScores(config)
+        self._withheld = WithheldScores(config, metrics)
         metrics.withheld = self._withheld.take_due
         inline = [(d.name, d.fingerprint, d.weight, d.threshold) for d in config.inline_dimensions]
         self._overall_fingerprint = fingerprint_of(str(sorted(inline)))
@@ -215,19 +216,13 @@ class Recorder:
         self, result: Result, transaction: Transaction, replaced: Replaced | None, is_final: bool
     ) -> None:
         """Count a provisional result or its replacement, which are one run."""
-        key, tally = (result.interaction.agent, result.id), Tally()
+        run, tally = result.interaction, Tally()
         self._count(result, transaction, tally)
         series.add(transaction.conn, tally)
-        if replaced is None:
-            transaction.scored[result.interaction.agent] += 1
-        elif replaced.feedback:
-            transaction.apply(*key, replaced.feedback, "suspect")  # it has been counted
-
-        def withhold() -> None:
-            for overflow in self._withheld.add(key, tally, replaced, is_final):
-                self._metrics.add(overflow, {}, ())
-
-        transaction.after_commit.append(withhold)
+        if replaced and replaced.feedback:
+            transaction.apply(run.agent, run.id, replaced.feedback, "suspect")  # it is counted
+        waits = not is_final and self._withheld.may_get_root(transaction.conn, run.agent)
+        transaction.after_commit.append(partial(self._withheld.add, run, tally, replaced, waits))
 
     def _count(self, result: Result, transaction: Transaction, tally: Tally) -> None:
         interaction, scores = result.interaction, result.scores

@@ -30,7 +30,9 @@ from monitor.scoring.raw_files import encode_runs
 from monitor.scoring.replays import PARTIAL_REASONS, without_replays
 from monitor.scoring.sampling import Sampler
 from monitor.scoring.unscored import Unscored
+from monitor.store.provisional import latest_runs
 from monitor.traces.assembly import Assembler
+from monitor.traces.missing_roots import RootHistory
 from scorers import Result, Score
 
 log = logging.getLogger(__name__)
@@ -189,6 +191,7 @@ class Pipeline:
         self._spill = data / "spill"
         shutil.rmtree(self._spill, ignore_errors=True)  # the inbox or Kafka has it all again
         self._spill.mkdir(mode=0o700, exist_ok=True)
+        self._roots = RootHistory()
         self._waiting = 0
         self._scoring_since: float | None = None
         health.watch("scoring", self._stall)
@@ -304,8 +307,12 @@ class Pipeline:
         return [(run, result) for (run, _), result in zip(work, scored, strict=True)]
 
     def _new_work(self, work: list[_Work]) -> list[_Work | NotScored]:
+        privacy = self._recorder.privacy
         with self._recorder.store.read() as conn:
-            outcomes = without_replays(conn, [one.run for one in work], self._recorder.privacy)
+            outcomes = self._roots.without_cut_off_runs(
+                without_replays(conn, [one.run for one in work], privacy),
+                lambda agent: latest_runs(conn, privacy.key(agent)),
+            )
         pairs = zip(work, outcomes, strict=True)
         return [one if isinstance(outcome, Run) else outcome for one, outcome in pairs]
 

@@ -3,13 +3,15 @@
 from monitor.formats.outcome import NotScored, Run, RunOrReason
 from monitor.formats.records import RETRY_SECONDS
 from monitor.results.privacy import Privacy
-from monitor.store import Connection, provisional, results, tombstones
+from monitor.store import Connection, provisional, results, tombstones, unscored
 from monitor.store.provisional import CLOCK_SLACK_SECONDS
 from monitor.store.results import end_of, time_of
 from scorers.interaction import SOURCES_MISSING
 
 PARTIAL_REASONS = ("incomplete", "no_content")
 """What a part of a run can look like."""
+LONG_RUN_SECONDS = 30
+"""A shorter run is hardly given up on before its root comes, and is spared the query."""
 
 
 def without_replays(
@@ -49,13 +51,22 @@ def _is_part_of_stored_run(conn: Connection, outcome: RunOrReason, privacy: Priv
 
 
 def _mark_lost_spans(conn: Connection, runs: list[Run]) -> None:
-    """A root that comes after a restart lacks the spans that its provisional result had."""
+    """A root that comes after a restart lacks the spans that were closed without it."""
     traced = [(key, run) for run in runs if run.first_step and (key := run.interaction.trace_id)]
     waiting = provisional.in_traces(conn, [trace_id for trace_id, _ in traced])
     for trace_id, run in traced:
         start, first_step = time_of(run.interaction), run.first_step - CLOCK_SLACK_SECONDS
         if any(old.began_within(start, first_step) for old in waiting.get(trace_id, ())):
             run.interaction.metadata[SOURCES_MISSING] = True
+    long = [
+        (trace_id, run.interaction)
+        for trace_id, run in traced
+        if (run.interaction.latency_seconds or 0) > LONG_RUN_SECONDS and not run.continues_trace
+    ]
+    given_up = unscored.incomplete_at(conn, [trace_id for trace_id, _ in long])
+    for trace_id, interaction in long:
+        if given_up.get(trace_id, 0) > time_of(interaction):
+            interaction.metadata[SOURCES_MISSING] = True
 
 
 def _retries(conn: Connection, runs: list[Run], privacy: Privacy) -> set[int]:

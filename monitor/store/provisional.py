@@ -7,12 +7,13 @@ from sqlalchemy import Connection, delete, select, update
 
 from monitor.store import series
 from monitor.store.cases import cases
-from monitor.store.results import Stored, of_trace, remove, results, stored, with_text
+from monitor.store.results import Stored, of_trace, remove, results, stored, trace_id_in, with_text
 from monitor.store.sessions import lock_sessions, sessions
 from monitor.store.sql import chunks
 
 CLOCK_SLACK_SECONDS = 0.002
 """JavaScript rounds a span's start to the millisecond."""
+LATEST_RUNS = 500
 
 _c = results.c
 
@@ -46,6 +47,24 @@ def in_traces(conn: Connection, trace_ids: Sequence[str]) -> dict[str, list[RunT
 
 def runs_of_trace(conn: Connection, trace_id: str) -> list[RunTime]:
     return list(map(_run_time, conn.execute(_times.where(of_trace(trace_id)))))
+
+
+def latest_runs(conn: Connection, agent: str) -> list[tuple[float, bool]]:
+    """When an agent's latest traced runs ended, oldest first, and whether each had its root."""
+    latest = _times.where(_c.agent == agent).order_by(_c.time.desc()).limit(LATEST_RUNS)
+    return [
+        (row.ended, row.provisional is None)
+        for row in reversed(conn.execute(latest).all())
+        if row.ended is not None and trace_id_in(row.id)
+    ]
+
+
+def never_gets_roots(conn: Connection, agent: str, stored_before: float) -> bool:
+    """Whether the agent's latest result from before this time is still provisional."""
+    old = select(_c.provisional).where(
+        _c.agent == agent, _c.time < stored_before, _c.stored_at < stored_before
+    )
+    return conn.scalar(old.order_by(_c.time.desc()).limit(1)) is not None
 
 
 def note_uncounted(conn: Connection, seq: int, dimensions: Sequence[str]) -> None:

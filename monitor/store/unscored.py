@@ -1,10 +1,10 @@
 """Why recent traces were not scored."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Column, Connection, Double, Table, Text, delete, or_, select
 
-from monitor.store.sql import metadata, upsert
+from monitor.store.sql import chunks, metadata, upsert
 
 MAX_ROWS = 20_000
 """Of the routine reasons, and as many of the others, which the routine ones must not push out."""
@@ -41,6 +41,16 @@ def get(conn: Connection, trace_id: str) -> tuple[str, str] | None:
     query = select(unscored.c.reason, unscored.c.detail).where(unscored.c.trace_id == trace_id)
     row = conn.execute(query).first()
     return None if row is None else (row.reason, row.detail)
+
+
+def incomplete_at(conn: Connection, trace_ids: Sequence[str]) -> dict[str, float]:
+    """When those of these traces that were given up as incomplete were."""
+    query = select(unscored.c.trace_id, unscored.c.time).where(unscored.c.reason == "incomplete")
+    return {
+        row.trace_id: row.time
+        for some in chunks(trace_ids)
+        for row in conn.execute(query.where(unscored.c.trace_id.in_(some)))
+    }
 
 
 def expire(conn: Connection, before: float) -> None:

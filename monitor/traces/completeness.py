@@ -352,6 +352,7 @@ class CompletenessCheck:
             has_own_root=has_root and (run.root is not None or run.id != run.steps[0].span.id),
             first_step=next(steps, inf),
             size=len(encoded),
+            continues_trace=bool(self._inside),
         )
 
     def _closed(self) -> ClosedSpans:

@@ -14,6 +14,7 @@ from monitor.formats.otlp import Export, OtlpBatch
 from monitor.formats.outcome import RunOrReason
 from monitor.formats.spans import Encoding, Origin, Signal
 from monitor.traces.assembly import Assembler
+from monitor.traces.missing_roots import RootHistory
 
 IN_MEMORY_BYTES = 16 * 2**20
 BATCH_BYTES = 2**19
@@ -49,7 +50,7 @@ class TraceSpool:
         self, config: AssemblyConfig, on_read: Callable[[int], None]
     ) -> Iterator[RunOrReason]:
         origins = [Origin(*fields) for fields in self._origins]
-        assembler, size = Assembler(config), 0
+        assembler, roots, size = Assembler(config), RootHistory(), 0
         for trace_id, places in self._places.items():
             for start, length in zip(places[::2], places[1::2], strict=True):
                 self._file.seek(start)
@@ -58,10 +59,10 @@ class TraceSpool:
                 assembler.add(Export([batch]), 0, None)
                 size += length
             if size >= BATCH_BYTES:
-                yield from assembler.flush()
+                yield from roots.without_cut_off_runs(assembler.flush())
                 on_read(size)
                 assembler, size = Assembler(config), 0
-        yield from assembler.flush()
+        yield from roots.without_cut_off_runs(assembler.flush())
         on_read(size)
 
     def close(self) -> None:

@@ -92,6 +92,44 @@ def test_a_result_whose_root_never_comes_reaches_the_metrics_once(serve):
     assert [one["turns"] for one in service.http.get("/api/sessions").json()["items"]] == [1]
 
 
+def in_trace(number, *spans):
+    return [{**one, "traceId": f"{number:032x}"} for one in spans]
+
+
+def test_a_plan_is_not_passed_where_runs_have_roots_also_after_a_restart(serve, store_config):
+    service = serve({"assembly": WAITS | {"root_wait_seconds": 0.5}} | store_config)
+    send(service, *in_trace(1, agent(1, None, "Open?", "Yes.", start=PAST)))
+    service.wait_scored(1)
+    service.stop()
+    send(service.start(), tool(2, 1, "look", start=PAST), chat(3, 1, "Go.", "A plan.", start=PAST))
+    service.wait_metric("not_scored_total", 1, reason="incomplete")
+    reply = service.http.get(f"/api/interactions/{TRACE}")
+    assert (reply.json()["reason"], "killed" in reply.text) == ("incomplete", True)
+
+    service.stop()  # it was only slow, and its steps are gone
+    send(service.start(), agent(1, None, "Go.", "It costs $40.", start=PAST, end=PAST + 308))
+    assert service.result(TRACE)["interaction"]["metadata"] == {"sources_missing": True}
+
+
+def test_a_root_that_replaces_two_results_is_one_interaction(serve):
+    service = serve({"assembly": WAITS})
+    steps = [agent(n, 1, f"Part {n}?", "Done.", start=PAST + n) for n in (2, 3)]
+    send(service, *steps)
+    wait_for(lambda: len(stored(service)) == 2)
+    send(service, agent(1, None, "All?", "All done.", start=PAST, end=PAST + 9))
+    service.wait_metric("evaluations_total", 1, dimension="answered")
+    assert (len(stored(service)), service.metric("interactions_scored_total")) == (1, 1)
+
+
+def test_an_agent_that_never_sends_roots_is_not_kept_from_the_metrics(serve):
+    service = serve({"assembly": WAITS | {"root_wait_seconds": 0.4}})
+    send(service, *in_trace(1, chat(2, 1, "Open?", "Yes.", start=PAST)))
+    service.wait_metric("evaluations_total", 1, dimension="answered")
+    send(service, chat(2, 1, "Open?", "Yes.", start=PAST + 1))
+    service.wait_scored(2)
+    service.wait_metric("evaluations_total", 2, 0.5, dimension="answered")
+
+
 def test_a_run_that_is_judged_before_and_after_its_root_counts_once(serve):
     with FakeJudge() as judge:
         service = serve(
