@@ -1,6 +1,6 @@
 """The monitor beside MLflow and Phoenix, in one run.
 
-    python -m benchmarks.compare_peers [--traces N] [--peer-traces N]
+    SHARED_DIR=... python -m benchmarks.compare_peers [--traces N] [--peer-traces N] [--no-phoenix]
 
 The peers only store the traces; the monitor also scores each on its default dimensions.
 Everything is installed under .tools/peers, each in an environment of its own.
@@ -14,13 +14,13 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import peers, scenarios
+from benchmarks import peers, real_traffic, scenarios, workload
 from benchmarks.processes import Tree, folder_mb
 from tests.support.needs import ROOT, TOOLS
 from tests.support.service import free_port
 
 ROWS = {
-    "per_cpu_s": ("traces per CPU-second", "{:,.0f}"),
+    "per_cpu_s": ("real runs per CPU-second", "{:,.0f}"),
     "idle_mb": ("idle memory, MB", "{:.0f}"),
     "peak_mb": ("peak memory, MB", "{:.0f}"),
     "idle_cores": ("idle CPU, share of a core", "{:.1%}"),
@@ -63,25 +63,44 @@ def _seconds(*command):
     return statistics.median(times)
 
 
+def _replayed_to(peer, runs):
+    bodies = real_traffic.requests(runs)
+    return peers.measure(peer, bodies, len(runs), real_traffic.span_count(runs))
+
+
+def _print_rates(title, ours, theirs):
+    rate, rival = ours["per_cpu_s"], theirs["per_cpu_s"]
+    print(f"| {title} | {rate:,.0f} | {rival:,.0f} | {rate / rival:.2f} |", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--traces", type=int, default=20_000)
     parser.add_argument("--peer-traces", type=int, default=2000)
+    parser.add_argument("--no-phoenix", dest="peers", action="store_const", const=["MLflow"])
+    parser.set_defaults(peers=list(peers.PEERS))
     options = parser.parse_args()
-    few = options.peer_traces
-    ours = installed_figures() | scenarios.SCENARIOS["http"](options.traces)
-    theirs = {name: peers.measure(name, list(scenarios.plain(few)), few) for name in peers.PEERS}
-    print(f"| | agent-monitor | {' | '.join(theirs)} | against MLflow |\n|---|--:|--:|--:|--:|")
+    runs = real_traffic.public_runs()
+    ours = installed_figures() | scenarios.replayed(runs)
+    theirs = {name: _replayed_to(name, runs) for name in options.peers}
+    print(f"| | agent-monitor | {' | '.join(theirs)} | against MLflow |")
+    print("|---|" + "--:|" * (len(theirs) + 2))
     for key, (title, form) in ROWS.items():
         cells = " | ".join(form.format(figures[key]) for figures in (ours, *theirs.values()))
         ratio = f"{ours[key] / theirs['MLflow'][key]:.2f}" if theirs["MLflow"][key] else ""
-        print(f"| {title} | {cells} | {ratio} |")
-    for title, name, traces in (
-        (f"the same on the peers' {few:,} traces", "http", few),
-        ("the same with `sampling: {rate: 0.1, by: trace}`", "sampled", options.traces),
+        print(f"| {title} | {cells} | {ratio} |", flush=True)
+
+    print("\n| traces per CPU-second | agent-monitor | MLflow | ratio |\n|---|--:|--:|--:|")
+    for title, some in (
+        ("real runs, with long search results", real_traffic.mixed_runs()),
+        ("coding runs", real_traffic.coding_runs(500)),
     ):
-        rate = scenarios.SCENARIOS[name](traces)["per_cpu_s"]
-        print(f"| {title} | {rate:,.0f} | | | {rate / theirs['MLflow']['per_cpu_s']:.2f} |")
+        _print_rates(title, scenarios.replayed(some), _replayed_to("MLflow", some))
+    few = options.peer_traces
+    bodies = list(scenarios.plain(few))
+    mlflow = peers.measure("MLflow", bodies, few, few * workload.SPANS_PER_TRACE)
+    for title, name in (("synthetic", "http"), ("synthetic, a tenth sampled", "sampled")):
+        _print_rates(title, scenarios.SCENARIOS[name](options.traces), mlflow)
     print(f"\n--help {ours['help_s']:.2f} s; import scorers and load them {ours['import_s']:.2f} s")
 
 

@@ -29,7 +29,7 @@ PEERS = {
         },
         "ready": "/health",
         "headers": {"x-mlflow-experiment-id": "0"},
-        "spans": ("mlflow.db", "trace_id"),
+        "database": "mlflow.db",
     },
     "Phoenix": {
         "install": ["arize-phoenix==20.26.1", "opentelemetry-sdk<1.46"],
@@ -44,7 +44,7 @@ PEERS = {
         },
         "ready": "/healthz",
         "headers": {},
-        "spans": ("phoenix.db", "trace_rowid"),
+        "database": "phoenix.db",
     },
 }
 
@@ -73,7 +73,7 @@ def seconds_until_ready(url, started):
     raise SystemExit(f"{url} never answered")
 
 
-def measure(name, bodies, traces):
+def measure(name, bodies, traces, spans):
     peer = PEERS[name]
     venv = install(name, peer["install"])
     with TemporaryDirectory() as data:
@@ -92,7 +92,7 @@ def measure(name, bodies, traces):
             before = tree.cpu()
             for body in bodies:
                 assert workload.post(f"{url}/v1/traces", body, peer["headers"]) == 200
-            wait_for(lambda: _whole_traces(Path(data), *peer["spans"]) >= traces, 900)
+            wait_for(lambda: _stored_spans(Path(data) / peer["database"]) >= spans, 900)
             figures["per_cpu_s"] = traces / (tree.cpu() - before)
         finally:
             tree.kill()
@@ -100,8 +100,7 @@ def measure(name, bodies, traces):
     return figures | {"peak_mb": tree.peak_mb, "install_mb": folder_mb(venv)}
 
 
-def _whole_traces(data, file, column):
-    whole = f"SELECT 1 FROM spans GROUP BY {column} HAVING count(*) = {workload.SPANS_PER_TRACE}"
+def _stored_spans(file):
     time.sleep(0.3)
-    with closing(sqlite3.connect(data / file, timeout=60)) as database:
-        return database.execute(f"SELECT count(*) FROM ({whole})").fetchone()[0]
+    with closing(sqlite3.connect(file, timeout=60)) as database:
+        return database.execute("SELECT count(*) FROM spans").fetchone()[0]

@@ -36,6 +36,11 @@ def public_runs():
     return _rows("runs/airline") + _rows("runs/office")
 
 
+def mixed_runs():
+    """The public runs, and then runs with longer results."""
+    return public_runs() + search_runs(350)
+
+
 def _rows(name):
     with gzip.open(shared(f"data/{name}.jsonl.gz")) as lines:
         return list(map(json.loads, lines))

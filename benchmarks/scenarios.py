@@ -18,7 +18,7 @@ from tempfile import TemporaryDirectory
 import grpc
 import yaml
 
-from benchmarks import shapes, workload
+from benchmarks import real_traffic, shapes, workload
 from benchmarks.processes import Tree
 from tests.support.kafka import shared_broker
 from tests.support.postgres import fresh_database
@@ -81,6 +81,10 @@ def plain(traces, seed=1, dialect="openinference", failure_rate=0.05):
     return workload.requests(traces, seed, dialect, failure_rate)
 
 
+def replayed(runs):
+    return over_http(real_traffic.requests(runs), len(runs))
+
+
 def over_grpc(traces):
     bodies = list(plain(traces))
     with running() as (service, tree), grpc.insecure_channel(f"127.0.0.1:{service.grpc_port}") as c:
@@ -131,13 +135,16 @@ def recorded_dialects(traces):
 
 
 SCENARIOS = {
+    "real-runs": lambda _: replayed(real_traffic.public_runs()),
+    "real-mix": lambda _: replayed(real_traffic.mixed_runs()),
+    "coding-runs": lambda n: replayed(real_traffic.coding_runs(n // 20)),
     "http": lambda n: over_http(plain(n), n),
     "http-genai": lambda n: over_http(plain(n, dialect="genai"), n),
     "http-gzip": lambda n: over_http(map(gzip.compress, plain(n)), n, content_encoding="gzip"),
     "grpc": over_grpc,
     "kafka": from_kafka,
     "score": through_score,
-    "sampled": lambda n: over_http(plain(n * 2), n * 2, {"sampling": {"rate": 0.1, "by": "trace"}}),
+    "sampled": lambda n: over_http(plain(n * 2), n * 2, {"sampling": {"rate": 0.1}}),
     "postgresql": lambda n: over_http(plain(n), n, {"store": {"url": fresh_database()}}),
     "json": lambda n: over_http(shapes.as_json(plain(n)), n, media_type="application/json"),
     "one-span-requests": lambda n: over_http(shapes.regrouped(plain(n // 10), 1), n // 10),
