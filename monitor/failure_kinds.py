@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from hashlib import blake2b
 from typing import NamedTuple
 
 from monitor.series import OUTCOME_FINGERPRINT
@@ -16,6 +17,10 @@ _QUOTED_CALL = re.compile(r"([^\s:(]{1,200})(: |\()")
 _MESSAGE_IN_JSON = re.compile(r'"(?:message|msg|error|detail|reason)": ?"((?:[^"\\]|\\.)+)')
 _UNSUPPORTED = re.compile(
     r"not supported by the sources: (an id|the (?:number|amount|date|time|name))?"
+)
+_NO_SUCH_TOOL = re.compile(
+    r"(?i)\b(?:not a valid|unknown|no such|unrecogni[sz]ed) (?:tool|function)\b"
+    r"|\b(?:tool|function) (?:\S+ )?(?:(?:was |is )?not found|does not exist)"
 )
 _STATUS = re.compile(
     r"(?i:\b(?:http|status|code|error|returned)\W{1,3})([45]\d\d)\b|\b([45]\d\d) (?=[A-Z][a-z])"
@@ -36,6 +41,27 @@ class FailureKind(NamedTuple):
     """The summary is the error that the tool or the run gave."""
 
 
+class CauseKey(NamedTuple):
+    """What the failures of one cause have in common."""
+
+    id: str
+    """A digest of the rest, and so the same in every store."""
+    agent: str
+    dimension: str
+    tool: str
+    summary: str
+
+
+def cause_of(agent: str, dimension: str, score: Score) -> CauseKey:
+    tool, summary, _ = kind_of_failure(score)
+    return _cause_key(agent, dimension, tool, summary)
+
+
+@lru_cache(1024)
+def _cause_key(*parts: str) -> CauseKey:
+    return CauseKey(blake2b("\0".join(parts).encode(), digest_size=8).hexdigest(), *parts)
+
+
 def kind_of_failure(score: Score) -> FailureKind:
     """Reads a failing score's first reason and its evidence."""
     reason = score.reasoning[:_READ_LENGTH].partition("; ")[0]
@@ -52,6 +78,8 @@ def kind_of_failure(score: Score) -> FailureKind:
         return FailureKind("", _without_ids(reason))
     tool = call[1]
     if call[2] == ": " and reason.startswith(f"{tool} "):
+        if _NO_SUCH_TOOL.search(evidence):  # each made-up name would be a kind of its own
+            return FailureKind("", "the agent called a tool that does not exist", is_error=True)
         return FailureKind(tool, _error(evidence[call.end() :]), is_error=True)
     # The tool's name may hold digits, and is no id.
     return FailureKind(tool, _without_ids(reason.replace(tool, "{tool}")).replace("{tool}", tool))

@@ -25,6 +25,7 @@ from monitor.health import Health
 from monitor.ingest.admission import Ingest
 from monitor.ingest.inbox.reader import InboxReader
 from monitor.ingest.inbox.writer import Inbox
+from monitor.results.indexing import keep_indexed
 from monitor.results.recording import Recorder
 from monitor.results.retention import keep_within_limits
 from monitor.scoring.dead_letter_replay import DeadLetterReplay
@@ -63,6 +64,7 @@ class Parts:
             pipeline.agent_queues.run,
             DeadLetterReplay(config, pipeline, recorder).run,
             partial(keep_within_limits, store, config.retention, health),
+            partial(keep_indexed, store, health),
         ]
         """Each runs until it is cancelled."""
 

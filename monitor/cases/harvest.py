@@ -1,7 +1,7 @@
 """Turns failures into pending cases, folding near-duplicates into one with a count."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from hashlib import blake2b
 from typing import NamedTuple
 
@@ -12,12 +12,14 @@ from monitor.cases.duplicates import (
     tools_at_fault,
 )
 from monitor.config.root import FEEDBACK, HUMAN
+from monitor.failure_kinds import cause_of, kind_of_failure
 from monitor.series import OUTCOME_FINGERPRINT
-from monitor.store import Connection, case_members, cases
+from monitor.store import Connection, Store, case_causes, case_members, cases, causes
 from monitor.store.case_members import Key, Member
 from monitor.store.cases import Case, CaseStatus, DuplicateKeys
+from monitor.store.causes import Sighting, sightings_in
 from monitor.store.results import time_of
-from monitor.store.sql import lock
+from monitor.store.sql import chunks, lock
 from scorers import Interaction, Score
 from scorers.text import excerpt
 
@@ -34,18 +36,47 @@ class FailedInteraction(NamedTuple):
 
     interaction: Interaction
     scores: dict[str, Score]
+    counted: Collection[str] = ()
+    """The dimensions on which it had failed before, so that their causes have counted it."""
 
 
 def harvest(
     conn: Connection, failures: Sequence[FailedInteraction], max_pending: int
 ) -> list[Case]:
-    """Queue these failures; returns the cases that are new."""
-    return _merge(conn, failures, max_pending)[1] if failures else []
+    """Count these failures by cause, and queue those not ignored; returns the new cases."""
+    if not failures:
+        return []
+    lock(conn, "harvest")
+    sightings = [_sightings(failure) for failure in failures]
+    ignored = causes.count(conn, [one for some in sightings for one in some])
+    wanted = [
+        failure
+        for failure, seen in zip(failures, sightings, strict=True)
+        if any(one.cause.id not in ignored for one in seen)
+    ]
+    return _merge(conn, wanted, max_pending)[1] if wanted else []
 
 
 def make_case(conn: Connection, failure: FailedInteraction, max_pending: int) -> str:
     """Queue one interaction at a person's wish; returns its case's id, old or new."""
+    lock(conn, "harvest")
+    causes.count(conn, _sightings(failure._replace(counted=failure.scores)))
     return _merge(conn, [failure], max_pending)[0][_key_of(failure)]
+
+
+def group_older_cases(store: Store) -> None:
+    """Give causes to the pending cases of a release that had none."""
+    with store.write() as conn:
+        lock(conn, "harvest")
+        for some in chunks(causes.pending_cases_without_cause(conn), 200):
+            sightings, pairs = [], []
+            for case in cases.with_ids(conn, some):
+                for cause, _, _ in sightings_in(case.interaction, case.failures):
+                    sightings.append(Sighting(cause, case.first_seen))
+                    sightings.append(Sighting(cause, case.last_seen, case.count - 1))
+                    pairs.append((cause.id, case.id))
+            causes.count(conn, sightings)
+            case_causes.add(conn, pairs)
 
 
 def is_verdict(name: str, score: Score) -> bool:
@@ -62,7 +93,6 @@ def _merge(
     conn: Connection, failures: Sequence[FailedInteraction], max_pending: int
 ) -> tuple[dict[Key, str], list[Case]]:
     """An interaction belongs to one case, whatever else it fails later."""
-    lock(conn, "harvest")
     by_key = _one_each(failures)
     members, own_cases = case_members.find(conn, by_key), cases.made_from(conn, by_key)
     case_ids = {key: member.case_id for key, member in members.items()} | own_cases
@@ -80,9 +110,22 @@ def _merge(
             for key, failure in by_key.items()
         ],
     )
+    linked = {
+        (cause_of(key[0], *failed).id, case_ids[key])
+        for key, failure in by_key.items()
+        for failed in failure.scores.items()
+    }
+    case_causes.add(conn, linked)
     if new:
         cases.drop_stalest(conn, keep=max_pending)
     return case_ids, new
+
+
+def _sightings(failure: FailedInteraction) -> list[Sighting]:
+    seen = sightings_in(failure.interaction, failure.scores)
+    return [
+        one._replace(times=0) if one.cause.dimension in failure.counted else one for one in seen
+    ]
 
 
 def _key_of(failure: FailedInteraction) -> Key:
@@ -164,7 +207,12 @@ def _identity(failure: FailedInteraction) -> tuple[str, DuplicateKeys]:
     """The id that its case would have, which any store would give it, and its keys."""
     interaction = failure.interaction
     question = normalized_question(interaction)
-    circumstances = [*tools_at_fault(*failure), *followed_questions(interaction)]
+    kinds = map(kind_of_failure, failure.scores.values())
+    circumstances = [
+        *tools_at_fault(interaction, failure.scores),
+        *sorted({kind.summary for kind in kinds if kind.tool and kind.is_error}),
+        *followed_questions(interaction),
+    ]
     way = "\n".join([interaction.agent, *sorted(failure.scores), *circumstances, ""])
     # Initials survive typos and endings; one added word spoils only one of the two keys.
     initials = "".join([word[0] for word in question.split()])

@@ -29,7 +29,7 @@ from sqlalchemy import (
 )
 
 from monitor.errors import ConflictError
-from monitor.store import case_members, decisions
+from monitor.store import case_causes, case_members, decisions
 from monitor.store.case_members import Key, Member
 from monitor.store.decisions import Decision
 from monitor.store.sql import as_json, chunks, digest_of, metadata
@@ -60,7 +60,6 @@ cases = Table(
     Column("result_id", Text, nullable=False, index=True),
     Column("trace_id", Text),
     Column("session_id", Text),
-    Column("cause_id", Text, index=True),
     Column("correction", Text, nullable=False),  # JSON: a Review
     Column("edited", Boolean, nullable=False, server_default=false()),
     Column("failures", Text, nullable=False),  # JSON
@@ -212,12 +211,13 @@ def remove(conn: Connection, *conditions: ColumnElement[bool]) -> int:
     removed = conn.scalars(delete(cases).where(*conditions).returning(cases.c.id)).all()
     for some in chunks(removed):
         case_members.remove(conn, some)
+        case_causes.remove(conn, some)
         decisions.remove(conn, "case", some)
     return len(removed)
 
 
 def get(conn: Connection, case_id: str) -> Case | None:
-    return next(_with_ids(conn, [case_id]), None)
+    return next(with_ids(conn, [case_id]), None)
 
 
 def statuses(conn: Connection, ids: Sequence[str]) -> dict[str, CaseStatus]:
@@ -261,19 +261,24 @@ def listing(
     agent: str | None = None,
     limit: int | None = None,
     offset: int = 0,
+    cause: str | None = None,
 ) -> Iterator[Case]:
     """Most frequent first."""
-    page = select(cases.c.id).where(*_among(status, agent)).order_by(*_MOST_FREQUENT_FIRST)
+    page = select(cases.c.id).where(*_among(status, agent, cause)).order_by(*_MOST_FREQUENT_FIRST)
     ids = list(conn.scalars(page.limit(limit).offset(offset)))
     for some in chunks(ids, 200):  # sorting whole rows would carry every text through the sort
-        yield from _with_ids(conn, some)
+        yield from with_ids(conn, some)
 
 
-def next_pending(conn: Connection, after: Case, agent: str | None) -> str | None:
+def pending_of_cause(conn: Connection, cause: str) -> Sequence[str]:
+    return conn.scalars(select(cases.c.id).where(*_among("pending", None, cause))).all()
+
+
+def next_pending(conn: Connection, after: Case, agent: str | None, cause: str | None) -> str | None:
     """The id of the pending case that `listing` would put next, whatever this one's status."""
     rank, own = tuple_(cases.c.occurrences, cases.c.last_seen), (after.count, after.last_seen)
     is_later = (rank < own) | ((rank == own) & (cases.c.id > after.id))
-    query = select(cases.c.id).where(*_among("pending", agent), is_later)
+    query = select(cases.c.id).where(*_among("pending", agent, cause), is_later)
     found: str | None = conn.scalar(query.order_by(*_MOST_FREQUENT_FIRST).limit(1))
     return found
 
@@ -282,12 +287,20 @@ def count_without_question(conn: Connection, status: CaseStatus, agent: str | No
     may_lack_it = cases.c.interaction.contains('"input":null')
     ids = conn.scalars(select(cases.c.id).where(*_among(status, agent), may_lack_it)).all()
     return sum(
-        one.interaction.input is None for some in chunks(ids) for one in _with_ids(conn, some)
+        one.interaction.input is None for some in chunks(ids) for one in with_ids(conn, some)
     )
 
 
-def total(conn: Connection, status: CaseStatus | None = None, agent: str | None = None) -> int:
-    return conn.scalar(select(func.count()).select_from(cases).where(*_among(status, agent))) or 0
+def total(
+    conn: Connection,
+    status: CaseStatus | None = None,
+    agent: str | None = None,
+    cause: str | None = None,
+) -> int:
+    return (
+        conn.scalar(select(func.count()).select_from(cases).where(*_among(status, agent, cause)))
+        or 0
+    )
 
 
 def save_review(conn: Connection, reviewed: Case, now: float) -> None:
@@ -309,16 +322,19 @@ def save_review(conn: Connection, reviewed: Case, now: float) -> None:
         case_members.drop_text(conn, reviewed.id)
 
 
-def _among(status: CaseStatus | None, agent: str | None) -> list[ColumnElement[bool]]:
+def _among(
+    status: CaseStatus | None, agent: str | None, cause: str | None = None
+) -> list[ColumnElement[bool]]:
     wanted = {"status": status, "agent": agent}
-    return [cases.c[name] == value for name, value in wanted.items() if value is not None]
+    equal = [cases.c[name] == value for name, value in wanted.items() if value is not None]
+    return equal if cause is None else [*equal, cases.c.id.in_(case_causes.cases_of(cause))]
 
 
 def _review_of(one: Case) -> str:
     return as_json(Review(*(getattr(one, name) for name in Review.__struct_fields__)))
 
 
-def _with_ids(conn: Connection, ids: Sequence[str]) -> Iterator[Case]:
+def with_ids(conn: Connection, ids: Sequence[str]) -> Iterator[Case]:
     rows = {row.id: row for row in conn.execute(select(cases).where(cases.c.id.in_(ids)))}
     members = case_members.of_cases(conn, ids)
     decided = decisions.of(conn, "case", ids)

@@ -2,16 +2,26 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, delete, or_
+from sqlalchemy import ColumnElement, Connection, delete, or_, select
 
 from monitor.errors import UnavailableError
 from monitor.formats.records import id_in_other_period
-from monitor.store import alerts, case_members, deferred, ratings, sessions, tombstones
-from monitor.store.cases import cases
+from monitor.store import alerts, case_members, causes, deferred, ratings, sessions, tombstones
+from monitor.store.cases import cases, with_ids
 from monitor.store.cases import remove as remove_cases
+from monitor.store.causes import Sighting, sightings_in
 from monitor.store.database import Store
 from monitor.store.deferred import session_key
-from monitor.store.results import find, of_agent, of_trace, remove, results, stored, with_text
+from monitor.store.results import (
+    Stored,
+    find,
+    of_agent,
+    of_trace,
+    remove,
+    results,
+    stored,
+    with_text,
+)
 from monitor.store.sql import lock
 from monitor.store.unscored import unscored
 
@@ -66,6 +76,8 @@ def forget(
             other += deferred.forget(conn, [session_key(session_id)], agent)
         sessions.after_erasure(conn, [entry.result.interaction for entry in found])
         alerts.forget_labels(conn, [entry.result.interaction for entry in found])
+        lock(conn, "harvest")
+        causes.take_back(conn, _failures(conn, found, or_(*copies), *whose))
         case_count = remove_cases(conn, or_(*copies), *whose)
         case_members.forget(conn, erased, session_id, agent)
         other += conn.execute(delete(unscored).where(unscored.c.trace_id.in_(erased))).rowcount
@@ -74,3 +86,23 @@ def forget(
             if conn.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
                 raise UnavailableError("erased, but a long read holds the store's log: run again")
     return Erased(len(found), case_count, other)
+
+
+def _failures(
+    conn: Connection, found: list[Stored], *copies: ColumnElement[bool]
+) -> list[Sighting]:
+    """Each failure once, whether a result holds it, a case, or both."""
+    failed = [
+        (result.interaction, {name: result.scores[name] for name in result.failed_dimensions})
+        for result, text_kept, _ in found
+        if text_kept
+    ]
+    erased_cases = with_ids(conn, conn.scalars(select(cases.c.id).where(*copies)).all())
+    failed += [(case.interaction, case.failures) for case in erased_cases]
+    by_key = {
+        (run.id, one.cause): one
+        for run, scores in failed
+        if run.timestamp  # which a rejected case loses with its text
+        for one in sightings_in(run, scores)
+    }
+    return list(by_key.values())

@@ -11,6 +11,7 @@ from monitor.store import (
     alerts,
     blocks,
     cases,
+    causes,
     deferred,
     judge_ledger,
     outcome_names,
@@ -44,6 +45,7 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[Dropped | None]:
         lock(conn, "harvest")
         cases.expire(conn, now - config.pending_case_days * DAY)
         rejected_cases.expire_text(conn, now - config.text_days * DAY)
+        causes.expire(conn, now - config.pending_case_days * DAY, now - config.text_days * DAY)
     with store.write() as conn:
         series.expire(conn, now - config.score_days * DAY)
         alerts.expire(conn, now - config.score_days * DAY)

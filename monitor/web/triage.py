@@ -25,6 +25,7 @@ MAX_CHOSEN = 500
 class CaseSearch(Paged):
     status: Literal[CaseStatus, "all"] = "pending"
     agent: str | None = None
+    cause: str | None = None
 
 
 class CaseExport(Parameters):
@@ -40,9 +41,10 @@ def search(services: Services, query: CaseSearch) -> tuple[list[Case], int]:
     """A page of cases, most frequent first, and how many match."""
     status = None if query.status == "all" else query.status
     agent = lookup.as_stored(services, query.agent)
+    cause = query.cause and as_key(query.cause)
     with services.store.read() as conn:
-        found = list(cases.listing(conn, status, agent, query.limit, query.cursor))
-        return found, cases.total(conn, status, agent)
+        found = list(cases.listing(conn, status, agent, query.limit, query.cursor, cause))
+        return found, cases.total(conn, status, agent, cause)
 
 
 def get(conn: Connection, case_id: str) -> Case:

@@ -116,7 +116,7 @@ def test_filters_look_up_and_bulk_actions_by_keyboard(visit):
         assert page.url.endswith(address)
     expect(page.locator(".user .text")).to_have_text([GREETED["input"], INVENTED["input"]])
 
-    page.goto("/cases?agent=shop")
+    page.goto("/cases?agent=shop&status=pending")
     expect(page.get_by_role("button", name="Reject")).to_be_disabled()
     page.get_by_label("Select all").check()
     click(page, "Accept")

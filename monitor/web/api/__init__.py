@@ -1,5 +1,12 @@
 """The JSON API."""
 
-from monitor.web.api import cases, interactions, overview, ratings, sessions
+from monitor.web.api import cases, causes, interactions, overview, ratings, sessions
 
-ROUTERS = (interactions.router, sessions.router, overview.router, cases.router, ratings.router)
+ROUTERS = (
+    interactions.router,
+    sessions.router,
+    overview.router,
+    causes.router,
+    cases.router,
+    ratings.router,
+)

@@ -1,12 +1,22 @@
 """The review pages."""
 
-from monitor.web.pages import alerts, cases, interactions, overview, ratings, sessions, sign_in
+from monitor.web.pages import (
+    alerts,
+    cases,
+    causes,
+    interactions,
+    overview,
+    ratings,
+    sessions,
+    sign_in,
+)
 
 ROUTERS = (
     overview.router,
     alerts.router,
     interactions.router,
     sessions.router,
+    causes.router,
     cases.router,
     ratings.router,
     sign_in.router,

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, get_args
 from fastapi import Query, Request, Response
 from pydantic import BaseModel
 
+from monitor.cases import causes
 from monitor.cases.export import can_be_replayed
 from monitor.cases.harvest import is_verdict
 from monitor.cases.review import OVERTAKEN, needs_single_review, parse_tool_calls
@@ -13,9 +14,11 @@ from monitor.errors import InputError
 from monitor.ingest.http import status_of
 from monitor.store import cases, series
 from monitor.store.cases import Case, CaseStatus
+from monitor.store.sql import as_key
 from monitor.web import lookup, triage
 from monitor.web.context import Services
-from monitor.web.inputs import AgentQuery, Form, OfAgent, Running, Sign, from_form
+from monitor.web.inputs import Form, OfAgent, Running, Sign, from_form
+from monitor.web.pages.causes import CauseList, causes_page
 from monitor.web.pages.render import link, new_router, pretty, render, see
 from scorers import ToolCall
 
@@ -31,9 +34,17 @@ class CaseList(triage.CaseSearch):
     overtaken: int = 0
 
 
-class CaseVisit(OfAgent):
-    """`agent` is the filter of the queue that is being worked through."""
+class Scope(OfAgent):
+    """The filter of the queue that is being worked through."""
 
+    cause: str | None = None
+
+    @property
+    def parameters(self) -> dict[str, str | None]:
+        return {"agent": self.agent, "cause": self.cause}
+
+
+class CaseVisit(Scope):
     saved: bool = False
     download: bool = False
 
@@ -52,13 +63,16 @@ class CaseForm(BaseModel):
 def cases_page(
     request: Request, services: Running, query: Annotated[CaseList, Query()]
 ) -> Response:
+    if not any(request.query_params.get(name) for name in ("status", "cause", "cursor", "limit")):
+        return causes_page(request, services, CauseList(agent=query.agent))
     found, total = triage.search(services, query)
     if total and not found:  # a bulk action has emptied the last page
         query.cursor = (total - 1) // query.limit * query.limit
         found, total = triage.search(services, query)
     agent = lookup.as_stored(services, query.agent)
     with services.store.read() as conn:
-        counts = {status: cases.total(conn, status, agent) for status in get_args(CaseStatus)}
+        cause = causes.get(conn, query.cause) if query.cause else None
+        counts = {s: cases.total(conn, s, agent, query.cause) for s in get_args(CaseStatus)}
         agents = list(series.agents(conn))
         unusable = cases.count_without_question(conn, "accepted", agent)
     return render(
@@ -68,6 +82,7 @@ def cases_page(
         found=found,
         total=total,
         counts=counts,
+        cause=cause,
         unusable=unusable,
         agents=agents,
     )
@@ -91,7 +106,8 @@ def act_on_chosen(services: Running, sign: Sign, form: Form) -> Response:
     seen = {key: form[f"revision:{key}"] for key in ids if f"revision:{key}" in form}
     changed, held = triage.decide(services, ids, status, sign(form.get("comment", "")), seen)
     overtaken = list(held.values()).count(OVERTAKEN)
-    back = {name: form.get(name) for name in ("status", "agent", "cursor", "limit")}
+    back = {name: form.get(name) for name in ("agent", "cause", "cursor", "limit")}
+    back["status"] = form.get("status", "pending")
     report = {"held": len(held) - overtaken or None, "overtaken": overtaken or None}
     return see("/cases", **back, now=status, changed=len(changed), **report)
 
@@ -107,7 +123,12 @@ def case_page(
 
 @router.post("/cases/{id}")
 def review_case(
-    request: Request, services: Running, sign: Sign, id: str, form: Form, query: AgentQuery
+    request: Request,
+    services: Running,
+    sign: Sign,
+    id: str,
+    form: Form,
+    query: Annotated[Scope, Query()],
 ) -> Response:
     with services.store.read() as conn:
         case = triage.get(conn, id)
@@ -121,11 +142,13 @@ def review_case(
     except InputError as error:
         with services.store.read() as conn:
             case = triage.get(conn, id)
-        return _case_page(request, services, case, draft, CaseVisit(agent=query.agent), error)
+        return _case_page(
+            request, services, case, draft, CaseVisit.model_validate(query.parameters), error
+        )
     if draft.then == "next":
-        return see(_address_after(services, case, query.agent))
+        return see(_address_after(services, case, query))
     wants_file = draft.then == "download"
-    return see(f"/cases/{case.id}", saved=1, download=wants_file or None, agent=query.agent)
+    return see(f"/cases/{case.id}", saved=1, download=wants_file or None, **query.parameters)
 
 
 def _form_of(case: Case) -> CaseForm:
@@ -138,11 +161,12 @@ def _form_of(case: Case) -> CaseForm:
     )
 
 
-def _address_after(services: Services, case: Case, agent: str | None) -> str:
+def _address_after(services: Services, case: Case, scope: Scope) -> str:
     """Of the next pending case in the queue, or after the last, of the queue."""
+    agent, cause = lookup.as_stored(services, scope.agent), scope.cause and as_key(scope.cause)
     with services.store.read() as conn:
-        following = cases.next_pending(conn, case, lookup.as_stored(services, agent))
-    return link(f"/cases/{following}" if following else "/cases", agent=agent)
+        following = cases.next_pending(conn, case, agent, cause)
+    return link(f"/cases/{following}" if following else "/cases", **scope.parameters)
 
 
 def _case_page(
@@ -171,7 +195,7 @@ def _case_page(
             if not is_verdict(name, score) and name not in of_sessions
         ],
         doubtful=needs_single_review(case),
-        following=_address_after(services, case, query.agent),
+        following=_address_after(services, case, query),
     )
 
 

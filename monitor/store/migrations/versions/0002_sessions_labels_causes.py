@@ -136,20 +136,35 @@ def _add_sessions() -> None:
 
 
 def _add_causes() -> None:
-    names = ("id", "agent", "dimension", "tool", "summary", "status")
+    names = ("id", "agent", "dimension", "tool", "status")
+    times = ("first_seen", "last_seen", "updated_at")
     op.create_table(
         "causes",
         *(sa.Column(name, sa.Text(), nullable=False) for name in names),
-        sa.Column("decided_at", sa.Double()),
+        sa.Column("summary", sa.Text()),
+        *(sa.Column(name, sa.Double()) for name in ("decided_at", "reopened_at")),
         sa.Column("occurrences", sa.BigInteger(), nullable=False),
-        sa.Column("first_seen", sa.Double(), nullable=False),
-        sa.Column("last_seen", sa.Double(), nullable=False),
+        *(sa.Column(name, sa.Double(), nullable=False) for name in times),
         sa.PrimaryKeyConstraint("id", name="pk_causes"),
-        sa.Index("ix_causes_status_last_seen", "status", "last_seen"),
     )
-    for table in ("failures", "cases"):
-        op.add_column(table, sa.Column("cause_id", sa.Text()))
-        op.create_index(f"ix_{table}_cause_id", table, ["cause_id"])
+    op.create_table(
+        "cause_hours",
+        sa.Column("hour", sa.BigInteger(), nullable=False),
+        sa.Column("cause_id", sa.Text(), nullable=False),
+        sa.Column("occurrences", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("hour", "cause_id", name="pk_cause_hours"),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "case_causes",
+        sa.Column("cause_id", sa.Text(), nullable=False),
+        sa.Column("case_id", sa.Text(), nullable=False, index=True),
+        sa.Column("ignored", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("cause_id", "case_id", name="pk_case_causes"),
+        sqlite_with_rowid=False,
+    )
+    op.add_column("failures", sa.Column("cause_id", sa.Text()))
+    op.create_index("ix_failures_cause_id", "failures", ["cause_id"])
     op.add_column("alerts", sa.Column("causes", sa.Text()))
 
 

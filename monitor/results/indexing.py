@@ -1,0 +1,24 @@
+"""Gives an earlier release's cases their causes."""
+
+import asyncio
+
+from monitor.cases.harvest import group_older_cases
+from monitor.errors import UnavailableError
+from monitor.health import Health
+from monitor.store import Store
+
+REST_SECONDS = 2
+
+
+async def keep_indexed(store: Store, health: Health) -> None:
+    is_grouped = False
+    while True:
+        try:
+            if not is_grouped:
+                await asyncio.to_thread(group_older_cases, store)
+                is_grouped = True
+        except UnavailableError as error:
+            health.failing("search index", str(error))
+        else:
+            health.working("search index")
+        await asyncio.sleep(REST_SECONDS)
