@@ -1,97 +1,38 @@
 """Puts the HTTP routes together. Ingest and the probes come first, and bypass FastAPI."""
 
-from importlib.metadata import version
-from pathlib import Path
+import asyncio
 
-from fastapi import Depends, FastAPI, Request, Response
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
-from starlette.exceptions import HTTPException
 from starlette.routing import Router
-from starlette.staticfiles import StaticFiles
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-from monitor.errors import InputError, NotFoundError, UnavailableError
-from monitor.ingest.http import feedback_route, ingest_routes, refusal_of, status_of
+from monitor.ingest.http import feedback_route, ingest_routes
 from monitor.scoring.feedback import Feedback
-from monitor.web import api, pages
 from monitor.web.access import Access
 from monitor.web.context import Services
-from monitor.web.inputs import first_fault, require_role
-from monitor.web.pages.render import render
 from monitor.web.probes import probe_routes
-from monitor.web.sign_in_limit import LimitedTokens
 
 
 def create_app(services: Services, feedback: Feedback) -> ASGIApp:
     routes = ingest_routes(services.ingest) + probe_routes(services.health)
     routes.append(feedback_route(feedback))
-    router = Router(routes, redirect_slashes=False, default=create_site(services))
+    router = Router(routes, redirect_slashes=False, default=_LazySite(services))
     return Access(router, services.config.auth)
 
 
-SECURITY_HEADERS = [
-    (
-        b"content-security-policy",
-        b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
-        b"form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-    ),
-    (b"x-content-type-options", b"nosniff"),
-    (b"referrer-policy", b"same-origin"),
-    (b"cross-origin-resource-policy", b"same-origin"),
-    (b"cross-origin-opener-policy", b"same-origin"),
-]
+class _LazySite:
+    """Loads the pages and the API at their first request, as they are a third of the start."""
 
+    def __init__(self, services: Services) -> None:
+        self._services = services
+        self._site: ASGIApp | None = None
+        self._loading = asyncio.Lock()
 
-def create_site(services: Services) -> ASGIApp:
-    site = FastAPI(
-        title="agent-monitor",
-        version=version("agent-monitor"),
-        openapi_url="/api/openapi.json",
-        dependencies=[Depends(require_role)],
-        docs_url=None,
-        redoc_url=None,
-        redirect_slashes=False,
-        # Addresses hold users' ids, and a monitor must not end up scoring its own requests.
-        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-    )
-    site.state.services = services
-    site.state.sign_ins = LimitedTokens(services.config.auth)
-    for router in (*api.ROUTERS, *pages.ROUTERS):
-        site.include_router(router)
-    site.add_route("/openapi.json", lambda _: JSONResponse(site.openapi()), include_in_schema=False)
-    site.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    for kind in _REFUSALS:
-        site.add_exception_handler(kind, _refusal)
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with self._loading:
+            site = self._site = self._site or await asyncio.to_thread(self._load)
+        await site(scope, receive, send)
 
-    async def with_headers(scope: Scope, receive: Receive, send: Send) -> None:
-        caching = b"no-cache" if scope["path"].startswith("/static/") else b"no-store"
+    def _load(self) -> ASGIApp:
+        from monitor.web.site import create_site
 
-        async def send_more(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                more = [*SECURITY_HEADERS, (b"cache-control", caching)]
-                message["headers"] = [*message.get("headers", ()), *more]
-            await send(message)
-
-        await site(scope, receive, send_more)
-
-    return with_headers
-
-
-_REFUSALS = (InputError, UnavailableError, RequestValidationError, HTTPException)
-
-
-def _refusal(request: Request, error: Exception) -> Response:
-    if isinstance(error, RequestValidationError):
-        error = InputError(first_fault(error.errors()))
-    (status, headers), body = status_of(error), refusal_of(error)
-    if isinstance(error, HTTPException):
-        status, headers = error.status_code, dict(error.headers or {})
-        body = refusal_of(
-            NotFoundError(error.detail) if status == 404 else InputError(error.detail)
-        )
-    if request.scope["path"].startswith(("/api/", "/v1/")):
-        return JSONResponse(body, status, headers)
-    response = render(request, "error.html", status, message=body["error"], error=error)
-    response.headers.update(headers)
-    return response
+        return create_site(self._services)
