@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 
 from scorers.pii.finding import Finding
 from scorers.pii.personal import fields
@@ -19,7 +18,7 @@ LABELLED_STREET = "labelled street"
 _PARTS_OF_A_NAME = frozenset(["first", "middle", "last", "given", "family"])
 _ONLY_AS_KEYS = _PARTS_OF_A_NAME | {"by", "to"}
 """Too common in prose to be looked at without a colon."""
-_AS_KEY = r"""[\\"'*]{0,2}:"""
+_KEY_END = re.compile(r"""[\\"'*]{0,2}:""")
 _OWN_NAME_KEYS = frozenset(["name", "displayname", "display_name"])
 _VAGUE_KEYS = _PARTS_OF_A_NAME | _OWN_NAME_KEYS | {"line1", "line2"}
 """Their meaning depends on the record that has them."""
@@ -39,7 +38,8 @@ _LABEL_END = (
 )
 _LINK_CLUE = r" {0,3}(?:[:=]|：)| (?:is|es|est|ist|e|-|–|\|) |'s |>"
 _CAPITAL_CLUE = r"|,? (?-i:[A-Z\x80-\xff])"
-_LINK = _LABEL_END + (
+_LINK = re.compile(
+    rf"{_LABEL_END}"
     r"""(?P<link> {0,3}[:=：](?:\*\*)?| (?:is|es|est|ist|e|[-–|])(?= )|'s(?= )|>|,? (?=[^\W\d_]))"""
     r"""(?P<below> {0,2}\n[ *0-9.-]{1,8})?[ *`\[]{0,6}(?P<quote>\\?["'])?"""
 )
@@ -63,22 +63,19 @@ class AfterLabel:
         self._needs_link = word not in PEOPLE and word != "name"  # "user Ana", "first name Ana"
         self.clue = "" if word in _NOT_A_LETTERINGS else NOT_A_LETTER
         if word in _ONLY_AS_KEYS:
-            self.clue += word + _AS_KEY
+            self.clue += word + _KEY_END.pattern
         else:
             capital = "" if self._needs_link else _CAPITAL_CLUE
             self.clue += f"{word}{_LABEL_END}(?:{_LINK_CLUE}{capital})"
 
-    @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        as_key = f"(?={_AS_KEY})" if self._word in _ONLY_AS_KEYS else ""
-        return re.compile(self._word + as_key + _LINK)
-
     def __call__(self, text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
         read_to = 0  # a list of names is read once, however many labels it has
-        for match in self._pattern.finditer(lower):
+        for at, match in self._labels(lower):
             start, link = match.end(), match["link"].strip(" ,")
             is_linked = link or (not self._needs_link and text[start : start + 1].isupper())
-            if start < read_to or not is_linked or not (role := _role(text, match, link, within)):
+            if start < read_to or not is_linked:
+                continue
+            if not (role := _role(text, at, match, link, within)):
                 continue
             is_address = role in (Role.STREET, Role.ADDRESS)
             end = is_address and _ADDRESS_ENDS.search(lower, start, start + _LONGEST_ADDRESS)
@@ -87,9 +84,20 @@ class AfterLabel:
                 read_to = found.end
                 yield found
 
+    def _labels(self, lower: str) -> Iterator[tuple[int, re.Match[str]]]:
+        """Where the word starts, and what links it to a value."""
+        word, end = self._word, 0
+        while (at := lower.find(word, end)) >= 0:
+            end = at + len(word)
+            is_label = word not in _ONLY_AS_KEYS or _KEY_END.match(lower, end)
+            if is_label and (match := _LINK.match(lower, end)):
+                yield at, match
+                end = match.end()
 
-def _role(text: str, match: re.Match[str], link: str, within: Subject | None) -> Role | None:
-    at = match.start()
+
+def _role(
+    text: str, at: int, match: re.Match[str], link: str, within: Subject | None
+) -> Role | None:
     lead = _LABEL_BACKWARDS.match(text[max(0, at - 50) : at][::-1])
     label = text[at - (lead.end() if lead else 0) : match.start("link")]
     label = label.rstrip("\\\"'*").removesuffix("(s)")
