@@ -22,9 +22,13 @@ class NotFoundError(InputError):
 
 
 class NoResultYetError(NotFoundError):
-    """There is no record of the id, but requests that may hold it are waiting to be scored."""
+    """The id has arrived, and is waiting to be scored."""
 
     may_come = True
+
+
+class ForbiddenError(InputError):
+    """The person who asks may not do this. HTTP answers 403."""
 
 
 class ConflictError(InputError):

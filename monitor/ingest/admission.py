@@ -4,9 +4,9 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from cachetools import TTLCache
 from google.protobuf.message import Message
@@ -62,6 +62,13 @@ class RecordsReceipt(NamedTuple):
     rejected: list[NotScored]
 
 
+class _Read(NamedTuple, Generic[T]):
+    entry: InboxEntry
+    payload: Payload | None
+    ids: Collection[str | bytes]
+    reply: T
+
+
 class Admission:
     """One request's claim on the memory that all requests in flight share."""
 
@@ -80,31 +87,36 @@ class Admission:
     async def submit(self, kind: BodyKind, body: bytes, encoding: str = "identity") -> Export:
         """Returns what an OTLP body holds, once that would survive a power cut."""
 
-        def read(plain: bytes) -> tuple[InboxEntry, Payload | None, Export]:
+        def read(plain: bytes) -> _Read[Export]:
             entry = InboxEntry(kind, time.time(), plain)
             export = decode_entry(entry, self._ingest.records)
             assert isinstance(export, Export)
-            return entry, export, export
+            ids = set().union(*(batch.trace_ids for batch in export.batches))
+            return _Read(entry, export, ids, export)
 
         return await self._submit(body, encoding, read)
 
     async def submit_records(self, body: bytes, encoding: str) -> RecordsReceipt:
         """Returns what became of each record, once that would survive a power cut."""
 
-        def read(plain: bytes) -> tuple[InboxEntry, Payload | None, RecordsReceipt]:
+        def read(plain: bytes) -> _Read[RecordsReceipt]:
             entry = InboxEntry(BodyKind.INTERACTIONS, self._ingest.first_received(plain), plain)
             outcomes = decode_entry(entry, self._ingest.records)
             assert isinstance(outcomes, Iterator)
             receipt = RecordsReceipt([], [])
             kept: list[RunOrReason] = []
+            trace_ids: set[str] = set()
             for outcome in outcomes:
                 if isinstance(outcome, NotScored):
                     receipt.rejected.append(outcome)
                 else:
                     receipt.ids.append(outcome.interaction.id)
+                    if outcome.interaction.trace_id:
+                        trace_ids.add(outcome.interaction.trace_id)
                 if len(kept) <= PIECE_OUTCOMES:
                     kept.append(outcome)
-            return entry, kept if len(kept) <= PIECE_OUTCOMES else None, receipt
+            payload = kept if len(kept) <= PIECE_OUTCOMES else None
+            return _Read(entry, payload, [*receipt.ids, *trace_ids], receipt)
 
         return await self._submit(body, encoding, read)
 
@@ -112,17 +124,17 @@ class Admission:
         self,
         body: bytes,
         encoding: str,
-        read: Callable[[bytes], tuple[InboxEntry, Payload | None, T]],
+        read: Callable[[bytes], _Read[T]],
     ) -> T:
         if len(body) <= SMALL_BYTES and encoding == "identity":
-            entry, payload, reply = read(decompress(body, encoding))
+            entry, payload, ids, reply = read(decompress(body, encoding))
         else:
             async with self._ingest.one_at_a_time:
-                entry, payload, reply = await asyncio.to_thread(
+                entry, payload, ids, reply = await asyncio.to_thread(
                     lambda: read(decompress(body, encoding))
                 )
         self.claim(max(len(entry.body) - self.size, 0))
-        await self._ingest.inbox.append(entry, payload)
+        await self._ingest.inbox.append(entry, payload, ids)
         return reply
 
 

@@ -3,17 +3,14 @@
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from monitor.errors import AmbiguousError, NoResultYetError, NotFoundError
-from monitor.scoring.feedback import waiting_comments
+from monitor.errors import AmbiguousError, NotFoundError
 from monitor.store import results, search, session_turns, sessions
 from monitor.store.results import Stored
 from monitor.store.sessions import StoredSession
 from monitor.store.sql import as_key
 from monitor.web.context import Services
 from monitor.web.inputs import Filters, Search, SessionPage, SessionSearch
-from monitor.web.pipeline_health import pipeline_health
-
-NOTICEABLE_LAG_SECONDS = 0.05
+from monitor.web.no_result import why_no_result
 
 
 def as_stored(services: Services, typed: str | None) -> str | None:
@@ -26,7 +23,7 @@ def runs(services: Services, key: str, agent: str | None) -> list[Stored]:
     with services.store.read() as conn:
         found = results.find(conn, services.recorder.privacy.key(key), as_stored(services, agent))
     if not found:
-        raise _why_no_result(services, key)
+        raise why_no_result(services, key)
     return found
 
 
@@ -75,23 +72,6 @@ def matches(services: Services, key: str) -> list[Match]:
             agents = error.agents
         found = [Match("interaction", agent) for agent in agents]
         return found + [Match("session", a) for a, _ in sorted(sessions.with_ids(conn, [stored]))]
-
-
-def _why_no_result(services: Services, key: str) -> NotFoundError:
-    with services.store.read() as conn:
-        comments = waiting_comments(conn, services.recorder.privacy.key(key))
-        waiting = "".join(f"; a rating waits for it, with the comment: {one}" for one in comments)
-    if known := services.pipeline.why_not_scored(key):
-        reason, detail = known
-        return NotFoundError(detail + waiting, reason)
-    health, sampling = pipeline_health(services.health), services.config.sampling
-    if health.backlog_bytes or health.kafka_lag or health.lag_seconds > NOTICEABLE_LAG_SECONDS:
-        detail = "it has no result yet, but may be among the requests that are waiting to be scored"
-        return NoResultYetError(detail + waiting)
-    if min([sampling.rate, *sampling.agents.values()]) < 1:
-        detail = "there is no record of this id: it never arrived, or was outside sampling.rate"
-        return NotFoundError(detail + waiting)
-    return NotFoundError("no such interaction" + waiting)
 
 
 def _filter(services: Services, query: Filters) -> search.Filter:

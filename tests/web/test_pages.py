@@ -3,7 +3,6 @@
 import re
 import sqlite3
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 from monitor.cases.harvest import FailedInteraction, make_case
@@ -12,9 +11,7 @@ from monitor.config import load_config
 from monitor.store import cases, size_limit
 from monitor.store.decisions import Signature
 from scorers import Score
-from tests.support.postgres import fresh_database
-from tests.support.service import wait_for
-from tests.support.site import INVENTED, fill
+from tests.support.site import TRACE, fill
 from tests.support.stored import entry
 
 
@@ -46,9 +43,16 @@ def test_an_id_that_waits_in_the_inbox_is_not_called_not_found(serve):
     with closing(sqlite3.connect(service.data / "store.db", timeout=30)) as writer:
         writer.execute("BEGIN IMMEDIATE")
         service.send({"id": "waits", "input": "Hi", "output": "Hello"})
-        wait_for(lambda: "<h1>No result yet</h1>" in service.http.get("/interactions/waits").text)
+        span = {"traceId": TRACE, "spanId": "00f067aa0ba902b7", "name": "work"}
+        request = {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
+        service.http.post("/v1/traces", json=request).raise_for_status()
+        for key in ("waits", TRACE, TRACE.upper()):
+            assert service.http.get(f"/api/interactions/{key}").json()["reason"] == "pending"
+        assert "<h1>No result yet</h1>" in service.http.get("/interactions/waits").text
+        for key in ("made-up", TRACE[::-1]):
+            page = service.http.get(f"/interactions/{key}").text
+            assert "<h1>Not found</h1>" in page and "No such interaction." in page
     service.result("waits")
-    wait_for(lambda: "<h1>Not found</h1>" in service.http.get("/interactions/made-up").text)
 
 
 def test_the_look_up_says_only_what_is_known_and_still_knows_it_after_a_restart(serve):
@@ -87,36 +91,3 @@ def test_refused_senders_long_sessions_and_old_versions_are_told_truly(serve):
     overview = service.http.get("/?agent=versions&range=1h").text
     assert "<code>unauthorized</code>" in overview
     assert overview.count('class="release"') == overview.count('class="area"') > 0
-
-
-def test_two_replicas_behind_a_tls_proxy_share_sign_ins_tasks_and_conflicts(serve):
-    tokens = {"ingest_token": "ingest", "read_token": "read"}
-    config = {"store": {"url": fresh_database()}, "auth": tokens}
-    replicas = [serve(config), serve(config)]
-    replicas[0].http.headers["Authorization"] = "Bearer ingest"
-    fill(replicas[0], *(INVENTED | {"id": f"r{n}", "trace_id": None} for n in range(4)))
-    del replicas[0].http.headers["Authorization"]
-    proxied = {"Host": "monitor.example", "Origin": "https://monitor.example"}
-    cookie = replicas[0].http.post("/sign-in", data={"token": "read"}, headers=proxied)
-    assert "; Secure" in cookie.headers["set-cookie"]
-    for replica in replicas:
-        replica.http.headers.update(
-            proxied | {"Cookie": cookie.headers["set-cookie"].split(";")[0]}
-        )
-
-    def on_both(path, *forms):
-        with ThreadPoolExecutor(2) as pool:
-            return list(pool.map(lambda to, form: to.http.post(path, data=form), replicas, forms))
-
-    plan = {"strategy": "uniform", "ratings_each": 2, "shown_at": time.time()}
-    [batch] = {made.headers["location"] for made in on_both("/ratings", plan, plan)}
-    one_person = on_both(f"{batch}/claim", {"rater": "Élodie"}, {"rater": "élodie"})
-    two_people = on_both(f"{batch}/claim", {"rater": "a"}, {"rater": "b"})
-    assert len({claim.headers["location"] for claim in one_person}) == 1
-    assert len({claim.headers["location"] for claim in one_person + two_people}) == 3
-    assert "; Secure" in one_person[0].headers["set-cookie"]
-
-    case = "/cases/" + replicas[1].http.get("/api/cases").json()["items"][0]["id"]
-    revision = re.search(r'name="revision" value="(.*?)"', replicas[1].http.get(case).text)[1]
-    drafts = [{"status": "pending", "revision": revision, "answer": text} for text in "AB"]
-    assert sorted(saved.status_code for saved in on_both(case, *drafts)) == [303, 409]

@@ -8,6 +8,7 @@ import os
 import struct
 import time
 import zlib
+from array import array
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
@@ -47,6 +48,8 @@ class Segment:
         """Bytes that are safely on disk."""
         self.position = 0
         """Bytes handed to the pipeline."""
+        self.id_hashes = array("q")
+        """Of the ids in its requests, for the look-up. A segment found at the start has none."""
         self.begun = self.last_read = time.monotonic()
 
     @classmethod

@@ -4,7 +4,8 @@ import asyncio
 import itertools
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Decoded(NamedTuple):
 class _Waiting(NamedTuple):
     record: InboxEntry
     payload: Payload | None
+    ids: Collection[str | bytes]
     written: asyncio.Future[None]
 
 
@@ -43,6 +45,7 @@ class Inbox:
         folder.mkdir(mode=0o700, exist_ok=True)
         sync_folder(folder.parent)
         self.segments = Segment.found_in(folder)
+        self._found = {segment.number for segment in self.segments}
         self.arrived = asyncio.Event()
         self._numbers = itertools.count(max((s.number for s in self.segments), default=0) + 1)
         self._folder, self._health = folder, health
@@ -59,6 +62,18 @@ class Inbox:
     def backlog(self) -> int:
         return sum([segment.size - segment.position for segment in self.segments])
 
+    def holds(self, key: str) -> bool:
+        """Whether a request here has this record id or trace id. Any thread may ask."""
+        hashes = {hash(key), hash(key.lower())}
+        with suppress(ValueError):
+            hashes.add(hash(bytes.fromhex(key)))
+        return any(not hashes.isdisjoint(segment.id_hashes) for segment in self.segments.copy())
+
+    @property
+    def holds_unknown_ids(self) -> bool:
+        """Whether requests from before the start are still here, which `holds` knows nothing of."""
+        return any(segment.number in self._found for segment in self.segments.copy())
+
     def check_room(self) -> None:
         """Raises UnavailableError, and keeps /readyz up to date."""
         disk = shutil.disk_usage(self._folder)
@@ -69,10 +84,12 @@ class Inbox:
         if self.backlog >= self._capacity:
             raise UnavailableError("the inbox is full: scoring is behind")
 
-    async def append(self, record: InboxEntry, payload: Payload | None) -> None:
+    async def append(
+        self, record: InboxEntry, payload: Payload | None, ids: Collection[str | bytes]
+    ) -> None:
         """Returns once the record is on disk. Requests that wait together share one fsync."""
         written = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Waiting(record, payload, written))
+        self._waiting.append(_Waiting(record, payload, ids, written))
         if self._writer is None:
             self._writer = asyncio.create_task(self._write_waiting())
         await written
@@ -129,7 +146,8 @@ class Inbox:
             self.segments.append(self._active)
         segment = self._active
         await asyncio.to_thread(segment.append, [waiting.record for waiting in group])
-        for record, payload, _ in group:
+        for record, payload, ids, _ in group:
+            segment.id_hashes.extend(map(hash, ids))
             if payload is not None and self._decoded_bytes + record.size <= DECODED_BYTES:
                 decoded = Decoded(payload, record.received, record.size)
                 self._decoded[segment.number, segment.size] = decoded
