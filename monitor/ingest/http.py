@@ -16,6 +16,7 @@ from starlette.routing import Route
 from monitor.errors import (
     AmbiguousError,
     ConflictError,
+    ForbiddenError,
     InputError,
     NotFoundError,
     TooLargeError,
@@ -43,7 +44,13 @@ class UnsupportedError(InputError):
     """A media type or an encoding that is not read."""
 
 
-_STATUSES = {NotFoundError: 404, ConflictError: 409, TooLargeError: 413, UnsupportedError: 415}
+_STATUSES = {
+    ForbiddenError: 403,
+    NotFoundError: 404,
+    ConflictError: 409,
+    TooLargeError: 413,
+    UnsupportedError: 415,
+}
 
 
 def ingest_routes(ingest: Ingest) -> list[Route]:

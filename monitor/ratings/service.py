@@ -11,11 +11,13 @@ from pydantic import Field
 
 from monitor.cases.harvest import FailedInteraction, make_case
 from monitor.config import Config
+from monitor.config.auth import ANONYMOUS, MAX_NAME, Person
 from monitor.config.root import FEEDBACK, HUMAN
-from monitor.errors import ConflictError, InputError, NotFoundError
+from monitor.errors import ConflictError, ForbiddenError, InputError, NotFoundError
 from monitor.formats.bodies import Body
 from monitor.ratings.selection import STRATEGIES, Strategy, candidate, pick
-from monitor.store import Connection, Store, results, search
+from monitor.store import Connection, Store, decisions, results, search
+from monitor.store.decisions import MAX_COMMENT, REPEAT_SECONDS, Signature
 from monitor.store.ratings import (
     Answer,
     InteractionKey,
@@ -35,10 +37,8 @@ POOL = 500
 """Edge cases are picked among this many random interactions and as many random failures."""
 
 MAX_FEEDBACK = 20_000
-REPEAT_SECONDS = 5
-"""Within this time, the same form again is a double click."""
 
-Rater = Annotated[str, Field(pattern=r"\S", max_length=100)]
+Rater = Annotated[str, Field(pattern=r"\S", max_length=MAX_NAME)]
 
 
 class BatchPlan(Body):
@@ -49,26 +49,43 @@ class BatchPlan(Body):
     hours: Annotated[float, Field(gt=0, le=1e6)] | None = None
     ratings_each: Annotated[int, Field(ge=1, le=5)] = 1
     raters: Annotated[list[Rater], Field(max_length=100)] = []
+    comment: Annotated[str, Field(max_length=MAX_COMMENT)] = ""
 
 
-class Submission(Body):
-    rater: Rater
+class ByRater(Body):
+    rater: Annotated[Rater | None, Field(description="Needed only with a shared token.")] = None
+
+
+class Submission(ByRater):
     scores: dict[str, int]
     feedback: Annotated[str, Field(max_length=MAX_FEEDBACK)] = ""
 
 
-class Unratable(Body):
-    rater: Rater
+class Unratable(ByRater):
     feedback: Annotated[str, Field(max_length=MAX_FEEDBACK)] = ""
 
 
 def is_rater_of(task: Task, rater: str) -> bool:
-    return task.rater is not None and identity(task.rater) == identity(_name(rater))
+    return task.rater is not None and identity(task.rater) == identity(stored_name(rater))
 
 
 class RatingService:
-    def __init__(self, config: Config, store: Store, redactor: Redactor) -> None:
+    def __init__(
+        self, config: Config, store: Store, redactor: Redactor, person: Person = ANONYMOUS
+    ) -> None:
         self._config, self._store, self._redactor = config, store, redactor
+        self._person = person
+
+    def rater(self, given: str | None) -> str:
+        """Under which name the person rates: their own if they have one, else the one they give."""
+        if not self._person.is_named:
+            if given is None:
+                raise InputError("rater: give the rater's name")
+            return stored_name(given)
+        own = stored_name(self._person.name)
+        if given is not None and identity(stored_name(given)) != identity(own):
+            raise ForbiddenError(f"{own} cannot rate under another name")
+        return own
 
     def batches(self, limit: int, offset: int = 0) -> list[RatingBatch]:
         with self._store.read() as conn:
@@ -89,16 +106,18 @@ class RatingService:
 
     def is_held_by(self, task_id: int, rater: str) -> bool:
         with self._store.read() as conn:
-            return assignments.is_held_by(conn, task_id, _name(rater))
+            return assignments.is_held_by(conn, task_id, stored_name(rater))
 
     def hidden_from(self, rater: str) -> set[InteractionKey]:
         """The interactions whose scores and ratings would bias what this rater has yet to do."""
+        if self._person.role == "viewer":
+            return set()
         with self._store.read() as conn:
-            return yet_to_rate(conn, _name(rater))
+            return yet_to_rate(conn, stored_name(rater))
 
     def create_batch(self, plan: BatchPlan, form_shown_at: float | None = None) -> RatingBatch:
         """A form that is sent twice in a moment gives the same batch both times."""
-        raters = list({identity(name): name for name in map(_name, plan.raters)}.values())
+        raters = list({identity(name): name for name in map(stored_name, plan.raters)}.values())
         if 0 < len(raters) < plan.ratings_each:
             raise InputError(f"{plan.ratings_each} ratings each need as many raters, or none named")
         now = time.time()
@@ -133,18 +152,21 @@ class RatingService:
                 raise ConflictError(
                     "no interaction fits that has its text and is not in a batch yet"
                 )
-            return self._batch(conn, assignments.insert_batch(conn, batch, chosen))
+            batch_id = assignments.insert_batch(conn, batch, chosen)
+            self._record(conn, batch_id, "made", plan.comment)
+            return self._batch(conn, batch_id)
 
-    def delete_batch(self, batch_id: int) -> RatingBatch:
+    def delete_batch(self, batch_id: int, comment: str = "") -> RatingBatch:
         """Remove it with its tasks and ratings, and return it as it was. Its cases stay."""
         with self._changing() as conn:
+            self._record(conn, batch_id, "deleted", comment)
             batch = self._batch(conn, batch_id)
             remove_batch(conn, batch_id)
             return batch
 
-    def claim(self, batch_id: int, rater: str, after_item: int = 0) -> Task | None:
+    def claim(self, batch_id: int, rater: str | None, after_item: int = 0) -> Task | None:
         """Start the rater's next task, or give back the one in hand. None if none is left."""
-        rater = _name(rater)
+        rater = self.rater(rater)
         with self._changing() as conn:
             self._batch(conn, batch_id)
             task_id = assignments.next_for(conn, batch_id, rater, self._stale, after_item)
@@ -154,32 +176,36 @@ class RatingService:
                 assignments.hand_to(conn, task_id, rater, time.time())
             return self._task(conn, task_id)
 
-    def release(self, task_id: int, rater: str) -> Task:
+    def release(self, task_id: int, rater: str | None) -> Task:
         """Give a task back to the pool."""
         with self._changing() as conn:
-            self._held(conn, task_id, rater)
+            self._held(conn, task_id, self.rater(rater))
             assignments.hand_to(conn, task_id, None, None)
             return self._task(conn, task_id)
 
-    def assign(self, task_id: int, rater: str | None) -> Task:
+    def assign(self, task_id: int, rater: str | None, comment: str = "") -> Task:
         """Reserve a pending task for a rater, or for nobody."""
         with self._changing() as conn:
             if self._task(conn, task_id).status != "pending":
                 raise ConflictError("only a pending task can be assigned")
-            if not assignments.hand_to(conn, task_id, rater and _name(rater), None):
+            if not assignments.hand_to(conn, task_id, rater and stored_name(rater), None):
                 raise ConflictError("that rater already has a task on this interaction")
-            return self._task(conn, task_id)
+            task = self._task(conn, task_id)
+            action = f"task {task_id} " + (f"assigned to {task.rater}" if rater else "unassigned")
+            self._record(conn, task.batch_id, action, comment)
+            return task
 
     def submit(self, task_id: int, submission: Submission) -> Task:
         """The same rating again, as after a double click, changes nothing and is no error."""
+        rater = self.rater(submission.rater)
         with self._changing() as conn:
             task = self._task(conn, task_id)
             feedback = self._redacted(task, submission.feedback)
-            if task.result and is_rater_of(task, submission.rater):
+            if task.result and is_rater_of(task, rater):
                 saved = task.result.rating
                 if (saved.scores, saved.feedback) == (submission.scores, feedback):
                     return task
-            self._held(conn, task_id, submission.rater)
+            self._held(conn, task_id, rater)
             scales = self._batch(conn, task.batch_id).scales
             points = _checked(submission.scores, scales)
             low = [name for name, point in points.items() if point <= scales[name].low]
@@ -191,18 +217,24 @@ class RatingService:
                 case_id = make_case(conn, failure, self._config.cases.max_pending)
             current = results.get(conn, task.interaction.agent, task.interaction.id)
             scores = current.result.scores if current else None
-            answer = Answer(points, low, feedback, case_id)
+            answer = Answer(points, low, feedback, case_id, self._person.name)
             assignments.complete(conn, task, answer, scores, time.time())
             return self._task(conn, task_id)
 
     def mark_unratable(self, task_id: int, report: Unratable) -> Task:
         """Close a task without a rating. Its rater is not offered the interaction again."""
+        rater = self.rater(report.rater)
         with self._changing() as conn:
             task = self._task(conn, task_id)
-            if task.status != "unratable" or not is_rater_of(task, report.rater):
-                self._held(conn, task_id, report.rater)
-                assignments.close_as_unratable(conn, task_id, self._redacted(task, report.feedback))
+            if task.status != "unratable" or not is_rater_of(task, rater):
+                self._held(conn, task_id, rater)
+                reason = self._redacted(task, report.feedback)
+                assignments.close_as_unratable(conn, task_id, reason, self._person.name)
             return self._task(conn, task_id)
+
+    def _record(self, conn: Connection, batch_id: int, action: str, comment: str) -> None:
+        signature = Signature.of(self._person.name, comment, self._redactor)
+        decisions.record(conn, "batch", batch_id, action, signature)
 
     def _redacted(self, task: Task, feedback: str) -> str:
         return self._redactor.start(task.interaction).text(feedback.strip())
@@ -233,7 +265,7 @@ class RatingService:
             raise ConflictError("this task is already completed, and a rating is never replaced")
         if task.status == "unratable":
             raise ConflictError("this task was closed as one that cannot be rated")
-        if not assignments.is_held_by(conn, task_id, _name(rater)):
+        if not assignments.is_held_by(conn, task_id, stored_name(rater)):
             raise ConflictError("this rater has not started the task, or it has passed to another")
         return task
 
@@ -260,7 +292,7 @@ class RatingService:
         return pick(pool, plan.strategy, plan.size), False
 
 
-def _name(rater: str) -> str:
+def stored_name(rater: str) -> str:
     return as_key(" ".join(rater.split()))
 
 

@@ -12,7 +12,7 @@ from monitor.errors import InputError
 from monitor.store.sql import Serial, as_key, chunks, metadata
 from scorers.redaction import Redactor
 
-Kind = Literal["alert", "case", "cause", "batch", "task"]
+Kind = Literal["alert", "case", "cause", "batch"]
 
 MAX_COMMENT = 2000
 REPEAT_SECONDS = 5

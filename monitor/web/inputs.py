@@ -5,15 +5,14 @@ from datetime import UTC, datetime
 from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl
 
-from fastapi import Depends, HTTPException, Path, Query, Request
+from fastapi import Depends, Path, Query, Request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.datastructures import ImmutableMultiDict
 
 from monitor.config.auth import Person
-from monitor.errors import InputError
+from monitor.errors import ForbiddenError, InputError
 from monitor.ingest.http import read_body
-from monitor.ratings.service import RatingService
 from monitor.store.decisions import Signature
 from monitor.store.search import OutcomeFilter
 from monitor.store.sessions import Order
@@ -51,17 +50,12 @@ async def require_role(request: Request) -> None:
     if request.method in READING_METHODS or request.scope["path"] in (SIGN_IN, SIGN_OUT):
         return
     if (person := await _person(request)).role != "reviewer":
-        raise HTTPException(403, f"only a reviewer may do this, and {person.name} is a viewer")
+        raise ForbiddenError(f"only a reviewer may do this, and {person.name} is a viewer")
 
 
 async def _signer(request: Request) -> Callable[[str], Signature]:
     name, services = (await _person(request)).name, await _services(request)
     return lambda comment: Signature.of(name, comment, services.recorder.privacy.redactor)
-
-
-async def _rating_service(request: Request) -> RatingService:
-    services = await _services(request)
-    return RatingService(services.config, services.store, services.recorder.privacy.redactor)
 
 
 async def _body(request: Request) -> bytes:
@@ -83,7 +77,6 @@ Running = Annotated[Services, Depends(_services)]
 Asker = Annotated[Person, Depends(_person)]
 Sign = Annotated[Callable[[str], Signature], Depends(_signer)]
 """Signs a decision as the person who asks, with their comment."""
-Ratings = Annotated[RatingService, Depends(_rating_service)]
 Form = Annotated[ImmutableMultiDict[str, str], Depends(_form)]
 Id = Annotated[int, Path(ge=1, le=MAX_ID)]
 

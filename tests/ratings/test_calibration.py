@@ -140,7 +140,10 @@ def test_the_command(store, tmp_path):
     assert report["dimensions"][1]["recall"]["value"] == 0.5
 
 
-def test_the_command_prints_the_config_for_a_suggested_threshold(store, tmp_path):
+def test_the_command_and_the_page_give_the_config_for_a_suggested_threshold(store, tmp_path, serve):
     rate(store, [(0.6, 2)] * 10 + [(0.9, 5)] * 20)
     printed = cli("calibrate", "--data", tmp_path).stdout
     assert "dimensions:\n  factual_consistency: {threshold: 0.75}\n" in printed
+    page = serve(data=tmp_path).http.get("/calibration").text
+    assert "put it in your config file" in page
+    assert "dimensions:\n  factual_consistency: {threshold: 0.75}\n" in page

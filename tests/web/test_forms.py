@@ -63,6 +63,25 @@ def test_a_stale_list_overturns_nothing_and_enter_on_a_tick_opens_its_row(servic
     assert ids[2] in page.url  # so the list was still on its second page
     assert [stored(service, key)["status"] for key in ids] == ["pending", "rejected", "pending"]
     assert service.http.get(f"/api/cases.test.json?id={ids[1]}").status_code == 409
+    everything = service.http.get("/api/cases.test.json?agent=stale&status=all").json()
+    assert len(everything["eval_cases"]) == 2
+
+
+def test_the_accepted_tab_counts_what_it_downloads_and_enter_rejects_nothing(service, visit):
+    failures(service, "tab", id="unasked", input=None, error="It timed out.")
+    ids = failures(service, "tab")
+    service.http.patch("/api/cases", json={"ids": ids, "status": "accepted"})
+    page = visit("/cases?agent=tab&status=accepted")
+    expect(page.locator(".note")).to_contain_text("1 accepted case cannot be downloaded")
+    with page.expect_download() as started:
+        page.get_by_role("link", name="Download 1 accepted").click()
+    assert len(json.loads(started.value.path().read_bytes())["eval_cases"]) == 1
+    refusal = service.http.get("/api/cases.test.json", params={"id": ids})
+    assert refusal.status_code == 409 and "was not recorded" in refusal.text
+    page.get_by_label("Select:").first.check()
+    press(page, "Enter")
+    assert [stored(service, key)["status"] for key in ids] == ["accepted"] * 2
+    assert any(key in page.url for key in ids)
 
 
 def test_triage_by_keyboard_goes_forward_through_all_agents_and_saves_drafts(service, visit):
@@ -131,6 +150,9 @@ def test_a_batch_from_a_refused_form_to_its_deletion(service, visit):
     click(page, "Cannot be rated")
     for one in service.http.get("/api/cases?agent=rated").json()["items"]:
         service.http.patch(f"/api/cases/{one['id']}", json={"status": "rejected"})
+    page.get_by_label("Feedback").fill("https://example.com/" + "x" * 400)
+    box = page.get_by_label("Feedback").bounding_box()
+    assert box["x"] + box["width"] <= PHONE["viewport"]["width"]
     page.get_by_label("Feedback").fill("Plainly wrong")
     page.get_by_label("Feedback").blur()
     page.keyboard.type("11")
@@ -156,6 +178,9 @@ def test_a_batch_from_a_refused_form_to_its_deletion(service, visit):
     assert "Plainly wrong" not in other.goto(tasks).text()
     assert "Plainly wrong" in page.request.get("/api/ratings.csv").text()
     assert "Plainly wrong" in service.http.get("/api/ratings.csv").text
+    assert (
+        service.http.get("/api/ratings.jsonl").json()["scales"]["accuracy"]["labels"][0] == "Wrong"
+    )
 
     page.get_by_text("Delete this batch").click()
     click(page, "Delete the batch and its 1 rating")
@@ -194,6 +219,8 @@ def test_past_alerts_are_listed_and_a_shared_id_gives_a_choice(service, visit):
     page = visit("/")
     click(page, "Alerts", "link")
     expect(page.locator("tbody tr")).to_have_text(re.compile(r"pii in one.*accepted", re.S))
+    page.goto(f"/alerts/{raise_drop(service, 'one', 'tool_success')}")
+    expect(page.locator("h1 + p")).to_contain_text("What it checks: ")
     page.goto("/find?id=another0")
     choices = ["The interaction of another", "The session of one"]
     expect(page.locator("[data-row]")).to_have_text(choices)

@@ -24,6 +24,7 @@ from sqlalchemy import (
     select,
 )
 
+from monitor.store import decisions
 from monitor.store.sql import Serial, chunks, metadata
 from scorers import Interaction, Score
 
@@ -87,6 +88,8 @@ class Answer(Struct):
     """The scales on which it is a failure."""
     feedback: str
     case_id: str | None
+    by: str | None = None
+    """Who was signed in. With a shared token, the rater's name is only what they typed."""
 
 
 class Rating(Struct, kw_only=True):
@@ -99,6 +102,7 @@ class Rating(Struct, kw_only=True):
     agent: str
     version: str | None
     rater: str
+    by: str | None = None
     scores: dict[str, int]
     low: list[str]
     feedback: str
@@ -181,7 +185,8 @@ def expire(conn: Connection, before: float) -> None:
     is_old = batches.c.created_at < before
     rated = select(tasks.c.id).where(tasks.c.item_id == items.c.id, is_completed).exists()
     _remove_items(conn, items.c.batch_id.in_(select(batches.c.id).where(is_old)) & ~rated)
-    conn.execute(delete(batches).where(is_old, batches.c.id.not_in(select(items.c.batch_id))))
+    emptied = delete(batches).where(is_old, batches.c.id.not_in(select(items.c.batch_id)))
+    decisions.remove(conn, "batch", conn.scalars(emptied.returning(batches.c.id)).all())
 
 
 def remove_batch(conn: Connection, batch_id: int) -> None:
@@ -211,6 +216,7 @@ def _rating(row: Row[Any], interaction: Interaction | None) -> Rating:
         agent=row.agent,
         version=row.version,
         rater=row.rater,
+        by=answer.by,
         scores=answer.scores,
         low=answer.low,
         feedback=answer.feedback,

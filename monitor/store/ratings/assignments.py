@@ -7,6 +7,8 @@ from typing import Any, Literal
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, select, update
 
+from monitor.store import decisions
+from monitor.store.decisions import Decision
 from monitor.store.ratings import (
     Answer,
     Scale,
@@ -40,6 +42,7 @@ class RatingBatch(Struct, kw_only=True):
     in_progress: int = 0
     completed: int = 0
     unratable: int = 0
+    decisions: list[Decision] = []
 
     @property
     def total(self) -> int:
@@ -171,8 +174,8 @@ def complete(
         conn.execute(update(items).where(items.c.id == task.item_id).values(scores=as_json(scores)))
 
 
-def close_as_unratable(conn: Connection, task_id: int, reason: str) -> None:
-    no_rating = as_json(Answer({}, [], reason, None))
+def close_as_unratable(conn: Connection, task_id: int, reason: str, by: str) -> None:
+    no_rating = as_json(Answer({}, [], reason, None, by))
     conn.execute(update(tasks).where(tasks.c.id == task_id).values(rating=no_rating))
 
 
@@ -209,6 +212,8 @@ def _batches(conn: Connection, query: Select[*tuple[Any, ...]], stale: float) ->
     )
     for batch_id, status, count in conn.execute(counts.group_by(tasks.c.batch_id, "status")):
         setattr(found[batch_id], status, count)
+    for key, made in decisions.of(conn, "batch", list(found)).items():
+        found[int(key)].decisions = made
     return list(found.values())
 
 

@@ -1,6 +1,6 @@
 """The JSON API."""
 
-from monitor.web.api import cases, causes, interactions, overview, ratings, sessions
+from monitor.web.api import cases, causes, decisions, interactions, overview, ratings, sessions
 
 ROUTERS = (
     interactions.router,
@@ -9,4 +9,5 @@ ROUTERS = (
     causes.router,
     cases.router,
     ratings.router,
+    decisions.router,
 )

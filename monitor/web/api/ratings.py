@@ -1,31 +1,30 @@
 """Rating batches, their tasks, the ratings, and calibration."""
 
 from typing import Annotated
-from urllib.parse import unquote
 
 from fastapi import Depends, Query, Request, Response
 from msgspec import Struct
 from msgspec.structs import replace
 from pydantic import Field
 
-from monitor.formats.bodies import Body
 from monitor.ratings.calibration import SampleChoice
 from monitor.ratings.export import as_csv, as_json_lines
 from monitor.ratings.outcomes import CalibrationReport, calibration_report
-from monitor.ratings.service import BatchPlan, Rater, Submission, Unratable
+from monitor.ratings.service import BatchPlan, ByRater, Rater, RatingService, Submission, Unratable
 from monitor.store import ratings
 from monitor.store.ratings import InteractionKey, Rating
 from monitor.store.ratings.assignments import RatingBatch, Task
 from monitor.web import lookup
-from monitor.web.api.schema import Page, model_of, new_router, page_of, reply
+from monitor.web.api.schema import Commented, Page, model_of, new_router, page_of, reply
+from monitor.web.blind import RATER_COOKIE, rater_of
 from monitor.web.context import Services
 from monitor.web.inputs import (
     MAX_ID,
+    Asker,
     Id,
     Paged,
     PageQuery,
     Parameters,
-    Ratings,
     Running,
 )
 from monitor.web.triage import attachment
@@ -33,12 +32,15 @@ from monitor.web.triage import attachment
 router = new_router("ratings")
 
 JSON_LINES, CSV = "application/x-ndjson", "text/csv"
-RATER_COOKIE = "agent_monitor_rater"
 
 
-def rater_of(request: Request) -> str:
-    """The name under which this browser last rated, or nothing."""
-    return unquote(request.cookies.get(RATER_COOKIE, ""))
+async def _rating_service(services: Running, person: Asker) -> RatingService:
+    return RatingService(
+        services.config, services.store, services.recorder.privacy.redactor, person
+    )
+
+
+Ratings = Annotated[RatingService, Depends(_rating_service)]
 
 
 def _hidden(request: Request, rating_service: Ratings) -> set[InteractionKey]:
@@ -50,11 +52,7 @@ def _hidden(request: Request, rating_service: Ratings) -> set[InteractionKey]:
 Hidden = Annotated[set[InteractionKey], Depends(_hidden)]
 
 
-class ByRater(Body):
-    rater: Rater
-
-
-class Assignment(Body):
+class Assignment(Commented):
     rater: Rater | None
 
 
@@ -99,9 +97,9 @@ def get_batch(rating_service: Ratings, id: Id) -> Response:
 
 
 @router.delete("/batches/{id}", response_model=model_of(RatingBatch))
-def delete_batch(rating_service: Ratings, id: Id) -> Response:
+def delete_batch(rating_service: Ratings, id: Id, body: Commented | None = None) -> Response:
     """Remove a batch with its tasks and ratings. The cases that it made stay."""
-    return reply(rating_service.delete_batch(id))
+    return reply(rating_service.delete_batch(id, body.comment if body else ""))
 
 
 @router.get("/batches/{id}/tasks", response_model=model_of(Page[Task]))
@@ -125,7 +123,7 @@ def get_task(rating_service: Ratings, hidden: Hidden, id: Id) -> Response:
 @router.post("/tasks/{id}/assign", response_model=model_of(Task))
 def assign_task(rating_service: Ratings, id: Id, body: Assignment) -> Response:
     """Reserve a pending task for a rater, or with null for nobody."""
-    return reply(rating_service.assign(id, body.rater))
+    return reply(rating_service.assign(id, body.rater, body.comment))
 
 
 @router.post("/tasks/{id}/release", response_model=model_of(Task))

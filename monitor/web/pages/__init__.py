@@ -4,6 +4,7 @@ from monitor.web.pages import (
     alerts,
     cases,
     causes,
+    decisions,
     interactions,
     overview,
     ratings,
@@ -19,5 +20,6 @@ ROUTERS = (
     causes.router,
     cases.router,
     ratings.router,
+    decisions.router,
     sign_in.router,
 )

@@ -14,6 +14,7 @@ from monitor.ratings.selection import STRATEGIES
 from monitor.ratings.service import (
     MAX_FEEDBACK,
     BatchPlan,
+    ByRater,
     RatingService,
     Submission,
     Unratable,
@@ -21,9 +22,10 @@ from monitor.ratings.service import (
 )
 from monitor.store import cases, ratings, series
 from monitor.store.ratings import InteractionKey
-from monitor.web.api.ratings import RATER_COOKIE, ByRater, CalibrationQuery, calibrated, rater_of
+from monitor.web.api.ratings import CalibrationQuery, Ratings, calibrated
+from monitor.web.blind import RATER_COOKIE, rater_of
 from monitor.web.context import Services
-from monitor.web.inputs import Form, Id, Paged, PageQuery, Ratings, Running, from_form
+from monitor.web.inputs import Form, Id, Paged, PageQuery, Running, from_form
 from monitor.web.pages.render import new_router, render, see, set_cookie
 
 router = new_router()
@@ -74,9 +76,9 @@ def batch_page(
 
 
 @router.post("/ratings/{id}/delete")
-def delete_batch(rating_service: Ratings, id: Id) -> Response:
+def delete_batch(rating_service: Ratings, id: Id, form: Form) -> Response:
     with suppress(NotFoundError):  # as after a double click
-        rating_service.delete_batch(id)
+        rating_service.delete_batch(id, form.get("comment", ""))
     return see("/ratings")
 
 
@@ -147,8 +149,13 @@ def calibration_page(
 
 
 def _next_task(
-    request: Request, rating_service: RatingService, batch_id: int, rater: str, after_item: int = 0
+    request: Request,
+    rating_service: RatingService,
+    batch_id: int,
+    rater: str | None,
+    after_item: int = 0,
 ) -> Response:
+    rater = rating_service.rater(rater)
     task = rating_service.claim(batch_id, rater, after_item)
     response = see(f"/tasks/{task.id}") if task else see(f"/ratings/{batch_id}", none_left=1)
     set_cookie(request, response, RATER_COOKIE, quote(rater, safe=""), YEAR)

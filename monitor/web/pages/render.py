@@ -13,6 +13,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from monitor.series import OUTCOME_FINGERPRINT
 from monitor.store.decisions import MAX_COMMENT
+from monitor.web.blind import UNRATED, Unrated, is_unrated
 from monitor.web.pages.evidence import marked
 from monitor.web.people import SESSION_COOKIE
 from scorers.text import excerpt
@@ -37,6 +38,9 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
     shared = {"config": services.config, "notice": services.notice, "status": status}
     shared["person"] = request.scope.get("person")
     shared["has_session"] = SESSION_COOKIE in request.cookies
+    # Whoever has just changed something on a page has already chosen to see it.
+    shared["reveals"] = request.method == "POST" or {"reveal", "saved"} & {*request.query_params}
+    UNRATED.set(Unrated(request))
     return HTMLResponse(page.render(here=here, changed=changed, **shared, **values), status)
 
 
@@ -109,6 +113,7 @@ def _templates() -> jinja2.Environment:
         "marked": marked,
         "OUTCOME_FINGERPRINT": OUTCOME_FINGERPRINT,
     }
+    templates.tests["unrated"] = is_unrated
     templates.filters |= {
         "ago": _ago,
         "clock": _clock,
