@@ -25,6 +25,7 @@ def forget(
     from monitor.results.privacy import Privacy
     from monitor.scoring.agent_queue import FOLDER as AGENT_QUEUES
     from monitor.scoring.dead_letters import DeadLetters, holds
+    from monitor.scoring.raw_files import remove_erased_runs
     from monitor.store import erasure
 
     if [bool(key), bool(session), bool(trace)].count(True) != 1:
@@ -36,7 +37,8 @@ def forget(
         erased = erasure.forget(
             store, *(typed and privacy.key(typed) for typed in (session, trace, agent))
         )
-        unstored = letters.remove_erased(store, privacy) + letters.remove_unread_with(given)
+        unstored = sum(remove_erased_runs(files, store, privacy) for files in letters.folders)
+        unstored += letters.remove_unread_with(given)
     if not any(erased) and not unstored:
         waiting = [*data.glob("inbox/*.*"), *data.glob(f"{AGENT_QUEUES}/*/*.*")]
         if not any(holds(path, given) for path in waiting):

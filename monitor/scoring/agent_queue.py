@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -13,29 +13,38 @@ from pathlib import Path
 from monitor.config import Config
 from monitor.exporters.prometheus.storage import AGENT_QUEUE_LAG
 from monitor.formats.interaction import apply_config
-from monitor.formats.outcome import Run, RunOrReason
+from monitor.formats.outcome import Run, RunOrReason, Unstored
 from monitor.health import Health
 from monitor.scoring.inline import InlineScoring
 from monitor.scoring.processes import CHUNK_SIZE
-from monitor.scoring.raw_files import RawFiles, decode_runs, encode_runs
+from monitor.scoring.raw_files import RUNS, RawFiles, encode_runs, runs_in
 from scorers import Score
 
 FOLDER = "agent-queues"
-MOST_AT_A_TIME = 512
+MOST_AT_A_TIME, MOST_BYTES = 512, 4 * 2**20
 PATIENCE_SECONDS = 1
 """How long a source waits for a queue that was empty, so that the results of a quick scorer are
 stored before the source lets go of their data."""
+QUICK_SECONDS = 0.1
+"""A source does not wait for a scorer whose last piece took longer."""
 BEHIND_SECONDS = 30
 
 OwnScores = list[dict[str, Score]]
 StoreRuns = Callable[[Sequence[Run], OwnScores], Awaitable[None]]
+SetAside = Callable[[Unstored], Awaitable[None]]
 
 
 class AgentQueues:
     """One queue for each agent that a user's scorer names in `agents`."""
 
     def __init__(
-        self, config: Config, data: Path, scoring: InlineScoring, store: StoreRuns, health: Health
+        self,
+        config: Config,
+        data: Path,
+        scoring: InlineScoring,
+        store: StoreRuns,
+        set_aside: SetAside,
+        health: Health,
     ) -> None:
         self._config, self._scoring = config, scoring
         folders = {
@@ -44,9 +53,12 @@ class AgentQueues:
         }
         # What an earlier config queued is still to be stored.
         self._queues = {
-            folder: _Queue(RawFiles(folder, config.inbox.max_mb * 2**20), self._score, store)
+            folder: _Queue(
+                RawFiles(folder, config.inbox.max_mb * 2**20), self._score, store, set_aside
+            )
             for folder in {*folders.values(), *(data / FOLDER).glob("*")}
         }
+        self.folders = [queue.files for queue in self._queues.values()]
         self._of_agent = {agent: self._queues[folder] for agent, folder in folders.items()}
         for agent, queue in self._of_agent.items():
             AGENT_QUEUE_LAG.labels(agent).set_function(queue.lag_seconds)
@@ -64,11 +76,10 @@ class AgentQueues:
 
     def add(self, agent: str, runs: Sequence[Run]) -> bool:
         """Write them down, or return False if the queue is full. Blocks; call `wake` afterwards."""
-        files = self._of_agent[agent].files
-        if files.is_full():
-            return False
-        files.add(".runs", encode_runs(runs))
-        return True
+        return self._of_agent[agent].add(runs)
+
+    def are_empty(self) -> bool:
+        return not any(queue.lag_seconds() for queue in self._queues.values())
 
     async def wake(self, agent: str) -> None:
         await self._of_agent[agent].wake()
@@ -89,23 +100,37 @@ class AgentQueues:
 
 class _Queue:
     def __init__(
-        self, files: RawFiles, score: Callable[[Sequence[Run]], OwnScores], store: StoreRuns
+        self,
+        files: RawFiles,
+        score: Callable[[Sequence[Run]], OwnScores],
+        store: StoreRuns,
+        set_aside: SetAside,
     ) -> None:
-        self.files, self._score, self._store = files, score, store
+        self.files, self._score, self._store, self._set_aside = files, score, store, set_aside
         self._thread = ThreadPoolExecutor(1, "agent-queue")
         self._added, self._empty = asyncio.Event(), asyncio.Event()
-        self._oldest: float | None = None
-        self._at_a_time = CHUNK_SIZE
+        self._at_a_time, self._is_quick = CHUNK_SIZE, True
         files.remove_drafts()
+        self._waiting = deque(files)
+        """Oldest first. Listing a long queue's folder for each new file would slow every agent."""
+
+    def add(self, runs: Sequence[Run]) -> bool:
+        if self.files.is_full([file.size for file in self._waiting.copy()]):
+            return False
+        self._waiting.append(self.files.add(RUNS, encode_runs(runs)))
+        return True
 
     def lag_seconds(self) -> float:
-        return 0 if (oldest := self._oldest) is None else time.time() - oldest
+        try:
+            return time.time() - self._waiting[0].written
+        except IndexError:
+            return 0
 
     async def wake(self) -> None:
         was_empty = self._empty.is_set()
         self._empty.clear()
         self._added.set()
-        if was_empty:
+        if was_empty and self._is_quick:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._empty.wait(), PATIENCE_SECONDS)
 
@@ -113,23 +138,38 @@ class _Queue:
         """Until it is cancelled. A file that was begun is scored again after the next start."""
         while True:
             self._added.clear()
-            for file in await asyncio.to_thread(list, self.files):
-                self._oldest = file.written
-                runs = decode_runs(await asyncio.to_thread(file.path.read_bytes))
+            while self._waiting:
+                runs, file_count = await self._read_oldest()
                 while runs:
                     some, runs = runs[: self._at_a_time], runs[self._at_a_time :]
                     await self._store(some, await self._timed_scores(some))
-                file.path.unlink()
-            if not self._added.is_set():
-                self._oldest = None
-                self._empty.set()
-                await self._added.wait()
+                for _ in range(file_count):
+                    self._waiting.popleft().path.unlink(missing_ok=True)
+            self._empty.set()
+            await self._added.wait()
+
+    async def _read_oldest(self) -> tuple[list[Run], int]:
+        """The runs of several small files, which an async scorer then awaits together."""
+        runs: list[Run] = []
+        count = size = 0
+        while count < len(self._waiting) and len(runs) < self._at_a_time and size < MOST_BYTES:
+            file = self._waiting[count]
+            if (more := await asyncio.to_thread(runs_in, file.path)) is None:
+                await self._set_aside(Unstored("runs", file.path.read_bytes()))
+            runs += more or ()
+            count, size = count + 1, size + file.size
+        return runs, count
 
     async def _timed_scores(self, runs: list[Run]) -> OwnScores:
         """Also sizes the next piece, so that a slow scorer's results appear a few at a time."""
-        began = time.monotonic()
-        scores = await asyncio.get_running_loop().run_in_executor(self._thread, self._score, runs)
-        if time.monotonic() - began < PATIENCE_SECONDS:
+        began, loop = time.monotonic(), asyncio.get_running_loop()
+        try:
+            scores = await loop.run_in_executor(self._thread, self._score, runs)
+        except Exception:  # the pipeline scores them again, and sets aside those that raise
+            return [{} for _ in runs]
+        seconds = time.monotonic() - began
+        self._is_quick = seconds < QUICK_SECONDS
+        if seconds < PATIENCE_SECONDS:
             self._at_a_time = min(max(self._at_a_time, 2 * len(runs)), MOST_AT_A_TIME)
         else:  # an async scorer takes as long for one as for a chunk
             self._at_a_time = max(self._at_a_time // 2, CHUNK_SIZE)

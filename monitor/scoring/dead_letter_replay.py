@@ -2,22 +2,21 @@
 
 import asyncio
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 
 import msgspec
 
 from monitor.config import Config
-from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.storage import DEAD_LETTERS
 from monitor.formats.otlp import Export, decode, otlp_form
 from monitor.formats.outcome import Unstored
 from monitor.formats.records import RecordReader, each_record
 from monitor.results.recording import Recorder
 from monitor.scoring.dead_letters import DeadLetters
+from monitor.scoring.erasure_watcher import ErasureWatcher
 from monitor.scoring.pipeline import Payload, Pipeline, Snapshot, SourceBatch
 from monitor.scoring.raw_files import RawFile, decode_runs
-from monitor.store import tombstones
 
 LOOK_SECONDS = 2
 AFTER_EVERY_WAIT = 1e9
@@ -26,29 +25,24 @@ AFTER_EVERY_WAIT = 1e9
 
 class DeadLetterReplay:
     def __init__(self, config: Config, pipeline: Pipeline, recorder: Recorder) -> None:
-        self._config, self._pipeline, self._recorder = config, pipeline, recorder
+        self._erasures = ErasureWatcher(pipeline, recorder)
+        self._config, self._pipeline = config, pipeline
         self._letters: DeadLetters = pipeline.dead_letters
-        self._last_erasure: float | None = None
         self._letters.remove_drafts()
 
     async def run(self) -> None:
+        await asyncio.gather(self._erasures.run(), self._tend())
+
+    async def _tend(self) -> None:
         while True:
-            with suppress(UnavailableError):  # the pipeline and retention report it
-                await asyncio.to_thread(self._tidy)
+            await asyncio.to_thread(self._tidy)
             if due := await asyncio.to_thread(list, self._letters.to_replay):
                 await self._replay(due)
             await asyncio.sleep(LOOK_SECONDS)
 
     def _tidy(self) -> None:
-        """`forget` may have run on another replica, which cannot reach this folder."""
         self._letters.expire(time.time())
-        DEAD_LETTERS.set(count := len(list(self._letters)))
-        if count:
-            with self._recorder.store.read() as conn:
-                latest = tombstones.latest(conn)
-            if latest != self._last_erasure:
-                self._letters.remove_erased(self._recorder.store, self._recorder.privacy)
-                self._last_erasure = latest
+        DEAD_LETTERS.set(len(list(self._letters)))
 
     async def _replay(self, due: list[RawFile]) -> None:
         """In one stream, since a trace may be spread over letters. What fails is kept anew."""

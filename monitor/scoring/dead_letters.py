@@ -1,21 +1,21 @@
 """Acknowledged data that a bug of ours kept from being stored, set aside until it is replayed."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from monitor.config import Config
 from monitor.errors import UnavailableError
 from monitor.formats.outcome import Unstored
-from monitor.results.privacy import Privacy
-from monitor.scoring.raw_files import RawFile, RawFiles, decode_runs, encode_runs
-from monitor.store import Store, tombstones
+from monitor.scoring.raw_files import RawFile, RawFiles, runs_in
 from monitor.store.size_limit import DAY
 
 log = logging.getLogger(__name__)
 
-RUNS = ".runs"
+_SHORTEST_UNMISTAKABLE_ID = 32
 
 
 class DeadLetters:
@@ -25,10 +25,10 @@ class DeadLetters:
         self._config = config
         self._kept = RawFiles(data / "dead-letters", config.inbox.max_mb * 2**20)
         self.to_replay = RawFiles(self._kept.folder / "replay", config.inbox.max_mb * 2**20)
+        self.folders = self._kept, self.to_replay
 
     def __iter__(self) -> Iterator[RawFile]:
-        yield from self._kept
-        yield from self.to_replay
+        return chain(*self.folders)
 
     def add(self, unstored: Unstored) -> None:
         """Raises UnavailableError if there is no room, so that the data waits with its source."""
@@ -61,26 +61,9 @@ class DeadLetters:
         self._kept.remove_drafts()
         self.to_replay.remove_drafts()
 
-    def remove_erased(self, store: Store, privacy: Privacy) -> int:
-        """Take out the runs that `forget` has erased. Returns their number."""
-        count = 0
-        for files in (self._kept, self.to_replay):
-            for path in [letter.path for letter in files if letter.path.suffix == RUNS]:
-                with suppress(FileNotFoundError):
-                    runs = decode_runs(path.read_bytes())
-                    with store.write() as conn:
-                        arriving = [run.interaction for run in runs]
-                        erased = tombstones.turn_away(conn, arriving, privacy.key)
-                    if not (left := [run for at, run in enumerate(runs) if at not in erased]):
-                        path.unlink()
-                    elif erased:
-                        files.write(path, encode_runs(left))
-                    count += len(erased)
-        return count
-
     def remove_unread_with(self, identifier: str) -> int:
         """What could not be read cannot be divided, so a letter that holds this id goes whole."""
-        unread = [letter.path for letter in self if letter.path.suffix != RUNS]
+        unread = [letter.path for letter in self if runs_in(letter.path) is None]
         holding = [path for path in unread if holds(path, identifier)]
         for path in holding:
             path.unlink(missing_ok=True)
@@ -88,13 +71,17 @@ class DeadLetters:
 
 
 def holds(path: Path, identifier: str) -> bool:
-    """Whether raw data has this id in it: as text, or as the bytes of a trace id."""
-    spellings = [identifier.encode(), identifier.lower().encode()]
-    if len(identifier) == 32:
-        with suppress(ValueError):
-            spellings.append(bytes.fromhex(identifier))
+    """Whether raw data has this id in it, and not just as a part of a longer one."""
+    spellings = []
+    for text in {identifier.encode(), identifier.lower().encode()}:
+        spellings.append(rb"%b(?![\w-])(?<![\w-]%b)" % (re.escape(text), re.escape(text)))
+        spellings.append(re.escape(b"\n" + bytes([len(text) % 128]) + text))  # in protobuf
+    if len(identifier) >= _SHORTEST_UNMISTAKABLE_ID:
+        spellings.append(re.escape(identifier.lower().encode()))
+        with suppress(ValueError):  # the bytes of a trace id, which also begins its runs' ids
+            spellings.append(re.escape(bytes.fromhex(identifier[:32])))
     try:
         content = path.read_bytes()
     except FileNotFoundError:
         return False
-    return any(spelling in content for spelling in spellings)
+    return any(re.search(spelling, content) for spelling in spellings)

@@ -187,7 +187,9 @@ class Pipeline:
         self.unscored = Unscored(recorder.store, recorder.privacy)
         self.streams: set[Stream] = set()
         self.dead_letters = DeadLetters(config, data)
-        self.agent_queues = AgentQueues(config, data, scoring, self._store_scored, health)
+        self.agent_queues = AgentQueues(
+            config, data, scoring, self._store_scored, self._set_aside_unread, health
+        )
         self._spill = data / "spill"
         shutil.rmtree(self._spill, ignore_errors=True)  # the inbox or Kafka has it all again
         self._spill.mkdir(mode=0o700, exist_ok=True)
@@ -240,6 +242,10 @@ class Pipeline:
 
     async def _store_scored(self, runs: Sequence[Run], own_scores: OwnScores) -> None:
         await self._store(list(map(_Work, runs, own_scores)), [])
+
+    async def _set_aside_unread(self, unstored: Unstored) -> None:
+        detail = "its agent's queue could not be read back"
+        await self._store([], [NotScored(None, "internal_error", detail, unstored=unstored)])
 
     async def _store(self, work: list[_Work], left: list[NotScored]) -> None:
         """Each step sets apart what it raises on, so that nothing else is blocked or lost."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,9 +13,12 @@ import msgspec
 
 from monitor.errors import UnavailableError
 from monitor.formats.outcome import Run
+from monitor.results.privacy import Privacy
+from monitor.store import Store, tombstones
 from monitor.store.data_folder import sync_folder
 
 MAX_FILES = 10_000
+RUNS = ".runs"
 _DRAFT = ".draft"
 
 
@@ -39,12 +43,14 @@ class RawFiles:
             with suppress(FileNotFoundError):
                 yield RawFile(path, path.stat().st_size)
 
-    def is_full(self) -> bool:
-        sizes = [file.size for file in self]
+    def is_full(self, sizes: Sequence[int] | None = None) -> bool:
+        """A caller that knows the files' `sizes` spares listing them."""
+        sizes = [file.size for file in self] if sizes is None else sizes
         return len(sizes) >= MAX_FILES or sum(sizes) >= self._max_bytes
 
-    def add(self, suffix: str, content: bytes) -> None:
-        self.write(self.folder / f"{time.time_ns()}{suffix}", content)
+    def add(self, suffix: str, content: bytes) -> RawFile:
+        self.write(path := self.folder / f"{time.time_ns()}{suffix}", content)
+        return RawFile(path, len(content))
 
     def write(self, path: Path, content: bytes) -> None:
         """Returns once it would survive a power cut, or raises UnavailableError."""
@@ -53,7 +59,7 @@ class RawFiles:
                 if not folder.exists():
                     folder.mkdir(mode=0o700)
                     sync_folder(folder.parent)
-            draft = self.folder / f"{_DRAFT}{os.getpid()}"
+            draft = self.folder / f"{_DRAFT}{os.getpid()}-{threading.get_ident()}"
             draft.touch(mode=0o600)
             with draft.open("wb") as file:
                 file.write(content)
@@ -77,3 +83,28 @@ def encode_runs(runs: Sequence[Run]) -> bytes:
 
 def decode_runs(content: bytes) -> list[Run]:
     return msgspec.convert(json.loads(content), list[Run])
+
+
+def runs_in(path: Path) -> list[Run] | None:
+    """None if the file holds anything but runs that can be read, and no runs if it is gone."""
+    try:
+        return decode_runs(path.read_bytes()) if path.suffix == RUNS else None
+    except FileNotFoundError:
+        return []
+    except (ValueError, msgspec.ValidationError):
+        return None
+
+
+def remove_erased_runs(files: RawFiles, store: Store, privacy: Privacy) -> int:
+    """Take out the runs that `forget` has erased. Returns their number."""
+    count = 0
+    for path, _ in files:
+        if runs := runs_in(path):
+            with store.write() as conn:
+                erased = tombstones.turn_away(conn, [run.interaction for run in runs], privacy.key)
+            if not (left := [run for at, run in enumerate(runs) if at not in erased]):
+                path.unlink(missing_ok=True)
+            elif erased:
+                files.write(path, encode_runs(left))
+            count += len(erased)
+    return count

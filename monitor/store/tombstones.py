@@ -58,6 +58,16 @@ def erased_ids(conn: Connection, keys: Sequence[str]) -> set[str]:
     return {key for key in keys if _digest("id", key) in found} if found else set()
 
 
+def sessions_erased_since(
+    conn: Connection, sessions: Sequence[tuple[str, str]], since: float
+) -> list[tuple[str, str]]:
+    """Those of these pairs of an agent and a session id that were erased after this time."""
+    digests = [_digest("session", key) for _, key in sessions]
+    found = _find(conn, digests)
+    pairs = zip(sessions, digests, strict=True)
+    return [one for one, digest in pairs if (_last(found[digest], one[0]) or 0) > since]
+
+
 def turn_away(
     conn: Connection, arriving: Sequence[Interaction], stored_as: Callable[[str], str]
 ) -> set[int]:

@@ -1,6 +1,7 @@
 """Keeps the spans of runs whose root was given up on, so that a late root is read with them."""
 
 from collections import OrderedDict
+from collections.abc import Iterable
 
 from msgspec import Struct
 
@@ -59,6 +60,13 @@ class AbandonedSpans:
         if left:
             self.keep(trace_id, left[::-1], now)
         return taken
+
+    def trace_ids(self) -> list[bytes]:
+        return list(self._traces)
+
+    def discard(self, trace_ids: Iterable[bytes]) -> None:
+        for trace_id in trace_ids:
+            self._remove(trace_id)
 
     def expire(self, now: float) -> None:
         while self._traces:

@@ -35,7 +35,6 @@ _CONTENT_EVENT = re.compile(
     rb'|\n\x08messages\x12|"key": ?"messages"'  # in the body, on Bedrock AgentCore
 )
 
-log = logging.getLogger(__name__)
 LONG_TRACE_BYTES = 2**18
 """Once this much of a trace has come, the rest is packed as it arrives."""
 MAX_PACKED_BYTES = 256 * 2**20
@@ -63,7 +62,7 @@ class Assembler:
         """Parts of traces that were not scored because other consumers may hold the rest."""
         self._config = config
         self._keep, self._folder = keep, folder
-        self._abandoned = AbandonedSpans(
+        self.abandoned = AbandonedSpans(
             LATE_ROOT_WAITS * config.root_wait_seconds, config.max_open_bytes // 4
         )
         self._shapes = TraceShapes()
@@ -90,7 +89,7 @@ class Assembler:
     @property
     def is_idle(self) -> bool:
         """Whether the passing of time would change nothing."""
-        return not self._open and not self._abandoned
+        return not self._open and not self.abandoned
 
     def is_open(self, trace_id: str) -> bool:
         try:
@@ -130,7 +129,7 @@ class Assembler:
             yield from self._make_room(now)
         if len(schedule) > 2 * len(self._open) + 1000:
             schedule[:] = sorted(entry for entry in schedule if entry[0] == entry[2].deadline)
-        self._abandoned.expire(now)
+        self.abandoned.expire(now)
 
     def flush(self) -> list[RunOrReason]:
         """Close every trace, as at the end of the input."""
@@ -214,7 +213,7 @@ class Assembler:
         if delivery.receipt not in trace.receipts:
             trace.receipts.add(delivery.receipt)
             self._holders[delivery.receipt] += 1
-        if self._abandoned:
+        if self.abandoned:
             self._take_back(trace, new, delivery)
         is_crowded = len(trace.items) > config.max_spans_per_trace
         if is_crowded:
@@ -232,7 +231,7 @@ class Assembler:
         """Reopen the spans that were given up on, if these belong with them."""
         fragments: list[Fragment] = []
         with suppress(*UNREADABLE):
-            fragments = self._abandoned.take(trace.id, new, delivery.time)
+            fragments = self.abandoned.take(trace.id, new, delivery.time)
         for fragment in fragments:
             trace.items += [
                 (item, Delivery(old.origin, delivery.time, delivery.receipt))
@@ -272,7 +271,7 @@ class Assembler:
             for fragment in check.abandoned:
                 if memory_of(fragment.items) > _SPILLED_FRAGMENT_BYTES:
                     fragment.items = self._spilled(fragment.items, trace.pack or Pack())
-            self._abandoned.keep(trace.id, check.abandoned, self._now)
+            self.abandoned.keep(trace.id, check.abandoned, self._now)
         if check.outcomes:
             trace.pack = None  # so that a trace of many runs lets go of the closed ones' text
         trace.is_waiting = True

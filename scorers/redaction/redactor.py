@@ -69,6 +69,13 @@ class Redactor:
         self.sessions = SessionValues()
         self._recent_identifier = lru_cache(1024)(self._identifier)
 
+    def forget(self, sessions: Iterable[Session]) -> None:
+        """Drop these sessions' private values, and every text that is remembered for speed."""
+        for session in sessions:
+            self.sessions.discard(session)
+        self.scanner.clear()
+        self._recent_identifier.cache_clear()
+
     def start(self, already_redacted: Interaction | None = None) -> "Redaction":
         """Begin on one interaction, or go on with one that was redacted earlier."""
         return Redaction(self, already_redacted)

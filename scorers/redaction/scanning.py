@@ -93,6 +93,9 @@ class Scanner:
             self._bytes += size
         return scan
 
+    def clear(self) -> None:
+        self._older, self.recent, self._bytes = {}, {}, 0
+
     def _scan(self, text: str, field: Field) -> Scan:
         says_nothing = not (field.role or field.label or field.is_credential)
         if says_nothing and not self._detector.patterns and _DATE_OR_SMALL_NUMBER.fullmatch(text):

@@ -25,6 +25,14 @@ class SessionValues:
         with self._lock:
             return self._values.get(session, [])
 
+    def known(self) -> list[Session]:
+        with self._lock:
+            return list(self._values)
+
+    def discard(self, session: Session) -> None:
+        with self._lock:
+            self._values.pop(session, None)
+
     def keep(self, session: Session, values: list[Value]) -> None:
         short = [value for value in values if len(value[2]) <= _LONGEST]
         with self._lock:

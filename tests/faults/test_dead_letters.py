@@ -49,12 +49,12 @@ def buggy(tmp_path):
 
 def test_what_a_bug_stops_is_kept_and_replayed(serve, buggy, tmp_path):
     broker = shared_broker()
-    topic = broker.fresh_topic("otlp_spans")
+    topic, schema_header = broker.fresh_topic("otlp_spans"), b"\0\0\0\0\7\0"
     service = serve({"kafka": broker.config(topic)}, env=buggy)
     service.send(good("a"), good("b", input="Storing?"), good("c", input="Grading?"), good("d"))
     service.send_otlp(spans((1, 1, None, agent_span("Assembling?", "Yes."))))
     service.send_otlp(spans((2, 1, None, agent_span("Reading?", "Yes.")), service="unreadable"))
-    broker.produce(topic, [spans((3, 1, None, agent_span("Decoding?", "Yes.")))])
+    broker.produce(topic, [schema_header + spans((3, 1, None, agent_span("Decoding?", "Yes.")))])
     service.wait_metric("not_scored_total", 5, 30, reason="internal_error")
     service.wait_metric("dead_letters", 4)
     assert service.metric("interactions_scored_total") == 2
@@ -89,6 +89,15 @@ def test_forget_reaches_dead_letters(serve, buggy, tmp_path):
     assert [word in left for word in (b"wombats", b"numbats", b"quokkas")] == [False, False, True]
     assert "deleted 1" in service.cli("dead-letters", "--delete").stdout
     assert b"quokkas" not in files_of(service)
+
+
+def test_a_short_id_takes_no_letter_of_a_longer_one(tmp_path):
+    letters = DeadLetters(load_config(None), tmp_path)
+    for session in ("s-1", "s-10", "us-1"):
+        span = agent_span("Open?", "Yes.") | {"session.id": session}
+        letters.add(Unstored("request", spans((1, 1, None, span))))
+        letters.add(Unstored("request", f'{{"session_id": "{session}"}}'.encode()))
+    assert [letters.remove_unread_with(key) for key in ("s-1", "s-10", "us-1")] == [2, 2, 2]
 
 
 def test_dead_letters_are_bounded_and_expire(tmp_path):

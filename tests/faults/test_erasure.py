@@ -1,6 +1,8 @@
 """What `forget` has erased does not come back, however it is sent or read again."""
 
 import json
+import os
+import signal
 import time
 
 from monitor.store import erasure, tombstones
@@ -8,6 +10,7 @@ from scorers import Message
 from tests.faults.ledger import dump, stored_count
 from tests.support.interactions import agent_span, good, hex_id, spans, tool_span, unanswered
 from tests.support.kafka import shared_broker
+from tests.support.service import wait_for
 from tests.support.stored import entry, put
 
 
@@ -45,6 +48,55 @@ def test_a_trace_that_is_not_scored_yet_is_erased(serve):
     service.wait_metric("not_scored_total", 1, reason="erased")
     service.stop()
     assert b"Wombat" not in dump(service)
+
+
+SEARCH_MEMORY = """
+import gc, os, signal, sys
+
+def search(*_):
+    found, seen, left = set(), set(), [sys.modules, *gc.get_objects()]
+    while left:
+        if id(one := left.pop()) not in seen:
+            seen.add(id(one))
+            left += gc.get_referents(one) + (list(one) if type(one) is dict else [])
+            if isinstance(one, str | bytes):
+                text = (one.decode("latin-1") if isinstance(one, bytes) else one).lower()
+                found |= {word for word in ("tabmow", "akkouq", "tabmun") if word[::-1] in text}
+    with open(os.environ["FOUND"], "a") as file:
+        print(sorted(word[::-1] for word in found), file=file)
+
+if "serve" in sys.orig_argv:
+    gc.freeze = lambda: None
+    signal.signal(signal.SIGUSR1, search)
+"""
+
+
+def test_a_running_service_keeps_no_erased_text_in_memory(serve, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(SEARCH_MEMORY)
+    found = tmp_path / "found"
+    path = os.pathsep.join([str(tmp_path), os.environ.get("PYTHONPATH", ".")])
+    waits = {"grace_seconds": 0.1, "root_wait_seconds": 3}
+    service = serve({"assembly": waits}, env={"PYTHONPATH": path, "FOUND": str(found)})
+
+    def in_memory():
+        found.write_text("")
+        service.process.send_signal(signal.SIGUSR1)
+        return wait_for(found.read_text).strip()
+
+    def turn(name):
+        call = {"name": "get_customer", "args": {"name": name}, "result": {"surname": name}}
+        said = {"input": f"My name is Ana {name}.", "output": f"I found you, Ana {name}."}
+        return good(name[0], session_id=f"s-{name[0]}", tool_calls=[call], **said)
+
+    service.send(turn("Wombat"), turn("Quokka"))
+    service.send_otlp(spans((1, 2, 1, tool_span("find", {"found": "Numbat"}))))
+    service.wait_metric("not_scored_total", 1, reason="incomplete")
+    service.result(service.send(good("later"))[0])
+    assert "wombat" in in_memory()
+    for key in ("s-W", hex_id(1)):
+        service.cli("forget", key)
+    # The other session's names are still needed to redact its next turn.
+    wait_for(lambda: in_memory() == "['quokka']", 20, in_memory)
 
 
 def test_a_topic_that_is_read_again_restores_nothing(serve):

@@ -1,9 +1,17 @@
 """One agent's slow scorer holds up that agent alone, and `/readyz` says what is held up."""
 
+import asyncio
 import os
+from types import SimpleNamespace
 
 import pytest
 
+from monitor.config import load_config
+from monitor.formats.outcome import Run
+from monitor.health import Health
+from monitor.scoring.agent_queue import AgentQueues
+from monitor.scoring.raw_files import RawFiles, encode_runs
+from scorers import Interaction
 from tests.support.interactions import CARD, good
 from tests.support.service import wait_for
 
@@ -64,6 +72,43 @@ def test_a_full_queue_costs_only_the_slow_dimension(start):
         service.result(service.send(good(f"other{number}"))[0], 15)
     scores = service.result("big2", 15)["scores"]
     assert (scores["own"]["outcome"], scores["answered"]["passed"]) == ("error", True)
+
+
+def test_a_queue_loses_what_is_erased_and_survives_a_file_that_it_cannot_read(start, tmp_path):
+    service = start(agents=["slow"])
+    service.send(good("a", agent="slow", input="Wombats?"), good("b", agent="slow"))
+    wait_for(lambda: list(service.data.glob("agent-queues/*/*.runs")))
+    assert service.cli("forget", "a").returncode == 0
+    (file,) = service.data.glob("agent-queues/*/*.runs")
+    wait_for(lambda: b"Wombats" not in file.read_bytes(), 15)
+    service.stop()
+
+    file.with_name("1.runs").write_text('[{"interaction": 1}]')
+    (tmp_path / "go").touch()
+    service.start().result("b")
+    assert service.metric("not_scored_total", reason="internal_error") == 1
+
+
+def test_an_async_scorer_is_given_the_runs_of_many_small_files_together(tmp_path):
+    async def drain():
+        files, pieces = RawFiles(tmp_path / "agent-queues" / "old", 2**20), []
+        for _ in range(40):
+            files.add(".runs", encode_runs([Run(Interaction(input="Open?", output="Yes."))]))
+
+        async def store(runs, _):
+            pieces.append(len(runs))
+
+        scoring = SimpleNamespace(
+            agents_with_own_scorers=(), score_own=lambda runs: [{}] * len(runs)
+        )
+        queues = AgentQueues(load_config(None), tmp_path, scoring, store, None, Health())
+        running = asyncio.create_task(queues.run())
+        while not queues.are_empty():
+            await asyncio.sleep(0.01)
+        running.cancel()
+        return pieces
+
+    assert asyncio.run(drain()) == [32, 8]
 
 
 def test_a_scorer_that_holds_up_every_agent_is_not_ready(start, tmp_path):

@@ -20,7 +20,7 @@ from monitor.exporters.prometheus.service import (
     SPLIT_TRACES,
 )
 from monitor.formats.outcome import Unstored
-from monitor.ingest.kafka.decoding import read_record
+from monitor.ingest.kafka.decoding import body_of, read_record
 from monitor.ingest.kafka.merge import Merge, Partition
 from monitor.scoring.pipeline import SourceBatch, Stream
 
@@ -109,7 +109,7 @@ class Assignment:
         topic = self._topics[record.topic]
         read = partial(read_record, record, topic, self._config.records, scattered)
         receipt = (record.topic, record.partition, record.offset)
-        raw = Unstored("request", record.value or b"")
+        raw = Unstored("request", body_of(record))
         return SourceBatch(receipt, read, at, (record.timestamp or 0) / 1000, scattered, raw)
 
     def _pause_full_partitions(self) -> None:

@@ -31,7 +31,12 @@ def read_record(
 ) -> Payload:
     """Raises InputError, naming the record's place."""
     try:
-        body = _without_schema_id(record.value or b"")
+        body = body_of(record)
+        if body[:1] == b"\0" and len(body) > _SCHEMA_HEADER_BYTES:
+            raise InputError(
+                "it has a Schema Registry's header and is neither JSON nor OTLP: Avro and other "
+                "protobuf schemas are not read, so produce it with the JSON Schema serializer"
+            )
         if form := otlp_form(body):
             if scattered and should_log(f"unkeyed {topic.name}"):
                 log.warning(_UNKEYED, topic.name)
@@ -45,18 +50,16 @@ def read_record(
         raise type(error)(f"{_place(record)}: {error}") from None
 
 
-def _without_schema_id(body: bytes) -> bytes:
+def body_of(record: ConsumerRecord) -> bytes:
     """A Schema Registry's serializers put a zero byte and four of the schema's id first."""
+    body = record.value or b""
     if body[:1] != b"\0" or len(body) <= _SCHEMA_HEADER_BYTES:
         return body
     if (rest := body[_SCHEMA_HEADER_BYTES:]).startswith((b"{", b"[")):
         return rest
     if rest.startswith(b"\0") and otlp_form(rest[1:]):  # the index of the first protobuf message
         return rest[1:]
-    raise InputError(
-        "it has a Schema Registry's header and is neither JSON nor OTLP: Avro and other protobuf "
-        "schemas are not read, so produce it with the JSON Schema serializer"
-    )
+    return body
 
 
 def _otlp(
