@@ -62,7 +62,8 @@ def make(services: Services, key: str, agent: str | None, signature: Signature) 
     )
     with services.store.write() as conn:
         case_id = make_case(conn, failure, services.config.cases.max_pending)
-        decisions.record(conn, "case", case_id, "reported", signature)
+        if result.passed or signature.comment:  # to open a failure's case decides nothing
+            decisions.record(conn, "case", case_id, "reported", signature)
         return get(conn, case_id)
 
 

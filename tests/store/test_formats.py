@@ -14,7 +14,7 @@ from alembic.migration import MigrationContext
 
 from monitor.config import load_config
 from monitor.errors import InputError
-from monitor.store import Store, deferred
+from monitor.store import Store, cases, deferred
 from monitor.store.database import HEAD, OWN_VERSIONS, all_tables, upgrade, version_table
 from monitor.store.deferred import Job
 from tests.store.make_released import OPEN_TRACE, RELEASED, UNREAD_TRACE
@@ -127,6 +127,23 @@ def test_what_waited_in_the_first_format_still_waits(store):
         [early] = deferred.with_keys(conn, "feedback", ["later"])
         assert json.loads(early.payload) == {"feedback": [0.25, 'Too "slow".']}
     assert [stored.seq for stored in put(store, [entry({}, id="a")])] == [4]
+
+
+def test_a_correction_in_the_first_format_is_still_kept_for_good(store):
+    with store.write() as conn:
+        all_tables().drop_all(conn)
+        conn.exec_driver_sql(f"DROP TABLE {version_table(conn)}")
+        upgrade(conn, "0001")
+        for key, correction in (("plain", "[null,null]"), ("no calls", "[null,[]]")):
+            conn.exec_driver_sql(
+                "INSERT INTO cases (id, status, agent, occurrences, recurred, first_seen, "
+                "last_seen, updated_at, head_key, tail_key, gist, result_id, correction, failures, "
+                f"interaction) VALUES ('{key}', 'pending', 'bot', 1, 0, 0, 0, 0, 0, 0, '', '', "
+                f"'{correction}', '{{}}', '{cases.NO_CONVERSATION}')"
+            )
+        upgrade(conn, "0002")
+        cases.expire(conn, 1)
+        assert [(case.id, case.edited) for case in cases.listing(conn)] == [("no calls", True)]
 
 
 def test_a_store_from_a_newer_release_is_refused_untouched(tmp_path):

@@ -95,6 +95,11 @@ def test_each_token_does_only_its_own_job(http):
         assert status(INGEST, "GET", sideways) == 404
 
 
+def test_no_header_names_a_person_unless_the_config_says_so(http):
+    named = dict.fromkeys(("X-Forwarded-Email", "X-Forwarded-User", "Remote-User"), "somebody")
+    assert http.get("/api/cases", headers=named).status_code == 401
+
+
 def test_signing_in_and_out(http):
     sent_to = http.get("/cases?agent=a%20b&status=all").headers["location"]
     wanted = httpx.URL(sent_to).params["next"]

@@ -55,6 +55,16 @@ def test_an_id_that_waits_in_the_inbox_is_not_called_not_found(serve):
     service.result("waits")
 
 
+def test_of_a_backlog_from_before_a_restart_the_look_up_knows_only_that_it_exists(serve):
+    service = serve({})
+    span = {"traceId": TRACE, "spanId": "1" * 16, "parentSpanId": "2" * 16, "name": "work"}
+    request = {"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}
+    service.http.post("/v1/traces", json=request).raise_for_status()
+    service.kill()
+    page = service.start().http.get("/interactions/made-up").text
+    assert "<h1>Not found</h1>" in page and "so far, but a backlog" in page
+
+
 def test_the_look_up_says_only_what_is_known_and_still_knows_it_after_a_restart(serve):
     service = serve({"sampling": {"rate": 0.000001}})
     service.send({"id": "sent", "input": "Hi", "output": "Hello"})

@@ -18,7 +18,7 @@ from monitor.web import api, pages, sign_in_limit
 from monitor.web.sign_in_limit import LimitedTokens, TooManyTriesError
 from scorers import Score
 from tests.support.service import wait_for
-from tests.support.site import HOSTILE, INVENTED, fill, raise_drop, running
+from tests.support.site import GREETED, HOSTILE, INVENTED, fill, raise_drop, running
 from tests.support.stored import entry
 
 PROXY = "127.0.0.2"
@@ -145,6 +145,10 @@ def test_decisions_on_cases_say_who_and_why(service, client):
     first, shared = client("1st"), client("read")
     case = new_case(service, first, "cases")
     page, address = f"/cases/{case['id']}", f"/api/cases/{case['id']}"
+    assert first.post("/api/cases", json={"interaction_id": "cases"}).json()["decisions"] == []
+    fill(service, GREETED)
+    reported = first.post("/api/cases", json={"interaction_id": GREETED["id"]}).json()
+    assert said(reported) == [("reported", "first", "")]
     for _ in range(2):
         first.post(page, data={"status": "accepted", "comment": HOSTILE})
     bulk = {"ids": [case["id"]], "status": "rejected", "comment": "Ask jo@example.com."}
