@@ -1,11 +1,22 @@
-"""Series of scores: the key that names one, and the sums that stand for its scores."""
+"""Series of scores and of usage: the key that names one, and the sums that stand for it."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct, structs
 
+from monitor.usage import (
+    COST,
+    INPUT_TOKENS,
+    MEASURES,
+    OUTPUT_TOKENS,
+    SECONDS,
+    TOOL,
+    TOOL_CALLS,
+    ModelUsage,
+    Usage,
+)
 from scorers import Interaction, Result, Score
 from scorers.fingerprint import fingerprint_of
 
@@ -59,6 +70,11 @@ class Sums(Struct, gc=False):
         else:
             self.errors += 1
 
+    def add_amount(self, amount: float) -> None:
+        self.scored += 1
+        self.total += amount
+        self.squares += amount * amount
+
     def __neg__(self) -> "Sums":
         return Sums(*(-value for value in structs.astuple(self)))
 
@@ -88,41 +104,90 @@ class Observations:
         self.trace_ids: dict[float, str | None] = {}
 
 
+Slice = tuple[str, str]
+"""A label and its value."""
+Slicer = Callable[[Interaction], Sequence[Slice]]
+"""Gives the slices that an interaction counts in, besides the whole of its agent's traffic."""
+_Group = defaultdict[tuple[str, str | None], Observations]
+"""By dimension and fingerprint."""
+
+
 class Tally:
-    """The scores of one transaction, grouped once for both the store and the metrics."""
+    """The scores and usage of one transaction, grouped once for both the store and the metrics."""
 
-    def __init__(self) -> None:
-        self._groups: defaultdict[
-            tuple[str, int, str, str], defaultdict[tuple[str, str | None], Observations]
-        ] = defaultdict(lambda: defaultdict(Observations))
+    def __init__(self, slices: Slicer = lambda _: ()) -> None:
+        self._slices = slices
+        self._groups: defaultdict[tuple[str, int, str, str, str, str], _Group] = defaultdict(
+            lambda: defaultdict(Observations)
+        )
+        """By agent, minute, version, model, label and value."""
 
-    def add(self, interaction: Interaction, scores: Mapping[str, Score]) -> None:
-        group, trace_id = self._group_of(interaction), interaction.trace_id
-        for name, score in scores.items():
-            observed = group[name, score.fingerprint]
-            observed.sums.add(score)
-            if (value := score.score) is not None:
-                observed.values.append(value)
-                observed.trace_ids[value] = trace_id
-
-    def take_back(self, interaction: Interaction, scores: Mapping[str, Score]) -> None:
-        """Subtract scores that were added before. Only the store's sums can go down."""
-        for name, score in scores.items():
-            sums = Sums()
-            sums.add(score)
-            self._group_of(interaction)[name, score.fingerprint].sums += -sums
-
-    def _group_of(self, interaction: Interaction) -> dict[tuple[str, str | None], Observations]:
+    def add(
+        self, interaction: Interaction, scores: Mapping[str, Score], usage: Usage | None = None
+    ) -> None:
         assert interaction.timestamp is not None
+        agent, version, trace_id = (
+            interaction.agent,
+            interaction.version or "",
+            interaction.trace_id,
+        )
         minute = int(interaction.timestamp.timestamp()) // 60 * 60
-        source = (interaction.agent, minute, interaction.version or "", interaction.model or "")
-        return self._groups[source]
+        groups = self._groups
+        whole = groups[agent, minute, version, interaction.model or "", "", ""]
+        sliced = [groups[agent, minute, "", "", *one] for one in self._slices(interaction)]
+        for group in (whole, *sliced):
+            for name, score in scores.items():
+                observed = group[name, score.fingerprint]
+                observed.sums.add(score)
+                if (value := score.score) is not None:
+                    observed.values.append(value)
+                    observed.trace_ids[value] = trace_id
+            if usage is not None:
+                _add_run(group, usage)
+        if usage is None:
+            return
+        for used in usage.models:
+            for group in (groups[agent, minute, version, used.model, "", ""], *sliced):
+                _add_tokens(group, used)
+        for tool, has_failed in usage.calls:
+            for group in (groups[agent, minute, version, "", TOOL, tool], whole, *sliced):
+                calls = group[TOOL_CALLS, None].sums
+                calls.scored += 1
+                calls.failed += has_failed
+
+    def take_back(
+        self, interaction: Interaction, scores: Mapping[str, Score], usage: Usage | None = None
+    ) -> None:
+        """Subtract what was added before. Only the store's sums can go down."""
+        added = Tally(self._slices)
+        added.add(interaction, scores, usage)
+        for source, group in added._groups.items():
+            for series, observed in group.items():
+                self._groups[source][series].sums += -observed.sums
 
     def series(self) -> Iterator[tuple[SeriesKey, int, Observations]]:
-        """Each series and minute that has new scores."""
-        for (agent, minute, version, model), group in self._groups.items():
+        """Each series and minute that has something new."""
+        for (agent, minute, *rest), group in self._groups.items():
             for (name, fingerprint), observed in group.items():
-                yield SeriesKey(agent, name, fingerprint or "", version, model), minute, observed
+                yield SeriesKey(agent, name, fingerprint or "", *rest), minute, observed
+
+
+def _add_run(group: _Group, usage: Usage) -> None:
+    for name, amount in usage.amounts().items():
+        group[name, None].sums.add_amount(MEASURES[name].score(amount))
+    if usage.seconds:
+        observed = group[SECONDS, None]
+        observed.sums.add_amount(usage.seconds)
+        observed.values.append(usage.seconds)
+
+
+def _add_tokens(group: _Group, used: ModelUsage) -> None:
+    group[INPUT_TOKENS, None].sums.add_amount(used.input_tokens)
+    group[OUTPUT_TOKENS, None].sums.add_amount(used.output_tokens)
+    if used.cost is None:
+        group[COST, None].sums.skipped += 1
+    else:
+        group[COST, None].sums.add_amount(used.cost)
 
 
 def overall_score(result: Result, fingerprint: str | None = None) -> Score:

@@ -11,7 +11,7 @@ route:
 
 inhibit_rules:
   - source_matchers: [alertname = AgentGotWorse]
-    target_matchers: [alertname = AgentScoreUnderFloor]
+    target_matchers: [alertname =~ "AgentScoreUnderFloor|AgentUsageRose"]
     equal: [agent]
 
 receivers:

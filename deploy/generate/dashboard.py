@@ -67,12 +67,18 @@ def _now():
         "scores": _of_drop("sample_size"),
         "began": _of_drop("began_timestamp_seconds") + " * 1000",
     }
-    drops = columns("Standing drops", figures_of_drops, width=24).no_value("-")
+    drops = columns("Firing alerts", figures_of_drops, width=24).no_value("-")
+    confirmed = (
+        f"max by (agent, cause, dimensions, url) (agent_monitor_confirmed_drop_info{AGENT})"
+        f" or max by (agent, change, description, url) (agent_monitor_confirmed_rise_info{AGENT})"
+    )
+    pages = columns("Paging: AgentGotWorse and AgentUsageRose", {"firing": confirmed}, width=24)
     styled(drops, "began", unit="dateTimeAsIso")
-    styled(drops, "url", links=[{"title": "The worst interactions", "url": "${__value.raw:raw}"}])
+    for table in (pages, drops):
+        styled(table, "url", links=[{"title": "The alert's page", "url": "${__value.raw:raw}"}])
     glance = figures("Mean score, last $window", SERIES, _mean("agent, dimension", "$window"), 24)
     glance.decimals(2).thresholds(colours("red", (0.7, "orange"), (0.9, "green")))
-    return [drops, glance.data_links(_failures_link())]
+    return [pages, drops, glance.data_links(_failures_link())]
 
 
 def _quality():
@@ -98,6 +104,53 @@ def _versions():
     return [
         matrix("Mean score by version", named, row="dimension", column="release", width=12),
         trend("Interactions by version", "ops", traffic, width=12),
+    ]
+
+
+def _per_run(total, by, runs='score_count{agent=~"$agent", dimension="overall"}'):
+    return f"{_rate(total, by, '$window')} / ({_rate(runs, by, '$window')} > 0)"
+
+
+def _latency(quantile, by, metric=f"latency_seconds_bucket{AGENT}"):
+    return f"histogram_quantile({quantile}, {_rate(metric, f'{by}, le', '$window')})"
+
+
+def _usage():
+    by, legend = "agent, version", "{{agent}} {{version}}"
+    seconds = {f"{legend} p{share}": _latency(share / 100, by) for share in (50, 95)}
+    unpriced = f"{_total(f'unpriced_total{AGENT}', 'model')} > 0"
+    by_tool, tool = f"{by}, tool", f"{legend} {{{{tool}}}}"
+    errors = _per_run(f"tool_errors_total{AGENT}", by_tool, f"tool_calls_total{AGENT}")
+    return [
+        trend("Latency", "s", seconds, width=12),
+        trend("Tokens per run", "short", {legend: _per_run(f"tokens_total{AGENT}", by)}, 12),
+        trend(
+            "Cost per run, of priced models",
+            "none",
+            {legend: _per_run(f"cost_total{AGENT}", by)},
+            width=12,
+        ).no_value("No model in use is under `prices`"),
+        bars("Runs of unpriced models", "{{model}}", unpriced, width=12).no_value("None"),
+        trend("Tool calls", "ops", {tool: _rate(f"tool_calls_total{AGENT}", by_tool)}, width=12),
+        trend("Share of calls that gave an error", "percentunit", {tool: errors}, width=12),
+    ]
+
+
+def _labels():
+    by, legend = "agent, label, value", "{{agent}} {{label}} {{value}}"
+    overall = '{agent=~"$agent", dimension="overall"}'
+    runs, calls = f"label_score_count{overall}", f"label_tool_calls_total{AGENT}"
+    queries = (
+        ("Overall", "none", _per_run(f"label_score_sum{overall}", by, runs)),
+        ("Interactions", "ops", _rate(runs, by)),
+        ("Tool errors", "percentunit", _per_run(f"label_tool_errors_total{AGENT}", by, calls)),
+        ("Latency, p95,", "s", _latency(0.95, by, f"label_latency_seconds_bucket{AGENT}")),
+        ("Tokens per run", "short", _per_run(f"label_tokens_total{AGENT}", by, runs)),
+        ("Priced cost per run", "none", _per_run(f"label_cost_total{AGENT}", by, runs)),
+    )
+    return [
+        trend(f"{title} by label", unit, {legend: expr}).no_value("See `metrics.labels`")
+        for title, unit, expr in queries
     ]
 
 
@@ -183,6 +236,8 @@ def as_json() -> str:
         "Now": _now(),
         "Quality": _quality(),
         "Version against version": _versions(),
+        "Latency, tokens, cost and tools": _usage(),
+        "By label": _labels(),
         "Harvested cases": _cases(),
         "Judge": _judge(),
         "Pipeline": _pipeline(),

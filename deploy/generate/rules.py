@@ -40,9 +40,9 @@ def _looked_up(suffix: str, text: str) -> str:
     return f"{{{{ with {lookup} }}}}{{{{ with first . }}}}{text}{{{{ end }}}}{{{{ end }}}}"
 
 
-def _about_page(text: str) -> str:
-    """A template that shows `text` for this agent's confirmed drop, in any replica."""
-    series = "agent_monitor_confirmed_drop_info{agent=%[1]q}"
+def _about_page(text: str, kind: str = "drop") -> str:
+    """A template that shows `text` for this agent's confirmed drop or rise, in any replica."""
+    series = f"agent_monitor_confirmed_{kind}_info{{agent=%[1]q}}"
     lookup = f'printf "{series} or last_over_time({series}[2m])" $labels.agent | query'
     return f"{{{{ with {lookup} }}}}{{{{ with first . }}}}{text}{{{{ end }}}}{{{{ end }}}}"
 
@@ -60,8 +60,13 @@ _FAILED_CALLS = _increase('judge_calls_total{outcome!="ok"}', "15m")
 _UNREADABLE = _increase(
     'not_scored_total{reason=~"no_content|incomplete|malformed|too_large"}', "15m", "reason"
 )
+_IF_USAGE = '{{ if match "^usage:" $labels.dimension }}'
 _DROP_DESCRIPTION = (
-    _looked_up("baseline", 'The mean fell from {{ printf "%.3f" .Value }}')
+    _looked_up(
+        "baseline",
+        f"{_IF_USAGE}A typical run rose{{{{ else }}}}The mean fell{{{{ end }}}}"
+        ' from {{ printf "%.3f" .Value }}',
+    )
     + _looked_up("mean", ' to {{ printf "%.3f" .Value }}')
     + _looked_up("sample_size", ' over {{ printf "%.0f" .Value }} scores')
     + _looked_up("began_timestamp_seconds", ", since {{ humanizeTimestamp .Value }}.")
@@ -94,10 +99,24 @@ RULES = [
         },
     ),
     Rule(
+        "AgentUsageRose",
+        # Apart from AgentGotWorse, or a lasting rise would hide the page of a later drop.
+        "max by (agent) (max_over_time(agent_monitor_confirmed_rise[2m])) == 1",
+        f"{_WHO} is slower or uses more tokens",
+        wait="0s",
+        severity="critical",
+        lookups={
+            "summary": _WHO + _about_page(" {{ .Labels.change }}", "rise"),
+            "description": _about_page("{{ .Labels.description }}", "rise"),
+            "url": _about_page("{{ .Labels.url }}", "rise"),
+            "runbook_url": _about_page("{{ .Labels.url }}#runbook", "rise"),
+        },
+    ),
+    Rule(
         "AgentScoreDrop",
         # Over a minute, so that a restart of the monitor does not resolve it.
         "max by (agent, dimension) (max_over_time(agent_monitor_score_drop[1m])) == 1",
-        f"{_WHAT} dropped for {_WHO}",
+        f"{_WHAT} {_IF_USAGE}rose{{{{ else }}}}dropped{{{{ end }}}} for {_WHO}",
         wait="0s",
         severity="info",
         lookups={"description": _DROP_DESCRIPTION, "url": _looked_up("info", "{{ .Labels.url }}")},

@@ -50,6 +50,36 @@ tests:
 
   - interval: 1m
     input_series:
+      - {series: 'agent_monitor_confirmed_rise{agent="bot"}', values: 0 0 1 1 0 0 0}
+      - {series: 'agent_monitor_confirmed_rise{agent="unconfirmed"}', values: 0x6}
+      - {series: 'agent_monitor_confirmed_rise_info{agent="bot", change="is slower", description="A typical run went from 2 s to 6 s.", url="http://localhost:4318/alerts/2"}', values: _ _ 1 1}
+      - {series: 'agent_monitor_score_drop{agent="bot", dimension="usage:latency"}', values: 0 0 1 1 0 0 0}
+      - {series: 'agent_monitor_score_drop_baseline{agent="bot", dimension="usage:latency"}', values: _ _ 2 2}
+      - {series: 'agent_monitor_score_drop_mean{agent="bot", dimension="usage:latency"}', values: _ _ 6 6}
+    alert_rule_test:
+      - eval_time: 3m
+        alertname: AgentUsageRose
+        exp_alerts:
+          - exp_labels: {agent: bot, severity: critical}
+            exp_annotations:
+              summary: bot is slower
+              description: A typical run went from 2 s to 6 s.
+              url: http://localhost:4318/alerts/2
+              runbook_url: http://localhost:4318/alerts/2#runbook
+              runbook: docs/runbook.md#agentusagerose
+      - eval_time: 3m
+        alertname: AgentScoreDrop
+        exp_alerts:
+          - exp_labels: {agent: bot, dimension: "usage:latency", severity: info}
+            exp_annotations:
+              summary: usage:latency rose for bot
+              description: A typical run rose from 2.000 to 6.000
+              url: ""
+              runbook: docs/runbook.md#agentscoredrop
+      - {eval_time: 6m, alertname: AgentUsageRose, exp_alerts: []}
+
+  - interval: 1m
+    input_series:
       - {series: 'agent_monitor_score_delay_seconds{agent="late"}', values: 3600x40}
       - {series: 'agent_monitor_score_delay_seconds{agent="caught up"}', values: 3600x10 0x30}
     alert_rule_test:

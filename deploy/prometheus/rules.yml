@@ -26,17 +26,35 @@ groups:
       runbook_url: '{{ with printf "agent_monitor_confirmed_drop_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_drop_info{agent=%[1]q}[2m])"
         $labels.agent | query }}{{ with first . }}{{ .Labels.url }}#runbook{{ end }}{{ end }}'
       runbook: docs/runbook.md#agentgotworse
+  - alert: AgentUsageRose
+    expr: max by (agent) (max_over_time(agent_monitor_confirmed_rise[2m])) == 1
+    for: 0s
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ $labels.agent }}{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q}
+        or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q}[2m])" $labels.agent
+        | query }}{{ with first . }} {{ .Labels.change }}{{ end }}{{ end }}'
+      description: '{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q}[2m])"
+        $labels.agent | query }}{{ with first . }}{{ .Labels.description }}{{ end }}{{ end }}'
+      url: '{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q}[2m])"
+        $labels.agent | query }}{{ with first . }}{{ .Labels.url }}{{ end }}{{ end }}'
+      runbook_url: '{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q}[2m])"
+        $labels.agent | query }}{{ with first . }}{{ .Labels.url }}#runbook{{ end }}{{ end }}'
+      runbook: docs/runbook.md#agentusagerose
   - alert: AgentScoreDrop
     expr: max by (agent, dimension) (max_over_time(agent_monitor_score_drop[1m])) == 1
     for: 0s
     labels:
       severity: info
     annotations:
-      summary: '{{ $labels.dimension }} dropped for {{ $labels.agent }}'
+      summary: '{{ $labels.dimension }} {{ if match "^usage:" $labels.dimension }}rose{{ else
+        }}dropped{{ end }} for {{ $labels.agent }}'
       description: '{{ with printf "agent_monitor_score_drop_baseline{agent=%[1]q,dimension=%[2]q}
         or last_over_time(agent_monitor_score_drop_baseline{agent=%[1]q,dimension=%[2]q}[2m])"
-        $labels.agent $labels.dimension | query }}{{ with first . }}The mean fell from {{ printf
-        "%.3f" .Value }}{{ end }}{{ end }}{{ with printf "agent_monitor_score_drop_mean{agent=%[1]q,dimension=%[2]q}
+        $labels.agent $labels.dimension | query }}{{ with first . }}{{ if match "^usage:" $labels.dimension
+        }}A typical run rose{{ else }}The mean fell{{ end }} from {{ printf "%.3f" .Value }}{{
+        end }}{{ end }}{{ with printf "agent_monitor_score_drop_mean{agent=%[1]q,dimension=%[2]q}
         or last_over_time(agent_monitor_score_drop_mean{agent=%[1]q,dimension=%[2]q}[2m])" $labels.agent
         $labels.dimension | query }}{{ with first . }} to {{ printf "%.3f" .Value }}{{ end }}{{
         end }}{{ with printf "agent_monitor_score_drop_sample_size{agent=%[1]q,dimension=%[2]q}

@@ -7,6 +7,7 @@ from monitor.alerts.detector import Detector, Drop
 from monitor.alerts.series_state import DEFINITION, minutes_of
 from monitor.series import Minute
 from monitor.store import Connection, series
+from monitor.usage import as_shown
 
 Minutes = tuple[str, str, Sequence[Minute]]
 """An agent, a dimension, and its minutes in the order of time."""
@@ -25,8 +26,8 @@ class PastAlert(NamedTuple):
             "began": drop.began,
             "started": drop.started,
             "ended": drop.ended,
-            "baseline": drop.baseline.mean,
-            "mean": drop.mean,
+            "baseline": as_shown(self.dimension, drop.baseline.mean),
+            "mean": as_shown(self.dimension, drop.mean),
             "scored": drop.scored,
         }
 
@@ -42,5 +43,5 @@ def replay(histories: Iterable[Minutes]) -> list[PastAlert]:
 
 def replay_store(conn: Connection) -> list[PastAlert]:
     """Each definition of a dimension is a series of its own. Nothing counts as accepted."""
-    keys = [row.key for row in series.query(conn, {}, DEFINITION)]
+    keys = [row.key for row in series.query(conn, {}, DEFINITION, with_usage=True)]
     return replay((key.agent, key.dimension, minutes_of(conn, key)) for key in keys)

@@ -1,7 +1,7 @@
 """The versions, models, labels, tools and errors that a drop is concentrated in."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import log, sqrt
 from typing import NamedTuple
 
@@ -91,8 +91,11 @@ def causes_of(
     return found + _faults(during, before, baseline)
 
 
-def in_words(causes: Sequence[Cause]) -> str:
-    """As in "get_invoice fails with 502 Bad Gateway, 96% in tenant globex"."""
+def in_words(causes: Sequence[Cause], may_name: Callable[[str], bool] = lambda _: True) -> str:
+    """As in "get_invoice fails with 502 Bad Gateway, 96% in tenant globex".
+
+    A label's value is left out unless `may_name` allows it for that label.
+    """
     tool, error = (next((c.value for c in causes if c.kind == k), "") for k in FAULT_KINDS)
     parts = []
     if error:
@@ -100,13 +103,17 @@ def in_words(causes: Sequence[Cause]) -> str:
     elif tool:
         parts.append(f"calls of {tool} go wrong")
     for cause in causes:
+        if cause.kind in FAULT_KINDS:
+            continue
+        is_named = cause.kind in RELEASE_KINDS or may_name(cause.kind)
+        what = f"{cause.kind} {cause.value}" if is_named else f"one {cause.kind}"
         if cause.mix:
             parts.append(
-                f"the traffic's mix changed and the agent did not: more of {cause.kind} "
-                f"{cause.value}, which scores as it did before"
+                f"the traffic's mix changed and the agent did not: more of {what}, "
+                "which does as it did before"
             )
-        elif cause.kind not in FAULT_KINDS:
-            parts.append(f"{cause.share:.0%} in {cause.kind} {cause.value}")
+        else:
+            parts.append(f"{cause.share:.0%} in {what}")
     return ", ".join(parts)
 
 

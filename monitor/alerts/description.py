@@ -74,7 +74,7 @@ def _causes(conn: Connection, key: SeriesKey, drop: Drop, newest: int) -> list[C
     if results := read(since, until, RESULTS_DURING):
         during = list(map(Observed.of_result, results))
         before = list(map(Observed.of_result, read(drop.began - DAY, drop.began, RESULTS_BEFORE)))
-    else:  # a session's scores are in no result, so only their sums are at hand
+    else:  # the store is full, or they were erased: only the sums are at hand
         sums = partial(series.query, conn, matching(key), ("version", "model"), scored_only=True)
         during = list(map(Observed.of_series, sums(since=since, until=until)))
         before = list(map(Observed.of_series, sums(since=drop.began - 3600, until=drop.began)))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from monitor.alerts.evidence import Baseline, evidence_of_drop
 from monitor.series import Minute, Sums
+from monitor.usage import MEASURES, fall_in_score
 
 DAY = 86400
 STRETCHES = (900, 6 * 3600)
@@ -12,6 +13,10 @@ CONFIRMING_EVIDENCE = 20
 OVERWHELMING_EVIDENCE = 100
 BURST_MINUTES = 2
 """The worst minutes that are set aside, since one user's retries can fill them."""
+SPIKE_MINUTES = 10
+"""The same for latency and tokens, since a model's provider is often slow for some minutes."""
+RISE_MARGIN = fall_in_score(1.1)
+"""On top of the detector's own tolerance, so that latency or tokens must rise by over a third."""
 DAYS_COMPARED, LEAST_DAYS = 7, 2
 MARGIN_SECONDS = 1800
 """The same time on an earlier day is widened by this on both sides."""
@@ -20,28 +25,46 @@ ReadMinutes = Callable[[int, int], Sequence[Minute]]
 """A series' minutes from one time until before another."""
 
 
-def is_confirmed(read: ReadMinutes, began: int, newest: int, baseline: Baseline) -> bool:
+def is_confirmed(
+    read: ReadMinutes, dimension: str, began: int, newest: int, baseline: Baseline
+) -> bool:
     """Is the drop beyond doubt, more than a burst, and unusual for the time of day?"""
+    test = _is_lasting_rise if dimension in MEASURES else _is_beyond_doubt
     starts = {max(began, newest - length) for length in STRETCHES}
-    return any(_is_unusual(read, since, newest + 60, baseline) for since in starts)
+    return any(_is_unusual(read, test, since, newest + 60, baseline) for since in starts)
 
 
-def _is_unusual(read: ReadMinutes, since: int, until: int, baseline: Baseline) -> bool:
+def _is_unusual(
+    read: ReadMinutes,
+    test: Callable[[Sequence[Sums], Baseline], bool],
+    since: int,
+    until: int,
+    baseline: Baseline,
+) -> bool:
     minutes = [sums for _, sums in read(since, until)]
-    if not _is_beyond_doubt(minutes, baseline):
+    if not test(minutes, baseline):
         return False
     usual = _usual_mean(read, since - MARGIN_SECONDS, until + MARGIN_SECONDS)
-    if usual is None or usual >= baseline.mean:
-        return True
-    return _is_beyond_doubt(minutes, baseline.moved_to(usual))
+    return usual is None or usual >= baseline.mean or test(minutes, baseline.moved_to(usual))
 
 
 def _is_beyond_doubt(minutes: Sequence[Sums], baseline: Baseline) -> bool:
-    by_loss = sorted(minutes, key=lambda sums: sums.total - baseline.mean * sums.scored)
     return (
-        evidence_of_drop(sum(by_loss, Sums()), baseline) >= OVERWHELMING_EVIDENCE
-        or evidence_of_drop(sum(by_loss[BURST_MINUTES:], Sums()), baseline) >= CONFIRMING_EVIDENCE
+        _evidence_without_worst(0, minutes, baseline) >= OVERWHELMING_EVIDENCE
+        or _evidence_without_worst(BURST_MINUTES, minutes, baseline) >= CONFIRMING_EVIDENCE
     )
+
+
+def _is_lasting_rise(minutes: Sequence[Sums], baseline: Baseline) -> bool:
+    if baseline.mean <= 2 * RISE_MARGIN:  # at the end of the scale
+        return False
+    tolerated = baseline.moved_to(baseline.mean - RISE_MARGIN)
+    return _evidence_without_worst(SPIKE_MINUTES, minutes, tolerated) >= CONFIRMING_EVIDENCE
+
+
+def _evidence_without_worst(count: int, minutes: Sequence[Sums], baseline: Baseline) -> float:
+    by_loss = sorted(minutes, key=lambda sums: sums.total - baseline.mean * sums.scored)
+    return evidence_of_drop(sum(by_loss[count:], Sums()), baseline)
 
 
 def _usual_mean(read: ReadMinutes, since: int, until: int) -> float | None:

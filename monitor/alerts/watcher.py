@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
@@ -15,11 +16,13 @@ from monitor.alerts.paging import is_confirmed
 from monitor.alerts.series_state import DEFINITION, SeriesState, minutes_of
 from monitor.config import Config
 from monitor.errors import UnavailableError
-from monitor.exporters.prometheus.drops import DROPS, LAST_CHECK, ShownDrop, ShownPage
+from monitor.exporters.prometheus.drops import DROPS, LAST_CHECK, ShownDrop, ShownPage, ShownRise
+from monitor.formats.labels import identifies_a_person
 from monitor.logs import should_log
 from monitor.series import OVERALL, Minute, SeriesKey
 from monitor.store import Connection, Store, alerts, series
 from monitor.store.alerts import Alert
+from monitor.usage import MEASURES, as_shown
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +85,9 @@ class AlertUpdater:
 
             last = minutes_of(conn, alert.series, since=alert.began, limit=1)
             baseline = Baseline(*alert.baseline_sums)
-            return bool(last) and is_confirmed(read, alert.began, last[0][0], baseline)
+            return bool(last) and is_confirmed(
+                read, alert.dimension, alert.began, last[0][0], baseline
+            )
 
     def update(self, now: float) -> list[Alert]:
         """Judge what has changed, and return the alerts that are firing. Blocks on the store."""
@@ -109,7 +114,12 @@ class AlertUpdater:
     def _find_due(self, conn: Connection, firing: dict[SeriesKey, Alert], now: float) -> None:
         since = now - FRESH_SECONDS if self._checked_at is None else min(self._checked_at, now)
         changed = series.query(
-            conn, {}, DEFINITION, changed_since=since - OVERLAP_SECONDS, scored_only=True
+            conn,
+            {},
+            DEFINITION,
+            changed_since=since - OVERLAP_SECONDS,
+            scored_only=True,
+            with_usage=True,
         )
         changes = {row.key: row for row in changed}
         due = {key: 0 for key in firing if key not in self._states}
@@ -214,7 +224,7 @@ PAUSE_SECONDS = 3
 class DropWatcher:
     def __init__(self, config: Config, store: Store) -> None:
         self._updater = AlertUpdater(store)
-        self._max_agents = config.metrics.max_agents
+        self._config = config
         self._pages = config.server.public_url or f"http://localhost:{config.server.port}"
 
     async def run(self) -> None:
@@ -233,20 +243,38 @@ class DropWatcher:
         found = self._updater.update(now)
         firing = {(a.agent, a.dimension): self._shown(a) for a in reversed(found)}
         confirmed = sorted(self._updater.confirmed(found), key=_clearest_last)
-        pages = {alert.agent: self._page(alert, found) for alert in confirmed}
+        drops = {a.agent: self._page(a, found) for a in confirmed if a.dimension not in MEASURES}
+        rises = {a.agent: self._rise(a, confirmed) for a in confirmed if a.dimension in MEASURES}
         known = (key[:2] for key in self._updater.known)
-        DROPS.show(firing, known, self._max_agents, pages, self._updater.delays())
+        max_agents = self._config.metrics.max_agents
+        DROPS.show(firing, known, max_agents, drops, rises, self._updater.delays())
         LAST_CHECK.set(now)
 
     def _shown(self, alert: Alert) -> ShownDrop:
-        figures = (alert.baseline, alert.mean, alert.scored, alert.began)
+        before, during = (as_shown(alert.dimension, x) for x in (alert.baseline, alert.mean))
+        figures = (before, during, alert.scored, alert.began)
         return ShownDrop(*figures, alert.version or "", alert.model or "", self._url(alert))
 
     def _page(self, lead: Alert, firing: Sequence[Alert]) -> ShownPage:
-        dimensions = sorted(alert.dimension for alert in firing if alert.agent == lead.agent)
-        return ShownPage(
-            lead.dimension, ", ".join(dimensions), in_words(lead.causes), self._url(lead)
-        )
+        names = sorted(alert.dimension for alert in firing if alert.agent == lead.agent)
+        dimensions = ", ".join(name for name in names if name not in MEASURES)
+        return ShownPage(lead.dimension, dimensions, self._cause(lead), self._url(lead))
+
+    def _rise(self, lead: Alert, confirmed: Sequence[Alert]) -> ShownRise:
+        risen = {alert.dimension for alert in confirmed if alert.agent == lead.agent}
+        change = " and ".join(one.rise for name, one in MEASURES.items() if name in risen)
+        before, during = lead.level(lead.baseline), lead.level(lead.mean)
+        since = f"{datetime.fromtimestamp(lead.began, UTC):%Y-%m-%d %H:%M} UTC"
+        figures = f"A typical run went from {before} to {during}, since {since}."
+        description = ". ".join(filter(None, (self._cause(lead), figures)))
+        return ShownRise(change, description, self._url(lead))
+
+    def _cause(self, alert: Alert) -> str:
+        """The words pass through Prometheus, where `forget` cannot reach them."""
+        listed = self._config.metrics.labels
+        if listed is None:
+            return in_words(alert.causes, lambda label: not identifies_a_person(label))
+        return in_words(alert.causes, lambda label: label in listed)
 
     def _url(self, alert: Alert) -> str:
         return f"{self._pages.rstrip('/')}/alerts/{alert.id}"

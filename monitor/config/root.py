@@ -4,14 +4,15 @@ import re
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
-from pydantic import PrivateAttr
+from pydantic import PrivateAttr, model_validator
 
 from monitor.config import sections
 from monitor.config.auth import AuthConfig
 from monitor.config.base import Section
 from monitor.config.dimensions import DimensionConfig, SettingError, build_dimension
-from monitor.config.judge import JudgeConfig
+from monitor.config.judge import JudgeConfig, Prices
 from monitor.config.kafka import KafkaConfig
 from monitor.config.sections import (
     AssemblyConfig,
@@ -47,6 +48,8 @@ class Config(Section):
     annotations and the verb in its name."""
     labels: list[str] = []
     """Labels to keep even though they identify a person, such as `user.id`."""
+    prices: dict[str, Prices] = {}
+    """The prices of the agents' models, by name. A model that is not here is shown as unpriced."""
     sessions: sections.SessionsConfig = sections.SessionsConfig()
     scoring: sections.ScoringConfig = sections.ScoringConfig()
     judge: JudgeConfig = JudgeConfig()
@@ -61,6 +64,11 @@ class Config(Section):
     review: ReviewConfig = ReviewConfig()
 
     _folder: Path = PrivateAttr(default_factory=Path)
+
+    @model_validator(mode="after")
+    def _keep_summed_labels(self) -> Self:
+        self.labels.extend(name for name in self.metrics.labels or () if name not in self.labels)
+        return self
 
     @property
     def folder(self) -> Path:

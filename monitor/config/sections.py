@@ -120,6 +120,13 @@ class MetricsConfig(Section):
     """Distinct `agent` labels; the rest fold into `other`."""
     max_versions: PositiveInt = 5
     """Distinct `version` labels per agent; the rest fold into `other`."""
+    max_tools: PositiveInt = 50
+    """Distinct tools per agent that are counted; the rest fold into `other`."""
+    labels: Annotated[list[str], Field(max_length=10)] | None = None
+    """Labels to sum scores and usage by, such as `tenant`. Once this is set, no other label's
+    value reaches Prometheus, not even in the words of an alert's cause."""
+    max_label_values: PositiveInt = 50
+    """Distinct values of each of those per agent; the rest fold into `other`."""
     idle_seconds: PositiveFloat = 900
     """Silence after which a label may give up its place to a new one."""
 

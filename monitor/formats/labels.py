@@ -67,7 +67,7 @@ def permitted_labels(interaction: Interaction, listed: Collection[str]) -> dict[
     said = (interaction.input, interaction.output)
     kept = {name: interaction.labels[name] for name in listed if name in interaction.labels}
     for name, value in interaction.labels.items():
-        if len(kept) < MAX_LABELS and not _identifies_a_person(name) and value not in said:
+        if len(kept) < MAX_LABELS and not identifies_a_person(name) and value not in said:
             kept[name] = value
     return kept
 
@@ -82,7 +82,7 @@ def _label_name(key: str) -> str | None:
 
 
 @lru_cache(4096)
-def _identifies_a_person(name: str) -> bool:
+def identifies_a_person(name: str) -> bool:
     """`user.id`, `customer` and `email` do; `user.tier` and `tenant_id` do not."""
     words = name_words(name)
     if any(map(_PERSONAL.fullmatch, [*words, fold_name(name)])) or words == ["name"]:

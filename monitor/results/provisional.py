@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from monitor.config import Config
 from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.outcome import is_provisional
-from monitor.series import OVERALL, Tally, overall_score
+from monitor.series import OVERALL, Slicer, Tally, overall_score
 from monitor.store import Connection, provisional, series
 from monitor.store.provisional import CLOCK_SLACK_SECONDS, RunTime
 from monitor.store.results import Stored, end_of, time_of
@@ -45,6 +45,7 @@ def remove_replaced(
     entries: Sequence[Stored],
     config: Config,
     overall_fingerprint: str,
+    slices: Slicer,
 ) -> dict[int, Replaced]:
     """Remove the provisional results that these new ones replace, and take back their sums.
 
@@ -60,8 +61,12 @@ def remove_replaced(
             ):
                 found = replaced.setdefault(place, Replaced([], {}, set()))
                 found.keys.append((old.agent, old.id))
-                old_entry, uncounted = taken
-                _take_back(conn, old_entry.result, uncounted, config, overall_fingerprint, found)
+                (result, _, _), uncounted, usage = taken
+                counted = _counted_scores(result, uncounted, config, overall_fingerprint, found)
+                tally = Tally(slices)
+                tally.take_back(result.interaction, counted, usage)
+                series.add(conn, tally)
+                provisional.drop_empty_sums(conn, old.agent, time_of(result.interaction))
     return replaced
 
 
@@ -74,26 +79,21 @@ def _replaces(new: Result, raw: Result, old: RunTime) -> bool:
     return is_same_run and (is_final or end > old.end + CLOCK_SLACK_SECONDS)
 
 
-def _take_back(
-    conn: Connection,
+def _counted_scores(
     old: Result,
     uncounted: set[str],
     config: Config,
     overall_fingerprint: str,
     replaced: Replaced,
-) -> None:
-    """Subtract the scorers' scores from the store's sums, and note in `replaced` what stays."""
+) -> dict[str, Score]:
+    """The scorers' scores that are in the store's sums. Notes in `replaced` what stays."""
     of_scorers = {dimension.name for dimension in config.active_dimensions}
     inline = {dimension.name for dimension in config.inline_dimensions}
     counted = {n: s for n, s in old.scores.items() if n in of_scorers and n not in uncounted}
     as_first_counted = replace(old, passed=inline.isdisjoint(old.failed_dimensions))
-    tally = Tally()
-    overall = overall_score(as_first_counted, overall_fingerprint)
-    tally.take_back(old.interaction, {**counted, OVERALL: overall})
-    series.add(conn, tally)
-    provisional.drop_empty_sums(conn, old.interaction.agent, time_of(old.interaction))
     replaced.feedback.update({n: s for n, s in old.scores.items() if n not in of_scorers})
     replaced.exported.update(counted.keys() - inline)
+    return {**counted, OVERALL: overall_score(as_first_counted, overall_fingerprint)}
 
 
 class _Held(NamedTuple):

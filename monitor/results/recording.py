@@ -16,10 +16,12 @@ from monitor.results.privacy import Privacy
 from monitor.results.provisional import Replaced, WithheldScores, remove_replaced
 from monitor.results.sessions import SessionRecords
 from monitor.results.text_sampling import TextSampler
-from monitor.series import OUTCOME_FINGERPRINT, OVERALL, Tally, overall_score
+from monitor.results.usage import UsageMeter
+from monitor.series import OUTCOME_FINGERPRINT, OVERALL, Slicer, Tally, overall_score
 from monitor.store import Connection, Store, provisional, results, series, tombstones
 from monitor.store.deferred import Lane, session_id_in
 from monitor.store.results import Stored, time_of
+from monitor.usage import Usage
 from scorers import Interaction, Result, Score
 from scorers.conversation import is_farewell
 from scorers.evaluator import failed_in, with_scores
@@ -59,12 +61,12 @@ Listener = Callable[[Interaction, Mapping[str, Score]], None]
 
 class Transaction:
     def __init__(
-        self, conn: Connection, sessions: SessionRecords, withheld: WithheldScores
+        self, conn: Connection, sessions: SessionRecords, withheld: WithheldScores, slices: Slicer
     ) -> None:
         self.conn, self.sessions, self._withheld = conn, sessions, withheld
         self.after_commit: list[Callable[[], None]] = []
-        self.tally = Tally()
-        self.corrections = Tally()
+        self.tally = Tally(slices)
+        self.corrections = Tally(slices)
         """Scores that replace others. They reach the store's sums, but no Prometheus counter."""
         self.vacated: set[tuple[str, float]] = set()
         self.failures: list[FailedInteraction] = []
@@ -149,6 +151,7 @@ class Recorder:
         self._config, self._metrics = config, metrics
         self._texts = TextSampler(config.privacy.passing_texts_per_minute)
         self._seen_writes = SeenWrites(self.privacy.key)
+        self._meter = UsageMeter(config, self.privacy.key)
         self._withheld = WithheldScores(config, metrics)
         metrics.withheld = self._withheld.take_due
         inline = [(d.name, d.fingerprint, d.weight, d.threshold) for d in config.inline_dimensions]
@@ -175,17 +178,20 @@ class Recorder:
                 scored, entries = _without(scored, erased), _without(entries, erased)
                 chances = _without(chances, erased)
                 selections = [_without(selected, erased) for selected in selections]
+            conn, usages = transaction.conn, [self._meter.measure(r.interaction) for r in scored]
             replaced = remove_replaced(
-                transaction.conn, scored, entries, self._config, self._overall_fingerprint
+                conn, scored, entries, self._config, self._overall_fingerprint, self._meter.slices
             )
-            new = results.insert(transaction.conn, entries, scored, chances) if entries else {}
+            new = results.insert(conn, entries, scored, chances, usages) if entries else {}
             for at, entry in new.items():
                 is_final = not is_provisional(scored[at].interaction)
                 if is_final and at not in replaced:
-                    self._count(entry.result, transaction, transaction.tally)
+                    self._count(entry.result, usages[at], transaction, transaction.tally)
                     transaction.scored[entry.result.interaction.agent] += 1
                 else:
-                    self._count_once(entry.result, transaction, replaced.get(at), is_final)
+                    self._count_once(
+                        entry.result, usages[at], transaction, replaced.get(at), is_final
+                    )
             raw = (scored[at].interaction for at in new)
             transaction.after_commit.append(self._seen_writes.note(transaction.conn, raw))
             for scorer, selected in zip(self.deferred, selections, strict=True):
@@ -196,7 +202,8 @@ class Recorder:
     def transaction(self) -> Iterator[Transaction]:
         """Blocks, so never on the event loop. May raise UnavailableError."""
         with self.store.write() as conn:
-            transaction = Transaction(conn, SessionRecords(conn, self._config), self._withheld)
+            sessions = SessionRecords(conn, self._config)
+            transaction = Transaction(conn, sessions, self._withheld, self._meter.slices)
             yield transaction
             transaction.sessions.save()
             series.add(conn, transaction.tally)
@@ -213,22 +220,27 @@ class Recorder:
             callback()
 
     def _count_once(
-        self, result: Result, transaction: Transaction, replaced: Replaced | None, is_final: bool
+        self,
+        result: Result,
+        usage: Usage,
+        transaction: Transaction,
+        replaced: Replaced | None,
+        is_final: bool,
     ) -> None:
         """Count a provisional result or its replacement, which are one run."""
-        run, tally = result.interaction, Tally()
-        self._count(result, transaction, tally)
+        run, tally = result.interaction, Tally(self._meter.slices)
+        self._count(result, usage, transaction, tally)
         series.add(transaction.conn, tally)
         if replaced and replaced.feedback:
             transaction.apply(run.agent, run.id, replaced.feedback, "suspect")  # it is counted
         waits = not is_final and self._withheld.may_get_root(transaction.conn, run.agent)
         transaction.after_commit.append(partial(self._withheld.add, run, tally, replaced, waits))
 
-    def _count(self, result: Result, transaction: Transaction, tally: Tally) -> None:
+    def _count(self, result: Result, usage: Usage, transaction: Transaction, tally: Tally) -> None:
         interaction, scores = result.interaction, result.scores
         transaction.announced.append((interaction, scores))
         overall = overall_score(result, self._overall_fingerprint)
-        tally.add(interaction, {**scores, OVERALL: overall})
+        tally.add(interaction, {**scores, OVERALL: overall}, usage)
         if not result.passed:
             failed = {name: scores[name] for name in result.failed_dimensions}
             transaction.failures.append(FailedInteraction(interaction, failed))

@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from functools import cache
+from typing import Any, Literal, cast
 
 import msgspec
 from sqlalchemy import (
@@ -19,9 +20,11 @@ from sqlalchemy import (
 )
 
 from monitor.series import SeriesKey
-from monitor.store import decisions, results, series
+from monitor.store import decisions, results, series, slices
 from monitor.store.results import Stored
+from monitor.store.sessions import StoredSession
 from monitor.store.sql import Serial, as_json, lock, metadata
+from monitor.usage import MEASURES, Measure, as_shown, read_usage
 from scorers import Interaction
 
 AlertEnding = Literal["recovered", "accepted", "redefined", "silent"]
@@ -92,11 +95,25 @@ class Alert(msgspec.Struct, frozen=True, kw_only=True):
     def series(self) -> SeriesKey:
         return SeriesKey(self.agent, self.dimension, self.fingerprint)
 
+    @property
+    def measure(self) -> Measure | None:
+        """What rose, if this is no drop in scores."""
+        return MEASURES.get(self.dimension)
+
+    @property
+    def name(self) -> str:
+        return self.measure.name if self.measure else self.dimension
+
+    def level(self, mean: float, digits: int = 2) -> str:
+        """A mean of its series in words: a score, or an amount with its unit."""
+        measure = self.measure
+        return measure.in_words(measure.typical(mean)) if measure else f"{mean:.{digits}f}"
+
     def public(self) -> dict[str, Any]:
         """The fields that commands and the API show."""
         fields = msgspec.structs.asdict(self)
         del fields["fingerprint"], fields["baseline_sums"]
-        return fields
+        return fields | {key: as_shown(self.dimension, fields[key]) for key in ("baseline", "mean")}
 
 
 def firing(conn: Connection, agent: str | None = None) -> list[Alert]:
@@ -132,18 +149,34 @@ def worst(conn: Connection, alert: Alert, limit: int = 10) -> list[Stored]:
             condition, source.c.agent == alert.agent, source.c.time.between(alert.began, until)
         )
         seqs.update(conn.scalars(query.order_by(source.c.time.desc()).limit(CANDIDATES)))
-    rows = conn.execute(select(table.c.seq, table.c.overall, table.c.scores).where(_among(seqs)))
-    low: dict[int, float] = {}
-    for seq, overall, scores in rows:
-        values = {name: score.score for name, score in results.read_scores(scores).items()}
-        value = overall if alert.dimension == "overall" else values.get(alert.dimension)
-        if value is not None and value < alert.baseline:
-            low[seq] = value
+    columns = select(table.c.seq, table.c.overall, table.c.scores, table.c.usage)
+    values = {row.seq: _score_in(row, alert) for row in conn.execute(columns.where(_among(seqs)))}
+    low = {seq: x for seq, x in values.items() if x is not None and x < alert.baseline}
     texts = results.texts
     kept = set(conn.scalars(select(texts.c.seq).where(texts.c.seq.in_(low))))
     chosen = sorted(low, key=lambda seq: (low[seq], seq not in kept, -seq))[:limit]
     found = map(results.stored, conn.execute(results.with_text.where(_among(chosen))))
     return sorted(found, key=lambda entry: chosen.index(entry.seq))
+
+
+def _score_in(row: Any, alert: Alert) -> float | None:
+    if alert.measure:
+        amount = read_usage(row.usage).amounts().get(alert.dimension) if row.usage else None
+        return amount and alert.measure.score(amount)
+    if alert.dimension == "overall":
+        return cast("float | None", row.overall)
+    score = results.read_scores(row.scores).get(alert.dimension)
+    return score.score if score else None
+
+
+def worst_sessions(conn: Connection, alert: Alert, limit: int = 10) -> list[StoredSession]:
+    """Likewise, for a dimension that scores sessions. One that fails none, too, has low scores."""
+    if alert.measure or alert.dimension == "overall":
+        return []
+    span = (alert.began, (alert.ended or time.time()) + 60)
+    found = slices.scored_sessions(conn, alert.agent, alert.dimension, *span, CANDIDATES)
+    found.sort(key=lambda scored: scored[0])
+    return [session for score, session in found[:limit] if score < alert.baseline]
 
 
 def accept(conn: Connection, alert_id: int) -> bool:
@@ -179,23 +212,29 @@ def save(conn: Connection, alert: Alert) -> Alert:
 
 
 def forget_labels(conn: Connection, erased: Iterable[Interaction]) -> None:
-    """Remove these interactions' labels from the causes, unless a stored result still has them."""
+    """Remove these interactions' labels from the causes and from the sums by label, unless a
+    stored result still has them."""
     labels = {(one.agent, *label) for one in erased for label in one.labels.items()}
     if not labels:
         return
     lock_alerts(conn)
 
-    def is_gone(agent: str, cause: Cause) -> bool:
-        if (agent, cause.kind, cause.value) not in labels:
+    @cache
+    def is_gone(agent: str, name: str, value: str) -> bool:
+        if (agent, name, value) not in labels:
             return False
-        c, pair = results.results.c, as_json({cause.kind: cause.value})[1:-1]
+        c, pair = results.results.c, as_json({name: value})[1:-1]
         holders = select(c.seq).where(c.agent == agent, c.labels.contains(pair, autoescape=True))
         return conn.scalar(holders.limit(1)) is None
 
     for alert in _newest(conn, None, alerts.c.agent.in_({agent for agent, _, _ in labels})):
-        kept = [cause for cause in alert.causes if not is_gone(alert.agent, cause)]
+        kept = [one for one in alert.causes if not is_gone(alert.agent, one.kind, one.value)]
         if kept != alert.causes:
             save(conn, msgspec.structs.replace(alert, causes=kept))
+    for agent, name, value in labels:
+        where = {"agent": agent, "dimension": "overall", "label": name, "value": value}
+        if series.query(conn, where, ["value"], hourly=True) and is_gone(agent, name, value):
+            series.remove_slice(conn, agent, name, value)
 
 
 def expire(conn: Connection, before: float) -> None:

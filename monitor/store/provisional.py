@@ -10,6 +10,7 @@ from monitor.store.cases import cases
 from monitor.store.results import Stored, of_trace, remove, results, stored, trace_id_in, with_text
 from monitor.store.sessions import lock_sessions, sessions
 from monitor.store.sql import chunks
+from monitor.usage import Usage, read_usage
 
 CLOCK_SLACK_SECONDS = 0.002
 """JavaScript rounds a span's start to the millisecond."""
@@ -75,10 +76,11 @@ def note_uncounted(conn: Connection, seq: int, dimensions: Sequence[str]) -> Non
     )
 
 
-def take(conn: Connection, seq: int) -> tuple[Stored, set[str]] | None:
+def take(conn: Connection, seq: int) -> tuple[Stored, set[str], Usage | None] | None:
     """Remove a provisional result, and the pending case that it alone made.
 
-    Returns it, with the dimensions that are in no series. None if another replica took it first.
+    Returns it, the dimensions that are in no series, and its usage. None if another replica took
+    it first.
     """
     lock_sessions(conn)  # before any result's row, so that replicas lock in one order
     row = conn.execute(with_text.where(_c.seq == seq).with_for_update(of=results)).first()
@@ -93,7 +95,7 @@ def take(conn: Connection, seq: int) -> tuple[Stored, set[str]] | None:
         its_own = (cases.c.agent == row.agent, cases.c.result_id == row.id)
         unreviewed = (cases.c.status == "pending", cases.c.occurrences == 1)
         conn.execute(delete(cases).where(*its_own, *unreviewed))
-    return entry, set(row.provisional.split("|"))
+    return entry, set(row.provisional.split("|")), read_usage(row.usage) if row.usage else None
 
 
 def drop_empty_sums(conn: Connection, agent: str, time: float) -> None:

@@ -31,6 +31,7 @@ from monitor.formats.outcome import is_provisional
 from monitor.formats.records import id_in_other_period
 from monitor.store import blocks, passages
 from monitor.store.sql import Serial, as_json, chunks, metadata, upsert
+from monitor.usage import Usage, read_usage
 from scorers import Interaction, Result, Score
 from scorers.evaluator import failed_in
 
@@ -54,6 +55,7 @@ results = Table(
     Column("ending", Text),
     Column("labels", Text),  # JSON; null if it has none
     Column("ended", Double),  # in unix seconds
+    Column("usage", Text),  # JSON: a Usage, with its calls only while they may be taken back
     # Null unless its root span may yet replace it; then |name for each score that is in no series.
     Column("provisional", Text),
     Column("overall", Double),
@@ -110,7 +112,7 @@ _astuple = msgspec.structs.astuple
 
 
 class Stored(NamedTuple):
-    """Without `text_kept`, the interaction has only its ids, labels, ending and time."""
+    """Without `text_kept`, the interaction has only its ids, labels, ending, time and usage."""
 
     result: Result
     text_kept: bool
@@ -122,6 +124,7 @@ def insert(
     entries: Sequence[Stored],
     raw: Sequence[Result] = (),
     chances: Sequence[float | None] = (),
+    usages: Sequence[Usage] = (),
 ) -> dict[int, Stored]:
     """Store the results whose agent and id are new. Returns those, by their place in `entries`.
 
@@ -132,7 +135,11 @@ def insert(
     for place, entry in enumerate(entries):
         places.setdefault((entry.result.interaction.agent, entry.result.id), place)
     rows = {
-        place: _new_row(entries[place].result, raw[place] if raw else entries[place].result)
+        place: _new_row(
+            entries[place].result,
+            raw[place] if raw else entries[place].result,
+            usages[place] if usages else None,
+        )
         for place in places.values()
     }
     statement = upsert(conn, results).on_conflict_do_nothing()
@@ -233,6 +240,12 @@ def stored(row: Row[Any]) -> Stored:
         interaction.trace_id = row.other_trace_id or trace_id_in(row.id)
         interaction.ending = row.ending
         interaction.labels = msgspec.json.decode(row.labels) if row.labels else {}
+        if row.usage:
+            usage = read_usage(row.usage)
+            interaction.latency_seconds = usage.seconds
+            if usage.models:
+                interaction.input_tokens = sum(one.input_tokens for one in usage.models)
+                interaction.output_tokens = sum(one.output_tokens for one in usage.models)
     result = Result(row.id, interaction, row.overall, row.passed, failed_in(scores), scores)
     return Stored(result, row.interaction is not None, row.seq)
 
@@ -286,11 +299,15 @@ def trace_id_in(result_id: str) -> str | None:
     return result_id[:32] if len(result_id) == 49 and result_id[32] == "-" else None
 
 
-def _new_row(result: Result, raw: Result) -> dict[str, Any]:
+def _new_row(result: Result, raw: Result, usage: Usage | None) -> dict[str, Any]:
     row = _row(result) | {"ended": end_of(raw.interaction), "provisional": None}
     if is_provisional(raw.interaction):
         # With the trace id, a batch of traces finds its provisional results in one query.
         row |= {"provisional": "", "other_trace_id": result.interaction.trace_id}
+    elif usage:
+        is_known = usage.seconds or usage.models
+        usage = Usage(usage.seconds, usage.models, usage.has_failed) if is_known else None
+    row["usage"] = usage and as_json(usage)
     return row
 
 

@@ -1,4 +1,4 @@
-"""Scores summed per minute and per hour of event time, and the one query that reads them."""
+"""Series summed per minute and per hour of event time, and the one query that reads them."""
 
 import time
 from collections import defaultdict
@@ -27,6 +27,7 @@ from sqlalchemy import (
 
 from monitor.series import OVERALL, SeriesKey, Sums, Tally
 from monitor.store.sql import metadata, upsert
+from monitor.usage import TOTALS, USAGE_SERIES
 
 HOUR = 3600
 MOST_NAMES = 1000
@@ -60,6 +61,7 @@ def _table(name: str, *more: Column[Any]) -> Table:
 by_minute = _table("rollups", Column("changed", Double, nullable=False, index=True))
 """`changed` is how the drop detector finds backlogs, late verdicts and other replicas' rows."""
 by_hour = _table("hourly_rollups")
+"""Slices and usage's totals are only here: no detector reads them, and they are many."""
 
 
 class SeriesRow(NamedTuple):
@@ -74,10 +76,12 @@ def add(conn: Connection, tally: Tally) -> None:
     minutes: dict[tuple[SeriesKey, int], Sums] = {}
     hours: defaultdict[tuple[SeriesKey, int], Sums] = defaultdict(Sums)
     for key, minute, observed in tally.series():
-        minutes[key, minute] = observed.sums
+        if not key.label and key.dimension not in TOTALS:
+            minutes[key, minute] = observed.sums
         hours[key, minute // HOUR * HOUR] += observed.sums
     if minutes:
         _add_up(conn, by_minute, minutes, changed=time.time())
+    if hours:
         _add_up(conn, by_hour, hours)
 
 
@@ -92,13 +96,15 @@ def query(
     hourly: bool = False,
     changed_since: float | None = None,
     scored_only: bool = False,
+    with_usage: bool = False,
     limit: int | None = None,
 ) -> list[SeriesRow]:
     """The sums of the series that match `where`, grouped `by` these fields of their key.
 
     With a `step` in seconds they are also grouped by time. Rows come in the order of their
     `first`, and a `limit` keeps the latest. `hourly` is faster over days, and exact to the hour.
-    Slices by a label are read only if `where` names the label.
+    Slices by a label are read only if `where` names the label, and usage only if it names the
+    dimension or `with_usage` is set.
     """
     where = {"label": "", **where}
     filters = tuple((name, isinstance(value, list)) for name, value in where.items())
@@ -109,6 +115,7 @@ def query(
         step,
         changed_since is not None,
         scored_only,
+        with_usage or "dimension" in where,
     )
     span = {"since": int(since), "until": int(until), "changed_since": changed_since}
     rows = conn.execute(statement, {**where, **span, "limit": limit or _END_OF_TIME}).all()
@@ -141,7 +148,15 @@ def agents(conn: Connection) -> dict[str, int]:
 
 
 def dimensions(conn: Connection, agent: str) -> list[str]:
-    return list(conn.scalars(_distinct(by_hour.c.dimension, by_hour.c.agent == agent)))
+    """Those of scores."""
+    names = conn.scalars(_distinct(by_hour.c.dimension, by_hour.c.agent == agent))
+    return [name for name in names if name not in USAGE_SERIES]
+
+
+def remove_slice(conn: Connection, agent: str, label: str, value: str) -> None:
+    c, names = by_hour.c, [*dimensions(conn, agent), *USAGE_SERIES]
+    its_own = (c.agent == agent, c.dimension.in_(names), c.label == label, c.value == value)
+    conn.execute(delete(by_hour).where(*its_own))
 
 
 def expire(conn: Connection, before: float) -> None:
@@ -157,6 +172,7 @@ def _query(
     step: int | None,
     changed_only: bool,
     scored_only: bool,
+    with_usage: bool,
 ) -> Select[Any]:
     c = table.c
     groups: list[ColumnElement[Any]] = [c[name] for name in by]
@@ -177,6 +193,8 @@ def _query(
         statement = statement.where(c.minute >= bindparam("since"), c.minute < bindparam("until"))
     if scored_only:
         statement = statement.where(c.scored > 0)
+    if not with_usage:
+        statement = statement.where(*(c.dimension != name for name in USAGE_SERIES))
     groups += [] if step is None else [first]
     newest_first = (first.desc(), *(c[name].desc() for name in by))
     return (

@@ -26,6 +26,7 @@ from monitor.traces.payloads import find_question, is_cut, is_data
 from monitor.traces.runs import RunSpans
 from monitor.traces.steps import ModelCall
 from monitor.traces.tool_calls import read_tool_calls
+from monitor.usage import TOKENS_BY_MODEL
 from scorers import Interaction, Message, ToolCall
 from scorers.actions import ending_of
 from scorers.interaction import SOURCES_MISSING, Ending
@@ -334,11 +335,13 @@ def _attribute(run: RunSpans, keys: tuple[str, ...]) -> str | None:
 
 
 def _add_usage(interaction: Interaction, run: RunSpans, calls: list[ModelCall]) -> None:
-    """Tokens are summed over model calls alone, since outer spans repeat the totals."""
+    """Outer spans repeat the model calls' tokens, so the root's count only if those have none."""
     root = run.root
     counts = [call.tokens for call in run.calls]
-    if root and not counts:
+    if root and all(count == (None, None) for count in counts):
         counts = [root.dialect.tokens(root.span)]
+    elif len(counts) > 1:
+        _add_tokens_by_model(interaction, run.calls, counts)
     prompted, replied = zip(*counts, strict=True)
     interaction.input_tokens, interaction.output_tokens = _total(prompted), _total(replied)
     for call in reversed(calls):
@@ -358,6 +361,21 @@ def _add_usage(interaction: Interaction, run: RunSpans, calls: list[ModelCall]) 
     if 0 < start < 2**63:
         interaction.timestamp = datetime.fromtimestamp(start / 1e9, UTC)
         interaction.latency_seconds = (end - start) / 1e9 if start <= end < 2**63 else None
+
+
+def _add_tokens_by_model(
+    interaction: Interaction, calls: list[ModelCall], counts: list[tuple[Any, Any]]
+) -> None:
+    """Each model has its own price."""
+    by_model: dict[str, list[tuple[Any, Any]]] = {}
+    for call, count in zip(calls, counts, strict=True):
+        by_model.setdefault(as_text(call.model or ""), []).append(count)
+    if len(by_model) > 1:
+        interaction.metadata[TOKENS_BY_MODEL] = {
+            model: totals
+            for model, used in by_model.items()
+            if any(totals := [_total(kind) or 0 for kind in zip(*used, strict=True)])
+        }
 
 
 def _total(counts: tuple[Any, ...]) -> int | None:

@@ -12,9 +12,11 @@ from pydantic import Field
 from monitor.series import OVERALL, Sums
 from monitor.store import Connection, alerts, series
 from monitor.store.series import HOUR, SeriesRow
+from monitor.usage import MEASURES, as_shown
 from monitor.web import lookup
 from monitor.web.context import Services
 from monitor.web.inputs import MAX_ID, Parameters
+from monitor.web.usage import AgentUsage, agent_usage
 
 Range = Literal["1h", "6h", "24h", "7d", "30d"]
 
@@ -91,6 +93,9 @@ class AgentOverview(Struct):
     interactions: int
     versions: list[VersionSeen]
     dimensions: list[Trend]
+    measures: list[Trend]
+    """Latency and tokens. Their means are a typical run's amounts."""
+    usage: AgentUsage
 
 
 class Overview(Struct):
@@ -125,9 +130,10 @@ def overview(services: Services, conn: Connection, query: OverviewSearch) -> Ove
         shown = [each for each in dict.fromkeys([*order, *present]) if each in present]
         found = dimension_trends(conn, name, shown, span)
         count = sum(one.scored + one.skipped for one in found if one.dimension == "overall")
-        agents.append(
-            AgentOverview(name, last_hours[name], count, versions(conn, [name], span), found)
-        )
+        seen, labels = versions(conn, [name], span), services.config.metrics.labels or ()
+        measures = dimension_trends(conn, name, list(MEASURES), span)
+        usage = agent_usage(conn, name, [one.version for one in seen], labels, span.since)
+        agents.append(AgentOverview(name, last_hours[name], count, seen, found, measures, usage))
     return Overview(chosen, *span, agents, len(names), end if end < len(names) else None)
 
 
@@ -172,9 +178,9 @@ def _fitting_range(now: float, last_hours: Iterable[int], drops: Sequence[alerts
 def _trend(dimension: str, steps: Sequence[SeriesRow]) -> Trend:
     whole = sum((row.sums for row in steps), Sums())
     points = [
-        Point(start, sums.mean, sums.scored, sums.failed)
+        Point(start, as_shown(dimension, sums.mean), sums.scored, sums.failed)
         for _, sums, start, _ in steps
         if sums.scored
     ]
-    mean = whole.mean if whole.scored else None
+    mean = as_shown(dimension, whole.mean) if whole.scored else None
     return Trend(dimension, mean, whole.scored, whole.failed, whole.skipped, whole.errors, points)

@@ -86,7 +86,7 @@ def test_agents_past_the_cap_fold_into_other_and_hide_no_drop():
         (known[-1:], {"agent49": 1, "agent0": 0, "other": 0}),
         (known[-3:], {"agent47": 1, "agent48": 1, "other": 1}),
     ]:
-        metrics.show(dict.fromkeys(standing, drop), known, 2, pages={}, delays={})
+        metrics.show(dict.fromkeys(standing, drop), known, 2, pages={}, rises={}, delays={})
         samples = next(iter(metrics.collect())).samples
         assert {sample.labels["agent"]: sample.value for sample in samples} == expected
 

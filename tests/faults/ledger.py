@@ -12,6 +12,7 @@ from sqlalchemy import MetaData, func, select
 from benchmarks import workload
 from monitor.config import load_config
 from monitor.store import Store, cases, results, series
+from monitor.usage import USAGE_SERIES
 from tests.support.service import cli, json_lines
 
 SPANS_PER_REQUEST = 130
@@ -86,7 +87,8 @@ def assert_stored_once(service, expected):
         for table in (series.by_minute, series.by_hour):
             counted = table.c.scored + table.c.skipped
             sums = select(table.c.dimension, func.sum(counted), func.sum(table.c.failed))
-            for dimension, count, failures in conn.execute(sums.group_by(table.c.dimension)):
+            of_scores = sums.where(table.c.dimension.not_in(USAGE_SERIES))
+            for dimension, count, failures in conn.execute(of_scores.group_by(table.c.dimension)):
                 assert count == len(expected)
                 assert dimension == "overall" or failures == failed[dimension]
         failing = sum(not result["passed"] for result in expected.values())

@@ -8,15 +8,15 @@ from prometheus_client import Gauge
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from monitor.capped import OTHER
 from monitor.exporters.prometheus import REGISTRY
-from monitor.exporters.prometheus.scores import OTHER
 
 Labels = tuple[str, str]
 """An agent and a dimension."""
 
 _FIGURES = {
-    "baseline": "The mean score before a firing drop.",
-    "mean": "The mean score during a firing drop.",
+    "baseline": "The mean score before a firing drop; for `usage:` dimensions, the typical amount.",
+    "mean": "The same during the drop.",
     "sample_size": "The number of scores behind that mean.",
     "began_timestamp_seconds": "The estimated onset of a firing drop.",
 }
@@ -42,10 +42,19 @@ class ShownPage(NamedTuple):
     url: str
 
 
+class ShownRise(NamedTuple):
+    """An agent's confirmed rises in latency and tokens, likewise."""
+
+    change: str
+    description: str
+    url: str
+
+
 class DropMetrics(Collector):
     def __init__(self) -> None:
         self._shown: dict[Labels, ShownDrop | None] = {}
         self._pages: dict[str, ShownPage | None] = {}
+        self._rises: dict[str, ShownRise] = {}
         self._delays: dict[str, float] = {}
 
     def show(
@@ -54,6 +63,7 @@ class DropMetrics(Collector):
         known: Iterable[Labels],
         max_agents: int,
         pages: Mapping[str, ShownPage],
+        rises: Mapping[str, ShownRise],
         delays: Mapping[str, float],
     ) -> None:
         """Agents with a drop get their own label first; past the cap they fold into `other`."""
@@ -65,6 +75,7 @@ class DropMetrics(Collector):
         paged: dict[str, ShownPage | None] = {agent: None for agent, _ in shown}
         paged |= {agent if agent in named else OTHER: page for agent, page in pages.items()}
         self._shown, self._pages = shown, paged
+        self._rises = {agent if agent in named else OTHER: rise for agent, rise in rises.items()}
         self._delays = {
             agent if agent in named else OTHER: delays[agent]
             for agent in sorted(delays, key=delays.__getitem__)
@@ -100,6 +111,16 @@ class DropMetrics(Collector):
             "The dimensions of a confirmed drop, its cause in words, and its page.",
             labels=["agent", *ShownPage._fields],
         )
+        risen = GaugeMetricFamily(
+            "agent_monitor_confirmed_rise",
+            "1 while an agent has a rise in latency or tokens that is certain enough to page.",
+            labels=["agent"],
+        )
+        rise_info = GaugeMetricFamily(
+            "agent_monitor_confirmed_rise_info",
+            "A confirmed rise in words, and its page.",
+            labels=["agent", *ShownRise._fields],
+        )
         delay = GaugeMetricFamily(
             "agent_monitor_score_delay_seconds",
             "The age of an agent's newest score by its timestamp, while scores are being stored.",
@@ -107,11 +128,14 @@ class DropMetrics(Collector):
         )
         for agent, page in self._pages.items():
             confirmed.add_metric([agent], page is not None)
+            risen.add_metric([agent], agent in self._rises)
             if page is not None:
                 info.add_metric([agent, *page], 1)
+        for agent, rise in self._rises.items():
+            rise_info.add_metric([agent, *rise], 1)
         for agent, seconds in self._delays.items():
             delay.add_metric([agent], seconds)
-        return confirmed, info, delay
+        return confirmed, info, risen, rise_info, delay
 
 
 DROPS = DropMetrics()

@@ -7,24 +7,26 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import accumulate
-from typing import Generic, TypeVar
 
 from prometheus_client.core import (
     CounterMetricFamily,
     GaugeMetricFamily,
     HistogramMetricFamily,
     Metric,
+    SummaryMetricFamily,
 )
 from prometheus_client.registry import Collector
 from prometheus_client.samples import Exemplar
 
+from monitor.capped import Capped
 from monitor.config.sections import MetricsConfig
+from monitor.exporters.prometheus.usage import UNKNOWN, UsageFamilies, UsageSums
 from monitor.series import OVERALL, Observations, Sums, Tally
+from monitor.usage import TOOL, USAGE_SERIES
 from scorers import Dimension
 
 BOUNDS = [tenth / 10 for tenth in range(11)]
 OUTCOMES = ("passed", "failed", "skipped", "error")
-UNKNOWN_VERSION = "unknown"
 
 _BOUND_LABELS = [*map(str, BOUNDS), "+Inf"]
 _is_trace_id = re.compile("[0-9a-f]{32}").fullmatch
@@ -49,11 +51,21 @@ class _Series:
                 self.exemplars[bucket] = Exemplar({"trace_id": trace_id}, value, now)
 
 
+class _Traffic:
+    """Of one version, or of one label's value."""
+
+    def __init__(self, config: MetricsConfig) -> None:
+        self.scores: defaultdict[str, _Series] = defaultdict(_Series)
+        self.usage = UsageSums(config)
+
+
 class _Agent:
     def __init__(self, config: MetricsConfig) -> None:
-        self.versions: Capped[defaultdict[str, _Series]] = Capped(
-            config.max_versions, config.idle_seconds, lambda: defaultdict(_Series)
-        )
+        def at_most(limit: int) -> Capped[_Traffic]:
+            return Capped(limit, config.idle_seconds, lambda: _Traffic(config))
+
+        self.versions = at_most(config.max_versions)
+        self.labels = {name: at_most(config.max_label_values) for name in config.labels or ()}
         self.cases: Counter[str] = Counter()
         self.scored = 0
         self.last_scored = 0.0
@@ -75,7 +87,14 @@ class ScoreMetrics(Collector):
         with self._lock:
             for key, _, observed in tally.series():
                 agent = self._agents[key.agent]
-                agent.versions[key.version or UNKNOWN_VERSION][key.dimension].add(observed, now)
+                if key.label in ("", TOOL):
+                    traffic = agent.versions[key.version or UNKNOWN]
+                else:
+                    traffic = agent.labels[key.label][key.value]
+                if key.dimension in USAGE_SERIES:
+                    traffic.usage.add(key, observed)
+                    continue
+                traffic.scores[key.dimension].add(observed, now)
                 if key.dimension != OVERALL:
                     agent.cases[key.dimension] += 0  # rate() misses the step from absent to 1
             for name, dimension in cases:
@@ -108,6 +127,7 @@ class ScoreMetrics(Collector):
         threshold = GaugeMetricFamily(
             "agent_monitor_threshold", "The lowest passing score.", labels=["dimension"]
         )
+        usage = UsageFamilies(of_labels=False)
         for dimension, value in self._thresholds.items():
             threshold.add_metric([dimension], value)
         with self._lock:
@@ -117,10 +137,31 @@ class ScoreMetrics(Collector):
                     last_scored.add_metric([name], agent.last_scored)
                 for dimension, count in agent.cases.items():
                     cases.add_metric([name, dimension], count)
-                for version, dimensions in agent.versions.values.items():
-                    for dimension, series in dimensions.items():
+                for version, traffic in agent.versions.values.items():
+                    usage.add([name, version], traffic.usage)
+                    for dimension, series in traffic.scores.items():
                         _export([name, version, dimension], series, score, evaluations)
-        return score, evaluations, scored, last_scored, cases, threshold
+            by_label = self._by_label()
+        return score, evaluations, scored, last_scored, cases, threshold, *usage.all(), *by_label
+
+    def _by_label(self) -> list[Metric]:
+        names = ["agent", "label", "value", "dimension"]
+        score = SummaryMetricFamily(
+            "agent_monitor_label_score", "Scores, by each of `metrics.labels`.", labels=names
+        )
+        failed = CounterMetricFamily(
+            "agent_monitor_label_failures", "Those of them that failed.", labels=names
+        )
+        usage = UsageFamilies(of_labels=True)
+        for name, agent in self._agents.values.items():
+            for label, slices in agent.labels.items():
+                for value, traffic in slices.values.items():
+                    usage.add([name, label, value], traffic.usage)
+                    for dimension, series in traffic.scores.items():
+                        labels, sums = [name, label, value, dimension], series.sums
+                        score.add_metric(labels, sums.scored, sums.total)
+                        failed.add_metric(labels, sums.failed)
+        return [score, failed, *usage.all()]
 
 
 def _export(
@@ -134,37 +175,3 @@ def _export(
     if labels[-1] != OVERALL:
         for outcome, count in zip(OUTCOMES, series.sums.outcomes, strict=True):
             evaluations.add_metric([*labels, outcome], count)
-
-
-T = TypeVar("T")
-
-OTHER = "other"
-
-
-class Capped(Generic[T]):
-    """Holds a value per label. Past the cap, an idle label makes room, or else `other` serves."""
-
-    def __init__(self, limit: int, idle_seconds: float, make: Callable[[], T]) -> None:
-        self.values: dict[str, T] = {}
-        self._limit, self._idle_seconds, self._make = limit, idle_seconds, make
-        self._last_used: dict[str, float] = {}  # least recently used first
-
-    def __getitem__(self, label: str) -> T:
-        now = time.monotonic()
-        is_new = self._last_used.pop(label, None) is None
-        if label != OTHER and (not is_new or self._has_room(now)):
-            self._last_used[label] = now
-        else:
-            label = OTHER
-        if label not in self.values:
-            self.values[label] = self._make()
-        return self.values[label]
-
-    def _has_room(self, now: float) -> bool:
-        if len(self._last_used) < self._limit:
-            return True
-        stalest = next(iter(self._last_used))
-        if now - self._last_used[stalest] < self._idle_seconds:
-            return False
-        del self._last_used[stalest], self.values[stalest]
-        return True

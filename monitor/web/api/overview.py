@@ -10,6 +10,7 @@ from monitor.store.decisions import Decision
 from monitor.web import lookup, triage
 from monitor.web.api.interactions import StoredResult, public
 from monitor.web.api.schema import Commented, Page, model_of, new_router, page_of, reply
+from monitor.web.api.sessions import SessionSummary, summary_of
 from monitor.web.inputs import Id, Paged, Running, Sign
 from monitor.web.overview import Overview, OverviewQuery, overview
 from monitor.web.pipeline_health import PipelineHealth, pipeline_health
@@ -22,7 +23,10 @@ _SHOWN = alerts.Alert(
 _FIELDS = [(f.name, f.type) for f in msgspec.structs.fields(alerts.Alert) if f.name in _SHOWN]
 _FIELDS.append(("decisions", list[Decision]))
 Drop = msgspec.defstruct("Drop", _FIELDS)
-DropWithWorst = msgspec.defstruct("DropWithWorst", [*_FIELDS, ("worst", list[StoredResult])])
+DropWithWorst = msgspec.defstruct(
+    "DropWithWorst",
+    [*_FIELDS, ("worst", list[StoredResult]), ("worst_sessions", list[SessionSummary])],
+)
 
 
 class AlertSearch(Paged):
@@ -57,11 +61,12 @@ def find_alerts(services: Running, query: AlertSearch) -> list[alerts.Alert]:
 
 @router.get("/alerts/{id}", response_model=model_of(DropWithWorst))
 def get_alert(services: Running, id: Id) -> Response:
-    """A drop, with its lowest-scoring interactions."""
+    """A drop, with its lowest-scoring interactions and sessions."""
     with services.store.read() as conn:
         alert = triage.alert(conn, id)
         worst = list(map(public, alerts.worst(conn, alert)))
-    return reply(_shown(services, [alert])[0] | {"worst": worst})
+        sessions = list(map(summary_of, alerts.worst_sessions(conn, alert)))
+    return reply(_shown(services, [alert])[0] | {"worst": worst, "worst_sessions": sessions})
 
 
 @router.post("/alerts/{id}/accept", response_model=model_of(Drop))

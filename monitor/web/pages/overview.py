@@ -5,8 +5,11 @@ from heapq import nlargest
 
 from fastapi import Request, Response
 
-from monitor.store import alerts, cases, decisions
+from monitor.alerts.cause import in_words
+from monitor.config import Config
+from monitor.store import alerts, cases, decisions, session_turns
 from monitor.store.series import HOUR
+from monitor.usage import MEASURES, as_shown
 from monitor.web import triage
 from monitor.web.inputs import Form, Id, Running, Sign
 from monitor.web.overview import (
@@ -41,9 +44,10 @@ def overview_page(request: Request, services: Running, query: OverviewQuery) -> 
             TimeWindow(view.since, view.until, view.step),
             [d for d in firing + ended if (d.agent, d.dimension) == (agent.agent, trend.dimension)],
             agent.versions,
+            is_amount=trend.dimension in MEASURES,
         )
         for agent in view.agents
-        for trend in agent.dimensions
+        for trend in (*agent.dimensions, *agent.measures)
     }
     return render(
         request,
@@ -53,6 +57,9 @@ def overview_page(request: Request, services: Running, query: OverviewQuery) -> 
         ranges=RANGES,
         plots=plots,
         firing=firing,
+        causes={d.agent: in_words(d.causes) for d in sorted(firing, key=lambda d: len(d.causes))},
+        rates=_rates(services.config),
+        measures=MEASURES,
         dropping={(drop.agent, drop.dimension): drop for drop in firing},
         ended=ended[:ENDED_SHOWN],
         pending=pending,
@@ -72,7 +79,12 @@ def alert_page(request: Request, services: Running, id: Id) -> Response:
         by_version = span.query(conn, where, ("version", "model"), scored_only=True)
         worst = alerts.worst(conn, alert)
         decided = decisions.of(conn, "alert", [id])[str(id)]
-    plot = Plot(found[0].points if found else [], span, [alert], seen, alert.baseline)
+        sessions = [
+            (one, session_turns.first(conn, one.agent, one.session_id))
+            for one in alerts.worst_sessions(conn, alert)
+        ]
+    points, baseline = found[0].points if found else [], as_shown(alert.dimension, alert.baseline)
+    plot = Plot(points, span, [alert], seen, baseline, is_amount=alert.measure is not None)
     described = {each.name: each.description for each in services.config.all_dimensions}
     return render(
         request,
@@ -84,6 +96,8 @@ def alert_page(request: Request, services: Running, id: Id) -> Response:
             key=lambda row: row.first,
         ),
         worst=worst,
+        sessions=sessions,
+        rates=_rates(services.config),
         decisions=decided,
         description=described.get(alert.dimension),
     )
@@ -93,6 +107,11 @@ def alert_page(request: Request, services: Running, id: Id) -> Response:
 def accept_alert(services: Running, sign: Sign, id: Id, form: Form) -> Response:
     triage.accept_drop(services, id, sign(form.get("comment", "")))
     return see(f"/alerts/{id}")
+
+
+def _rates(config: Config) -> set[str]:
+    """The dimensions that can drop and yet fail nothing, such as `handoff`."""
+    return {dimension.name for dimension in config.all_dimensions if dimension.threshold == 0}
 
 
 def _around(alert: alerts.Alert) -> TimeWindow:

@@ -21,12 +21,16 @@ class Plot:
         drops: Iterable[Alert] = (),
         versions: Iterable[VersionSeen] = (),
         baseline: float | None = None,
+        is_amount: bool = False,
     ) -> None:
         self.points, self.span, self.baseline = points, span, baseline
         levels = [point.mean for point in points] + ([] if baseline is None else [baseline])
         self.top = max(LEAST_HEIGHT, math.ceil(max(levels, default=1) * 10 - 1e-9) / 10)
         lowest = math.floor(min(levels, default=0) * 10 + 1e-9) / 10
         self.bottom = min(lowest, self.top - LEAST_HEIGHT)
+        self.digits = 1
+        if is_amount:  # from 0, so that a rise is seen in proportion
+            self.bottom, self.digits = 0, int(self.top < 10)
         self.bands = [(self.x(drop.began), self.x(drop.ended or span.until)) for drop in drops]
         began = points[0].start + span.step if points else span.until
         new = (seen for seen in versions if seen.is_new and seen.first_seen >= began)

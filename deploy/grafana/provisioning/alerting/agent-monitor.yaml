@@ -47,6 +47,47 @@ groups:
       __dashboardUid__: agent-monitor
       __panelId__: '1'
       runbook: docs/runbook.md#agentgotworse
+  - uid: AgentUsageRose
+    title: AgentUsageRose
+    condition: firing
+    data:
+    - refId: query
+      datasourceUid: prometheus
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: query
+        datasource:
+          type: prometheus
+          uid: prometheus
+        expr: max by (agent) (max_over_time(agent_monitor_confirmed_rise[2m])) == 1
+        instant: true
+        range: false
+    - refId: firing
+      datasourceUid: __expr__
+      relativeTimeRange:
+        from: 600
+        to: 0
+      model:
+        refId: firing
+        datasource:
+          type: __expr__
+          uid: __expr__
+        type: math
+        expression: is_number($query)
+    noDataState: OK
+    execErrState: Error
+    dashboardUid: agent-monitor
+    panelId: 1
+    for: 0s
+    labels:
+      severity: critical
+    annotations:
+      summary: '{{ $labels.agent }} is slower or uses more tokens'
+      __dashboardUid__: agent-monitor
+      __panelId__: '1'
+      runbook: docs/runbook.md#agentusagerose
   - uid: AgentScoreDrop
     title: AgentScoreDrop
     condition: firing
@@ -84,7 +125,8 @@ groups:
     labels:
       severity: info
     annotations:
-      summary: '{{ $labels.dimension }} dropped for {{ $labels.agent }}'
+      summary: '{{ $labels.dimension }} {{ if match "^usage:" $labels.dimension }}rose{{ else
+        }}dropped{{ end }} for {{ $labels.agent }}'
       __dashboardUid__: agent-monitor
       __panelId__: '1'
       runbook: docs/runbook.md#agentscoredrop

@@ -32,6 +32,7 @@ def _widen_results() -> None:
         results.add_column(sa.Column("ending", sa.Text()))
         results.add_column(sa.Column("labels", sa.Text()))
         results.add_column(sa.Column("ended", sa.Double()))
+        results.add_column(sa.Column("usage", sa.Text()))
         results.add_column(sa.Column("provisional", sa.Text()))
         results.drop_constraint("uq_results_id", type_="unique")
         results.create_unique_constraint("uq_results_id_agent", ["id", "agent"])
