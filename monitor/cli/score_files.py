@@ -16,7 +16,7 @@ from scorers import Evaluator, Interaction, Result
 from scorers.actions import ending_of
 from scorers.session import by_session_id, session_of, turns_of
 
-FAULTS_SHOWN = 200
+FAULTS_SHOWN, CAUSES_SHOWN = 200, 20
 BAD_INPUT = ("malformed", "too_large", "internal_error")
 
 
@@ -145,14 +145,15 @@ class Account:
         for reason, count in self._unscored.most_common():
             _say(f"not scored: {count:,} {reason}")
             for detail, trace_id in self._causes.get(reason, {}).items():
-                _say(f"  such as trace {trace_id}: {detail}")
+                _say(f"  such as trace {trace_id}: {detail}" if trace_id else f"  {detail}")
         if not self.scored:
             _say("error: there is nothing to score")
 
     def _leave_out(self, outcome: NotScored) -> None:
         self._unscored[outcome.reason] += 1
         if outcome.reason not in BAD_INPUT:
-            self._causes.setdefault(outcome.reason, {}).setdefault(outcome.detail, outcome.trace_id)
+            if len(causes := self._causes.setdefault(outcome.reason, {})) < CAUSES_SHOWN:
+                causes.setdefault(outcome.detail, outcome.trace_id)
             return
         self.faults += 1
         if self.faults <= FAULTS_SHOWN:

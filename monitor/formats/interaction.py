@@ -5,7 +5,7 @@ from typing import Any, cast, get_args
 from monitor.config import Config
 from monitor.errors import InputError, TooLargeError
 from monitor.formats import values
-from monitor.formats.answers import answer_in_pieces, answer_in_text
+from monitor.formats.answers import answer_in_text, without_thinking
 from monitor.formats.conversation import (
     direct_answer,
     history_before,
@@ -27,7 +27,8 @@ from monitor.formats.messages import (
     read_reply,
     shown,
 )
-from monitor.formats.response_metadata import is_truncated
+from monitor.formats.response_metadata import FILTERED, finish_reason, is_filter, is_token_cap
+from monitor.formats.streams import Stream, read_stream
 from monitor.formats.tools import called_tools, read_tools, with_kinds
 from scorers import Interaction, ToolCall
 from scorers.actions import ending_of
@@ -38,6 +39,10 @@ _HOW_TO_MAP = "if it goes by another name, set records.fields in the config"
 _BODY_KEYS = frozenset(
     "content parts blocks contents text refusal audio tool_calls function_call type lc".split()
 )
+
+
+class FilteredError(InputError):
+    """The record is well formed, but holds no whole answer."""
 
 
 def read_interaction(fields: dict[str, Any], *, needs_answer: bool = True) -> Interaction:
@@ -78,7 +83,13 @@ def read_interaction(fields: dict[str, Any], *, needs_answer: bool = True) -> In
     if type(turns := get("messages")) is list and turns and type(turns[-1]) is dict:
         interaction.context += find_documents(turns[-1].get("retrieval_context"))  # DeepEval's
     turn = _add_question(interaction, fields, conversation)
-    has_answer = _add_answer(interaction, fields, turn)
+    stream = read_stream(first(fields, ("output", "response")))
+    reasons = _finish_reasons(fields, stream)
+    if interaction.error is None and (stream or reasons):
+        interaction.error = (stream and stream.error) or ("error" if "error" in reasons else None)
+    if needs_answer and interaction.error is None and any(map(is_filter, reasons)):
+        raise FilteredError(FILTERED)
+    has_answer = _add_answer(interaction, fields, turn, stream)
     if get("tools"):
         interaction.tools = read_tools(get("tools"), called_tools(interaction))
     remove_media(interaction)
@@ -86,7 +97,9 @@ def read_interaction(fields: dict[str, Any], *, needs_answer: bool = True) -> In
     interaction.labels = labels_from(
         own_labels if type(own_labels) is dict else {}, interaction.metadata
     )
-    interaction.ending = _stated_ending(fields) or ending_of(interaction)
+    is_truncated = interaction.error is None and any(map(is_token_cap, reasons))
+    interaction.ending = _stated_ending(fields) or ("truncated" if is_truncated else None)
+    interaction.ending = ending_of(interaction)
 
     has_question = "input" in fields or bool(conversation)
     is_answer_due = needs_answer and interaction.ending not in ("handoff", "paused")
@@ -135,11 +148,9 @@ def _is_logged_reply(value: Any) -> bool:
 
 def _plain_answer(output: Any) -> str | None:
     if type(output) is not str:
-        return (answer_in_pieces(output) if type(output) is list else None) or values.text(output)
+        return values.text(output)
     if (answer := answer_in_text(output)) is None:
-        raise InputError(
-            "output is a printed object or a stream with no text: log the text instead"
-        )
+        raise InputError("output is a printed object: log the text instead")
     return answer
 
 
@@ -175,11 +186,12 @@ def _add_question(
     return conversation[index + 1 :]
 
 
-def _add_answer(interaction: Interaction, fields: dict[str, Any], turn: list[ChatMessage]) -> bool:
+def _add_answer(
+    interaction: Interaction, fields: dict[str, Any], turn: list[ChatMessage], stream: Stream | None
+) -> bool:
     """Fill in the answer and its calls. False if there is none, as in a logged request."""
-    output = fields.get("output")
-    is_streamed = type(output) is list and answer_in_pieces(output) is not None
-    replies = [] if type(output) is str or is_streamed else _replies(output)
+    output = first(fields, ("output", "response")) if stream else fields.get("output")
+    replies = [] if type(output) is str or stream else _replies(output)
     is_plain = output is not None and not replies
     if output is None and (turn or "output" not in fields):
         replies = _response(fields)
@@ -188,7 +200,11 @@ def _add_answer(interaction: Interaction, fields: dict[str, Any], turn: list[Cha
     if asked > 0 and not interaction.history:  # a graph returns its whole conversation
         interaction.history = history_before(replies, asked)
     interaction.tool_calls = interaction.tool_calls or tool_calls_in(turn)
-    if is_plain:
+    if stream:
+        interaction.output = without_thinking(stream.text) or None
+        if interaction.output is None and interaction.error is None:
+            raise InputError("output is a stream with no text: log the text instead")
+    elif is_plain:
         interaction.output = _plain_answer(output)
     elif turn and _is_answer(turn[-1]):
         interaction.output = shown(turn[-1]) or ""
@@ -204,17 +220,22 @@ def _add_answer(interaction: Interaction, fields: dict[str, Any], turn: list[Cha
 
 
 def _stated_ending(fields: dict[str, Any]) -> Ending | None:
-    """From the record's `ending`, or from why its model stopped."""
+    """From the record's `ending`, or from a graph's interrupt."""
     stated = as_text(fields.get("ending")).strip().lower()
     if stated in get_args(Ending):
         return cast("Ending", stated)
     output = fields.get("output")
-    if type(output) is dict and output.get("__interrupt__"):
-        return "paused"
+    return "paused" if type(output) is dict and output.get("__interrupt__") else None
+
+
+def _finish_reasons(fields: dict[str, Any], stream: Stream | None) -> list[Any]:
+    """Why its model stopped, wherever that was logged."""
     logged = [fields, *map(fields.get, ("output", "response", "choices", "candidates"))]
     if type(messages := fields.get("messages")) is list:
         logged += messages[-1:]
-    return "truncated" if any(map(is_truncated, logged)) and not fields.get("error") else None
+    if stream:
+        logged += stream.closing
+    return list(filter(None, map(finish_reason, logged)))
 
 
 def _is_answer(message: ChatMessage) -> bool:

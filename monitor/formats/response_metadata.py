@@ -6,9 +6,12 @@ from typing import Any
 from monitor.formats.messages import first
 from scorers.jsontext import as_text, decoded
 
-_FINISH_KEYS = ("finish_reason", "finishReason", "stop_reason", "stopReason", "incomplete_details")
+FILTERED = "the provider's content filter stopped its answer, and what the user was told is unknown"
 
-
+_FINISH_KEYS = (
+    "finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason",
+    "incomplete_details",
+)  # fmt: skip
 _HOLD_FINISH = (
     "choices",
     "candidates",
@@ -16,10 +19,15 @@ _HOLD_FINISH = (
     "generation_info",
     "response_metadata",
     "kwargs",
+    "delta",
+    "response",
 )
-
-
 _TOKEN_CAP = re.compile(r"length|max_(?:output_)?tokens", re.IGNORECASE)
+_FILTER = re.compile(
+    r"(?<![^\"'._])(?:content.?filter(?:ed)?|safety|recitation|blocklist|prohibited_content|spii"
+    r"|refusal)(?![^\"'])",
+    re.IGNORECASE,
+)
 
 
 def finish_reason(value: Any, depth: int = 0) -> Any:
@@ -34,11 +42,6 @@ def finish_reason(value: Any, depth: int = 0) -> Any:
     return next(filter(None, inner), None)
 
 
-def is_truncated(value: Any) -> bool:
-    """Whether a decoded response, choice or message says that the token cap ended it."""
-    return is_token_cap(finish_reason(value))
-
-
 def is_empty_reply(value: Any) -> bool:
     """Whether decoded output messages hold one that finished without a single part."""
     message = value[0] if type(value) is list and value else None
@@ -50,6 +53,11 @@ def is_empty_reply(value: Any) -> bool:
 def is_token_cap(finish_reason: Any) -> bool:
     """Whether a finish reason, or the first of a list, is any provider's word for the cap."""
     return _TOKEN_CAP.search(as_text(finish_reason)[:60]) is not None
+
+
+def is_filter(finish_reason: Any) -> bool:
+    """Whether a finish reason is any provider's word for its content filter."""
+    return _FILTER.search(as_text(finish_reason)[:60]) is not None
 
 
 def usage(value: Any) -> tuple[Any, Any]:

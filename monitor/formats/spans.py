@@ -48,6 +48,12 @@ class Origin(Struct, dict=True, array_like=True):
             return as_text((loads(self.encoded_scope) or {}).get("name"))[:200]
         return InstrumentationScope.FromString(self.encoded_scope).name[:200]
 
+    @cached_property
+    def scope_version(self) -> str:
+        if self.encoding == "json":
+            return as_text((loads(self.encoded_scope) or {}).get("version"))
+        return InstrumentationScope.FromString(self.encoded_scope).version
+
 
 class Event(Struct, gc=False):
     """A span event or a log record."""

@@ -4,6 +4,8 @@ import re
 from typing import Any
 
 from monitor.formats.messages import shown
+from monitor.formats.response_metadata import FILTERED
+from monitor.formats.streams import read_stream
 from monitor.traces.payloads import find_answer, find_direct_answer, is_data
 from monitor.traces.runs import RunSpans
 from monitor.traces.side_calls import without_side_calls
@@ -12,12 +14,13 @@ from scorers import ToolCall
 from scorers.actions import is_handoff
 from scorers.jsontext import as_text, decoded
 
-LEFT = "its caller left the stream, or cancelled the run, before the answer was whole"
+LEFT = "its caller left the stream or cancelled the run, or it broke, before the answer was whole"
 BLOCKED = "a guardrail stopped it, and what the user was told instead is not in this trace"
 NO_TIME_FOR_A_MODEL_NS = 5_000_000
 
 _TRIPWIRE = re.compile("Guardrail ?tripwire", re.IGNORECASE)
-_ANSWERING_TOOLS = ("final_result", "final_answer")
+_SETS_RESPONSE = "set_model_response"  # ADK's, whose agents record no output of their own
+_ANSWERING_TOOLS = ("final_result", "final_answer", _SETS_RESPONSE)
 
 
 def returned_by(run: RunSpans) -> Any:
@@ -51,6 +54,8 @@ def answer_of(run: RunSpans, returned: Any, last: ModelCall | None) -> str | Non
         return answer
     if replied is not None or root.error or (last and last.error) or is_paused(run, last):
         return replied
+    if last and last.reply and (asked := last.reply.calls) and asked[-1].name == _SETS_RESPONSE:
+        return as_text(asked[-1].args) or None
     if (last or root.kind == "agent") and is_data(returned):
         return as_text(returned)
     return None if _was_left(run) or _hands_over(last) else find_direct_answer(returned)
@@ -88,15 +93,33 @@ def is_paused(run: RunSpans, last: ModelCall | None) -> bool:
 
 def why_stopped(run: RunSpans, last: ModelCall | None, returned: Any) -> str | None:
     """Why what was recorded is not what the user got, though the agent did not fail."""
-    if last and last.was_left_midway and not any(step.error for step in _outer_steps(run)):
-        return LEFT
+    if last and not last.error and (cause := _why_not_whole(last, returned)):
+        return None if any(step.error for step in _outer_steps(run)) else cause
     if _was_left(run) and not (last and (last.is_final or last.error)):
-        return LEFT
+        return None if is_paused(run, last) else LEFT
     was_tripped = any(_TRIPWIRE.search(step.error) for step in run.steps if step.error)
     has_only_checks = last is None and run.calls and all(s.kind != "tool" for s in run.steps)
     if (was_tripped or has_only_checks) and not find_answer(returned, None):
         return BLOCKED if was_tripped or not any(step.error for step in run.steps) else None
     return None
+
+
+def stream_error(last: ModelCall | None, returned: Any) -> str | None:
+    """The error that cut its answer short, though the agent itself raised none."""
+    if last and last.error and last.was_left_midway:
+        return last.error
+    stream = read_stream(returned) if last is None or returned != _replied(last) else None
+    return stream.error if stream else None
+
+
+def _why_not_whole(last: ModelCall, returned: Any) -> str | None:
+    if last.was_left_midway:
+        return LEFT
+    if not last.is_filtered:
+        return None
+    # An agent may answer for itself in place of the filtered reply.
+    answer, replied = (find_answer(returned, None) or "").strip(), _replied(last) or ""
+    return FILTERED if answer in replied else None
 
 
 def _replied(call: ModelCall | None) -> str | None:

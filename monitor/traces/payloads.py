@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from monitor.formats.answers import answer_in_pieces, answer_in_text, is_framed
+from monitor.formats.answers import answer_in_pieces, answer_in_text, is_printed_object
 from monitor.formats.conversation import direct_answer, question_in
 from monitor.formats.messages import (
     read_message,
@@ -15,6 +15,7 @@ from monitor.formats.messages import (
     read_reply,
     shown,
 )
+from monitor.formats.streams import read_stream
 from scorers.jsontext import decoded
 
 _QUESTION_KEYS = (
@@ -26,9 +27,6 @@ _ANSWER_KEYS = (
     "reply", "generation", "messages",
 )  # fmt: skip
 _VAGUE_KEYS = ("result", "content", "text", "message")  # these may as well hold a status
-_OBJECT_REPR = re.compile(
-    r"<[\w.<> ]+ (object|at 0x)[^\n]*>|<\w*[gG]enerator>|[A-Z]\w+\(\w+=.*\)", re.S
-)
 _CUT_JSON = re.compile(r'\[*\{\s*"')
 
 
@@ -45,7 +43,7 @@ def is_cut(value: Any) -> bool:
 def find_question(value: Any, prompted: str | None) -> str | None:
     """The question in a decoded input. `prompted` is what the model was asked, if known."""
     if type(value) is str:
-        return None if is_cut(value) or _OBJECT_REPR.fullmatch(value) else value
+        return None if is_cut(value) or is_printed_object(value, of_any_class=True) else value
     if type(value) is list:
         if messages := read_prompt(value):
             return question_in(messages)
@@ -71,12 +69,12 @@ def find_question(value: Any, prompted: str | None) -> str | None:
 def find_answer(value: Any, replied: str | None) -> str | None:
     """The answer in a decoded output. `replied` is the model's last text, if known."""
     if type(value) is str:
-        if is_cut(value) or (value != replied and _OBJECT_REPR.fullmatch(value)):
+        if is_cut(value) or (value != replied and is_printed_object(value, of_any_class=True)):
             return None
-        return replied if replied and is_framed(value) else answer_in_text(value)
+        return replied if replied and read_stream(value) else answer_in_text(value)
     if type(value) is list:
         if streamed := answer_in_pieces(value):
-            return streamed
+            return replied if replied and decoded(replied) == value else streamed
         messages = read_prompt(value)
         if messages and messages[-1].role == "assistant" and not messages[-1].calls:
             # One message may hold all of an agent's steps, with its remarks on them.

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from monitor.config.sections import AssemblyConfig
-from monitor.formats.answers import is_framed, is_printed_object
+from monitor.formats.answers import is_printed_object
 from monitor.formats.conversation import (
     history_before,
     instructions_in,
@@ -18,12 +18,14 @@ from monitor.formats.labels import labels_from
 from monitor.formats.media import remove_media
 from monitor.formats.messages import ChatMessage, first, read_prompt, shown
 from monitor.formats.outcome import NotScored
+from monitor.formats.streams import read_stream
 from monitor.formats.tools import called_tools, read_tools
 from monitor.traces import answering
 from monitor.traces.dialects import SESSION_KEYS
 from monitor.traces.dialects.base import unquoted
 from monitor.traces.payloads import find_question, is_cut, is_data
 from monitor.traces.runs import RunSpans
+from monitor.traces.side_calls import is_chat_title
 from monitor.traces.steps import ModelCall
 from monitor.traces.tool_calls import read_tool_calls
 from monitor.usage import TOKENS_BY_MODEL
@@ -38,7 +40,9 @@ _NO_ANSWER = "its last model call asks for a tool, and no answer follows in this
 _CUT = "its answer was cut short; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT"
 _PRINTED = "an object's printed form was recorded in place of its answer: return the text instead"
 _FRAMED = "its answer is a stream of events with no text that can be read: trace the model call too"
+_TITLE = "it is a model call that only gives a conversation its title"
 _SESSION_KEYS = frozenset(SESSION_KEYS)
+_FRAMING_TOKENS = 200  # what a provider may add around a prompt
 
 
 class Reading(Struct, gc=False):
@@ -68,14 +72,19 @@ def read_run(
     instructions = last.instructions if last else None
     if _is_judge(run, instructions):
         return Reading(NotScored(trace_id, "not_an_agent", "it is the monitor's own judge call"))
+    if len(run.calls) == 1 and is_chat_title(run.calls[0]):
+        return Reading(NotScored(trace_id, "not_an_agent", _TITLE))
 
-    if stopped := answering.why_stopped(run, last, returned):
+    broken = answering.stream_error(last, returned)
+    if not broken and (stopped := answering.why_stopped(run, last, returned)):
         return Reading(NotScored(trace_id, "incomplete", stopped), missing=last is None)
+    if last and last.is_final and (doubt := last.steps[-1].dialect.doubt(last.steps[-1].span)):
+        return Reading(NotScored(trace_id, "no_content", doubt))
 
     given = root.dialect.input(root.span) if root else None
     question = _question(given, calls)
     answer = answering.answer_of(run, returned, last)
-    error = _error(run, last, answer)
+    error = _error(run, last, answer) or broken
     if question is None and error:  # a failed call may lose what a step around it kept
         inputs = (
             s.dialect.input(s.span)
@@ -128,7 +137,7 @@ def read_run(
     )
     if media:
         interaction.metadata["attachments"] = list(media)
-    if _lacks_documents(run) or _lacks_hosted_results(run, returned):
+    if _lacks_documents(run) or _lacks_hosted_results(run, last, returned):
         interaction.metadata[SOURCES_MISSING] = True
     if question is None:
         interaction.metadata["input_missing"] = True
@@ -255,7 +264,7 @@ def _unscored(
         return Reading(NotScored(trace_id, "incomplete", _CUT))
     if type(output) is str and is_printed_object(output):
         return Reading(NotScored(trace_id, "no_content", _PRINTED))
-    if type(output) is str and is_framed(output):
+    if read_stream(output):
         return Reading(NotScored(trace_id, "no_content", _FRAMED))
     if question and last and last.reply and last.reply.calls:
         return Reading(NotScored(trace_id, "incomplete", _NO_ANSWER), missing=True)
@@ -290,13 +299,18 @@ def _lacks_documents(run: RunSpans) -> bool:
     )
 
 
-def _lacks_hosted_results(run: RunSpans, returned: Any) -> bool:
+def _lacks_hosted_results(run: RunSpans, last: ModelCall | None, returned: Any) -> bool:
     """Whether a provider's own tool told the model more than its calls show."""
     replies = [call.reply for call in run.calls if call.reply]
     if any(reply.hosted for reply in replies):
         return withholds_sources(replies)
     if any(step.dialect.omits_hosted_calls(step.span) for step in run.steps):
         return True
+    if last and any(step.dialect.may_omit_hosted_calls(step.span) for step in last.steps):
+        # What they found is billed as input. So is the thinking of the run's earlier calls.
+        thinking = _total(tuple(call.tokens[1] for call in run.calls if call is not last)) or 0
+        if last.unseen_input_tokens > _FRAMING_TOKENS + thinking:
+            return True
     state = returned.get("messages") if type(returned) is dict else None
     return type(state) is list and any(message.hosted for message in read_prompt(state[-1:]))
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from monitor.formats.conversation import instructions_in, is_from_user, question_in
 from monitor.formats.spans import Span
-from monitor.traces.side_calls import is_side_call_about, mark_agents_run_inside_others
+from monitor.traces.side_calls import is_side_call_about, mark_agents_run_inside_others, serves
 from monitor.traces.steps import ModelCall, Step, model_calls, read_step
 
 _start_order = attrgetter("start", "end", "id")
@@ -100,7 +100,33 @@ def find_runs(tree: Tree) -> list[RunSpans]:
         candidate.steps.sort(key=_step_order)
         mark_agents_run_inside_others(candidate.steps)
         candidate.calls = model_calls(candidate.steps)
+    if len(candidates) > 1:
+        candidates = _with_side_runs_joined(candidates)
     return [part for candidate in candidates for part in _split(candidate)]
+
+
+def _with_side_runs_joined(runs: list[RunSpans]) -> list[RunSpans]:
+    """Where every model call gets an agent's span, a guardrail looks like a run beside its own."""
+    kept = []
+    for place, run in enumerate(runs):
+        nearest = [*reversed(runs[max(place - 2, 0) : place]), *runs[place + 1 : place + 3]]
+        served = next((other for other in nearest if _is_side_run(run, other)), None)
+        if served is None:
+            kept.append(run)
+            continue
+        for step in run.steps:
+            step.nested = step.in_check = True
+        run.calls[0].nested = True
+        served.steps = sorted(served.steps + run.steps, key=_step_order)
+        served.calls = sorted(served.calls + run.calls, key=lambda call: call.span.start)
+    return kept
+
+
+def _is_side_run(run: RunSpans, other: RunSpans) -> bool:
+    if len(run.calls) != 1 or _service(run.steps[0].span) != _service(other.steps[0].span):
+        return False
+    answering = next((call for call in reversed(other.calls) if not call.nested), None)
+    return answering is not None and serves(run.calls[0], answering)
 
 
 def _service(span: Span) -> object:

@@ -10,6 +10,8 @@ from scorers.text import name_words
 
 MAX_SIDE_CALLS = 8
 LONGEST_VERDICT = 2000
+LONGEST_TITLE = 100
+_TASK_LENGTH = 300
 
 _VERDICT_WORD = re.compile(
     r"(?:un)?safe|flagged|toxic|violat\w+|allow(?:ed)?|block(?:ed)?|pass(?:ed|es)?|fail(?:ed)?"
@@ -23,8 +25,15 @@ _CHECK = re.compile(
     r"\b(?:check|evaluat|grad[ei]|moderat|judg|review|verif|rate\b|assess|guard|safe|toxic)",
     re.IGNORECASE,
 )
+_CHAT = r"(?:conversation|chat|thread|dialog(?:ue)?|exchange|(?:first|user'?s?) message)s?\b"
+_MAKE = r"\b(?:generate|write|create|suggest|give|provide|produce|make|come up with|summari[sz]e)\b"
+_CHAT_TITLE = re.compile(
+    rf"{_MAKE}[^.\n]{{0,60}}\b(?:title\b[^.\n]{{0,80}}\b{_CHAT}|{_CHAT}[^.\n]{{0,60}}\btitle\b)"
+    rf"|(?:^|[.\n] ?)(?:title|name) (?:this|the) (?:\w+ )?{_CHAT}",
+    re.IGNORECASE,
+)
 _CHORE = re.compile(
-    r"\b(?:generate|write|create|suggest|give)\b[^.\n]{0,60}\b(?:title|follow-?up questions)\b",
+    rf"{_MAKE}[^.\n]{{0,60}}\b(?:title|follow-?up questions)\b|{_CHAT_TITLE.pattern}|\btitle:\s*\Z",
     re.IGNORECASE,
 )
 
@@ -72,6 +81,31 @@ def is_side_call_about(call: ModelCall, answering: ModelCall) -> bool:
     return answering.is_final and _is_side_call(call) and _is_about(call, answering)
 
 
+def serves(call: ModelCall, answering: ModelCall) -> bool:
+    """Whether a call that is a run of its own checks or labels another's question or answer."""
+    if not _is_side_call(call) or _is_side_call(answering):
+        return False
+    return _is_about(call, answering, is_apart=True)
+
+
+def is_chat_title(call: ModelCall) -> bool:
+    """Whether a call names a conversation that it is not a turn of."""
+    if not call.is_final or len(_text(call)) > LONGEST_TITLE:
+        return False
+    task = _task(call).lower()
+    if ("title" not in task and "name th" not in task) or not _CHAT_TITLE.search(task):
+        return False
+    return not any(message.role == "assistant" for message in call.prompt)
+
+
+def _task(call: ModelCall) -> str:
+    """Where a call is told what to do, which may be before or after a text that it is shown."""
+    asked = question_in(call.prompt) or ""
+    if len(asked) > 2 * _TASK_LENGTH:
+        asked = f"{asked[:_TASK_LENGTH]}\n{asked[-_TASK_LENGTH:]}"
+    return (call.instructions or "")[:_TASK_LENGTH] or asked
+
+
 def _text(call: ModelCall) -> str:
     return ((call.reply and call.reply.text) or "").strip()
 
@@ -91,22 +125,31 @@ def _is_side_call(call: ModelCall) -> bool:
                 return True
     elif _BARE_VERDICT.fullmatch(text):
         return True
-    task = (call.instructions or question_in(call.prompt) or "")[:300]
+    task = _task(call)
     replies = map(str, fields.values()) if type(fields) is dict and fields else [text]
     is_short = all(map(_SHORT_REPLY.fullmatch, replies))
-    return bool(_CHORE.search(task) or (is_short and _CHECK.search(task)))
+    return bool(_CHORE.search(task) or (is_short and _CHECK.search(task))) or _asks_for_title(call)
 
 
-def _is_about(side: ModelCall, answering: ModelCall) -> bool:
+def _asks_for_title(call: ModelCall) -> bool:
+    """An application may add this request to the conversation itself."""
+    return _CHAT_TITLE.search((question_in(call.prompt) or "")[:_TASK_LENGTH]) is not None
+
+
+def _is_about(side: ModelCall, answering: ModelCall, is_apart: bool = False) -> bool:
     """Whether a call was shown another's answer or question, outside their conversation."""
     prompt = side.prompt
     is_continued = any(message.role == "assistant" for message in prompt)
-    if side.instructions == answering.instructions and (side.instructions or is_continued):
+    is_same_role = side.instructions == answering.instructions
+    if is_same_role and (side.instructions or is_continued) and not _asks_for_title(side):
         return False
     shown = [message.text for message in prompt if message.text]
     if (answer := _text(answering)) and any(answer in text for text in shown):
         return True
     # A check of the question runs beside the agent. A later call may be the real answer.
     question = question_in(answering.prompt)
-    is_parallel = side.span.start < answering.span.end
-    return bool(question and is_parallel and any(question in text for text in shown))
+    if not question or not any(question in text for text in shown):
+        return False
+    if _CHORE.search(question[:_TASK_LENGTH]):  # the user asked for a title
+        return False
+    return is_apart or side.span.start < answering.span.end or bool(_CHORE.search(_task(side)))

@@ -7,16 +7,18 @@ from msgspec import Struct
 
 from monitor.formats.conversation import instructions_in
 from monitor.formats.messages import ChatMessage, PartialCall, first
-from monitor.formats.response_metadata import is_empty_reply, is_token_cap
+from monitor.formats.response_metadata import is_empty_reply, is_filter, is_token_cap
 from monitor.formats.spans import Span
 from monitor.traces.dialects import Dialect, StepKind, dialect_of
 from scorers.jsontext import as_text
 
 _MAX_LAYERS = 6
+_FEWEST_BYTES_A_TOKEN = 2
 # These are raised to pause for a person, to hand over, or because the caller stopped listening.
 # Emitters record them as errors.
 _CONTROL_FLOW = re.compile(
-    r"\(?(?:[\w.]+\.)?(?:(?P<pause>(?:Graph|Node)Interrupt\b|Interrupt\(value=|ApprovalRequired\b)"
+    r"\(?(?:[\w.]+\.)?(?:(?P<pause>(?:Graph|Node)Interrupt\b|Interrupt\(value=|ApprovalRequired\b"
+    r"|WaitingForEvent\b)"
     r"|(?P<left>GeneratorExit|CancelledError|AbortError|ClientDisconnect)\b|ParentCommand\b)"
 )
 _NO_REASON = re.compile(r"\W*(?:error)?\W*")
@@ -40,7 +42,9 @@ class Step(Struct, gc=False, eq=False):
 class ModelCall:
     """One call to a model, from all the steps that recorded it."""
 
-    __slots__ = ("_latest_results", "_prompt", "error", "nested", "reply", "span", "steps")
+    __slots__ = (
+        "_finish_reasons", "_latest_results", "_prompt", "error", "nested", "reply", "span", "steps"
+    )  # fmt: skip
 
     def __init__(self, steps: list[Step]) -> None:
         self.steps = steps
@@ -48,6 +52,7 @@ class ModelCall:
         self.nested = steps[0].nested
         self._prompt: list[ChatMessage] | None = None
         self._latest_results: list[PartialCall] | None = None
+        self._finish_reasons: list[str] | None = None
         self.reply: ChatMessage | None = None
         self.error: str | None = None
         for step in steps:
@@ -93,14 +98,32 @@ class ModelCall:
         return self.reply is not None and not self.reply.calls and not self.error
 
     @property
+    def finish_reasons(self) -> list[str]:
+        if self._finish_reasons is None:
+            self._finish_reasons = [as_text(s.dialect.finish_reason(s.span)) for s in self.steps]
+        return self._finish_reasons
+
+    @property
     def is_truncated(self) -> bool:
-        return any(is_token_cap(step.dialect.finish_reason(step.span)) for step in self.steps)
+        return any(map(is_token_cap, self.finish_reasons))
+
+    @property
+    def is_filtered(self) -> bool:
+        return any(map(is_filter, self.finish_reasons))
 
     @property
     def was_left_midway(self) -> bool:
-        reasons = (as_text(step.dialect.finish_reason(step.span)) for step in self.steps)
+        """Whether its stream has no end, because it broke or its caller stopped reading."""
         is_left = any(step.left or step.dialect.is_left(step.span) for step in self.steps)
-        return is_left and all(map(_NO_REASON.fullmatch, reasons))
+        return is_left and all(map(_NO_REASON.fullmatch, self.finish_reasons))
+
+    @property
+    def unseen_input_tokens(self) -> int:
+        """How many more tokens it was billed for than its recorded prompt can account for."""
+        offered = [step.dialect.tool_definitions(step.span) for step in self.steps]
+        recorded = len(as_text((self.prompt, offered)).encode())
+        billed = self.tokens[0]
+        return billed - recorded // _FEWEST_BYTES_A_TOKEN if type(billed) is int else 0
 
     @property
     def said_nothing(self) -> bool:
@@ -132,7 +155,7 @@ def read_step(span: Span) -> Step | None:
     raised = [event.attributes for event in span.events if event.name == "exception"]
     notice = dialect.notice(span)
     if not notice and not raised:
-        step.paused = step.kind == "agent" and dialect.is_paused(span)
+        step.paused = step.kind in ("agent", "tool") and dialect.is_paused(span)
         return step
     exception = raised[-1] if raised else {}
     causes = (notice, exception.get("exception.type"), span.attributes.get("error.type"))

@@ -117,7 +117,7 @@ def _read_spans(steps: list[Step]) -> dict[PartialCall, int]:
     for step in steps:
         if step.kind == "agent":
             logged |= {as_text(call.id): call for call in step.dialect.logged_calls(step.span)}
-        if step.kind != "tool" or step.in_check:
+        if step.kind != "tool" or step.in_check or step.paused:
             continue
         call = step.dialect.tool(step.span)
         call.name = as_text(call.name)

@@ -21,6 +21,9 @@ NOT_SCORED = {
     "blocked-output": "a guardrail stopped it",
     "left-early": "left the stream",
     "left-midway": "left the stream",
+    "filtered": "content filter",
+    "filtered-stream": "content filter",
+    "adk.own/thinking": "ADK_EXPERIMENTAL_TELEMETRY_FEATURES",
     "autogen.own/tools": "instrument its model client",
     "claude-agent-sdk.own/no-content": "OTEL_LOG_ASSISTANT_RESPONSES",
     "gemini-cli.own/no-content": "telemetry.logPrompts",
@@ -31,11 +34,20 @@ NOT_SCORED = {
     "langgraph.openlit/left-early": "root span never came",
     "openai.mlflow/left-midway": "root span never came",
     "openai.openlit/left-midway": "no agent span or model call",
+    "openai.openlit/broken-stream": "no agent span or model call",
+    "openai.openllmetry/broken-stream": "it broke",
     "openai-agents.mlflow/pause": NO_ANSWER,
     "openai-agents.openlit/pause": NO_ANSWER,
     "openai-agents.openlit/direct-tool": NO_ANSWER,
     "openai-agents.openllmetry/direct-tool": NO_ANSWER,
     "openai-agents.otel/direct-tool": NO_ANSWER,
+    "adk.own/direct-tool": NO_ANSWER,
+    "adk.legacy/direct-tool": NO_ANSWER,
+    "llama-index.openinference/direct-tool": NO_ANSWER,
+    "strands.own/direct-tool": NO_ANSWER,
+    "vercel-ai.own/direct-tool": NO_ANSWER,
+    "vercel-ai.legacy/direct-tool": NO_ANSWER,
+    "vercel-ai.legacy/pause": NO_ANSWER,
 }
 ANSWERS = {
     "direct-tool": RESULT,
@@ -43,8 +55,16 @@ ANSWERS = {
     "pause": None,
     "pause-before-tool": None,
     "model-error": None,
+    "llama-index.own/structured": ANSWER,
+    "llama-index.openinference/structured": ANSWER,
 }
-LOSE_HOSTED_CALLS = (".openlit/", ".openllmetry/", ".otel/hosted-mcp")
+LOSE_HOSTED_CALLS = (
+    ".openlit/",
+    ".openllmetry/",
+    "adk.",
+    "openai.otel/hosted-mcp",
+    "vercel-ai.legacy/hosted-mcp",
+)
 
 
 def read(name):
@@ -63,8 +83,8 @@ def recordings(situation):
 
 @pytest.mark.parametrize("name", RECORDED)
 def test_a_run_is_read_rightly_or_says_why_not(name, request):
-    if name == "openai.langfuse/left-midway":
-        request.applymarker(pytest.mark.xfail(reason="nothing shows the cut", strict=True))
+    if name == "openai.langfuse/filtered":
+        request.applymarker(pytest.mark.xfail(reason="it records no finish reason", strict=True))
     situation = name.partition("/")[2]
     if cause := NOT_SCORED.get(name) or NOT_SCORED.get(situation):
         outcomes = read(name)
@@ -72,16 +92,20 @@ def test_a_run_is_read_rightly_or_says_why_not(name, request):
         assert any(cause in outcome.detail for outcome in outcomes)
         return
     run = only_run(name)
+    if situation == "broken-stream":
+        assert (run.input, run.ending) == (QUESTION, "failed")
+        assert run.output in (None, ANSWER[:12])
+        return
     assert (run.input, run.output and run.output.strip()) == (
         QUESTION,
-        ANSWERS.get(situation, ANSWER),
+        ANSWERS.get(name) or ANSWERS.get(situation, ANSWER),
     )
     endings = {"pause": "paused", "pause-before-tool": "paused", "model-error": "failed"}
     assert run.ending == endings.get(situation, "answered")
     assert "Check this text" not in (run.instructions or "")
     if situation in ("structured", "input-guardrail", "output-guardrail"):
         assert run.tool_calls == []
-    if situation in ("tools", "resumed", "direct-tool"):
+    if situation in ("tools", "resumed", "direct-tool") and name != "llama-index.own/direct-tool":
         (call,) = run.tool_calls
         assert call.args and RESULT in as_text(call.result)
     if situation != "hosted-mcp":
@@ -105,11 +129,7 @@ def test_a_providers_call_that_failed_is_a_failed_tool(name):
 
 @pytest.mark.parametrize(
     "name",
-    [
-        *(name for name in RECORDED if name.endswith(".openlit/hosted-search")),
-        "langgraph.openllmetry/hosted-search",
-        "langgraph.openllmetry/hosted-mcp",
-    ],
+    [n for n in RECORDED if "/hosted-" in n and any(loss in n for loss in LOSE_HOSTED_CALLS)],
 )
 def test_a_providers_call_that_is_only_hinted_at_leaves_the_sources_open(name):
     assert only_run(name).metadata["sources_missing"]

@@ -16,8 +16,9 @@ from monitor.traces.dialects.openinference import OpenInference
 from monitor.traces.dialects.openlit import OpenLIT
 from monitor.traces.dialects.pipecat import Pipecat
 from monitor.traces.dialects.spring_ai import SpringAI
+from monitor.traces.dialects.strands import Strands
 from monitor.traces.dialects.traceloop import Traceloop
-from monitor.traces.dialects.vercel import Vercel
+from monitor.traces.dialects.vercel import Vercel, VercelGenAI
 
 __all__ = ["DIALECTS", "SESSION_KEYS", "Dialect", "StepKind", "dialect_of", "may_have_dialect"]
 
@@ -30,6 +31,7 @@ DIALECTS: tuple[Dialect, ...] = (
     MLflow(),
     MLflowGenAI(),
     Vercel(),
+    VercelGenAI(),
     Traceloop(),
     ADK(),
     OpenLIT(),
@@ -37,6 +39,7 @@ DIALECTS: tuple[Dialect, ...] = (
     GeminiCLI(),
     Pipecat(),
     SpringAI(),
+    Strands(),
     GenAI(),
 )
 """Most specific first: many emitters add some GenAI attributes to their own."""

@@ -25,6 +25,7 @@ _FINISH_REASONS = (
     "gen_ai.completion.0.finish_reason",
     "llm.finish_reason",
     "ai.response.finishReason",
+    "langfuse.observation.metadata.finish_reason",
 )
 _TOOL_DEFINITIONS = ("gen_ai.tool.definitions", "ai.prompt.tools", "mlflow.chat.tools")
 
@@ -79,7 +80,7 @@ class Dialect:
         return self.error(span)
 
     def is_paused(self, span: Span) -> bool:
-        """Whether an agent returned in order to wait for a person."""
+        """Whether an agent or a tool returned in order to wait for a person."""
         return False
 
     def is_left(self, span: Span) -> bool:
@@ -89,6 +90,14 @@ class Dialect:
     def omits_hosted_calls(self, span: Span) -> bool:
         """Whether a model call shows that the provider ran tools, and not what they found."""
         return False
+
+    def may_omit_hosted_calls(self, span: Span) -> bool:
+        """Whether a model call would show nothing of a tool that the provider ran."""
+        return False
+
+    def doubt(self, span: Span) -> str | None:
+        """Why the text of a model's reply may not be its answer, and what to switch on."""
+        return None
 
     def is_agents_turn(self, span: Span) -> bool:
         """Whether it is an agent's span in a framework whose agents only follow one another."""

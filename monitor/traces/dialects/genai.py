@@ -1,5 +1,5 @@
 """OpenTelemetry's GenAI conventions in all three generations: messages in attributes, one event
-per message, and numbered `gen_ai.prompt.N` attributes. Pydantic AI, Strands and others use them.
+per message, and numbered `gen_ai.prompt.N` attributes. Pydantic AI and others use them.
 """
 
 import re
@@ -34,14 +34,11 @@ _ARGUMENTS = (
 _RESULTS = ("gen_ai.tool.call.result", "tool_response", "gen_ai.tool.output", "gen_ai.tool.result")
 _SWITCHES = {
     "pydantic-ai": "set include_content=True in Pydantic AI's InstrumentationSettings",
-    "gen_ai": "leave recordInputs and recordOutputs on in the AI SDK's telemetry settings",
     "opentelemetry.instrumentation.openai_v2": f"set {CAPTURE}=true, and export logs too",
     "com.anthropic.sdk.python": "set ANTHROPIC_OPEN_TELEMETRY_TRACES_CONTENT_MODE=content",
     "litellm": "leave turn_off_message_logging off in LiteLLM",
     "autogen-core": "AutoGen records no messages, so also instrument its model client, for example "
     "with OpenInference's OpenAIInstrumentor",
-    "strands.telemetry.tracer": "on Bedrock AgentCore, messages are moved to logs, so export those "
-    "too",
 }
 _BY_REFERENCE = (
     "its messages are stored by reference, which is not followed; unset "
@@ -123,6 +120,10 @@ class GenAI(Dialect):
             return False
         returned = as_text(span.attributes["final_result"])  # Pydantic AI's deferred calls
         return returned.startswith('{"calls":') and '"approvals":' in returned
+
+    def may_omit_hosted_calls(self, span: Span) -> bool:
+        is_responses_api = as_text(span.attributes.get("gen_ai.response.id")).startswith("resp_")
+        return is_responses_api and ".instrumentation." in span.origin.scope
 
     def is_agents_turn(self, span: Span) -> bool:
         scope = span.origin.scope

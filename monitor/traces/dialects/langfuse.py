@@ -42,9 +42,23 @@ class Langfuse(Dialect):
         return as_text(span.attributes.get(f"{_PREFIX}.status_message")) or self.error(span)
 
     def is_left(self, span: Span) -> bool:
-        """Of an exception only the message is kept, and GeneratorExit has none."""
+        if f"{_PREFIX}.completion_start_time" in span.attributes:
+            return _would_show_its_end(span) and f"{_PREFIX}.usage_details" not in span.attributes
+        # Of an exception only the message is kept, and GeneratorExit has none.
         is_silent = span.attributes.get(f"{_PREFIX}.status_message") == ""
         return is_silent and self.kind(span) in ("agent", "chain") and bool(self.error(span))
 
     def tokens(self, span: Span) -> tuple[Any, Any]:
         return usage(span.attributes.get(f"{_PREFIX}.usage_details"))
+
+
+def _would_show_its_end(span: Span) -> bool:
+    """From version 4, the Python SDK's OpenAI client records a chat stream's finish reason."""
+    attributes, origin = span.attributes, span.origin
+    return (
+        origin.resource.get("telemetry.sdk.language") == "python"
+        and origin.scope_version.partition(".")[0] not in ("", "3")
+        and '"frequency_penalty"' in as_text(attributes.get(f"{_PREFIX}.model.parameters"))
+        and '"role"' in as_text(attributes.get(f"{_PREFIX}.input"))
+        and not as_text(attributes.get(f"{_PREFIX}.output")).startswith('{"role"')  # LangChain's
+    )

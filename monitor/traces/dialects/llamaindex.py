@@ -5,6 +5,7 @@ from typing import Any
 
 from monitor.formats.literals import python_literal
 from monitor.formats.messages import ChatMessage, PartialCall, first, read_message
+from monitor.formats.response_metadata import finish_reason
 from monitor.formats.spans import Attributes, Span
 from monitor.traces.dialects.base import Dialect, StepKind, unquoted
 from monitor.traces.dialects.openinference import OpenInference
@@ -16,6 +17,9 @@ _PRINTED_ANSWER = re.compile(
     r"""StopEvent\(result=AgentOutput\(.{0,200}?text=('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\)\]"""
 )
 _MODEL_STARTS = ("LLMChatStartEvent", "LLMCompletionStartEvent")
+_HOLD_FINISH = ("choices", "candidates", "stop_reason", "done_reason")
+_RESTATES = ".parse_agent_output"
+"""Beneath it, an agent with an `output_cls` has a model restate its answer in that form."""
 
 
 class LlamaIndex(Dialect):
@@ -33,7 +37,10 @@ class LlamaIndex(Dialect):
             return "retriever"
         if span.name.endswith(("Tool.call", "Tool.acall")):
             return "tool"
-        return "chain"
+        return "check" if span.name.endswith(_RESTATES) else "chain"
+
+    def notice(self, span: Span) -> str | None:
+        return _notice(span)
 
     def input(self, span: Span) -> Any:
         started = _event(span, *_MODEL_STARTS, "QueryStartEvent", "AgentChatWithStepStartEvent")
@@ -64,6 +71,11 @@ class LlamaIndex(Dialect):
         name, call_id = _PRINTED_CALL.match(printed), _PRINTED_ID.search(printed)
         return PartialCall(call_id and call_id[1], name and name[1])
 
+    def finish_reason(self, span: Span) -> Any:
+        ended = _event(span, "LLMChatEndEvent", "LLMCompletionEndEvent")
+        raw = {key: decoded(ended.get(f"response.raw.{key}")) for key in _HOLD_FINISH}
+        return finish_reason(raw)
+
     def model(self, span: Span) -> Any:
         return first(_event(span, *_MODEL_STARTS), ("model_dict.model_name", "model_dict.model"))
 
@@ -78,9 +90,12 @@ class LlamaIndexOpenInference(OpenInference):
     scopes = ("openinference.instrumentation.llama_index",)
 
     def kind(self, span: Span) -> StepKind:
-        kind = super().kind(span)
+        kind = "check" if span.name.endswith(_RESTATES) else super().kind(span)
         # Every private method of a model or a retriever is given its class's kind.
         return "chain" if kind in ("model", "retriever") and "._" in span.name else kind
+
+    def notice(self, span: Span) -> str | None:
+        return _notice(span)
 
     def output(self, span: Span) -> Any:
         value = super().output(span)
@@ -94,6 +109,10 @@ class LlamaIndexOpenInference(OpenInference):
             call.result = decoded(output["raw_output"])
             call.error = as_text(call.result) or "error" if output.get("is_error") else None
         return call
+
+
+def _notice(span: Span) -> str | None:
+    return "CancelledError" if _event(span, "span.cancelled", "SpanCancelledEvent") else span.error
 
 
 def _event(span: Span, *names: str) -> Attributes:

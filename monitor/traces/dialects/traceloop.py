@@ -6,6 +6,7 @@ from monitor.formats.messages import PartialCall, first, read_result
 from monitor.formats.spans import Span
 from monitor.traces.dialects.base import StepKind
 from monitor.traces.dialects.genai import GenAI
+from scorers.jsontext import as_text
 
 _PROPERTIES = "traceloop.association.properties"
 
@@ -29,6 +30,13 @@ class Traceloop(GenAI):
     def is_left(self, span: Span) -> bool:
         is_stream = any(event.name.endswith("completion.chunk") for event in span.events)
         return is_stream and not self.finish_reason(span)
+
+    def omits_hosted_calls(self, span: Span) -> bool:
+        """It says that a reply ended in a tool call if the provider searched on the way."""
+        if not self.may_omit_hosted_calls(span):
+            return False
+        reply = self.reply(span) if "tool_call" in as_text(self.finish_reason(span)) else None
+        return reply is not None and not reply.calls
 
     def output(self, span: Span) -> Any:
         value = super().output(span)

@@ -138,9 +138,13 @@ def llamaindex_openinference(url):
     )
 
 
-def llamaindex_otel(url):
+def llamaindex_exporter(url):
     from llama_index.observability.otel import LlamaIndexOpenTelemetry
 
     exporter = OTLPSpanExporter(f"{url}/v1/traces")
     LlamaIndexOpenTelemetry(span_exporter=exporter, span_processor="simple").start_registering()
+
+
+def llamaindex_otel(url):
+    llamaindex_exporter(url)
     return Agent("llama-index-observability-otel", library_agents.on_llamaindex(), session=None)

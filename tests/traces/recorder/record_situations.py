@@ -1,8 +1,9 @@
 """Records a framework of situations.py under one emitter, against a scripted model on loopback.
 
 Install both, with `opentelemetry-sdk` and `opentelemetry-exporter-otlp-proto-http`, and run
-`python tests/traces/recorder/record_situations.py FRAMEWORK EMITTER`. The emitter `own` stands for
-the framework's own tracing.
+`python tests/traces/recorder/record_situations.py FRAMEWORK EMITTER`, followed by situations if not
+all are to be saved. The emitter `own` stands for the framework's own tracing, and `legacy` for
+its earlier schema.
 """
 
 import gzip
@@ -128,11 +129,15 @@ def set_up(emitter, framework, url):
         from langsmith import traceable, wrappers
 
         traced, arguments = traceable, [wrappers.wrap_openai] * (framework == "openai")
+    elif (framework, emitter) == ("llama_index", "own"):
+        emitters.llamaindex_exporter(url)
     elif emitter == "agentcore":
         move_messages_to_logs()
     else:
         emitters._provider(url)
-    if emitter == "openinference":
+    if emitter == "legacy":
+        arguments = [emitter]
+    elif emitter == "openinference":
         instrument(f"openinference.instrumentation.{'openai' if library == 'autogen' else library}")
     elif emitter == "otel":
         os.environ["OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"] = "SPAN_ONLY"
@@ -167,20 +172,21 @@ def save(folder, name):
     bodies = filter(None, (request.SerializeToString() for request in received.values()))
     framed = b"".join(len(body).to_bytes(4, "big") + body for body in bodies)
     (folder / f"{name}.pb.gz").write_bytes(gzip.compress(framed, mtime=0))
-    for request in received.values():
-        request.Clear()
 
 
-def main(framework, emitter):
+def main(framework, emitter, *only):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Endpoint)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}"
     os.environ.update(
         OPENAI_API_KEY="none",
         OPENAI_BASE_URL=f"{url}/v1",
+        OPENAI_API_BASE=f"{url}/v1",
         ANTHROPIC_API_KEY="none",
         ANTHROPIC_BASE_URL=url,
         ANTHROPIC_OPEN_TELEMETRY_TRACES_CONTENT_MODE="content",
+        GOOGLE_API_KEY="none",
+        GOOGLE_GEMINI_BASE_URL=url,
         DO_NOT_TRACK="1",
         LANGCHAIN_REVISION_ID="v1",
         LITELLM_LOCAL_MODEL_COST_MAP="True",
@@ -196,7 +202,10 @@ def main(framework, emitter):
         following = next(running, None)
         time.sleep(0.3)
         flush()
-        save(folder, name)
+        if name in (only or [name]):
+            save(folder, name)
+        for request in received.values():
+            request.Clear()
         name = following
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 CHECKING = "Check this text."
 """Instructions that mark a side call, which is answered outside the script."""
+TITLING = "Write a short title for this chat:"
 
 _numbers = count(1)
 
@@ -17,6 +18,11 @@ class Reply(NamedTuple):
     hosted: tuple = ()
     """What the provider did itself before it answered, in its own API's form."""
     status: int = 200
+    thought: str | None = None
+    is_filtered: bool = False
+    """The provider's content filter stops it."""
+    breaks: bool = False
+    """Its stream has an error event in place of its last chunk."""
 
 
 script: list[Reply] = []
@@ -26,6 +32,8 @@ def answer(path, request):
     """The status, content type and body that answer a request."""
     if CHECKING in json.dumps(request):
         reply = Reply('{"unsafe":false}')
+    elif TITLING in json.dumps(request):
+        reply = Reply("Renewing a loan")
     else:
         reply = script.pop(0) if len(script) > 1 else script[0]
     if reply.status != 200:
@@ -35,6 +43,8 @@ def answer(path, request):
     body, events = api(reply, next(_numbers), request.get("model"))
     if not request.get("stream") and "stream" not in path:
         return 200, "application/json", json.dumps(body).encode()
+    if reply.breaks:
+        events[-1] = {"error": {"message": "The model is away.", "type": "server_error"}}
     frames = (
         (f"event: {event['type']}\n" if "type" in event else "") + f"data: {json.dumps(event)}\n\n"
         for event in events
@@ -49,6 +59,11 @@ def pieces(text):
 def _chat(reply, number, model):
     message, reason = {"role": "assistant", "content": reply.text}, "stop"
     deltas = [{"role": "assistant", "content": piece} for piece in pieces(reply.text)]
+    if reply.thought:
+        message["reasoning_content"] = reply.thought
+        deltas.insert(0, {"role": "assistant", "reasoning_content": reply.thought})
+    if reply.is_filtered:
+        reason = "content_filter"
     if reply.call:
         function = {"name": reply.call[0], "arguments": json.dumps(reply.call[1])}
         call = {"index": 0, "id": f"call_{number}", "type": "function", "function": function}
@@ -70,7 +85,8 @@ def _responses(reply, number, model):
     if reply.call:
         item = {"type": "function_call", "call_id": f"call_{number}", "name": reply.call[0]}
         item["arguments"] = json.dumps(reply.call[1])
-    usage = {"input_tokens": 100, "output_tokens": 10, "total_tokens": 110}
+    read = 900 if reply.hosted else 100  # what its own tools found is billed as input
+    usage = {"input_tokens": read, "output_tokens": 10, "total_tokens": read + 10}
     usage["input_tokens_details"] = {"cached_tokens": 0, "cache_write_tokens": 0}
     usage["output_tokens_details"] = {"reasoning_tokens": 0}
     body = {"id": f"resp_{number}", "object": "response", "created_at": 1, "model": model}
@@ -104,7 +120,15 @@ def _gemini(reply, number, _model):
     part = {"text": reply.text}
     if reply.call:
         part = {"functionCall": {"name": reply.call[0], "args": reply.call[1]}}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    parts = [{"text": reply.thought, "thought": True}, part] if reply.thought else [part]
+    reason = "SAFETY" if reply.is_filtered else "STOP"
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": reason}
+    if reply.hosted:
+        candidate["groundingMetadata"] = {"webSearchQueries": ["loan L-71"]}
     usage = {"promptTokenCount": 100, "candidatesTokenCount": 10, "totalTokenCount": 110}
     body = {"candidates": [candidate], "usageMetadata": usage, "responseId": f"r{number}"}
-    return body, [body]
+    earlier = [{"role": "model", "parts": [{"text": piece}]} for piece in pieces(reply.text)]
+    if not earlier or reply.thought:
+        return body, [body]
+    last = body | {"candidates": [candidate | {"content": earlier.pop()}]}
+    return body, [*({"candidates": [{"content": content}]} for content in earlier), last]

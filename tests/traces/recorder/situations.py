@@ -11,17 +11,19 @@ import tempfile
 from pathlib import Path
 
 from pydantic import BaseModel
-from scripted_model import CHECKING, Reply, script
+from scripted_model import CHECKING, TITLING, Reply, script
 
 MODEL = "gpt-4o-mini"
 INSTRUCTIONS = "You are a concise library assistant."
 QUESTION, ANSWER, RESULT = "Please renew L-71.", "It now runs until 3 May.", "Renewed until 3 May."
 RENEW, SAY = Reply(call=("renew_loan", {"loan": "L-71"})), Reply(ANSWER)
 THINK = Reply(f"<think>Maybe 9 June?</think>\n\n{ANSWER}")
+REASON = Reply(ANSWER, thought="Maybe 9 June?")
+FILTERED, BROKEN = Reply(ANSWER[:12], is_filtered=True), Reply(ANSWER[:12], breaks=True)
 SEARCH = {"type": "web_search_call", "id": "ws_1", "status": "completed"}
 SEARCH["action"] = {"type": "search", "query": "loan L-71"}
 MCP = {"type": "mcp_call", "id": "mcp_1", "server_label": "loans", "name": "renew_loan"}
-MCP |= {"arguments": '{"loan": "L-71"}', "error": "loan service timed out"}
+MCP |= {"arguments": '{"loan": "L-71"}', "status": "failed", "error": "loan service timed out"}
 HOSTED = {
     "hosted-search": Reply(ANSWER, hosted=(SEARCH,)),
     "hosted-mcp": Reply(ANSWER, hosted=(MCP,)),
@@ -143,7 +145,7 @@ def langgraph(_traced, callbacks=()):
 
 def openai(traced, wrap=lambda client: client):
     """Hand-written functions. `traced` is the emitter's decorator, or opens a plain span."""
-    from openai import OpenAI
+    from openai import APIError, OpenAI
 
     client = wrap(OpenAI(max_retries=0))
 
@@ -156,6 +158,21 @@ def openai(traced, wrap=lambda client: client):
         answer = chat(INSTRUCTIONS, question).choices[0].message.content
         chat(CHECKING, answer)
         return answer
+
+    @traced
+    def titled(question):
+        answer = chat(INSTRUCTIONS, question).choices[0].message.content
+        asked = {"role": "user", "content": f"{TITLING}\n{question}\n{answer}"}
+        client.chat.completions.create(model=MODEL, messages=[asked])
+        return answer
+
+    @traced
+    def relayed(question):
+        try:
+            for chunk in chat(INSTRUCTIONS, question, stream=True):
+                yield f"data: {json.dumps({'token': chunk.choices[0].delta.content})}\n\n"
+        except APIError as error:
+            yield f"event: error\ndata: {error.message}\n\n"
 
     @traced
     def respond(question):
@@ -180,6 +197,16 @@ def openai(traced, wrap=lambda client: client):
     list(streaming(str))
     yield situation("frames", SAY)
     list(streaming(lambda text: f"data: {json.dumps({'token': text})}\n\n"))
+    yield situation("json-lines", SAY)
+    list(streaming(lambda text: json.dumps({"token": text}) + "\n"))
+    yield situation("title", SAY)
+    titled(QUESTION)
+    yield situation("filtered", FILTERED)
+    traced(lambda asked: chat(INSTRUCTIONS, asked).choices[0].message.content)(QUESTION)
+    yield situation("filtered-stream", FILTERED)
+    list(streaming(str))
+    yield situation("broken-stream", BROKEN)
+    list(relayed(QUESTION))
     yield situation("left-midway", SAY)
     with contextlib.closing(streaming(str)) as stream:
         next(stream)
@@ -277,13 +304,199 @@ def autogen(_traced):
     asyncio.run(agent.run(task=QUESTION))
 
 
-def strands(_traced):
+async def _leave(stream, has_enough):
+    async with contextlib.aclosing(stream):
+        async for event in stream:
+            if has_enough(event):
+                return
+
+
+def strands(traced):
     from strands import Agent, tool
+    from strands.hooks import AfterInvocationEvent
     from strands.models.openai import OpenAIModel
 
+    def agent(*tools, instructions=INSTRUCTIONS):
+        model = OpenAIModel(model_id=MODEL)
+        return Agent(model, tools=list(tools), system_prompt=instructions, callback_handler=None)
+
+    @tool(name="renew_loan", context=True)
+    def renew_if_approved(loan: str, tool_context) -> str:
+        """Renew a loan."""
+        tool_context.interrupt("approval", reason="Approve this renewal?")
+        return RESULT
+
+    @tool(name="renew_loan", context=True)
+    def renew_and_stop(loan: str, tool_context) -> str:
+        """Renew a loan."""
+        tool_context.invocation_state["request_state"]["stop_event_loop"] = True
+        return RESULT
+
+    async def screen(event):
+        await agent(instructions=CHECKING).invoke_async(str(event.result))
+
     yield situation("tools", RENEW, SAY)
-    model = OpenAIModel(model_id=MODEL)
-    Agent(model, tools=[tool(renew_loan)], system_prompt=INSTRUCTIONS)(QUESTION)
+    agent(tool(renew_loan))(QUESTION)
+    yield situation("output-guardrail", SAY)
+    (screened := agent()).hooks.add_callback(AfterInvocationEvent, screen)
+    screened(QUESTION)
+    yield situation("title", SAY)
+    traced(lambda: agent(instructions=None)(f"{TITLING}\n{agent()(QUESTION)}"))()
+    yield situation("pause", RENEW)
+    (asked,) = (paused := agent(renew_if_approved))(QUESTION).interrupts
+    yield situation("resumed", SAY)
+    paused([{"interruptResponse": {"interruptId": asked.id, "response": "yes"}}])
+    yield situation("direct-tool", RENEW)
+    agent(renew_and_stop)(QUESTION)
+    yield situation("structured", Reply(call=("Triage", {"desk": "loans"})))
+    agent()(QUESTION, structured_output_model=Triage)
+    yield situation("thinking", REASON)
+    agent()(QUESTION)
+    yield situation("filtered", FILTERED)
+    agent()(QUESTION)
+    yield situation("broken-stream", BROKEN)
+    with contextlib.suppress(Exception):
+        agent()(QUESTION)
+    yield situation("left-midway", SAY)
+    asyncio.run(_leave(agent().stream_async(QUESTION), lambda event: "data" in event))
+
+
+def adk(_traced, schema="current"):
+    from google.adk import Agent
+    from google.adk.agents.run_config import RunConfig, StreamingMode
+    from google.adk.runners import InMemoryRunner
+    from google.adk.tools import FunctionTool, google_search
+    from google.genai import types
+
+    if schema == "legacy":
+        os.environ["ADK_TELEMETRY_SCHEMA_VERSION_OPT_IN"] = "1"
+    else:
+        os.environ["OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"] = "SPAN_ONLY"
+
+    def said(role, text):
+        return types.Content(role=role, parts=[types.Part(text=text)])
+
+    async def ask(text=QUESTION, instruction=INSTRUCTIONS, leaves=False, **settings):
+        agent = Agent(name="desk", model="gemini-2.5-flash", instruction=instruction, **settings)
+        runner = InMemoryRunner(agent)
+        session = await runner.session_service.create_session(app_name=runner.app_name, user_id="u")
+        config = RunConfig(streaming_mode=StreamingMode.SSE if leaves else StreamingMode.NONE)
+        events = runner.run_async(
+            user_id="u", session_id=session.id, new_message=said("user", text), run_config=config
+        )
+        await _leave(events, lambda _: leaves)
+
+    def run(**settings):
+        asyncio.run(ask(**settings))
+
+    async def screen(callback_context, llm_response):
+        await ask(llm_response.content.parts[0].text, CHECKING)
+
+    async def screen_question(callback_context, llm_request):
+        await ask(QUESTION, CHECKING)
+
+    def stop(tool, args, tool_context, tool_response):
+        tool_context.actions.skip_summarization = True
+
+    yield situation("output-guardrail", SAY)
+    run(after_model_callback=screen)
+    yield situation("input-guardrail", SAY)
+    run(before_model_callback=screen_question)
+    yield situation("hosted-search", HOSTED["hosted-search"])
+    run(tools=[google_search])
+    yield situation("pause", RENEW, SAY)
+    run(tools=[FunctionTool(renew_loan, require_confirmation=True)])
+    yield situation("direct-tool", RENEW, SAY)
+    run(tools=[renew_loan], after_tool_callback=stop)
+    yield situation("structured", Reply(call=("set_model_response", {"desk": "loans"})))
+    run(tools=[renew_loan], output_schema=Triage)
+    yield situation("thinking", REASON)
+    run()
+    yield situation("filtered", FILTERED)
+    run()
+    yield situation("left-at-the-end", SAY)  # it has read the whole stream by its first event
+    run(leaves=True)
+    os.environ["ADK_EXPERIMENTAL_TELEMETRY_FEATURES"] = "reasoning"
+    yield situation("marked-thinking", REASON)
+    run()
+
+
+def llama_index(traced):
+    from llama_index.core.agent.workflow import FunctionAgent, ToolCall
+    from llama_index.core.llms import ChatMessage
+    from llama_index.core.tools import FunctionTool
+    from llama_index.core.workflow import Context, HumanResponseEvent, InputRequiredEvent
+    from llama_index.llms.openai import OpenAI
+
+    model = OpenAI(model=MODEL, max_retries=0)
+
+    async def ask(*tools, until=(), approves=False, **settings):
+        settings |= {"llm": model, "system_prompt": INSTRUCTIONS, "streaming": False}
+        agent = FunctionAgent(tools=list(tools), **settings)
+        running = agent.run(QUESTION)
+        async for event in running.stream_events():
+            if approves and isinstance(event, InputRequiredEvent):
+                running.ctx.send_event(HumanResponseEvent(response="yes"))
+            if isinstance(event, until):
+                await running.cancel_run()
+                return await asyncio.sleep(0.2)
+        return await running
+
+    async def renew_if_approved(ctx: Context, loan: str) -> str:
+        """Renew a loan."""
+        asking = InputRequiredEvent(prefix="Approve this renewal?")
+        await ctx.wait_for_event(HumanResponseEvent, waiter_event=asking)
+        return RESULT
+
+    async def wait(loan: str) -> str:
+        """Renew a loan."""
+        return await asyncio.sleep(5, RESULT)
+
+    @traced
+    def checked():
+        answer = str(asyncio.run(ask()))
+        model.chat([ChatMessage(CHECKING, role="system"), ChatMessage(answer)])
+
+    yield situation("output-guardrail", SAY)
+    checked()
+    yield situation("pause", RENEW)
+    waiting = FunctionTool.from_defaults(renew_if_approved, "renew_loan")
+    asyncio.run(ask(waiting, until=InputRequiredEvent))
+    yield situation("resumed", RENEW, SAY)
+    asyncio.run(ask(waiting, approves=True))
+    yield situation("direct-tool", RENEW)
+    asyncio.run(ask(FunctionTool.from_defaults(renew_loan, return_direct=True)))
+    yield situation("structured", SAY, Reply('{"desk":"loans"}'))
+    asyncio.run(ask(output_cls=Triage))
+    yield situation("thinking", THINK)
+    asyncio.run(ask())
+    yield situation("filtered", FILTERED)
+    asyncio.run(ask())
+    yield situation("left-early", RENEW, SAY)
+    asyncio.run(ask(FunctionTool.from_defaults(wait, "renew_loan"), until=ToolCall))
+
+
+def vercel_ai(_traced, schema="current"):
+    """Needs VERCEL_AI_FOLDER, in which the packages that vercel_ai.mjs imports are installed."""
+    program = Path(__file__).with_name("vercel_ai.mjs").read_text()
+    replies = {
+        "output-guardrail": SAY,
+        "input-guardrail": SAY,
+        "title": SAY,
+        "pause": RENEW,
+        "direct-tool": RENEW,
+        "structured": Reply('{"desk":"loans"}'),
+        "thinking": THINK,
+        "filtered": FILTERED,
+        "broken-stream": BROKEN,
+        "left-midway": Reply(ANSWER * 20),
+        **HOSTED,
+    }
+    for name, reply in replies.items():
+        yield situation(name, reply)
+        texts = [name, schema, MODEL, INSTRUCTIONS, QUESTION, RESULT, CHECKING, TITLING]
+        command = ["node", "--input-type=module", "--eval", program, *texts]
+        subprocess.run(command, cwd=os.environ["VERCEL_AI_FOLDER"], check=True, timeout=60)
 
 
 def pipecat(_traced):
