@@ -1,5 +1,6 @@
 """Turns the spans that Jaeger, Tempo and the SDK's console exporter save into OTLP."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ from scorers.jsontext import as_text
 Document = dict[str, Any]
 
 _STATUS_ERROR = 2
+_NAME = re.compile(r"[\w.]*\w")
 
 
 def read_dump(value: Any) -> Export | None:
@@ -69,7 +71,21 @@ def _from_tempo(document: Document) -> Document:
             for span in scope.get("spans") or ():
                 for key, length in (("traceId", 32), ("spanId", 16), ("parentSpanId", 16)):
                     span[key] = _padded(span.get(key), length)
+                _mend_grafanas_download(span)
     return {"resourceSpans": batches}
+
+
+def _mend_grafanas_download(span: Document) -> None:
+    """It empties the items of lists, and older versions save an event's name as a `message`."""
+    span["attributes"] = [
+        pair
+        for pair in span.get("attributes") or ()
+        if {} not in ((pair.get("value") or {}).get("arrayValue", {}).get("values") or ())
+    ]
+    for event in span.get("events") or ():
+        fields = event.get("attributes")
+        if not event.get("name") and fields and fields[0]["key"] == "message":
+            event["name"] = fields.pop(0)["value"].get("stringValue")
 
 
 def _tags(pairs: Any) -> Document:
@@ -99,7 +115,6 @@ def _jaeger_span(span: Document, tags: Document) -> Document:
         "message": tags.pop("otel.status_description", ""),
     }
     kind, start = as_text(tags.pop("span.kind", "internal")).upper(), int(span["startTime"])
-    events = [_tags(log.get("fields")) for log in span.get("logs") or ()]
     return {
         "traceId": _padded(span["traceID"], 32),
         "spanId": _padded(span["spanID"], 16),
@@ -109,9 +124,19 @@ def _jaeger_span(span: Document, tags: Document) -> Document:
         "startTimeUnixNano": 1000 * start,
         "endTimeUnixNano": 1000 * (start + int(span["duration"])),
         "attributes": attributes(tags),
-        "events": [{"name": e.pop("event", ""), "attributes": attributes(e)} for e in events],
+        "events": [_jaeger_event(log.get("fields") or []) for log in span.get("logs") or ()],
         "status": status,
     }
+
+
+def _jaeger_event(fields: list[Document]) -> Document:
+    """The Python SDK's own exporter names it in a `message`, beside any that the event has."""
+    naming = [pair for pair in fields if pair["key"] == "event"] or [
+        pair for pair in fields if pair["key"] == "message" and _NAME.fullmatch(str(pair["value"]))
+    ]
+    name = max(naming, key=lambda pair: "." in str(pair["value"]), default={})
+    others = _tags(pair for pair in fields if pair is not name)
+    return {"name": name.get("value", ""), "attributes": attributes(others)}
 
 
 def _console_resource(item: Document) -> Document:

@@ -18,6 +18,7 @@ from monitor.ingest.files import FileReader
 from monitor.regression.evalsets.files import load_cases
 from monitor.regression.plan import Planner
 from scorers import Interaction, ToolCall
+from scorers.jsontext import decoded
 from tests.support.service import cli
 from tests.traces.replay import assemble, exports
 
@@ -94,6 +95,19 @@ def as_tempo(spans):
     return {"batches": [saved(*pair) for pair in spans]}
 
 
+def as_grafana(spans):
+    """With what its download does to lists and, in older versions, to the names of events."""
+    document = as_tempo(spans)
+    for batch in document["batches"]:
+        (span,) = batch["instrumentationLibrarySpans"][0]["spans"]
+        for pair in span["attributes"]:
+            if listed := pair["value"].get("arrayValue"):
+                listed["values"] = [{} for _ in listed["values"]]
+        for event in span["events"]:
+            event["attributes"][:0], event["name"] = attributes({"message": event["name"]}), ""
+    return document
+
+
 def as_console(spans):
     """By the SDK's own printer."""
 
@@ -142,6 +156,7 @@ def essence(found):
     ("save", "emitter"),
     [
         *((s, e) for s in (as_jaeger, as_tempo) for e in ("strands", "langgraph-openinference")),
+        (as_grafana, "strands"),
         (as_console, "pydantic-ai"),
         (as_console, "langgraph-openinference"),
         (as_langfuse, "langfuse"),
@@ -150,6 +165,14 @@ def essence(found):
 def test_a_saved_trace_is_read_as_it_was_sent(read, save, emitter, scenario):
     name = f"{emitter}/{scenario}"
     assert essence(read(save(list(spans_of(name))))) == essence(assemble(exports(name))) != []
+
+
+def test_a_download_from_jaeger():
+    """Jaeger 1.31 served this, after the Python SDK's Jaeger exporter had sent it the recording."""
+    recording = Path(__file__).parents[1] / "traces/situations/strands.own/tools.pb.gz"
+    download = outcomes(DATASETS.parent / "downloads" / "jaeger.json")
+    assert essence(download) == essence(outcomes(recording))
+    assert download[0].interaction.tool_calls == [RENEWAL]
 
 
 @pytest.mark.parametrize("save", [as_jaeger, as_tempo, as_langfuse])
@@ -204,6 +227,35 @@ def test_a_dataset_is_an_eval_set(path):
     assert (turn.input, turn.expected_output) == (QUESTION, "It runs until 3 May.")
     if path.stem in ("deepeval", "ragas-turns"):
         assert turn.expected_tool_calls == [ToolCall("renew_loan", {"loan": "L-71"})]
+
+
+@pytest.mark.parametrize("path", sorted(DATASETS.glob("deepeval-*")), ids=lambda path: path.name)
+def test_a_conversations_expected_outcome_is_a_rubric(path):
+    (case,) = load_cases([path])
+    (turn,) = case.turns
+    assert (turn.input, turn.expected_output, turn.tool_results) == (QUESTION, None, [RENEWAL])
+    assert [rubric.text for rubric in turn.rubrics] == [
+        "The conversation has this outcome: Renewed"
+    ]
+    assert "rubric" in Planner(load_config()).plan(case)[0].impossible  # there is no judge
+
+
+def test_deepevals_scenarios_and_expectations(tmp_path):
+    said = [ASKED, SAID, {"role": "user", "content": QUESTION}]
+    rules = {"must": ["Names the date"], "must_not": ["Charges a fee"]}
+    goldens = [
+        {"scenario": "A renewal", "turns": said, "expectations": rules},
+        {"input": QUESTION, "expectations": rules},
+        {"scenario": "A renewal", "turns": None, "expectedOutcome": "Renewed"},
+    ]
+    (tmp_path / "goldens.json").write_text(json.dumps(goldens))
+    spoken, single, simulated = load_cases([tmp_path])
+    assert [turn.input for turn in spoken.turns] == ["Open?", QUESTION]
+    for case in (spoken, single):
+        required, forbidden = (rubric.text for rubric in case.turns[-1].rubrics)
+        assert required.endswith("does this: Names the date")
+        assert forbidden.endswith("does not do this: Charges a fee")
+    assert "simulated user" in simulated.unrunnable
 
 
 def test_a_dataset_that_has_not_been_run_does_not_fail(read):
@@ -328,6 +380,16 @@ CHUNKS = [
         [{"choices": chunk["choices"]} for chunk in CHUNKS],
         [{"candidates": [{"content": {"parts": [{"text": text}]}}]} for text in ("At n", "ine.")],
         [{"message": {"content": text}, "done": text == "ine."} for text in ("At n", "ine.")],
+        json.dumps(CHUNKS),
+        str(CHUNKS),
+        "\n".join(map(json.dumps, CHUNKS)),
+        '["At ", "nine."]',
+        ' {"token":"At n"}\r\n{"token":"ine."}\r\n',
+        '{"type":"text","content":"At n"}\n{"type":"text","content":"ine."}\n{"type":"done"}',
+        '{"response":"At n","done":false}\n{"response":"ine.","done":true}',
+        [{"text": "At "}, {"text": "nine."}],
+        "event: status\ndata: Looking\n\nevent: error\ndata: Retrying\n\ndata: At nine.\n\n",
+        'data: {"delta":"At nine."}\n\ndata: {"type":"tool-error","error":"No clock"}\n\n',
         "content='At nine.' additional_kwargs={} response_metadata={'id': 7}",
     ],
 )
@@ -347,11 +409,80 @@ def test_the_answer_is_taken_out_of_what_was_logged(read, output):
         "Response(status=200)",
         '["red","green"]',
         '{"messages":3}',
+        '{"text":"Open at nine."}\n{"text":"Closed at five."}',
+        '[{"text":"Open","done":false},{"text":"Close","done":true}]',
+        '[{"token":"At","tag":"IN"},{"token":"nine","tag":"CD"}]',
+        '{"stop_reason":"a safety inspection"}',
     ],
 )
 def test_an_answer_that_only_looks_logged_is_kept(read, output):
-    for given in (output, json.loads(output) if output[0] in "[{" else output):
+    for given in (output, decoded(output)):
         assert read({"input": "Open?", "output": given})[0].interaction.output == output
+
+
+BUSY = {"error": {"message": "Busy."}}
+DELTA = {"type": "content_block_delta", "delta": {"text": "At n"}}
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "data: At n\n\nevent: error\ndata: Busy.\n\n",
+        ["data: At n\n\n", f"data: {json.dumps(BUSY)}\n\n", "data: [DONE]\n\n"],
+        [*CHUNKS[:2], BUSY],
+        [DELTA, {"type": "ping"}, {"type": "error"} | BUSY],
+        [DELTA, {"type": "response.failed", "response": BUSY}],
+        '{"delta":"At n"}\n{"type":"error","errorText":"Busy."}',
+        '{"content":"At n"}\n{"type":"RUN_ERROR","message":"Busy."}',
+    ],
+)
+def test_a_stream_that_ends_in_an_error_is_a_failed_run(read, output):
+    run = read({"input": "Open?", "output": output})[0].interaction
+    assert (run.output, run.error, run.ending) == ("At n", "Busy.", "failed")
+
+
+def test_any_list_of_chunks_gives_a_run_or_a_reason(read):
+    keys = "type event error done token delta text choices candidates data response".split()
+    leaves = [None, 1, True, False, "", "a ", "error", "data: x\n\n", '["a ","b"]', [], {}]
+    rng = random.Random(1)
+
+    def chunk(depth=0):
+        if depth > 2 or rng.random() < 0.3:
+            return rng.choice(leaves)
+        fields = {rng.choice(keys): chunk(depth + 1) for _ in range(3)}
+        return rng.choice([fields, fields, [fields]])
+
+    lists = [[chunk(), chunk()] for _ in range(300)]
+    outputs = [*lists, *("\n".join(map(json.dumps, chunks)) for chunks in lists)]
+    found = read([{"input": "Open?", "output": output} for output in outputs])
+    assert len(found) == 600 and all(isinstance(each, Run) or each.detail for each in found)
+
+
+def ended_by(reason):
+    return [
+        {"output": "At n", "finish_reason": reason},
+        {"response": {"choices": [{"message": SAID, "finish_reason": reason}]}},
+        {"output": RESPONSE | {"incomplete_details": {"reason": reason}}},
+        {"output": [*CHUNKS, {"choices": [{"delta": {}, "finish_reason": reason}]}]},
+        {
+            "output": json.dumps(
+                [DELTA, {"type": "message_delta", "delta": {"stop_reason": reason}}]
+            )
+        },
+    ]
+
+
+@pytest.mark.parametrize("reason", ["content_filter", "SAFETY", "RECITATION", "refusal"])
+def test_an_answer_that_a_content_filter_stopped_is_not_scored(read, reason):
+    found = read([{"input": "Open?"} | logged for logged in ended_by(reason)])
+    assert [(each.reason, "content filter" in each.detail) for each in found] == 5 * [
+        ("incomplete", True)
+    ]
+
+
+def test_the_token_cap_is_seen_wherever_it_was_logged(read):
+    found = read([{"input": "Open?"} | logged for logged in ended_by("length")])
+    assert [each.interaction.ending for each in found] == 5 * ["truncated"]
 
 
 @pytest.mark.parametrize(

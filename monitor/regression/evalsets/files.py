@@ -12,7 +12,7 @@ from monitor.errors import InputError
 from monitor.formats.csv_rows import table_records
 from monitor.formats.fields import FieldMap
 from monitor.formats.files import listed_items
-from monitor.regression.evalsets import adk, records, rust, schema
+from monitor.regression.evalsets import adk, deepeval, records, rust, schema
 from monitor.regression.evalsets.model import CriteriaSettings, EvalCase
 from monitor.regression.evalsets.schema import snake_case, validated
 from scorers.jsontext import loads
@@ -24,7 +24,7 @@ MAX_FILE_BYTES = 500_000_000
 
 _SET_KEYS = frozenset({"eval_cases", "eval_set_id", "test_files"})
 _ITEM_KEYS = frozenset(
-    {"query", "data", "input", "prompt", "messages", "eval_id", "conversation", "user_input"}
+    "query data input prompt messages eval_id conversation user_input scenario".split()
 )
 _MAX_FILES_NAMED = 5
 
@@ -177,8 +177,12 @@ def _looks_like_an_eval_set(document: Any) -> bool:
 
 def _read_item(item: Any, index: int, fields: FieldMap, name: str) -> EvalCase:
     path, keys = f"[{index}]", _keys(item)
+    if deepeval.is_conversation(keys):
+        return deepeval.read_conversation(item, fields, f"{name}:{index + 1}", path)
     if keys and records.is_record(item, fields):
-        return records.read_record(item, fields, f"{name}:{index + 1}", path)
+        case = records.read_record(item, fields, f"{name}:{index + 1}", path)
+        case.turns[-1].rubrics += deepeval.rubrics_of(item, path)
+        return case
     if keys & {"eval_id", "conversation"}:
         return adk.read_case(item, path)
     if "data" in keys:
