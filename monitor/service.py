@@ -29,6 +29,7 @@ from monitor.results.indexing import keep_indexed
 from monitor.results.recording import Recorder
 from monitor.results.retention import keep_within_limits
 from monitor.scoring.dead_letter_replay import DeadLetterReplay
+from monitor.scoring.erasure_watcher import ErasureWatcher
 from monitor.scoring.feedback import Feedback
 from monitor.scoring.inline import CrashGuard, InlineScoring
 from monitor.scoring.pipeline import Pipeline
@@ -62,7 +63,8 @@ class Parts:
         self.background: list[Callable[[], Coroutine[Any, Any, None]]] = [
             DropWatcher(config, store).run,
             pipeline.agent_queues.run,
-            DeadLetterReplay(config, pipeline, recorder).run,
+            DeadLetterReplay(config, pipeline).run,
+            ErasureWatcher(pipeline, recorder).run,
             partial(keep_within_limits, store, config.retention, health),
             partial(keep_indexed, store, health),
         ]

@@ -12,9 +12,7 @@ from monitor.exporters.prometheus.storage import DEAD_LETTERS
 from monitor.formats.otlp import Export, decode, otlp_form
 from monitor.formats.outcome import Unstored
 from monitor.formats.records import RecordReader, each_record
-from monitor.results.recording import Recorder
 from monitor.scoring.dead_letters import DeadLetters
-from monitor.scoring.erasure_watcher import ErasureWatcher
 from monitor.scoring.pipeline import Payload, Pipeline, Snapshot, SourceBatch
 from monitor.scoring.raw_files import RawFile, decode_runs
 
@@ -24,16 +22,12 @@ AFTER_EVERY_WAIT = 1e9
 
 
 class DeadLetterReplay:
-    def __init__(self, config: Config, pipeline: Pipeline, recorder: Recorder) -> None:
-        self._erasures = ErasureWatcher(pipeline, recorder)
+    def __init__(self, config: Config, pipeline: Pipeline) -> None:
         self._config, self._pipeline = config, pipeline
         self._letters: DeadLetters = pipeline.dead_letters
         self._letters.remove_drafts()
 
     async def run(self) -> None:
-        await asyncio.gather(self._erasures.run(), self._tend())
-
-    async def _tend(self) -> None:
         while True:
             await asyncio.to_thread(self._tidy)
             if due := await asyncio.to_thread(list, self._letters.to_replay):

@@ -44,7 +44,8 @@ class ErasureWatcher:
                 erased = tombstones.erased_ids(conn, [one.hex() for one in kept.trace_ids()])
                 kept.discard(map(bytes.fromhex, erased))
             known = {(key(one[0]), key(one[1])): one for one in redactor.sessions.known()}
-            sessions = tombstones.sessions_erased_since(conn, list(known), self._handled)
+            since = self._handled - tombstones.REUSE_AFTER_SECONDS  # a late turn brings them back
+            sessions = tombstones.sessions_erased_since(conn, list(known), since)
         redactor.forget(known[one] for one in sessions)
         empty_module_caches()
 
