@@ -1,6 +1,6 @@
 route:
   receiver: slack
-  group_by: [alertname, agent]
+  group_by: [alertname, agent, incident]
   group_wait: 10s
   group_interval: 2m
   repeat_interval: 12h

@@ -42,8 +42,9 @@ def _looked_up(suffix: str, text: str) -> str:
 
 def _about_page(text: str, kind: str = "drop") -> str:
     """A template that shows `text` for this agent's confirmed drop or rise, in any replica."""
-    series = f"agent_monitor_confirmed_{kind}_info{{agent=%[1]q}}"
-    lookup = f'printf "{series} or last_over_time({series}[2m])" $labels.agent | query'
+    series = f"agent_monitor_confirmed_{kind}_info{{agent=%[1]q,incident=%[2]q}}"
+    query = f"{series} or last_over_time({series}[2m])"
+    lookup = f'printf "{query}" $labels.agent $labels.incident | query'
     return f"{{{{ with {lookup} }}}}{{{{ with first . }}}}{text}{{{{ end }}}}{{{{ end }}}}"
 
 
@@ -88,7 +89,7 @@ _PAGE_DESCRIPTION = _about_page(
 RULES = [
     Rule(
         "AgentGotWorse",
-        "max by (agent) (max_over_time(agent_monitor_confirmed_drop[2m])) == 1",
+        "max by (agent, incident) (max_over_time(agent_monitor_confirmed_drop[2m])) == 1",
         f"{_WHO} is scoring lower",
         wait="0s",
         severity="critical",

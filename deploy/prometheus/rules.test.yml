@@ -29,9 +29,10 @@ tests:
 
   - interval: 1m
     input_series:
-      - {series: 'agent_monitor_confirmed_drop{agent="bot"}', values: 0 0 1 1 0 0 0}
+      - {series: 'agent_monitor_confirmed_drop{agent="bot", incident="2"}', values: 0 0 1 1 0 0 0}
       - {series: 'agent_monitor_confirmed_drop{agent="unconfirmed"}', values: 0x6}
-      - {series: 'agent_monitor_confirmed_drop_info{agent="bot", dimension="tool_success", dimensions="overall, tool_success", cause="get_invoice fails with 502 Bad Gateway, 96% in tenant globex", url="http://localhost:4318/alerts/1"}', values: _ _ 1 1}
+      - {series: 'agent_monitor_confirmed_drop_info{agent="bot", incident="1", dimension="pii", url="another"}', values: _ _ 1 1}
+      - {series: 'agent_monitor_confirmed_drop_info{agent="bot", incident="2", dimension="tool_success", dimensions="overall, tool_success", cause="get_invoice fails with 502 Bad Gateway, 96% in tenant globex", url="http://localhost:4318/alerts/1"}', values: _ _ 1 1}
       - {series: 'agent_monitor_score_drop_baseline{agent="bot", dimension="tool_success"}', values: _ _ 0.95 0.95}
       - {series: 'agent_monitor_score_drop_mean{agent="bot", dimension="tool_success"}', values: _ _ 0.5 0.6}
       - {series: 'agent_monitor_score_drop_began_timestamp_seconds{agent="bot", dimension="tool_success"}', values: _ _ 60 60}
@@ -39,7 +40,7 @@ tests:
       - eval_time: 3m
         alertname: AgentGotWorse
         exp_alerts:
-          - exp_labels: {agent: bot, severity: critical}
+          - exp_labels: {agent: bot, incident: "2", severity: critical}
             exp_annotations:
               summary: bot is scoring lower
               description: "get_invoice fails with 502 Bad Gateway, 96% in tenant globex. The mean tool_success fell from 0.950 to 0.600, since 1970-01-01 00:01:00 +0000 UTC. Dropping: overall, tool_success."

@@ -3,15 +3,16 @@ groups:
 - name: agent-monitor
   rules:
   - alert: AgentGotWorse
-    expr: max by (agent) (max_over_time(agent_monitor_confirmed_drop[2m])) == 1
+    expr: max by (agent, incident) (max_over_time(agent_monitor_confirmed_drop[2m])) == 1
     for: 0s
     labels:
       severity: critical
     annotations:
       summary: '{{ $labels.agent }} is scoring lower'
-      description: '{{ with printf "agent_monitor_confirmed_drop_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_drop_info{agent=%[1]q}[2m])"
-        $labels.agent | query }}{{ with first . }}{{ with .Labels.cause }}{{ . }}. {{ end }}The
-        mean {{ .Labels.dimension }}{{ with printf "agent_monitor_score_drop_baseline{agent=%[1]q,dimension=%[2]q}
+      description: '{{ with printf "agent_monitor_confirmed_drop_info{agent=%[1]q,incident=%[2]q}
+        or last_over_time(agent_monitor_confirmed_drop_info{agent=%[1]q,incident=%[2]q}[2m])"
+        $labels.agent $labels.incident | query }}{{ with first . }}{{ with .Labels.cause }}{{
+        . }}. {{ end }}The mean {{ .Labels.dimension }}{{ with printf "agent_monitor_score_drop_baseline{agent=%[1]q,dimension=%[2]q}
         or last_over_time(agent_monitor_score_drop_baseline{agent=%[1]q,dimension=%[2]q}[2m])"
         $labels.agent .Labels.dimension | query }}{{ with first . }} fell from {{ printf "%.3f"
         .Value }}{{ end }}{{ end }}{{ with printf "agent_monitor_score_drop_mean{agent=%[1]q,dimension=%[2]q}
@@ -21,10 +22,13 @@ groups:
         or last_over_time(agent_monitor_score_drop_began_timestamp_seconds{agent=%[1]q,dimension=%[2]q}[2m])"
         $labels.agent .Labels.dimension | query }}{{ with first . }}, since {{ humanizeTimestamp
         .Value }}{{ end }}{{ end }}. Dropping: {{ .Labels.dimensions }}.{{ end }}{{ end }}'
-      url: '{{ with printf "agent_monitor_confirmed_drop_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_drop_info{agent=%[1]q}[2m])"
-        $labels.agent | query }}{{ with first . }}{{ .Labels.url }}{{ end }}{{ end }}'
-      runbook_url: '{{ with printf "agent_monitor_confirmed_drop_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_drop_info{agent=%[1]q}[2m])"
-        $labels.agent | query }}{{ with first . }}{{ .Labels.url }}#runbook{{ end }}{{ end }}'
+      url: '{{ with printf "agent_monitor_confirmed_drop_info{agent=%[1]q,incident=%[2]q} or
+        last_over_time(agent_monitor_confirmed_drop_info{agent=%[1]q,incident=%[2]q}[2m])" $labels.agent
+        $labels.incident | query }}{{ with first . }}{{ .Labels.url }}{{ end }}{{ end }}'
+      runbook_url: '{{ with printf "agent_monitor_confirmed_drop_info{agent=%[1]q,incident=%[2]q}
+        or last_over_time(agent_monitor_confirmed_drop_info{agent=%[1]q,incident=%[2]q}[2m])"
+        $labels.agent $labels.incident | query }}{{ with first . }}{{ .Labels.url }}#runbook{{
+        end }}{{ end }}'
       runbook: docs/runbook.md#agentgotworse
   - alert: AgentUsageRose
     expr: max by (agent) (max_over_time(agent_monitor_confirmed_rise[2m])) == 1
@@ -32,15 +36,21 @@ groups:
     labels:
       severity: critical
     annotations:
-      summary: '{{ $labels.agent }}{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q}
-        or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q}[2m])" $labels.agent
-        | query }}{{ with first . }} {{ .Labels.change }}{{ end }}{{ end }}'
-      description: '{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q}[2m])"
-        $labels.agent | query }}{{ with first . }}{{ .Labels.description }}{{ end }}{{ end }}'
-      url: '{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q}[2m])"
-        $labels.agent | query }}{{ with first . }}{{ .Labels.url }}{{ end }}{{ end }}'
-      runbook_url: '{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q} or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q}[2m])"
-        $labels.agent | query }}{{ with first . }}{{ .Labels.url }}#runbook{{ end }}{{ end }}'
+      summary: '{{ $labels.agent }}{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q,incident=%[2]q}
+        or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q,incident=%[2]q}[2m])"
+        $labels.agent $labels.incident | query }}{{ with first . }} {{ .Labels.change }}{{ end
+        }}{{ end }}'
+      description: '{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q,incident=%[2]q}
+        or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q,incident=%[2]q}[2m])"
+        $labels.agent $labels.incident | query }}{{ with first . }}{{ .Labels.description }}{{
+        end }}{{ end }}'
+      url: '{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q,incident=%[2]q} or
+        last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q,incident=%[2]q}[2m])" $labels.agent
+        $labels.incident | query }}{{ with first . }}{{ .Labels.url }}{{ end }}{{ end }}'
+      runbook_url: '{{ with printf "agent_monitor_confirmed_rise_info{agent=%[1]q,incident=%[2]q}
+        or last_over_time(agent_monitor_confirmed_rise_info{agent=%[1]q,incident=%[2]q}[2m])"
+        $labels.agent $labels.incident | query }}{{ with first . }}{{ .Labels.url }}#runbook{{
+        end }}{{ end }}'
       runbook: docs/runbook.md#agentusagerose
   - alert: AgentScoreDrop
     expr: max by (agent, dimension) (max_over_time(agent_monitor_score_drop[1m])) == 1

@@ -1,9 +1,10 @@
-"""Decides whether a firing drop is certain enough to page a person."""
+"""Decides whether a firing drop is certain enough to page a person, and which share a page."""
 
 from collections.abc import Callable, Sequence
 
 from monitor.alerts.evidence import Baseline, evidence_of_drop
 from monitor.series import Minute, Sums
+from monitor.store.alerts import Alert
 from monitor.usage import MEASURES, fall_in_score
 
 DAY = 86400
@@ -20,6 +21,8 @@ RISE_MARGIN = fall_in_score(1.1)
 DAYS_COMPARED, LEAST_DAYS = 7, 2
 MARGIN_SECONDS = 1800
 """The same time on an earlier day is widened by this on both sides."""
+INCIDENT_GAP_SECONDS = 3600
+"""A drop that begins this long after the agent's others have fired is another incident."""
 
 ReadMinutes = Callable[[int, int], Sequence[Minute]]
 """A series' minutes from one time until before another."""
@@ -31,12 +34,25 @@ def is_confirmed(
     """Is the drop beyond doubt, more than a burst, and unusual for the time of day?"""
     test = _is_lasting_rise if dimension in MEASURES else _is_beyond_doubt
     starts = {max(began, newest - length) for length in STRETCHES}
-    return any(_is_unusual(read, test, since, newest + 60, baseline) for since in starts)
+    return any(_is_unusual(read, test, began, since, newest + 60, baseline) for since in starts)
+
+
+def by_incident(confirmed: Sequence[Alert]) -> list[list[Alert]]:
+    """The alerts that share a page, each list in the order in which they began."""
+    found: list[list[Alert]] = []
+    for alert in sorted(confirmed, key=lambda alert: (alert.agent, alert.began)):
+        others = found[-1] if found and found[-1][0].agent == alert.agent else []
+        if any(alert.began <= other.started + INCIDENT_GAP_SECONDS for other in others):
+            others.append(alert)
+        else:
+            found.append([alert])
+    return found
 
 
 def _is_unusual(
     read: ReadMinutes,
     test: Callable[[Sequence[Sums], Baseline], bool],
+    began: int,
     since: int,
     until: int,
     baseline: Baseline,
@@ -44,7 +60,8 @@ def _is_unusual(
     minutes = [sums for _, sums in read(since, until)]
     if not test(minutes, baseline):
         return False
-    usual = _usual_mean(read, since - MARGIN_SECONDS, until + MARGIN_SECONDS)
+    own_days = (until - began) // DAY * DAY  # or a lasting drop would become its own excuse
+    usual = _usual_mean(read, since - own_days - MARGIN_SECONDS, until - own_days + MARGIN_SECONDS)
     return usual is None or usual >= baseline.mean or test(minutes, baseline.moved_to(usual))
 
 

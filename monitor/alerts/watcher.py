@@ -12,7 +12,7 @@ from monitor.alerts.cause import in_words
 from monitor.alerts.description import Describer
 from monitor.alerts.detector import Drop
 from monitor.alerts.evidence import Baseline
-from monitor.alerts.paging import is_confirmed
+from monitor.alerts.paging import by_incident, is_confirmed
 from monitor.alerts.series_state import DEFINITION, SeriesState, minutes_of
 from monitor.config import Config
 from monitor.errors import UnavailableError
@@ -49,6 +49,7 @@ class AlertUpdater:
         self._checked_at: float | None = None
         self._describer = Describer()
         self._confirmed: set[int] = set()
+        self._incidents: dict[int, int] = {}  # by alert
         self._unconfirmed: dict[int, Alert] = {}  # as each was when it was last judged
 
     @property
@@ -76,6 +77,21 @@ class AlertUpdater:
             else:
                 self._unconfirmed[alert.id] = alert
         return [alert for alert in firing if alert.id in self._confirmed]
+
+    def incidents(self, confirmed: Sequence[Alert]) -> dict[int, list[Alert]]:
+        """By a number that lasts as long as the incident, and that replicas agree on."""
+        found: dict[int, list[Alert]] = {}
+        for together in by_incident(confirmed):
+            known = (self._incidents[one.id] for one in together if one.id in self._incidents)
+            number = min(known, default=0) or self._first_alert_since(together[0])
+            found.setdefault(number, []).extend(together)
+        self._incidents = {one.id: number for number, some in found.items() for one in some}
+        return found
+
+    def _first_alert_since(self, alert: Alert) -> int:
+        with self._store.read() as conn:
+            its_agents = alerts.firing(conn, alert.agent) + alerts.recent(conn, alert.agent)
+        return min(one.id for one in (alert, *its_agents) if one.started >= alert.began)
 
     def _is_confirmed(self, alert: Alert) -> bool:
         with self._store.read() as conn:
@@ -243,8 +259,12 @@ class DropWatcher:
         found = self._updater.update(now)
         firing = {(a.agent, a.dimension): self._shown(a) for a in reversed(found)}
         confirmed = sorted(self._updater.confirmed(found), key=_clearest_last)
-        drops = {a.agent: self._page(a, found) for a in confirmed if a.dimension not in MEASURES}
-        rises = {a.agent: self._rise(a, confirmed) for a in confirmed if a.dimension in MEASURES}
+        incidents = self._updater.incidents([alert for alert in confirmed if not alert.measure])
+        drops = {
+            (some[0].agent, str(number)): self._page(max(some, key=_clearest_last), found)
+            for number, some in incidents.items()
+        }
+        rises = {a.agent: self._rise(a, confirmed) for a in confirmed if a.measure}
         known = (key[:2] for key in self._updater.known)
         max_agents = self._config.metrics.max_agents
         DROPS.show(firing, known, max_agents, drops, rises, self._updater.delays())

@@ -1,17 +1,21 @@
 """What an alert blames. `benchmarks/alert_causes.py` measures how often it is right."""
 
 import random
+import time
 
 import pytest
 
 from monitor.alerts.cause import Observed, causes_of, in_words
+from monitor.alerts.watcher import AlertUpdater
 from monitor.failure_kinds import kind_of_failure
 from monitor.series import Sums
 from monitor.store import alerts
 from monitor.store.erasure import forget
 from scorers import Evaluator, Interaction, ToolCall
 from tests.alerts.scores import this_minute
+from tests.alerts.test_watch import update
 from tests.support.service import wait_for
+from tests.support.session_traffic import SessionTraffic
 from tests.support.stored import entry, put
 
 
@@ -130,3 +134,26 @@ def test_a_tool_that_breaks_for_one_tenant_is_named_on_one_page(serve, store_con
         ]
         assert "502 Bad Gateway" in service.http.get(f"/alerts/{listed['id']}").text
     assert "get_invoice" in service.cli("alerts", "list").stdout
+
+
+def test_a_drop_in_sessions_names_its_label_and_lists_its_lowest_sessions(store):
+    traffic, now = SessionTraffic(store), time.time()
+    handoff = [{"name": "transfer_to_human_agents", "result": "Transfer successful"}]
+    traffic.send(
+        {
+            "agent": "bot",
+            "session_id": f"s{number}",
+            "timestamp": now - 10 * number,
+            "input": "Where is my order?",
+            "output": "One moment, please.",
+            "labels": {"tenant": ("acme", "globex", "initech")[number % 3]},
+            "tool_calls": handoff if number < 60 and number % 3 == 1 else [],
+        }
+        for number in range(1, 200)
+    )
+    traffic.wait()
+    (alert,) = (one for one in update(AlertUpdater(store)) if one.dimension == "handoff")
+    assert in_words(alert.causes) == "100% in tenant globex"
+    with store.read() as conn:
+        lowest = alerts.worst_sessions(conn, alert)
+    assert [session.scores["handoff"].score for session in lowest] == [0] * 10

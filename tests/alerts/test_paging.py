@@ -1,7 +1,9 @@
 """Which drops page. `benchmarks/false_pages.py` measures how often on real runs."""
 
+from monitor.alerts.evidence import Baseline
+from monitor.alerts.paging import is_confirmed
 from monitor.alerts.watcher import AlertUpdater
-from tests.alerts.scores import passes, simulate, this_minute, write
+from tests.alerts.scores import passes, simulate, sums, this_minute, write
 from tests.alerts.test_watch import BAD, GOOD, update
 
 
@@ -42,3 +44,30 @@ def test_yesterdays_outage_does_not_excuse_todays(store):
     earlier_days(store, BAD, GOOD)
     write(store, simulate((400, GOOD), (20, BAD), rate=20))
     assert firing_and_confirmed(store) == (1, 1)
+
+
+def test_a_drop_that_has_lasted_for_days_still_pages_after_a_restart():
+    minutes = sums(simulate((3 * 1440, GOOD), (5 * 1440, BAD), rate=2))
+
+    def read(since, until):
+        return [minute for minute in minutes if since <= minute[0] < until]
+
+    began, baseline = minutes[3 * 1440][0], Baseline(1400, 2800, 2716, 2716, 40)
+    assert is_confirmed(read, "answered", began, minutes[-1][0], baseline)
+
+
+def test_a_later_drop_is_another_incident_and_pages_again(store):
+    for dimension, bad_minutes in (("answered", 200), ("refusal", 190), ("pii", 15)):
+        write(store, simulate((300 - bad_minutes, GOOD), (bad_minutes, BAD)), dimension=dimension)
+    watch = AlertUpdater(store)
+    update(watch)
+    confirmed = watch.confirmed(update(watch, later=200))
+    found = watch.incidents(confirmed)
+    dimensions = [{alert.dimension for alert in some} for some in found.values()]
+    assert dimensions == [{"answered", "refusal"}, {"pii"}]
+    # It keeps its number, in another replica too, once the first has ended.
+    first, second = found.values()
+    assert (
+        watch.incidents(second) == AlertUpdater(store).incidents(second) == {second[0].id: second}
+    )
+    assert AlertUpdater(store).incidents(first).keys() == found.keys() - {second[0].id}

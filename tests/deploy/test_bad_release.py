@@ -32,7 +32,7 @@ def test_a_bad_release_reaches_slack_and_fills_the_dashboard(tmp_path):
         assert re.match(r"support-bot is scoring lower\. .* The mean \w+ fell from", text)
         page = re.search(rf"<http://localhost:{demo.port}(/alerts/\d+)\|", text)[1]
         # A drop in an outcome may page first, and its page leads to sessions.
-        assert re.search(r"/interactions/|/sessions\?[^>]*outcome=failed", demo.http.get(page).text)
+        assert re.search(r'href="/(interactions|sessions)/\w', demo.http.get(page).text)
         assert f"{page}#runbook|What to do>" in text
         assert 'id="runbook"' in demo.http.get(page).text
         assert sum("is scoring lower" in each for each in slack.texts) == 1

@@ -13,6 +13,8 @@ from monitor.exporters.prometheus import REGISTRY
 
 Labels = tuple[str, str]
 """An agent and a dimension."""
+Incident = tuple[str, str]
+"""An agent, and the number of one of its incidents."""
 
 _FIGURES = {
     "baseline": "The mean score before a firing drop; for `usage:` dimensions, the typical amount.",
@@ -34,7 +36,7 @@ class ShownDrop(NamedTuple):
 
 
 class ShownPage(NamedTuple):
-    """An agent's confirmed drops, told by the one whose causes are clearest."""
+    """An incident's confirmed drops, told by the one whose causes are clearest."""
 
     dimension: str
     dimensions: str
@@ -53,7 +55,7 @@ class ShownRise(NamedTuple):
 class DropMetrics(Collector):
     def __init__(self) -> None:
         self._shown: dict[Labels, ShownDrop | None] = {}
-        self._pages: dict[str, ShownPage | None] = {}
+        self._pages: dict[Incident, ShownPage | None] = {}
         self._rises: dict[str, ShownRise] = {}
         self._delays: dict[str, float] = {}
 
@@ -62,7 +64,7 @@ class DropMetrics(Collector):
         firing: Mapping[Labels, ShownDrop],
         known: Iterable[Labels],
         max_agents: int,
-        pages: Mapping[str, ShownPage],
+        pages: Mapping[Incident, ShownPage],
         rises: Mapping[str, ShownRise],
         delays: Mapping[str, float],
     ) -> None:
@@ -72,8 +74,9 @@ class DropMetrics(Collector):
         shown: dict[Labels, ShownDrop | None] = {}
         for (agent, dimension), drop in entries:
             shown.setdefault((agent if agent in named else OTHER, dimension), drop)
-        paged: dict[str, ShownPage | None] = {agent: None for agent, _ in shown}
-        paged |= {agent if agent in named else OTHER: page for agent, page in pages.items()}
+        paged: dict[Incident, ShownPage | None] = {(agent, ""): None for agent, _ in shown}
+        for (agent, number), page in pages.items():
+            paged[agent if agent in named else OTHER, number] = page
         self._shown, self._pages = shown, paged
         self._rises = {agent if agent in named else OTHER: rise for agent, rise in rises.items()}
         self._delays = {
@@ -104,12 +107,14 @@ class DropMetrics(Collector):
     def _by_agent(self) -> Iterable[Metric]:
         name = "agent_monitor_confirmed_drop"
         confirmed = GaugeMetricFamily(
-            name, "1 while an agent has a drop that is certain enough to page.", labels=["agent"]
+            name,
+            "1 while an agent has a drop that is certain enough to page.",
+            labels=["agent", "incident"],
         )
         info = GaugeMetricFamily(
             f"{name}_info",
             "The dimensions of a confirmed drop, its cause in words, and its page.",
-            labels=["agent", *ShownPage._fields],
+            labels=["agent", "incident", *ShownPage._fields],
         )
         risen = GaugeMetricFamily(
             "agent_monitor_confirmed_rise",
@@ -126,11 +131,12 @@ class DropMetrics(Collector):
             "The age of an agent's newest score by its timestamp, while scores are being stored.",
             labels=["agent"],
         )
-        for agent, page in self._pages.items():
-            confirmed.add_metric([agent], page is not None)
-            risen.add_metric([agent], agent in self._rises)
+        for incident, page in self._pages.items():
+            confirmed.add_metric(incident, page is not None)
             if page is not None:
-                info.add_metric([agent, *page], 1)
+                info.add_metric([*incident, *page], 1)
+        for agent in dict.fromkeys(agent for agent, _ in self._pages):
+            risen.add_metric([agent], agent in self._rises)
         for agent, rise in self._rises.items():
             rise_info.add_metric([agent, *rise], 1)
         for agent, seconds in self._delays.items():

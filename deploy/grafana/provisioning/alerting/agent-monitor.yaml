@@ -20,7 +20,8 @@ groups:
         datasource:
           type: prometheus
           uid: prometheus
-        expr: max by (agent) (max_over_time(agent_monitor_confirmed_drop[2m])) == 1
+        expr: max by (agent, incident) (max_over_time(agent_monitor_confirmed_drop[2m])) ==
+          1
         instant: true
         range: false
     - refId: firing
