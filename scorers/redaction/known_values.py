@@ -8,8 +8,7 @@ from scorers.pii.detector import MASK, has_number
 from scorers.pii.digits import MIN_DIGITS, ending, numbers_within
 from scorers.pii.finding import BIRTH_DATE, NAME, PHONE, STREET, Finding, without_overlaps
 from scorers.pii.personal.birth_dates import dates_in
-from scorers.pii.personal.streets import find_known_street
-from scorers.pii.personal.words import UNSPACED, WORD, lowered
+from scorers.pii.personal.words import UNSPACED, WORD, find_words, lowered
 from scorers.pii.phones import Phonebook
 from scorers.redaction.scanning import Scan
 
@@ -34,8 +33,10 @@ class KnownValues:
         self._names: set[str] = set()
         self._unspaced_names: set[str] = set()
         self._birth_dates: set[str] = set()
-        self._streets: dict[str, dict[str, str]] = {}
-        """Each street's value by its spellings, under a word that the spelling has."""
+        self._streets: dict[str, str] = {}
+        """Each street's value by its spellings."""
+        self._street_extents: dict[str, set[tuple[int, int]]] = {}
+        """By a spelling's first word, where the spelling starts and ends from that word's start."""
         self._other_clues: set[str] = set()
         self.clues: set[str] = set()
         """A text with none of these words and years has no known name, street or date of birth."""
@@ -76,7 +77,9 @@ class KnownValues:
         number, _, name = spelling.partition(" ")
         for form in (spelling, name if number[:1].isdigit() and " " in name else ""):
             if " " in form and (word := WORD.search(form)):
-                self._streets.setdefault(word[0], {}).setdefault(form, value)
+                self._streets.setdefault(form, value)
+                extent = -word.start(), len(form) - word.start()
+                self._street_extents.setdefault(word[0], set()).add(extent)
                 self._add_clue(word[0])
 
     def _add_verbatim(self, kind: str, value: str, spelling: str) -> Identity:
@@ -130,11 +133,18 @@ class KnownValues:
         return without_overlaps([*found, *more]) if more else found
 
     def _find_by_clues(self, scan: Scan, clues: frozenset[str]) -> Iterator[Finding]:
-        for clue in clues:
-            for spelling, value in self._streets.get(clue, {}).items():
-                yield from find_known_street(scan.lower, spelling, value)
-        years = [clue for clue in clues if clue.isdigit() and clue in scan.lower]
-        for start, end, readings in dates_in(scan.lower, years) if years else ():
+        lower = scan.lower
+        for at, word in find_words(lower, {clue for clue in clues if clue in self._street_extents}):
+            for start, end in (
+                (at + left, at + right) for left, right in self._street_extents[word]
+            ):
+                is_inside_word = (
+                    lower[start - 1 : start].isalnum() or lower[end : end + 1].isalnum()
+                )
+                if not is_inside_word and (value := self._streets.get(lower[start:end])):
+                    yield Finding(start, end, STREET, value)
+        years = [clue for clue in clues if clue.isdigit()]
+        for start, end, readings in dates_in(lower, years) if years else ():
             if known := [date for date in readings if date in self._birth_dates]:
                 yield Finding(start, end, BIRTH_DATE, known[0])
 

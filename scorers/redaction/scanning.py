@@ -1,7 +1,7 @@
 """Searches each text once: instructions, history and keys come again with every turn."""
 
 import re
-from collections.abc import Collection, Set
+from collections.abc import Collection
 
 from scorers.pii.detector import MASK, Detector, plain
 from scorers.pii.finding import EMAIL, IP_ADDRESS, NAME, SECRET, Finding, without_overlaps
@@ -53,13 +53,13 @@ class Scan:
                 self._words = self._words.union(YEAR.findall(lower))
         return self._words
 
-    def words_among(self, clues: Set[str]) -> frozenset[str]:
+    def words_among(self, clues: set[str]) -> frozenset[str]:
         """Splitting a text into words pays only if it comes again, or has one of these."""
         if self._is_new and len(clues) <= _FEW_CLUES:
             self._is_new = not clues
             if not any(map(self.lower.__contains__, clues)):
                 return _NO_WORDS
-        return (self._words or self.words).intersection(clues) if clues else _NO_WORDS
+        return (self._words or self.words) & clues if clues else _NO_WORDS
 
     def with_names(self, names: frozenset[str]) -> list[Finding]:
         """Its findings, and wherever these names stand."""

@@ -209,6 +209,8 @@ def _spelled(value: Any, field: Field) -> str | None:
         return None
     if isinstance(value, float) and value.is_integer():  # JavaScript has no others
         return f"{value:.0f}"
+    if isinstance(value, float) and field is PLAIN:
+        return None
     return str(value)
 
 

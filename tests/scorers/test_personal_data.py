@@ -311,3 +311,15 @@ def test_random_mixtures_raise_nothing_and_leave_whole_placeholders():
         text = " ".join(rng.choices(pieces, k=rng.randint(1, 12)))
         clean = KEYED.start().value({rng.choice(["name", "dob", "street", "a"]): text})
         assert all(re.fullmatch(r"\d{6}", n) for n in re.findall(r"<[A-Z_]+_(\d+)", as_text(clean)))
+
+
+def test_hundreds_of_known_names_and_streets_are_all_found_again():
+    rng = random.Random(1)
+    names = ["".join(rng.choices("aeiklmnorst", k=8)).title() for _ in range(300)]
+    people = [
+        {"last_name": name, "street": f"{number + 1} {name[::-1].lower()} brae"}
+        for number, name in enumerate(names)
+    ]
+    letter = "; ".join(f"{one['last_name']} ({one['street']}) wrote" for one in people)
+    _, redacted = Redactor().start().value([people, letter])
+    assert re.sub(r"_\d+", "", redacted).split("; ") == ["<NAME> (<STREET>) wrote"] * 300

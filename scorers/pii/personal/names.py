@@ -5,7 +5,7 @@ in "Ana Ruiz" and in `ana_ruiz_17`.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Set
 
 from scorers.pii.finding import NAME, Finding
 from scorers.pii.personal.fields import Role
@@ -20,7 +20,7 @@ from scorers.pii.personal.vocabulary import (
     THINGS,
     TITLES,
 )
-from scorers.pii.personal.words import UNSPACED, WORD
+from scorers.pii.personal.words import UNSPACED, WORD, find_words
 
 _MOST_WORDS = 6
 _LONGEST_WORD = 40
@@ -159,18 +159,9 @@ def names_in_mailbox(address: str) -> list[str]:
     return [name.value for name in read_user_name(address, 0, labelled=False)]
 
 
-def find_known_names(text: str, lower: str, names: Iterable[str]) -> list[Finding]:
+def find_known_names(text: str, lower: str, names: Set[str]) -> list[Finding]:
     """Where these names stand. One that is also a word needs a capital, or a name beside it."""
-    found = []
-    for name in names:
-        start, anywhere = lower.find(name), not name.isascii() and UNSPACED.match(name)
-        while start >= 0:
-            end = start + len(name)
-            if anywhere or not (
-                lower[start - 1 : start].isalpha() or lower[end : end + 1].isalpha()
-            ):
-                found.append(Finding(start, end, NAME, name))
-            start = lower.find(name, end)
+    found = [Finding(at, at + len(name), NAME, name) for at, name in find_words(lower, names)]
     starts, ends = {name.start for name in found}, {name.end for name in found}
     found = [
         name

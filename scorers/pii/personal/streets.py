@@ -143,13 +143,3 @@ def read_street(lower: str, start: int, end: int, *, certain: bool) -> Iterator[
             yield street(lower, segment.start(), segment.start() + len(value))
             if not _UNIT.match(f" {value}"):
                 return
-
-
-def find_known_street(lower: str, spelling: str, value: str) -> Iterator[Finding]:
-    start = lower.find(spelling)
-    while start >= 0:
-        end = start + len(spelling)
-        is_inside_word = lower[start - 1 : start].isalnum() or lower[end : end + 1].isalnum()
-        if not is_inside_word:
-            yield Finding(start, end, STREET, value)
-        start = lower.find(spelling, end)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator, Set
 
 from scorers.prefilter import beyond_ascii
 
@@ -12,6 +13,8 @@ _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963])"  # with the marks that `\
 WORD = re.compile(rf"{_LETTER}+")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 """Scripts in which a name has no space after it."""
+_MOST_SEARCHES = 50
+"""For more words than this, one pass over a text beats a search for each."""
 
 
 def lowered(text: str) -> str:
@@ -21,6 +24,23 @@ def lowered(text: str) -> str:
     for letter in _ACCENTED.findall("".join(beyond_ascii(lower))):
         lower = lower.replace(letter, _PLAIN.get(letter) or unicodedata.normalize("NFD", letter)[0])
     return lower
+
+
+def find_words(lower: str, words: Set[str]) -> Iterator[tuple[int, str]]:
+    """Where these words start, in no order. In an unspaced script, that may be anywhere."""
+    if len(words) > _MOST_SEARCHES:
+        spaced = {word for word in words if not UNSPACED.match(word)}
+        yield from ((word.start(), word[0]) for word in WORD.finditer(lower) if word[0] in spaced)
+        words = words - spaced
+    for word in words:
+        start, anywhere = lower.find(word), not word.isascii() and UNSPACED.match(word)
+        while start >= 0:
+            end = start + len(word)
+            if anywhere or not (
+                lower[start - 1 : start].isalpha() or lower[end : end + 1].isalpha()
+            ):
+                yield start, word
+            start = lower.find(word, end)
 
 
 def words_of(lower: str) -> frozenset[str]:
