@@ -29,7 +29,7 @@ class Run(Struct, gc=False):
     first_step: float = 0
     """For a trace, when its first span beneath the root began; infinite if it has none."""
     size: int = 0
-    """For a trace, about how many bytes its texts take."""
+    """About how many bytes its texts take."""
     earlier_id: str | None = None
     """For a record with no id or time, the id that it would have had one period earlier."""
     continues_trace: bool = False

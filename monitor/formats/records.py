@@ -100,13 +100,14 @@ class RecordReader:
             is_new = key not in self.ignored and len(self.ignored) < MAX_IGNORED_NAMES
             if is_new and value not in (None, "", [], {}) and not self._fields.field_of(key):
                 self.ignored[key] = None
+        run = Run(interaction, size=len(_encode(interaction)))
         if interaction.id:
-            return Run(interaction)
+            return run
         digest = interaction.id = self._id_of(_encode((interaction, list(others.values()))))
-        if interaction.timestamp or self._period is None:
-            return Run(interaction)
-        interaction.id = f"{digest[:24]}{self._period:08x}"
-        return Run(interaction, earlier_id=id_in_other_period(interaction.id, -1))
+        if not interaction.timestamp and self._period is not None:
+            interaction.id = f"{digest[:24]}{self._period:08x}"
+            run.earlier_id = id_in_other_period(interaction.id, -1)
+        return run
 
     def _id_of(self, content: bytes) -> str:
         digest = hashlib.sha256(content).digest()[:16]

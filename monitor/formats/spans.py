@@ -42,6 +42,10 @@ class Origin(Struct, dict=True, array_like=True):
             return _json_attributes((loads(self.encoded_resource) or {}).get("attributes"))
         return _attributes(Resource.FromString(self.encoded_resource).attributes)
 
+    @property
+    def service(self) -> object:
+        return self.resource.get("service.name")
+
     @cached_property
     def scope(self) -> str:
         if self.encoding == "json":

@@ -203,8 +203,11 @@ class Pipeline:
         OPEN_TRACES.set_function(lambda: sum(len(s.assembler) for s in self.streams.copy()))
 
     def open_stream(self) -> Stream:
+        sampler = self.sampler
+        keep_session = sampler.may_keep_session if sampler.drops_sessions else None
         stream = Stream(
-            self, Assembler(self._config.assembly, self.sampler.is_worth_reading, self._spill)
+            self,
+            Assembler(self._config.assembly, sampler.is_worth_reading, self._spill, keep_session),
         )
         self.streams.add(stream)
         return stream

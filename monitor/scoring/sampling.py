@@ -20,10 +20,17 @@ class Sampler:
 
     def is_worth_reading(self, trace_id: bytes, agent: str | None) -> bool:
         """Any span may name the session, and the root comes last, so a trace can be dropped
-        unread only if sessions have no say."""
+        by its id only if sessions have no say."""
         if self._config.by == "session":
             return self._rate_of(agent) > 0
         return self.keeps(trace_id, agent)
+
+    @property
+    def drops_sessions(self) -> bool:
+        return self._config.by == "session" and self._highest_rate < 1
+
+    def may_keep_session(self, session_id: str) -> bool:
+        return self.keeps(sampling_key(session_id), None)
 
     def keeps(self, key: bytes, agent: str | None) -> bool:
         """Until the agent is known, a key is kept if any agent's rate would keep it."""

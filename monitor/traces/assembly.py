@@ -4,7 +4,7 @@ import heapq
 import logging
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from itertools import count
 from math import inf
@@ -17,6 +17,7 @@ from monitor.config.sections import AssemblyConfig
 from monitor.errors import InputError
 from monitor.formats.otlp import Export, OtlpBatch
 from monitor.formats.outcome import NotScored, Reason, RunOrReason, Unstored
+from monitor.formats.spans import Origin
 from monitor.logs import should_log
 from monitor.traces import open_trace
 from monitor.traces.abandoned import AbandonedSpans, Fragment
@@ -24,6 +25,7 @@ from monitor.traces.completeness import CompletenessCheck, Keep
 from monitor.traces.open_trace import Delivery, Held, OpenTrace, memory_of, received_size
 from monitor.traces.packing import Pack, Packed, has_dialect
 from monitor.traces.reducing import UNREADABLE, packed, without_ordinary_leaves
+from monitor.traces.session_sampling import SampledOut, root_session
 from monitor.traces.unkeyed import SPLIT, TraceShapes
 
 log = logging.getLogger(__name__)
@@ -35,8 +37,10 @@ _CONTENT_EVENT = re.compile(
     rb'|\n\x08messages\x12|"key": ?"messages"'  # in the body, on Bedrock AgentCore
 )
 
-LONG_TRACE_BYTES = 2**18
+LONG_TRACE_BYTES = 2**20
 """Once this much of a trace has come, the rest is packed as it arrives."""
+_LARGE_ITEM_BYTES = 2**17
+"""A larger span may hold a screenshot, which packing leaves out."""
 MAX_PACKED_BYTES = 256 * 2**20
 LATE_ROOT_WAITS = 12
 """A run's spans are kept for this times `root_wait_seconds` after its root is given up on."""
@@ -49,26 +53,31 @@ class Assembler:
     """Single-threaded, and without a clock: `now` is the source's time and never decreases.
 
     `keep(trace_id, None)` is asked once per new trace, and `keep(trace_id, agent)` per run.
+    `keep_session` is asked about the session that a root span names, before the rest is read.
     A receipt stands for the place where a batch is stored, which must stay while it is `held`.
     What does not fit in memory goes to files in `folder`, or else in the temporary folder.
     """
 
     def __init__(
-        self, config: AssemblyConfig, keep: Keep | None = None, folder: Path | None = None
+        self,
+        config: AssemblyConfig,
+        keep: Keep | None = None,
+        folder: Path | None = None,
+        keep_session: Callable[[str], bool] | None = None,
     ) -> None:
         self.late_spans = 0
         """Spans and logs that came after their run had closed, or their trace was refused."""
         self.split_parts = 0
         """Parts of traces that were not scored because other consumers may hold the rest."""
         self._config = config
-        self._keep, self._folder = keep, folder
+        self._keep, self._keep_session, self._folder = keep, keep_session, folder
         self.abandoned = AbandonedSpans(
             LATE_ROOT_WAITS * config.root_wait_seconds, config.max_open_bytes // 4
         )
         self._shapes = TraceShapes()
         self._now = 0.0
         self._open: dict[bytes, OpenTrace] = {}
-        self._recent: FIFOCache[bytes, open_trace.ClosedSpans | Reason] = FIFOCache(
+        self._recent: FIFOCache[bytes, open_trace.ClosedSpans | SampledOut | Reason] = FIFOCache(
             config.remembered_traces,
             lambda closed: (
                 min(closed.weight(), config.remembered_traces)
@@ -106,6 +115,8 @@ class Assembler:
         for batch in export.batches:
             delivery = Delivery(batch.origin, now, receipt)
             for trace_id, items in _by_trace(batch).items():
+                if self._keep_session and self._drops_unread(trace_id, items, batch.origin):
+                    continue
                 if (trace := self._open.get(trace_id) or self._begin(trace_id)) is not None:
                     trace.scattered |= scattered
                     self._extend(trace, items, delivery)
@@ -169,16 +180,34 @@ class Assembler:
         outcomes, self._outcomes = self._outcomes, []
         return outcomes
 
+    def _drops_unread(self, trace_id: bytes, items: list[bytes], origin: Origin) -> bool:
+        """Drop a service's part of a trace, if its root shows that it is not in the sample."""
+        recent, trace = self._recent.get(trace_id), self._open.get(trace_id)
+        if isinstance(recent, SampledOut):
+            with suppress(*UNREADABLE):
+                return recent.service == origin.service
+        if recent is not None or origin.signal != "traces" or (trace and trace.closed):
+            return False
+        # A root ends last, and so is nearly always sent last.
+        session = root_session(items[-1], origin, trace.items if trace else ())
+        if not session or self._keep_session is None or self._keep_session(session):
+            return False
+        if trace:
+            self._drop(trace, "sampled_out", "")
+        else:
+            self._outcomes.append(NotScored(trace_id.hex(), "sampled_out"))
+        self._recent[trace_id] = SampledOut(origin.service)
+        return True
+
     def _begin(self, trace_id: bytes) -> OpenTrace | None:
-        closed = None
-        if trace_id in self._recent:
-            if not isinstance(recent := self._recent[trace_id], open_trace.ClosedSpans):
-                return None
-            closed = recent
-        elif self._keep and not self._keep(trace_id, None):
+        recent = self._recent.get(trace_id)
+        if isinstance(recent, str):
+            return None
+        if recent is None and self._keep and not self._keep(trace_id, None):
             self._recent[trace_id] = "sampled_out"
             self._outcomes.append(NotScored(trace_id.hex(), "sampled_out"))
             return None
+        closed = recent if isinstance(recent, open_trace.ClosedSpans) else None
         trace = self._open[trace_id] = OpenTrace(trace_id, closed)
         return trace
 
@@ -199,7 +228,7 @@ class Assembler:
         new: list[Held] = [(item, delivery) for item in items]
         received = sum(map(len, items))
         trace.received += received
-        if trace.received > LONG_TRACE_BYTES:
+        if trace.received > LONG_TRACE_BYTES or max(map(len, items), default=0) > _LARGE_ITEM_BYTES:
             pack = trace.pack = trace.pack or Pack()
             before = pack.memory
             new = packed(new, pack)

@@ -21,10 +21,9 @@ from monitor.formats.outcome import NotScored
 from monitor.formats.streams import read_stream
 from monitor.formats.tools import called_tools, read_tools
 from monitor.traces import answering
-from monitor.traces.dialects import SESSION_KEYS
-from monitor.traces.dialects.base import unquoted
 from monitor.traces.payloads import find_question, is_cut, is_data
 from monitor.traces.runs import RunSpans
+from monitor.traces.session_sampling import session_in
 from monitor.traces.side_calls import is_chat_title
 from monitor.traces.steps import ModelCall
 from monitor.traces.tool_calls import read_tool_calls
@@ -41,7 +40,6 @@ _CUT = "its answer was cut short; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT"
 _PRINTED = "an object's printed form was recorded in place of its answer: return the text instead"
 _FRAMED = "its answer is a stream of events with no text that can be read: trace the model call too"
 _TITLE = "it is a model call that only gives a conversation its title"
-_SESSION_KEYS = frozenset(SESSION_KEYS)
 _FRAMING_TOKENS = 200  # what a provider may add around a prompt
 
 
@@ -326,9 +324,7 @@ def _context(run: RunSpans) -> list[str]:
 def _session(run: RunSpans) -> str | None:
     """Outermost first: a sub-agent may have a session of its own."""
     for span in run.around + [step.span for step in (run.root, *run.steps) if step]:
-        if _SESSION_KEYS.isdisjoint(span.attributes):
-            continue
-        if session := as_text(unquoted(first(span.attributes, SESSION_KEYS))):
+        if session := session_in(span.attributes):
             return session
     return None
 

@@ -81,7 +81,9 @@ def find_runs(tree: Tree) -> list[RunSpans]:
                 above[span.id] = place
             else:
                 tree.ordinary.append(span)
-        elif place is None or (step.kind == "agent" and _service(span) != _service(place[1].span)):
+        elif place is None or (
+            step.kind == "agent" and span.origin.service != place[1].span.origin.service
+        ):
             units.append([step])
             above[span.id] = (units[-1], step)
         else:
@@ -123,14 +125,11 @@ def _with_side_runs_joined(runs: list[RunSpans]) -> list[RunSpans]:
 
 
 def _is_side_run(run: RunSpans, other: RunSpans) -> bool:
-    if len(run.calls) != 1 or _service(run.steps[0].span) != _service(other.steps[0].span):
+    origin, other_origin = run.steps[0].span.origin, other.steps[0].span.origin
+    if len(run.calls) != 1 or origin.service != other_origin.service:
         return False
     answering = next((call for call in reversed(other.calls) if not call.nested), None)
     return answering is not None and serves(run.calls[0], answering)
-
-
-def _service(span: Span) -> object:
-    return span.origin.resource.get("service.name")
 
 
 def _is_takeover(step: Step) -> bool:

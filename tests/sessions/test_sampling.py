@@ -1,8 +1,13 @@
-from monitor.config.sections import SamplingConfig
+import random
+
+from monitor.config.sections import AssemblyConfig, SamplingConfig
+from monitor.formats.otlp import decode
+from monitor.formats.outcome import Run
 from monitor.scoring.sampling import Sampler
+from monitor.traces.assembly import Assembler
 from scorers import Interaction
 from tests.support.conversations import SMOOTH, talk
-from tests.support.interactions import agent_span, spans
+from tests.support.interactions import agent_span, spans, tool_span
 from tests.support.service import wait_for
 
 
@@ -47,3 +52,32 @@ def test_sampling_by_trace_drops_traces_unread_and_keeps_the_rate():
     sampler = Sampler(SamplingConfig(rate=0.2, by="trace"))
     assert 25 < sum(sampler.is_worth_reading(bytes([n]) * 16, None) for n in range(200)) < 55
     assert 70 < sum(kept_turns(sampler, f"s{number}") for number in range(100)) < 130
+
+
+def scattered_traces(rng):
+    """Requests in any order, with a session on the root, a child, another service's run or none."""
+    bodies = []
+    for trace in range(1, 200):
+        root, child, remote = (rng.choice([{}, {"session.id": f"{n}-{trace}"}]) for n in "abc")
+        bodies += [
+            spans((trace, 2, 1, tool_span("look_up", 1) | child)),
+            spans((trace, 1, None, agent_span("Hi?", "Hello.") | root)),
+            spans((trace, 3, None, agent_span("And?", "Done.") | remote), service="other"),
+        ][: rng.choice([2, 3])]
+    rng.shuffle(bodies)
+    return bodies
+
+
+def test_dropping_traces_by_their_roots_keeps_the_runs_that_reading_them_all_would():
+    sampler, bodies = Sampler(SamplingConfig(rate=0.3)), scattered_traces(random.Random(1))
+
+    def read(keep_session):
+        assembler = Assembler(AssemblyConfig(), keep_session=keep_session)
+        for body in bodies:
+            assembler.add(decode(body, "traces", "protobuf"), 0, 0)
+        runs = [one.interaction for one in assembler.flush() if isinstance(one, Run)]
+        return len(runs), {run.id for run in runs if sampler.admit(run)}
+
+    (all_read, kept), (fewer_read, kept_too) = read(None), read(sampler.may_keep_session)
+    assert kept_too == kept
+    assert len(kept) < fewer_read < 0.85 * all_read
