@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from math import inf
 from typing import Literal
 
 from sqlalchemy import BigInteger, Column, Connection, Double, Table, Text, func, select
@@ -65,7 +66,7 @@ def sessions_erased_since(
     digests = [_digest("session", key) for _, key in sessions]
     found = _find(conn, digests)
     pairs = zip(sessions, digests, strict=True)
-    return [one for one, digest in pairs if (_last(found[digest], one[0]) or 0) > since]
+    return [one for one, digest in pairs if (_last(found[digest], one[0]) or -inf) > since]
 
 
 def turn_away(
