@@ -12,6 +12,7 @@ from monitor.usage import LATENCY, TOKENS
 from monitor.web.usage import ToolUsage, agent_usage
 from tests.support.session_traffic import SessionTraffic
 from tests.traces.build import TRACE, exchange, export, play, span
+from tests.traces.replay import SCENARIOS, assemble, exports
 
 PRICES = {"gpt-4o": {"input": 2, "output": 10}, "local": {"input": 0, "output": 0}}
 
@@ -68,6 +69,12 @@ def test_tokens_that_outer_spans_repeat_count_once(first, second):
     assert found.interaction.input_tokens == 120
     by_model = {"small": [100, 1], "large": [20, 1]} if first else None
     assert found.interaction.metadata.get("tokens_by_model") == by_model
+
+
+def test_every_recorded_emitter_gives_the_tokens_that_its_model_wrote():
+    """The emitters were recorded against one of two scripted models."""
+    recorded = (assemble(exports(name)) for name in SCENARIOS if name.endswith("/tools"))
+    assert {one.interaction.output_tokens for runs in recorded for one in runs} == {54, 20}
 
 
 def test_a_replay_or_a_late_root_counts_a_run_once(store):

@@ -28,9 +28,10 @@ class Plot:
         self.top = max(LEAST_HEIGHT, math.ceil(max(levels, default=1) * 10 - 1e-9) / 10)
         lowest = math.floor(min(levels, default=0) * 10 + 1e-9) / 10
         self.bottom = min(lowest, self.top - LEAST_HEIGHT)
-        self.digits = 1
+        self.is_amount = is_amount
         if is_amount:  # from 0, so that a rise is seen in proportion
-            self.bottom, self.digits = 0, int(self.top < 10)
+            scale = 10 ** math.floor(math.log10(self.top))
+            self.top, self.bottom = math.ceil(self.top / scale) * scale, 0
         self.bands = [(self.x(drop.began), self.x(drop.ended or span.until)) for drop in drops]
         began = points[0].start + span.step if points else span.until
         new = (seen for seen in versions if seen.is_new and seen.first_seen >= began)
@@ -50,6 +51,12 @@ class Plot:
             else:
                 self.line += path
                 self.area += f"{path}V100H{places[0][0]}Z"
+
+    def axis_label(self, level: float) -> str:
+        if not self.is_amount:
+            return f"{level:.1f}"
+        size, suffix = (1e6, "M") if level >= 1e6 else (1e3, "k") if level >= 1e3 else (1, "")
+        return f"{level / size:g}{suffix}"
 
     def x(self, time: float) -> float:
         share = (time - self.span.since) / (self.span.until - self.span.since)
