@@ -24,7 +24,7 @@ from msgspec.structs import replace
 from monitor.cases.harvest import FailedInteraction, harvest
 from monitor.config import load_config
 from monitor.series import Tally
-from monitor.store import Store, alerts, results, series
+from monitor.store import Store, alerts, results, search, series
 from monitor.store.results import Stored
 from scorers import Interaction, Score, ToolCall
 from scorers.evaluator import summarize
@@ -55,6 +55,8 @@ def build(data, count, days):
                 for n in range(first, min(count, first + BATCH))
             ]
             insert(store, entries, config.cases.max_pending)
+            while search.index_some(store):
+                pass
             print(f"\r{first + len(entries):,}", end="", file=sys.stderr)
         began = int(now - min(days * 86400 / 2, 7200)) // 60 * 60
         drop = alerts.Alert(
@@ -152,7 +154,14 @@ def addresses(http, days):
     case = http.get("/api/cases?limit=1").json()["items"][0]["id"]
     both = [f"/interactions?{urlencode(each)}" for each in filters]
     both += [f"/interactions/{one['trace_id']}", f"/sessions/{one['session_id']}", "/alerts/1"]
-    both += ["/cases", "/cases?cursor=1900", f"/cases/{case}", "/ratings", "/tasks/1"]
+    both += [
+        "/causes",
+        "/cases?status=pending",
+        "/cases?cursor=1900",
+        f"/cases/{case}",
+        "/ratings",
+        "/tasks/1",
+    ]
     both += ["/calibration"]
     ranges = [f"?range={name}" for name in ("1h", "6h", "24h", "7d", "30d")]
     pages = [*(f"/{each}" for each in ranges), *both, "/ratings/1"]

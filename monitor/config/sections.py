@@ -44,6 +44,15 @@ class ServerConfig(Section):
     """The address of that listener."""
     public_url: str | None = None
     """Where people reach the pages, for the links in alerts."""
+    trace_url: HttpUrl | None = None
+    """A trace's page in your trace store, such as `https://jaeger.example.com/trace/{trace_id}`."""
+
+    @field_validator("trace_url")
+    @classmethod
+    def _has_a_place_for_the_id(cls, url: str | None) -> str | None:
+        if url is not None and "{trace_id}" not in url:
+            raise ValueError("must hold {trace_id} where the trace's id goes")
+        return url
 
 
 class SamplingConfig(Section):

@@ -1,11 +1,11 @@
-"""Gives an earlier release's cases their causes."""
+"""Keeps the search index up to date, and gives an earlier release's cases their causes."""
 
 import asyncio
 
 from monitor.cases.harvest import group_older_cases
 from monitor.errors import UnavailableError
 from monitor.health import Health
-from monitor.store import Store
+from monitor.store import Store, search
 
 REST_SECONDS = 2
 
@@ -17,6 +17,8 @@ async def keep_indexed(store: Store, health: Health) -> None:
             if not is_grouped:
                 await asyncio.to_thread(group_older_cases, store)
                 is_grouped = True
+            while await asyncio.to_thread(search.index_some, store):
+                pass
         except UnavailableError as error:
             health.failing("search index", str(error))
         else:

@@ -110,7 +110,9 @@ class Transaction:
         if failed and is_farewell(turn_of(result.interaction)):  # the fault was in an earlier turn
             failed = {name: score for name, score in failed.items() if not _is_outcome(score)}
         if failed and before.text_kept:
-            self.failures.append(FailedInteraction(result.interaction, failed))
+            self.failures.append(
+                FailedInteraction(result.interaction, failed, old.failed_dimensions)
+            )
         if result.interaction.session_id:
             self.sessions.follow_turn(result.interaction)
 

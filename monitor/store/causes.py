@@ -30,7 +30,7 @@ from monitor.store.case_causes import cases_of, links
 from monitor.store.case_members import members
 from monitor.store.cases import NO_CONVERSATION, CaseStatus, cases
 from monitor.store.decisions import Decision
-from monitor.store.results import time_of
+from monitor.store.results import Stored, time_of
 from monitor.store.sql import as_key, chunks, digest_of, metadata, upsert
 from scorers import Interaction, Score
 from scorers.text import excerpt
@@ -118,6 +118,13 @@ class Among(NamedTuple):
 def sightings_in(interaction: Interaction, failed: Mapping[str, Score]) -> list[Sighting]:
     at = time_of(interaction)
     return [Sighting(cause_of(interaction.agent, *failure), at) for failure in failed.items()]
+
+
+def sightings_of(stored: Stored) -> list[Sighting]:
+    """Those that were counted: a failure without text makes neither a case nor a cause."""
+    result = stored.result
+    failed = {name: result.scores[name] for name in result.failed_dimensions}
+    return sightings_in(result.interaction, failed) if stored.text_kept else []
 
 
 def count(conn: Connection, sightings: Sequence[Sighting]) -> set[str]:

@@ -92,17 +92,8 @@ def _failures(
     conn: Connection, found: list[Stored], *copies: ColumnElement[bool]
 ) -> list[Sighting]:
     """Each failure once, whether a result holds it, a case, or both."""
-    failed = [
-        (result.interaction, {name: result.scores[name] for name in result.failed_dimensions})
-        for result, text_kept, _ in found
-        if text_kept
-    ]
-    erased_cases = with_ids(conn, conn.scalars(select(cases.c.id).where(*copies)).all())
-    failed += [(case.interaction, case.failures) for case in erased_cases]
-    by_key = {
-        (run.id, one.cause): one
-        for run, scores in failed
-        if run.timestamp  # which a rejected case loses with its text
-        for one in sightings_in(run, scores)
-    }
-    return list(by_key.values())
+    seen = [(entry.result.id, causes.sightings_of(entry)) for entry in found]
+    for case in with_ids(conn, conn.scalars(select(cases.c.id).where(*copies)).all()):
+        if case.interaction.timestamp:  # which a rejected case loses with its text
+            seen.append((case.interaction.id, sightings_in(case.interaction, case.failures)))
+    return list({(key, one.cause): one for key, some in seen for one in some}.values())

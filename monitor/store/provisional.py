@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, select, update
 
-from monitor.store import series
+from monitor.store import causes, series
 from monitor.store.cases import cases
+from monitor.store.cases import remove as remove_cases
 from monitor.store.results import Stored, of_trace, remove, results, stored, trace_id_in, with_text
 from monitor.store.sessions import lock_sessions, sessions
 from monitor.store.sql import chunks
@@ -94,7 +95,8 @@ def take(conn: Connection, seq: int) -> tuple[Stored, set[str], Usage | None] | 
     if not entry.result.passed:
         its_own = (cases.c.agent == row.agent, cases.c.result_id == row.id)
         unreviewed = (cases.c.status == "pending", cases.c.occurrences == 1)
-        conn.execute(delete(cases).where(*its_own, *unreviewed))
+        remove_cases(conn, *its_own, *unreviewed)
+        causes.take_back(conn, causes.sightings_of(entry))
     return entry, set(row.provisional.split("|")), read_usage(row.usage) if row.usage else None
 
 

@@ -29,7 +29,8 @@ from sqlalchemy import (
 from monitor.errors import AmbiguousError
 from monitor.formats.outcome import is_provisional
 from monitor.formats.records import id_in_other_period
-from monitor.store import blocks, passages
+from monitor.store import passages, search_index, terms
+from monitor.store.search_index import Entry, entry_of
 from monitor.store.sql import Serial, as_json, chunks, metadata, upsert
 from monitor.usage import Usage, read_usage
 from scorers import Interaction, Result, Score
@@ -99,7 +100,6 @@ failures = Table(  # scores that failed or could not be made, for finding them f
     Column("agent", Text, nullable=False),
     Column("time", Double, nullable=False),
     Column("score", Double),  # null for an error
-    Column("cause_id", Text, index=True),
     Index(None, "dimension", "time"),
 )
 
@@ -151,7 +151,11 @@ def insert(
     kept = [(entry, chances[at] if chances else 1) for at, entry in new.items() if entry.text_kept]
     _insert_texts(conn, kept)
     _insert_failures(conn, list(new.values()))
-    blocks.add(conn, [(entry.seq, rows[place]) for place, entry in new.items()])
+    indexed = [
+        entry_of(seq, rows[at]["time"], result, rows[at]["outcomes"], raw[at] if raw else None)
+        for at, (result, _, seq) in new.items()
+    ]
+    search_index.add(conn, indexed)
     return new
 
 
@@ -162,14 +166,18 @@ def replace_scores(conn: Connection, entry: Stored) -> None:
     conn.execute(update(results).where(results.c.seq == entry.seq).values(changed))
     conn.execute(delete(failures).where(failures.c.seq == entry.seq))
     _insert_failures(conn, [entry])
-    blocks.add(conn, [(entry.seq, row)])
+    outcomes = terms.of_scores(row["agent"], entry.result.scores, row["outcomes"])
+    search_index.add(conn, [Entry(entry.seq, row["time"], outcomes)])
 
 
 def keep_texts(conn: Connection, entries: Sequence[Stored]) -> None:
     """Keep the text of these stored results from now on, whatever their chance had been."""
     certain = update(texts).where(texts.c.seq.in_([entry.seq for entry in entries]))
     present = set(conn.scalars(certain.values(chance=1).returning(texts.c.seq)))
-    _insert_texts(conn, [(entry, 1) for entry in entries if entry.seq not in present])
+    new = [entry for entry in entries if entry.seq not in present]
+    _insert_texts(conn, [(entry, 1) for entry in new])
+    runs = [(entry.seq, entry.result.interaction) for entry in new]
+    search_index.add(conn, [Entry(n, time_of(run), words=terms.own_words(run)) for n, run in runs])
 
 
 def get(conn: Connection, agent: str, result_id: str, *, for_update: bool = False) -> Stored | None:
@@ -221,10 +229,16 @@ def remove(conn: Connection, seqs: Sequence[int]) -> None:
     for some in chunks(seqs):
         for table in (results, held_texts, failures):
             conn.execute(delete(table).where(table.c.seq.in_(some)))
-    remove_texts(conn, seqs)
+    _delete_texts(conn, seqs)
+    search_index.remove(conn, seqs)
 
 
 def remove_texts(conn: Connection, seqs: Sequence[int]) -> None:
+    _delete_texts(conn, seqs)
+    search_index.remove(conn, seqs, only_words=True)
+
+
+def _delete_texts(conn: Connection, seqs: Sequence[int]) -> None:
     for some in chunks(seqs):
         conn.execute(delete(texts).where(texts.c.seq.in_(some)))
         passages.release(conn, some)

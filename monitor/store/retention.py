@@ -4,12 +4,11 @@ import time
 from collections.abc import Iterator
 from itertools import takewhile
 
-from sqlalchemy import Connection, Select, Table, bindparam, func, select, update
+from sqlalchemy import Connection, Select, Table, bindparam, select, update
 
 from monitor.config.sections import RetentionConfig
 from monitor.store import (
     alerts,
-    blocks,
     cases,
     causes,
     deferred,
@@ -82,8 +81,6 @@ def _expire_results(store: Store, before: float) -> bool:
     with store.write() as conn:
         expired = _stored_before(conn, select(results.c.seq, results.c.stored_at), results, before)
         remove(conn, expired)
-        if lowest := conn.scalar(select(func.min(results.c.seq))) or (expired and expired[-1]):
-            blocks.drop_below(conn, lowest)
     return bool(expired)
 
 

@@ -1,12 +1,25 @@
-"""Finds results by agent, version, dimension, outcome and time, however rare the matches are."""
+"""Finds results by their attributes, outcomes, words and time, however rare the matches are."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
-from monitor.store.blocks import BLOCK_ROWS, blocks
-from monitor.store.results import Stored, of_agent, results, stored, with_text
+from monitor.errors import UnavailableError
+from monitor.store import search_index, terms
+from monitor.store.database import Store
+from monitor.store.results import (
+    Stored,
+    of_agent,
+    outcome_marks,
+    results,
+    stored,
+    time_of,
+    with_text,
+)
+from monitor.store.search_index import Entry, Lookup
+from monitor.store.sql import chunks
 
 OutcomeFilter = Literal["passed", "failed", "skipped", "error"]
 
@@ -15,6 +28,9 @@ Position = tuple[float, int]
 
 NEWEST_ROWS = 2000
 """These are searched first, which fills the page for any common filter."""
+BLOCKS_AT_ONCE = 32
+
+_NEWEST_FIRST = (results.c.time.desc(), results.c.seq.desc())
 
 
 class Filter(NamedTuple):
@@ -26,6 +42,13 @@ class Filter(NamedTuple):
     outcome: OutcomeFilter | None = None
     since: float | None = None
     until: float | None = None
+    model: str | None = None
+    labels: Sequence[str] = ()
+    """Each is NAME:VALUE. This and the following are for results only, and not for sessions."""
+    tool: str | None = None
+    cause: str | None = None
+    words: Sequence[str] = ()
+    """Folded."""
 
 
 def newest(
@@ -34,11 +57,19 @@ def newest(
     """A page of matches, newest first, and where the next begins if there is one."""
     if wanted.until is not None:
         before = min(before or (wanted.until, 0), (wanted.until, 0))
-    found = _among_newest(conn, wanted, limit + 1, before)
-    if len(found) <= limit:
-        found = _by_block(conn, wanted, limit + 1, before)
+    found = _positions(conn, wanted, limit + 1, before)
     following = found[limit - 1] if len(found) > limit else None
     return load(conn, [seq for _, seq in found[:limit]]), following
+
+
+def index_some(store: Store) -> bool:
+    """Merge one block into the index. Returns False if none was due."""
+    with store.read() as conn:
+        if not search_index.is_merge_due(conn):
+            return False
+    with store.write() as conn:
+        search_index.merge(conn, partial(_index_entries, conn))
+    return True
 
 
 def of_session(
@@ -55,38 +86,97 @@ def load(conn: Connection, seqs: Sequence[int]) -> list[Stored]:
     return [stored(rows[seq]) for seq in seqs if seq in rows]
 
 
-def _among_newest(
+def _index_entries(conn: Connection, seqs: Sequence[int]) -> Iterator[Entry]:
+    for some in chunks(seqs, 200):
+        for result, _, seq in load(conn, some):
+            at, outcomes = time_of(result.interaction), outcome_marks(result.scores)
+            yield search_index.entry_of(seq, at, result, outcomes)
+
+
+def _positions(
     conn: Connection, wanted: Filter, limit: int, before: Position | None
 ) -> list[Position]:
-    order = (results.c.time.desc(), results.c.seq.desc())
+    in_columns, only_indexed = _terms_of(wanted)
+    if not (in_columns or only_indexed) or search_index.lacks_older_results(conn):
+        if only_indexed:
+            raise UnavailableError(
+                "the results of the earlier release are still being indexed, so this search "
+                "would miss some: try again shortly"
+            )
+        matching = select(results.c.time, results.c.seq).where(
+            is_match(conn, results, wanted), *_within(results.c.time, wanted, before)
+        )
+        rows = conn.execute(matching.order_by(*_NEWEST_FIRST).limit(limit))
+        return [(time, seq) for time, seq in rows]
+    found = _among_newest(conn, wanted, before)
+    if len(found) >= limit and not only_indexed:
+        return found[:limit]
+    lookup = Lookup(conn, {*in_columns, *only_indexed})
+    if len(found) >= limit:
+        by_block = lookup.matches({seq // search_index.BLOCK_ROWS for _, seq in found})
+        seqs = set[int]().union(*by_block.values())
+        found = [position for position in found if position[1] in seqs]
+    return found[:limit] if len(found) >= limit else _by_block(conn, lookup, wanted, limit, before)
+
+
+def _terms_of(wanted: Filter) -> tuple[list[str], list[str]]:
+    """The terms that `is_match` also checks, and those that only the index knows."""
+
+    def attributes(*kinds: str) -> list[str]:
+        values = ((kind, getattr(wanted, kind)) for kind in kinds)
+        return [terms.attribute(kind, value) for kind, value in values if value is not None]
+
+    in_columns = attributes("agent", "version", "model")
+    dimension = None if wanted.dimension == "overall" else wanted.dimension
+    if dimension or wanted.outcome:
+        in_columns.append(terms.outcome(dimension, wanted.outcome))
+    labels = [terms.attribute("label", label) for label in wanted.labels]
+    return in_columns, [*attributes("tool", "cause"), *labels, *wanted.words]
+
+
+def _among_newest(conn: Connection, wanted: Filter, before: Position | None) -> list[Position]:
     rows = select(results.c.time, results.c.seq, is_match(conn, results, wanted))
-    query = rows.where(*_within(results.c.time, wanted, before)).order_by(*order)
+    query = rows.where(*_within(results.c.time, wanted, before)).order_by(*_NEWEST_FIRST)
     recent = query.limit(NEWEST_ROWS).subquery()
     matches = select(recent.c.time, recent.c.seq).where(recent.c.matches)
-    return sorted(((time, seq) for time, seq in conn.execute(matches)), reverse=True)[:limit]
+    return sorted(((time, seq) for time, seq in conn.execute(matches).all()), reverse=True)
 
 
 def _by_block(
-    conn: Connection, wanted: Filter, limit: int, before: Position | None
+    conn: Connection, lookup: Lookup, wanted: Filter, limit: int, before: Position | None
 ) -> list[Position]:
-    latest = func.max(blocks.c.latest)
-    holding = select(latest, blocks.c.block).where(is_match(conn, blocks, wanted))
-    if wanted.since is not None:
-        holding = holding.where(blocks.c.latest >= wanted.since)
-    if before is not None:
-        holding = holding.where(blocks.c.earliest <= before[0])
+    """Reads the blocks from the latest back, until none that is left can reach the page."""
+    in_range = [
+        (latest, block)
+        for block, (earliest, latest) in lookup.spans.items()
+        if (wanted.since is None or latest >= wanted.since)
+        and (before is None or earliest <= before[0])
+    ]
     # Arithmetic on the time, and no agent apart from the match, keep other indexes out of the plan.
-    inside = select(results.c.time, results.c.seq).where(
+    checked = select(results.c.time, results.c.seq).where(
         func.coalesce(is_match(conn, results, wanted), False),
         *_within(results.c.time + 0, wanted, before),
     )
     found: list[Position] = []
-    for time, block in sorted(conn.execute(holding.group_by(blocks.c.block)), reverse=True):
-        first, last = block * BLOCK_ROWS, (block + 1) * BLOCK_ROWS - 1
-        if len(found) == limit and found[-1] > (time, last):
-            break
-        rows = conn.execute(inside.where(results.c.seq.between(first, last)))
-        found = sorted([*found, *((at, seq) for at, seq in rows)], reverse=True)[:limit]
+    candidates: list[int] = []
+
+    def check_candidates() -> None:
+        for some in chunks(candidates):
+            rows = conn.execute(checked.where(results.c.seq.in_(some))).all()
+            found.extend((time, seq) for time, seq in rows)
+        found[:] = sorted(found, reverse=True)[:limit]
+        candidates.clear()
+
+    for group in chunks(sorted(in_range, reverse=True), BLOCKS_AT_ONCE):
+        matches = lookup.matches([block for _, block in group])
+        for latest, block in group:
+            if len(found) == limit and found[-1] >= (latest, (block + 1) * search_index.BLOCK_ROWS):
+                check_candidates()
+                return found
+            candidates += matches.get(block, ())
+            if len(candidates) >= limit:
+                check_candidates()
+    check_candidates()
     return found
 
 
@@ -106,7 +196,7 @@ def is_match(conn: Connection, table: Table, wanted: Filter) -> ColumnElement[bo
         return find(table.c.outcomes, mark) > 0
 
     match: ColumnElement[bool] = table.c.outcomes.is_not(None)
-    for name in ("agent", "version"):
+    for name in ("agent", "version", "model"):
         if (value := getattr(wanted, name)) is not None:
             match &= table.c[name] == value
     if wanted.dimension not in (None, "overall"):

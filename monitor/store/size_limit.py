@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select
 
-from monitor.store import cases, ratings, series
+from monitor.store import cases, ratings, search_index, series
 from monitor.store.database import Store
 from monitor.store.passages import passages, uses
 from monitor.store.results import of_agent, remove, remove_texts, results, texts
@@ -65,9 +65,10 @@ def shrink(store: Store, limit: float) -> Iterator[Dropped | None]:
         on_disk = _bytes_on_disk(conn)
         if on_disk <= limit or (on_disk := on_disk - _bytes_kept_for_good(conn)) <= limit:
             return
+        index_bytes = 0 if store.is_sqlite else search_index.size(conn)
     usage = yield from _measure(store)
     # PostgreSQL's files do not shrink when rows go, so there the live rows count.
-    used = on_disk if store.is_sqlite else sum(one.total for one in usage.values())
+    used = on_disk if store.is_sqlite else index_bytes + sum(one.total for one in usage.values())
     if used <= limit:
         return
     with store.write() as conn:  # months of them would leave no room for results
@@ -257,7 +258,8 @@ def _bytes_kept_for_good(conn: Connection) -> int:
 
 def _bytes_on_disk(conn: Connection) -> float:
     if conn.dialect.name != "sqlite":
-        tables = (results, texts, passages, uses, sessions, cases.cases, ratings.items)
+        tables = [results, texts, passages, uses, sessions, cases.cases, ratings.items]
+        tables.append(search_index.postings)
         return sum(
             conn.execute(select(*(func.pg_total_relation_size(t.name) for t in tables))).one()
         )

@@ -18,12 +18,15 @@ from monitor.store.search import OutcomeFilter
 from monitor.store.sessions import Order
 from monitor.web.access import READING_METHODS, SIGN_IN, SIGN_OUT
 from monitor.web.context import Services
+from scorers.text import folded_words
 
 Model = TypeVar("Model", bound=BaseModel)
 
 MAX_BODY = 16 * 2**20
 MAX_SIGN_IN_BODY = 16 * 2**10
 MAX_FORM_FIELDS = 1000
+MAX_SEARCH_WORDS = 32
+MAX_LABEL_FILTERS = 8
 MAX_ID = 2**31 - 1
 PAGE_SIZE = 50
 
@@ -131,6 +134,7 @@ Moment = Annotated[datetime, AfterValidator(_in_utc)]
 class Filters(Parameters):
     agent: str | None = None
     version: str | None = None
+    model: str | None = None
     dimension: str | None = None
     outcome: OutcomeFilter | None = None
     since: Moment | None = None
@@ -143,7 +147,33 @@ class SessionSearch(Filters, Paged):
     order: Order = "worst"
 
 
+def _named_labels(labels: list[str]) -> list[str]:
+    given = [label for label in labels if label]
+    if not all(all(label.partition(":")) for label in given):
+        raise ValueError("give NAME:VALUE, such as tenant:globex")
+    return given
+
+
+def _searchable(text: str) -> str:
+    if text.strip() and not 0 < len(set(folded_words(text))) <= MAX_SEARCH_WORDS:
+        raise ValueError(f"give 1 to {MAX_SEARCH_WORDS} words, made of letters or digits")
+    return text
+
+
 class Search(Filters):
+    model_config = ConfigDict(extra="forbid")
+
+    label: Annotated[
+        list[str],
+        Field(max_length=MAX_LABEL_FILTERS, description="NAME:VALUE. Each one given must match."),
+        AfterValidator(_named_labels),
+    ] = []
+    tool: Annotated[str | None, Field(description="A tool that the turn called.")] = None
+    cause: Annotated[str | None, Field(description="The id of a cause that it failed by.")] = None
+    q: Annotated[
+        Annotated[str, Field(max_length=1000), AfterValidator(_searchable)] | None,
+        Field(description="Words that are all in the turn's kept text."),
+    ] = None
     limit: Annotated[int, Field(ge=1, le=200)] = PAGE_SIZE
     cursor: Annotated[
         str | None,

@@ -11,6 +11,7 @@ from monitor.store.sql import as_key
 from monitor.web.context import Services
 from monitor.web.inputs import Filters, Search, SessionPage, SessionSearch
 from monitor.web.no_result import why_no_result
+from scorers.text import folded_words
 
 
 def as_stored(services: Services, typed: str | None) -> str | None:
@@ -33,8 +34,14 @@ def find_interactions(services: Services, query: Search) -> tuple[list[Stored], 
     if query.cursor is not None:
         time, _, seq = query.cursor.partition("_")
         before = float(time), int(seq)
+    wanted = _filter(services, query)._replace(
+        labels=[_label_as_stored(services, label) for label in query.label],
+        tool=query.tool,
+        cause=query.cause,
+        words=folded_words(query.q or ""),
+    )
     with services.store.read() as conn:
-        found, last = search.newest(conn, _filter(services, query), query.limit, before)
+        found, last = search.newest(conn, wanted, query.limit, before)
     return found, last and f"{Decimal(repr(last[0])):f}_{last[1]}"
 
 
@@ -74,6 +81,12 @@ def matches(services: Services, key: str) -> list[Match]:
         return found + [Match("session", a) for a, _ in sorted(sessions.with_ids(conn, [stored]))]
 
 
+def _label_as_stored(services: Services, typed: str) -> str:
+    privacy = services.recorder.privacy
+    name, _, value = typed.partition(":")
+    return f"{privacy.key(name)}:{as_key(privacy.redactor.start().label(name, value))}"
+
+
 def _filter(services: Services, query: Filters) -> search.Filter:
     return search.Filter(
         as_stored(services, query.agent),
@@ -82,4 +95,5 @@ def _filter(services: Services, query: Filters) -> search.Filter:
         query.outcome,
         query.since.timestamp() if query.since else None,
         query.until.timestamp() if query.until else None,
+        as_stored(services, query.model),
     )

@@ -1,12 +1,22 @@
 """Filtered searches give exactly what reading every result would."""
 
 import random
+from contextlib import closing
 
 import pytest
+from msgspec.structs import replace
+from sqlalchemy import select, update
 
-from monitor.store import blocks, results, search
+from monitor.config import load_config
+from monitor.config.sections import RetentionConfig
+from monitor.errors import UnavailableError
+from monitor.store import Store, erasure, results, retention, search, search_index
 from monitor.store.search import Filter
+from monitor.store.search_index import blocks, postings, unindexed
+from scorers import Message, ToolCall
 from tests.support.stored import entry, put
+
+WORDS = {"refund": 20, "parcel": 8, "late": 3, "zebra": 0.3, "x" * 40: 1, "x" * 41: 1}
 
 
 def outcome_of(score):
@@ -27,15 +37,39 @@ def matches(stored, wanted):
             "skipped": result.overall is None,
             "error": "error" in outcomes.values(),
         }[wanted.outcome]
-    labels = wanted.agent in (None, one.agent) and wanted.version in (None, one.version)
-    return fits and labels and (wanted.since or 0) <= time < (wanted.until or 1e12)
+    said = f"{one.input} {one.output}".split() if stored.text_kept else []
+    return (
+        fits
+        and all(
+            getattr(wanted, n) in (None, getattr(one, n)) for n in ("agent", "version", "model")
+        )
+        and set(wanted.labels) <= set(map(":".join, one.labels.items()))
+        and wanted.tool in (None, *(call.name for call in one.tool_calls))
+        and set(wanted.words) <= set(said)
+        and (wanted.since or 0) <= time < (wanted.until or 1e12)
+    )
 
 
 @pytest.fixture
 def small_blocks(monkeypatch):
-    for module in (search, blocks):
-        monkeypatch.setattr(module, "BLOCK_ROWS", 16)
+    monkeypatch.setattr(search_index, "BLOCK_ROWS", 16)
     monkeypatch.setattr(search, "NEWEST_ROWS", 30)
+    monkeypatch.setattr(search, "BLOCKS_AT_ONCE", 4)
+
+
+def without_text(stored):
+    bare = replace(stored.result.interaction, input=None, output=None, tool_calls=[])
+    return stored._replace(result=replace(stored.result, interaction=bare))
+
+
+def index(store):
+    while search.index_some(store):
+        pass
+
+
+def ids(store, **wanted):
+    with store.read() as conn:
+        return [one.result.id for one in search.newest(conn, Filter(**wanted), 200)[0]]
 
 
 def test_every_filter_pages_through_exactly_its_matches(store, small_blocks):
@@ -45,43 +79,114 @@ def test_every_filter_pages_through_exactly_its_matches(store, small_blocks):
         names = [name for name in ("a", "A", "a_b", "b") if rng.random() < 0.8]
         return {name: rng.choices([1, 0, None, "error"], [12, 2, 4, 1])[0] for name in names}
 
-    def arriving(number):  # many ties, and some that are very late or early
-        time = 1000 + (number // 7 if rng.random() < 0.9 else rng.randrange(60))
-        agent = rng.choices(["x", "y", "rare"], [20, 10, 1])[0]
-        return entry(scores(), time=time, agent=agent, version=rng.choice(["1", "2", None]))
+    def words(count):
+        return rng.choices(list(WORDS), list(WORDS.values()), k=count)
 
-    everything = [
-        one for at in range(4) for one in put(store, [arriving(at * 99 + n) for n in range(99)])
-    ]
-    with store.write() as conn:
-        for index in rng.sample(range(len(everything)), 20):  # late scores
-            before = everything[index]
-            fields = {
-                name: getattr(before.result.interaction, name)
-                for name in ("id", "agent", "version")
-            }
-            time = before.result.interaction.timestamp.timestamp()
-            after = entry(scores() | {"late": rng.random()}, time=time, **fields)
-            everything[index] = after._replace(seq=before.seq)
-            results.replace_scores(conn, everything[index])
+    def arriving(number):  # many ties, and some that are very late or early
+        return entry(
+            scores(),
+            time=1000 + (number // 7 if rng.random() < 0.9 else rng.randrange(60)),
+            text_kept=rng.random() < 0.8,
+            agent=rng.choices(["x", "y", "rare"], [20, 10, 1])[0],
+            version=rng.choice(["1", "2", None]),
+            model=rng.choice(["m", "M"]),
+            labels={"tenant": rng.choice(["a", "b c"]), "plan": rng.choice(["a", "a", "b"])},
+            tool_calls=[ToolCall(name) for name in rng.sample(["get", "get_all", "put"], 2)],
+            input=" ".join(words(2)),
+            output=words(1)[0],
+        )
+
+    everything = []
+    for at in range(4):
+        index(store)
+        new = [arriving(at * 99 + n) for n in range(99)]
+        with store.write() as conn:
+            kept = [one if one.text_kept else without_text(one) for one in new]
+            stored = results.insert(conn, kept, [one.result for one in new])
+            everything += [new[place]._replace(seq=one.seq) for place, one in stored.items()]
+            for place in rng.sample(range(len(everything)), 5):  # late scores
+                late = entry(scores() | {"late": rng.random()}).result
+                late.interaction = everything[place].result.interaction
+                everything[place] = everything[place]._replace(result=late)
+                results.replace_scores(conn, everything[place])
+            rng.shuffle(everything)
+            results.remove(conn, [everything.pop().seq for _ in range(3)])
+            results.remove_texts(conn, [one.seq for one in everything[:3]])
+            results.keep_texts(conn, everything[3:9])
+            everything[:9] = [one._replace(text_kept=n > 2) for n, one in enumerate(everything[:9])]
     everything.sort(key=lambda one: (one.result.interaction.timestamp, one.seq), reverse=True)
+
+    def seldom(*values, otherwise=None):
+        return rng.choice(values) if rng.random() < 0.3 else otherwise
 
     hits = 0
     with store.read() as conn:
-        for _ in range(80):
+        for _ in range(100):
             wanted = Filter(
-                rng.choice([None, None, "x", "rare"]),
-                rng.choice([None, None, "1"]),
-                rng.choice([None, None, "a", "A", "b", "late", "%"]),
-                rng.choice([None, "passed", "failed", "skipped", "error"]),
-                rng.choice([None, 1010]),
-                rng.choice([None, 1040]),
+                seldom("x", "rare"),
+                seldom("1"),
+                seldom("a", "A", "b", "late", "%"),
+                seldom("passed", "failed", "skipped", "error"),
+                seldom(1010),
+                seldom(1040),
+                model=seldom("m"),
+                labels=seldom(["tenant:b c"], ["tenant:a", "plan:b"], ["plan:c"], otherwise=()),
+                tool=seldom("get", "put"),
+                words=seldom(words(2), [rng.choice([*WORDS, "ref"])], otherwise=()),
             )
-            found, position = search.newest(conn, wanted, 9)
+            found, position = search.newest(conn, wanted, 19)
             while position:
-                more, position = search.newest(conn, wanted, 9, position)
+                more, position = search.newest(conn, wanted, 19, position)
                 assert more
                 found += more
             assert [one.seq for one in found] == [s.seq for s in everything if matches(s, wanted)]
             hits += len(found)
-    assert hits > 500
+    assert hits > 1000
+
+
+def test_only_a_turns_own_words_are_searched(store):
+    call = ToolCall(
+        "get_order", {"note": "first\nsecond"}, '{"a": "third\\nfourth"}', "502 Gateway"
+    )
+    texts = {"instructions": "rules", "context": ["paper"], "history": [Message("user", "earlier")]}
+    put(
+        store,
+        [entry({}, id="a", input="Zürich? 退款", output="C:\\new", tool_calls=[call], **texts)],
+    )
+    for word in "zurich 退 new order second fourth 502".split():
+        assert ids(store, words=[word]) == ["a"], word
+    for word in "rules paper earlier nsecond".split():
+        assert ids(store, words=[word]) == [], word
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_forget_and_retention_leave_no_word_in_the_file(is_merged, tmp_path, small_blocks):
+    def on_disk(word):
+        store.empty_log()
+        return any(word in path.read_bytes() for path in tmp_path.iterdir())
+
+    with closing(Store.open(load_config(), tmp_path, create=True)) as store:
+        put(store, [entry({}, id="gone", input="QUOKKA"), entry({}, id="old", input="WOMBAT")])
+        put(store, [entry({}, model="m") for _ in range(30)])
+        if is_merged:
+            index(store)
+        assert on_disk(b"quokka")
+        erasure.forget(store, None, "gone")
+        assert (on_disk(b"quokka"), on_disk(b"wombat")) == (False, True)
+        list(retention.apply(store, RetentionConfig(text_days=1e-12)))
+        assert (on_disk(b"wombat"), len(ids(store, model="m"))) == (False, 30)
+        list(retention.apply(store, RetentionConfig(score_days=1e-12)))
+        with store.read() as conn:
+            assert not any(conn.execute(select(t)).all() for t in (unindexed, postings, blocks))
+
+
+def test_a_search_is_refused_until_older_results_are_indexed(store):
+    put(store, [entry({}, id="old", model="m", input="parcel")])
+    with store.write() as conn:  # as the migration leaves it
+        conn.execute(update(unindexed).values(attributes=None, words=None))
+    put(store, [entry({}, id="new", model="m", input="parcel")])
+    assert ids(store, model="m") == ["new", "old"]
+    with pytest.raises(UnavailableError, match="still being indexed"):
+        ids(store, words=["parcel"])
+    index(store)
+    assert ids(store, words=["parcel"]) == ["new", "old"]

@@ -5,10 +5,11 @@ import time
 from fastapi import Request, Response
 
 from monitor.config.root import FEEDBACK
+from monitor.series import OVERALL
 from monitor.store import outcome_names, series
 from monitor.store.series import HOUR, MOST_NAMES
 from monitor.web import lookup
-from monitor.web.inputs import AgentQuery, Running, SearchQuery
+from monitor.web.inputs import MAX_LABEL_FILTERS, AgentQuery, Running, SearchQuery
 from monitor.web.overview import TimeWindow, versions
 from monitor.web.pages.render import new_router, render, see, segment
 
@@ -28,6 +29,11 @@ def interactions_page(request: Request, services: Running, query: SearchQuery) -
         among = [only] if (only := lookup.as_stored(services, query.agent)) else list(agents)
         span = TimeWindow(latest - VERSION_DAYS * 24 * HOUR, latest + 2 * HOUR, HOUR)
         seen = versions(conn, among, span, MOST_NAMES)
+        of_agent = {"dimension": OVERALL} | ({"agent": only} if only else {})
+        models = {row.key.model for row in span.query(conn, of_agent, ("model",))}
+    shown = [entry.result.interaction for entry in found]
+    labels = {f"{name}:{value}" for one in shown for name, value in one.labels.items()}
+    tools = {call.name for one in shown for call in one.tool_calls}
     return render(
         request,
         "interactions.html",
@@ -36,6 +42,9 @@ def interactions_page(request: Request, services: Running, query: SearchQuery) -
         following=following,
         agents=list(agents),
         versions=[each.version for each in reversed(seen)],
+        models=sorted(models - {""})[:MOST_NAMES],
+        suggestions={"labels": sorted(labels)[:MOST_NAMES], "tools": sorted(tools)[:MOST_NAMES]},
+        MAX_LABEL_FILTERS=MAX_LABEL_FILTERS,
         dimensions=[*(each.name for each in services.config.active_dimensions), *outcomes],
     )
 

@@ -10,7 +10,7 @@ from monitor.config import Config
 from monitor.store import alerts, cases, decisions, session_turns
 from monitor.store.series import HOUR
 from monitor.usage import MEASURES, as_shown
-from monitor.web import triage
+from monitor.web import lookup, triage
 from monitor.web.inputs import Form, Id, Running, Sign
 from monitor.web.overview import (
     RANGES,
@@ -35,7 +35,7 @@ def overview_page(request: Request, services: Running, query: OverviewQuery) -> 
     with services.store.read() as conn:
         view = overview(services, conn, query)
         firing, ended = alerts.firing(conn), alerts.recent(conn)
-        pending = cases.total(conn, "pending")
+        pending = cases.total(conn, "pending", lookup.as_stored(services, query.agent))
     firing.sort(key=lambda drop: drop.mean - drop.baseline)
     ended = [drop for drop in ended if (drop.ended or 0) >= view.since]
     plots = {

@@ -32,10 +32,12 @@ def render(request: Request, template: str, status: int = 200, **values: Any) ->
 
     def changed(**changes: object) -> str:
         """This page's address with other parameters, from its first page unless told."""
-        return link(quote(here), **{**request.query_params, "cursor": None, "now": None, **changes})
+        given = {name: request.query_params.getlist(name) for name in request.query_params}
+        return link(quote(here), **{**given, "cursor": None, "now": None, **changes})
 
     page = _templates().get_template(template)
     shared = {"config": services.config, "notice": services.notice, "status": status}
+    shared["chosen_agent"] = request.query_params.get("agent") if here.count("/") == 1 else None
     shared["person"] = request.scope.get("person")
     shared["has_session"] = SESSION_COOKIE in request.cookies
     # Whoever has just changed something on a page has already chosen to see it.
@@ -56,7 +58,7 @@ def set_cookie(request: Request, response: Response, name: str, value: str, seco
 
 def link(path: str, /, **parameters: object) -> str:
     given = {name: value for name, value in parameters.items() if value not in (None, "")}
-    return f"{path}?{urlencode(given)}" if given else path
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
 
 def segment(identifier: str) -> str:

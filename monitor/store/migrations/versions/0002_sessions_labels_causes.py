@@ -19,6 +19,7 @@ def upgrade() -> None:
     _date_explanations()
     _add_passages()
     _add_tombstones()
+    _add_search_index()
     _add_decisions()
 
 
@@ -164,8 +165,6 @@ def _add_causes() -> None:
         sa.PrimaryKeyConstraint("cause_id", "case_id", name="pk_case_causes"),
         sqlite_with_rowid=False,
     )
-    op.add_column("failures", sa.Column("cause_id", sa.Text()))
-    op.create_index("ix_failures_cause_id", "failures", ["cause_id"])
     op.add_column("alerts", sa.Column("causes", sa.Text()))
 
 
@@ -216,6 +215,31 @@ def _add_decisions() -> None:
     )
     # Whether a reviewer wrote these corrections was not recorded, so they are all kept.
     op.execute("UPDATE cases SET edited = true WHERE correction <> '[null,null]'")
+
+
+def _add_search_index() -> None:
+    row_id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+    op.drop_table("result_blocks")
+    op.create_table(
+        "unindexed",
+        sa.Column("seq", row_id, nullable=False, autoincrement=False),
+        sa.Column("time", sa.Double(), nullable=False),
+        *(sa.Column(name, sa.Text()) for name in ("attributes", "words")),
+        sa.PrimaryKeyConstraint("seq", name="pk_unindexed"),
+    )
+    op.create_table(
+        "postings",
+        sa.Column("bucket", row_id, nullable=False, autoincrement=False),
+        sa.Column("terms", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("bucket", name="pk_postings"),
+    )
+    op.create_table(
+        "index_blocks",
+        sa.Column("block", row_id, nullable=False, autoincrement=False),
+        *(sa.Column(name, sa.Double(), nullable=False) for name in ("earliest", "latest")),
+        sa.PrimaryKeyConstraint("block", name="pk_index_blocks"),
+    )
+    op.execute("INSERT INTO unindexed (seq, time) SELECT seq, time FROM results")
 
 
 def _add_tombstones() -> None:

@@ -1,0 +1,265 @@
+"""An inverted index: for each block of consecutive results, which of them have each term.
+
+A new result costs one row in `unindexed`, which a search reads whole. Those rows are merged into
+`postings` a block at a time. Unlike FTS5 and GIN, which only mark a deletion, a removal rewrites
+its block, so no erased word stays behind.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import msgspec
+from sqlalchemy import (
+    Column,
+    Connection,
+    Dialect,
+    Double,
+    LargeBinary,
+    Table,
+    Text,
+    delete,
+    func,
+    select,
+    update,
+)
+
+from monitor.store.sql import Serial, chunks, digest_of, lock, metadata, stored_bytes, upsert
+from monitor.store.terms import ATTRIBUTE, of_identity, of_scores, own_words
+from scorers import Result
+
+BLOCK_ROWS = 4096
+ATTRIBUTE_BUCKETS, WORD_BUCKETS = 64, 448
+BUCKETS = ATTRIBUTE_BUCKETS + WORD_BUCKETS
+"""A block's terms are spread over so many rows by their hashes, so a search reads only a few."""
+LONGEST_TERM = 32
+"""A longer one, such as a piece of base64, is held as its digest."""
+
+unindexed = Table(
+    "unindexed",
+    metadata,
+    Column("seq", Serial, primary_key=True, autoincrement=False),  # of its result
+    Column("time", Double, nullable=False),
+    # Terms with spaces around each. Null for a result of a release that had no such index.
+    Column("attributes", Text),
+    Column("words", Text),
+)
+
+postings = Table(
+    "postings",
+    metadata,
+    Column("bucket", Serial, primary_key=True, autoincrement=False),  # block * BUCKETS + its own
+    Column("terms", LargeBinary, nullable=False),  # MessagePack: Bucket
+)
+
+blocks = Table(
+    "index_blocks",
+    metadata,
+    Column("block", Serial, primary_key=True, autoincrement=False),  # seq // BLOCK_ROWS
+    Column("earliest", Double, nullable=False),
+    Column("latest", Double, nullable=False),
+)
+
+Bucket = dict[str, bytes]
+"""For each term, the places in the block of the results that have it, in 16 bits each."""
+
+_read_bucket = msgspec.msgpack.Decoder(Bucket).decode
+
+
+class Entry(NamedTuple):
+    """Terms to add for one result, with spaces between them."""
+
+    seq: int
+    time: float
+    attributes: str = ""
+    words: str = ""
+
+
+def entry_of(
+    seq: int, time: float, result: Result, outcomes: str, raw: Result | None = None
+) -> Entry:
+    """`raw` has the tools' names where the text is not kept. Only their digests are stored."""
+    run = result.interaction
+    calls = [*run.tool_calls, *raw.interaction.tool_calls] if raw else run.tool_calls
+    identity = of_identity(run, {call.name for call in calls})
+    scored = of_scores(run.agent, result.scores, outcomes)
+    return Entry(seq, time, f"{identity} {scored}", own_words(run))
+
+
+def add(conn: Connection, entries: Sequence[Entry]) -> None:
+    """A result keeps the terms that it has, so a search must check those that can change."""
+    rows = [
+        {"seq": seq, "time": time, "attributes": f" {attributes} ", "words": f" {words} "}
+        for seq, time, attributes, words in entries
+    ]
+    if rows:
+        conn.execute(_adding(conn.dialect), rows)
+
+
+def is_merge_due(conn: Connection) -> bool:
+    beyond_a_block = select(unindexed.c.seq).offset(BLOCK_ROWS - 1).limit(1)
+    return conn.scalar(beyond_a_block) is not None or lacks_older_results(conn)
+
+
+def lacks_older_results(conn: Connection) -> bool:
+    """Whether results of an earlier release are still to be read. They have the lowest `seq`."""
+    first = select(unindexed.c.attributes.is_(None)).order_by(unindexed.c.seq).limit(1)
+    return bool(conn.scalar(first))
+
+
+def merge(conn: Connection, read_older: Callable[[Sequence[int]], Iterable[Entry]]) -> None:
+    """Move the first block of `unindexed` to `postings`. Give it a transaction of its own."""
+    lock(conn, "index")
+    c = unindexed.c
+    if (first := conn.scalar(select(func.min(c.seq)))) is None:
+        return
+    block = first // BLOCK_ROWS
+    # A row that a writer holds is left for next time, since waiting for it could deadlock.
+    free = select(c.seq).where(c.seq < (block + 1) * BLOCK_ROWS).with_for_update(skip_locked=True)
+    rows = conn.execute(delete(unindexed).where(c.seq.in_(free)).returning(*c)).all()
+    entries = [Entry(*row) for row in rows if row.attributes is not None]
+    entries += read_older([row.seq for row in rows if row.attributes is None])
+    if not entries:
+        return
+    places: defaultdict[str, list[int]] = defaultdict(list)
+    for seq, _, attributes, words in entries:
+        place = seq % BLOCK_ROWS
+        for term in f"{attributes} {words}".split():
+            places[term].append(place)
+    stored, changed = _of_block(conn, block), dict[int, Bucket]()
+    for term, found in places.items():
+        key = _key(term)
+        number = block * BUCKETS + _bucket_of(key)
+        if (bucket := changed.get(number)) is None:
+            bucket = changed[number] = _read_bucket(stored[number]) if number in stored else {}
+        bucket[key] = bucket.get(key, b"") + array("H", found).tobytes()
+    _save(conn, changed)
+    of_block = delete(blocks).where(blocks.c.block == block)
+    before = conn.execute(of_block.returning(blocks.c.earliest, blocks.c.latest)).first()
+    times = [*(before or ()), *(entry.time for entry in entries)]
+    conn.execute(blocks.insert().values(block=block, earliest=min(times), latest=max(times)))
+
+
+def remove(conn: Connection, seqs: Sequence[int], *, only_words: bool = False) -> None:
+    if not seqs:
+        return
+    lock(conn, "index")
+    for some in chunks(seqs):
+        removal = update(unindexed).values(words="") if only_words else delete(unindexed)
+        conn.execute(removal.where(unindexed.c.seq.in_(some)))
+    by_block = defaultdict(set)
+    for seq in seqs:
+        by_block[seq // BLOCK_ROWS].add(seq % BLOCK_ROWS)
+    for block, gone in by_block.items():
+        stored = _of_block(conn, block, first=ATTRIBUTE_BUCKETS if only_words else 0)
+        old = {number: _read_bucket(terms) for number, terms in stored.items()}
+        new = {number: _without(bucket, gone) for number, bucket in old.items()}
+        _save(conn, {number: bucket for number, bucket in new.items() if bucket != old[number]})
+        if not only_words and not any(new.values()):
+            conn.execute(delete(blocks).where(blocks.c.block == block))
+
+
+def size(conn: Connection) -> int:
+    """In bytes."""
+    return int(conn.scalar(select(func.sum(stored_bytes(conn, postings.c.terms)))) or 0)
+
+
+class Lookup:
+    """Finds the results that have all of some terms."""
+
+    def __init__(self, conn: Connection, terms: Collection[str]) -> None:
+        self._conn = conn
+        self._terms = sorted(terms, key=len, reverse=True)  # long words tend to be the rare ones
+        self._unmerged: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
+        self.spans: dict[int, tuple[float, float]] = {}
+        """The earliest and the latest time in each block."""
+        # Before the postings: a row that is merged meanwhile is then seen twice, and never missed.
+        self._read_unindexed()
+        for block, earliest, latest in conn.execute(select(blocks)):
+            self._widen(block, earliest, latest)
+
+    def matches(self, some_blocks: Collection[int]) -> dict[int, list[int]]:
+        """The `seq` of each match, for those of these blocks that have any."""
+        left: dict[int, set[int] | None] = dict.fromkeys(some_blocks)
+        for term in self._terms:
+            key = _key(term)
+            numbers = [block * BUCKETS + _bucket_of(key) for block in left]
+            rows = self._conn.execute(select(postings).where(postings.c.bucket.in_(numbers)))
+            merged = {number // BUCKETS: _read_bucket(terms).get(key) for number, terms in rows}
+            for block, so_far in list(left.items()):
+                places = array("H", merged.get(block) or b"")
+                places.extend(self._unmerged.get((term, block), ()))
+                left[block] = set(places) if so_far is None else so_far.intersection(places)
+                if not left[block]:
+                    del left[block]
+            if not left:
+                break
+        return {
+            block: [block * BLOCK_ROWS + place for place in places or ()]
+            for block, places in left.items()
+        }
+
+    def _read_unindexed(self) -> None:
+        c = unindexed.c
+        has_words = any(not term.startswith(ATTRIBUTE) for term in self._terms)
+        query = select(c.seq, c.time, c.attributes + c.words if has_words else c.attributes)
+        spaced = {term: f" {term} " for term in self._terms}
+        for seq, time, held in self._conn.execute(query).all():
+            block, place = divmod(seq, BLOCK_ROWS)
+            for term, whole in spaced.items():
+                if whole in held:
+                    self._unmerged[term, block].append(place)
+                    self._widen(block, time, time)
+
+    def _widen(self, block: int, earliest: float, latest: float) -> None:
+        first, last = self.spans.get(block, (earliest, latest))
+        self.spans[block] = min(first, earliest), max(last, latest)
+
+
+def _key(term: str) -> str:
+    return term if len(term) <= LONGEST_TERM else f"#{digest_of(term):x}"
+
+
+def _bucket_of(key: str) -> int:
+    """Attributes have buckets of their own, since they outlive the words."""
+    if key[0] == ATTRIBUTE:
+        return crc32(key.encode()) % ATTRIBUTE_BUCKETS
+    return ATTRIBUTE_BUCKETS + crc32(key.encode()) % WORD_BUCKETS
+
+
+def _of_block(conn: Connection, block: int, first: int = 0) -> dict[int, bytes]:
+    within = postings.c.bucket.between(block * BUCKETS + first, (block + 1) * BUCKETS - 1)
+    return dict(conn.execute(select(postings).where(within)).all())
+
+
+def _without(bucket: Bucket, gone: set[int]) -> Bucket:
+    kept = {}
+    for key, packed in bucket.items():
+        places = array("H", packed)
+        if gone.isdisjoint(places):
+            kept[key] = packed
+        elif rest := set(places) - gone:
+            kept[key] = array("H", rest).tobytes()
+    return kept
+
+
+def _save(conn: Connection, changed: Mapping[int, Bucket]) -> None:
+    if changed:
+        conn.execute(delete(postings).where(postings.c.bucket.in_(changed)))
+    rows = [
+        {"bucket": number, "terms": msgspec.msgpack.encode(bucket)}
+        for number, bucket in sorted(changed.items())
+        if bucket
+    ]
+    if rows:
+        conn.execute(postings.insert(), rows)
+
+
+@cache
+def _adding(dialect: Dialect) -> Any:
+    statement = upsert(dialect, unindexed)
+    both = {name: unindexed.c[name] + statement.excluded[name] for name in ("attributes", "words")}
+    return statement.on_conflict_do_update(index_elements=unindexed.primary_key, set_=both)

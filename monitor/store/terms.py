@@ -1,0 +1,86 @@
+"""The terms under which the search index holds a result: its attributes, and its own words.
+
+A change to these leaves stored results under their old terms, so its migration must empty the
+index and list every result as unindexed.
+"""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from hashlib import blake2b
+from typing import Any
+
+from monitor.failure_kinds import cause_of
+from monitor.store.sql import as_json
+from scorers import Interaction, Score
+from scorers.text import spaced_words
+
+ATTRIBUTE = "="
+"""Starts an attribute's term, and no word."""
+
+_JSON_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|[\\bfnrt])")
+
+
+@lru_cache(8192)
+def attribute(kind: str, value: str) -> str:
+    digest = blake2b(f"{kind}\0{value}".encode(), digest_size=6).digest()
+    return ATTRIBUTE + b64encode(digest).decode()
+
+
+def outcome(dimension: str | None, name: str | None) -> str:
+    """Without a dimension, the whole result's. Without a name, any outcome on the dimension."""
+    return attribute("outcome", f"{dimension or ''}={(name or '')[:1]}")
+
+
+def of_identity(interaction: Interaction, tools: Iterable[str]) -> str:
+    """The terms of its agent, version, model, labels and tools, which never change."""
+    found = [
+        attribute("agent", interaction.agent),
+        attribute("version", interaction.version or ""),
+        attribute("model", interaction.model or ""),
+        *[attribute("label", f"{name}:{value}") for name, value in interaction.labels.items()],
+        *[attribute("tool", name) for name in tools],
+    ]
+    return " ".join(found)
+
+
+def of_scores(agent: str, scores: Mapping[str, Score], outcomes: str) -> str:
+    """The terms of its outcomes, as `results.outcomes` holds them, and of its failures' causes."""
+    found = _of_outcomes(outcomes)
+    if "=f|" in outcomes:
+        for name, score in scores.items():
+            if score.passed is False:
+                found += " " + attribute("cause", cause_of(agent, name, score).id)
+    return found
+
+
+def own_words(interaction: Interaction) -> str:
+    """The distinct words of its question, answer, error and tool calls."""
+    parts: list[Any] = [interaction.input, interaction.output, interaction.error]
+    for call in interaction.tool_calls:
+        parts += (call.name, call.args, call.result, call.error)
+    texts = [_as_text(part) for part in parts if part is not None]
+    whole = " ".join(texts)
+    # ASCII is read several times faster, so one other character must not slow the rest.
+    spaced = spaced_words(whole) if whole.isascii() else "".join(map(spaced_words, texts))
+    return " ".join(set(spaced.split()))
+
+
+def _as_text(value: Any) -> str:
+    """An escaped line break must not join the word after it, in JSON or in a text that holds it."""
+    if not isinstance(value, str):
+        return _JSON_ESCAPE.sub(" ", as_json(value))
+    unescaped, escapes = _JSON_ESCAPE.subn(" ", value)
+    return f"{value} {unescaped}" if escapes else value
+
+
+@lru_cache(4096)
+def _of_outcomes(outcomes: str) -> str:
+    marks = dict(mark.split("=") for mark in outcomes.split("|") if mark)
+    seen = set(marks.values())
+    whole = ["f" if "f" in seen else "p" if "p" in seen else "s", *(seen & {"e"})]
+    found = [outcome(None, mark) for mark in whole]
+    for dimension, mark in marks.items():
+        found += (outcome(dimension, None), outcome(dimension, mark))
+    return " ".join(found)
