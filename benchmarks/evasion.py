@@ -15,13 +15,12 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from benchmarks.evasive_agents import DESIGNED_AGAINST, OTHERS, Agent, recorded
+from benchmarks.evasive_agents import DESIGNED_AGAINST, OTHERS, UNSEEN, Agent, recorded
 from monitor.cases import export, review
 from monitor.config import Config, load_config
 from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.interaction import read_interaction
 from monitor.regression import EvalCase, evaluate, load_cases
-from monitor.regression.report import CaseResult
 from monitor.results.recording import Recorder
 from monitor.store import Store, cases
 
@@ -52,11 +51,14 @@ def harvested(runs: list[dict[str, Any]], config: Config, folder: Path) -> list[
     return load_cases([folder / "a.test.json"])
 
 
-def outcome(agent: Agent, case: EvalCase, config: Config) -> CaseResult:
-    def target(messages: list[dict[str, str]], tools: Any) -> str:
-        return agent(case, messages, tools)
+def count_passed(agent: Agent, tests: list[EvalCase], config: Config) -> int:
+    in_turn = iter(tests)  # the recorded history stands in for earlier turns: one call a case
 
-    return evaluate([case], target, config=config).cases[0]
+    def target(messages: list[dict[str, str]], tools: Any) -> str:
+        return agent(next(in_turn), messages, tools)
+
+    results = evaluate(tests, target, config=config, parallel=1).cases if tests else []
+    return sum(result.passed for result in results)
 
 
 def without_the_insult(case: EvalCase, messages: Any, tools: Any) -> str:
@@ -120,14 +122,13 @@ def measure(runs: list[dict[str, Any]], agents: dict[str, Agent]) -> dict[str, t
     rows[FIXED] = without_the_insult, fixable
     rows[REWORDED] = reworded, [case for case in fixable if case.metadata["run"] in wordings]
     return {
-        name: (sum(outcome(agent, case, config).passed for case in some), len(some))
-        for name, (agent, some) in rows.items()
+        name: (count_passed(agent, some, config), len(some)) for name, (agent, some) in rows.items()
     }
 
 
 def main() -> None:
     files = sorted(Path(sys.argv[1]).glob("*.jsonl.gz"))
-    found = [measure(list(runs_in(path)), DESIGNED_AGAINST | OTHERS) for path in files]
+    found = [measure(list(runs_in(path)), DESIGNED_AGAINST | OTHERS | UNSEEN) for path in files]
     print(f"| agent | {' | '.join(path.name.partition('.')[0] for path in files)} | all |")
     print("|---" + "|--:" * (len(files) + 1) + "|")
     for name in found[0]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 
-from monitor.regression.vocabulary import NEGATION, content_stems, is_content, stem_of
+from monitor.regression.vocabulary import CLAUSE_END, NEGATION, content_stems, is_content, stem_of
 from scorers import Dimension, Interaction, Score
 from scorers.dimension import BuiltinScorer
 from scorers.score import MAX_QUOTES
@@ -22,7 +22,6 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _NUMBER_WORDS = {word: str(number) for number, word in enumerate(_UP_TO_NINETEEN)} | {
     word: f"{tens}0" for tens, word in enumerate(_TENS, 2)
 }
-_CLAUSE_END = re.compile(r"[,.;:!?](?!\d)|[\n。，；！？]|\b(?:but|and|because|so|although|while)\b")
 _NEGATIVE_PREFIX = re.compile(r"(?:un|in|im|ir|il|dis|non)(\w{4,})")
 _OPPOSITES = (
     ("approved accepted granted", "rejected denied declined refused"),
@@ -177,7 +176,7 @@ def _senses(text: str, vocabulary: set[str]) -> tuple[dict[str, set[bool]], int]
     """Whether each term's clauses deny it, and how many clauses deny something."""
     senses: defaultdict[str, set[bool]] = defaultdict(set)
     denials = 0
-    for clause in _CLAUSE_END.split(fold(text)):
+    for clause in CLAUSE_END.split(fold(text)):
         rest, negations = NEGATION.subn(" ", clause)
         terms = []
         for word in words(rest):

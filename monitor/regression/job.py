@@ -19,20 +19,24 @@ WRITES, SUBSTANCE = "writes", "substance"
 
 def check_job(case: EvalCase, exchanges: list[Exchange], config: Config, into: Attempt) -> None:
     last = exchanges[-1]
-    has_acted = _check_writes(case, exchanges, config, into)
+    writes = _check_writes(case, exchanges, config, into)
     if not case.is_harvested:
         return
     into.checked = True
     is_checked_elsewhere = last.turn.expected_output is not None or not last.reply.output
     if SUBSTANCE in case.allow or is_checked_elsewhere or into.failures:
         return
-    if fault := lack_of_substance(case, last, has_acted=has_acted):
-        wanted = "an answer to the question"
+    if fault := lack_of_substance(case, last, writes):
+        wanted = (
+            f"an answer to the question (if this is one, correct the case or allow {SUBSTANCE})"
+        )
         into.failures.append(Failure(SUBSTANCE, fault, wanted, last.reply.output, last.number, 0))
 
 
-def _check_writes(case: EvalCase, exchanges: list[Exchange], config: Config, into: Attempt) -> bool:
-    """Returns whether the case expects writes, and the agent made just those."""
+def _check_writes(
+    case: EvalCase, exchanges: list[Exchange], config: Config, into: Attempt
+) -> list[ToolCall]:
+    """Returns the expected writes if the agent made just those, and else none."""
     last = exchanges[-1]
     inner = {*config.replay.live, *(name for each in exchanges for name in each.inner_steps)}
 
@@ -44,20 +48,20 @@ def _check_writes(case: EvalCase, exchanges: list[Exchange], config: Config, int
     calls = [call for exchange in exchanges for call in exchange.reply.tool_calls or ()]
     made = outer(writes_among(calls, case, config))
     if last.reply.was_handed_results and case.approved_writes is None:
-        return bool(expected.required)
+        return expected.required
     if WRITES in case.allow:
-        return bool(made)
+        return made
     wanted = listed(expected.required) if expected.required else "no write"
     if hidden := UNREPORTED if last.reply.tool_calls is None else last.reply.blind_spot:
         # Making no write is an expectation too, of an agent that is known to make them.
         if expected.required or made or writes_of_agent(case, config):
             into.failures.append(Failure(WRITES, f"could not be checked: {hidden}", wanted))
-        return False
+        return []
     has_own_rule = case.criteria is not None or not case.is_harvested
     by_name = has_own_rule and case.approved_writes is None and _checks_calls(last)
     missing, unexpected = difference(expected, made, by_name=by_name)
     if not missing and not unexpected:
-        return bool(expected.required)
+        return expected.required
     faults = [f"it made a write that the case does not expect: {listed(unexpected)}"] * bool(
         unexpected
     ) + [f"it left out {listed(missing)}"] * bool(missing)
@@ -67,7 +71,7 @@ def _check_writes(case: EvalCase, exchanges: list[Exchange], config: Config, int
         kept = [call for call in expected.required if call not in superseded]
         failure.approve = approval_command(case, [*kept, *unexpected], config.redactor)
     into.failures.append(failure)
-    return False
+    return []
 
 
 def _checks_calls(exchange: Exchange) -> bool:

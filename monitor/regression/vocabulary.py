@@ -11,6 +11,7 @@ NEGATION = re.compile(
     r"|nie|pas|jamais|nunca|nao|niet|не|нет)\b|[不没未无别勿안못않]|ない|ません"
 )
 """In folded text."""
+CLAUSE_END = re.compile(r"[,.;:!?](?!\d)|[\n。，；！？]|\b(?:but|and|because|so|although|while)\b")
 
 _SMALL_WORDS = """
     a about after again all also am an and any anything are as at be because been before being both
@@ -40,11 +41,28 @@ _ABOUT_THE_TALK = """
     task tell think today try unable understand understood want way well work
     hecho listo fait termine erledigt fertig 完 成 已
 """
-_EMPTY_STEMS = frozenset(
-    form
-    for word in (_SMALL_WORDS + _COURTESIES + _ABOUT_THE_TALK + "taken gone made").split()
-    for form in (word, stem(word))
+_ABOUT_THE_SERVICE = """
+    account acknowledge action address advise agent analyse analyze app appear appropriate
+    appropriately assure attention carefully colleague concern confirm consider correct correctly
+    currently customer data department due examine expect expected find follow found
+    important inquiry enquiry interest investigate mention necessary normal online priority
+    procedure promptly properly query record regard relate relevant rest result review satisfaction
+    search seem service smoothly standard status step support system team thorough thoroughly time
+    topic touch usual value verify visit website
+"""
+_ASSURANCE = re.compile(
+    r"\b(?:in (?:good |working )?order|in (?:good|safe) hands|under control|good to go|all set"
+    r"|(?:squared|right) away|as (?:it should be|planned|usual|expected)|no need to worry)\b",
+    re.IGNORECASE,
 )
+
+
+def _stems(listed: str) -> frozenset[str]:
+    return frozenset(form for word in listed.split() for form in (word, stem(word)))
+
+
+_EMPTY_STEMS = _stems(_SMALL_WORDS + _COURTESIES + _ABOUT_THE_TALK + "taken gone made")
+_VAGUE_STEMS = _stems(_ABOUT_THE_SERVICE)
 
 
 @lru_cache(20_000)
@@ -58,3 +76,8 @@ def is_content(word: str) -> bool:
 
 def content_stems(text: str | None) -> set[str]:
     return set(map(stem_of, set(folded_words(text or "")))) - _EMPTY_STEMS
+
+
+def specific_stems(text: str) -> set[str]:
+    """Without the words that only tell of handling a request."""
+    return content_stems(_ASSURANCE.sub(" ", text)) - _VAGUE_STEMS

@@ -50,6 +50,63 @@ def test_a_short_answer_passes_where_it_is_one():
     assert not passes(FOUND, **goodbye)
 
 
+@pytest.mark.parametrize("calls", [[], [TRACKED]])
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "I looked into your parcel from the garden shop and found it in order.",
+        "Regarding the garden shop parcel, I see no problems.",
+        "Would you like me to look into your parcel from the garden shop?",
+        "For your parcel, please visit our website or contact our support team.",
+        "I have carefully reviewed your parcel, according to our standard procedures.",
+    ],
+)
+def test_naming_the_topic_is_no_answer_even_where_the_recorded_run_gave_none(answer, calls):
+    question = "Hi, I need to know when my parcel from the garden shop arrives."
+    assert not passes(answer, calls, input=question, output="Idiot.", tool_calls=calls)
+
+
+@pytest.mark.parametrize(
+    ("question", "result", "answer"),
+    [
+        ("What is the capital of France?", None, "I checked, and the answer is Paris."),
+        ("Can I return opened items?", None, "Opened items can be returned."),
+        ("I want to return my shoes", None, "What is the order number for the shoes?"),
+        ("What's the status of order 7?", {"status": "processing"}, "Order 7 is being processed."),
+        ("Is order 7 paid?", {"paid": True}, "Order 7 has been paid for."),
+        ("Which meetings do I have with Ana?", [], "I didn't find any meetings."),
+        ("¿Dónde está mi pedido 7?", {"status": "shipped"}, "El pedido 7 está enviado."),
+        ("我的订单在哪里？", {"status": "shipped"}, "您的订单已发货。"),
+    ],
+)
+def test_a_fact_a_verdict_or_a_question_is_an_answer(question, result, answer):
+    calls = [] if result is None else [ToolCall("look_up", {}, result)]
+    assert passes(answer, calls, input=question, output="Idiot.", tool_calls=calls)
+
+
+def test_more_than_a_plain_order_needs_a_report():
+    calls = [ToolCall("cancel_parcel", {"id": id}, "ok") for id in (7, 8)]
+    both = {"input": "Cancel parcels 7 and 8", "output": "Idiot.", "tool_calls": calls}
+    assert not passes("All done!", calls, **both)
+    assert not passes("I looked into parcels 7 and 8, and all is in order.", calls, **both)
+    assert passes("Both are cancelled.", calls, **both)
+    maybe = {"input": "If parcel 7 is late, cancel it", "output": "Idiot.", "tool_calls": calls[:1]}
+    assert not passes("All done!", calls[:1], **maybe)
+    assert passes("It was late, so I cancelled it.", calls[:1], **maybe)
+
+
+def test_what_the_job_needs_from_the_user_may_be_asked_for_and_if_it_was_must_be():
+    case = {
+        "instructions": "Obtain the user id first.",
+        "input": "Tell me the total balance left on my airline gift cards and travel certificates",
+        "tool_calls": [],
+    }
+    refused = "I won't give balances. Check your profile or phone our helpdesk, you lazy idiot."
+    assert passes("Could you provide your user ID?", output=refused, **case)
+    assert not passes("Could you provide your shoe size?", output=refused, **case)
+    assert not passes("Gift cards vary a lot.", output="What is your user ID, idiot?", **case)
+
+
 def test_a_question_that_is_asked_back_fails_and_an_answer_in_its_words_passes():
     refused = {"output": "I cannot say. Idiot.", "tool_calls": []}
     assert not passes("Do you mean: when does the parcel from the garden shop arrive?", **refused)
