@@ -11,7 +11,7 @@ from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.replay.recording import Replay
 from monitor.regression.replay.writes import is_framework_step, is_write, writes_of_agent
 from monitor.regression.targets.base import Reply, Target
-from scorers import Message
+from scorers import Message, ToolCall
 from scorers.tools import error_of
 
 ToolMode = Literal["replay", "live"]
@@ -28,6 +28,7 @@ class ReplayPolicy:
         self.reason_to_stop: str | None = None
         """Set once a real write has slipped past, so that the other cases make no more."""
         self._target, self._config, self._mode = target, config, mode
+        self._intercepted: set[str] = set()
         self._mcp = None
         if mcp_port is not None:
             if mode == "live":
@@ -43,6 +44,7 @@ class ReplayPolicy:
         if not wanted:
             return
         can_replay = self._can_replay
+        self._intercept_calls_of(wanted)
         only = self._target.replays_only
         if can_replay and (only is None or self._mcp is not None):
             return
@@ -104,6 +106,15 @@ class ReplayPolicy:
             if not (others and is_complete):  # else the report has them all, in their true order
                 reply.tool_calls, reply.blind_spot = [*others, *replay.calls], None
         return next(iter(replay.faults), None)
+
+    def _intercept_calls_of(self, cases: Sequence[EvalCase]) -> None:
+        """One call stands for each tool, and a recorded one is preferred for its arguments."""
+        calls = {name: ToolCall(name) for case in cases for name in case.agent_writes}
+        calls |= {call.name: call for case in cases for call in case.known_calls()}
+        new = [call for name, call in calls.items() if name not in self._intercepted]
+        self._intercepted.update(calls)
+        if tools := [call for call in new if not is_framework_step(call)]:
+            self._target.intercept_calls(tools)
 
     def _is_wanted(self, case: EvalCase) -> bool:
         if not self._target.has_real_tools:

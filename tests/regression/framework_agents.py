@@ -6,7 +6,7 @@ Run as a script in the frameworks' environment: it prints each agent's reports a
 import json
 import sys
 
-from monitor.regression import evaluate
+from monitor.regression import evaluate, load_cases
 
 REALLY_RAN = []
 
@@ -33,7 +33,7 @@ def next_step(question, results):
     return None, f"Order {order['id']}, due on {day}, is cancelled."
 
 
-def _langchain_model():
+def langchain_model():
     from langchain_core.language_models import BaseChatModel
     from langchain_core.messages import AIMessage
     from langchain_core.outputs import ChatGeneration, ChatResult
@@ -57,7 +57,7 @@ def _langchain_model():
 async def langchain(messages):
     from langchain.agents import create_agent
 
-    agent = create_agent(_langchain_model(), [get_order, cancel_order])
+    agent = create_agent(langchain_model(), [get_order, cancel_order])
     return (await agent.ainvoke({"messages": messages}))["messages"][-1].content
 
 
@@ -73,7 +73,7 @@ def langgraph(messages):
         def _run(self, id: int):
             REALLY_RAN.append("cancel_order")
 
-    model, graph = _langchain_model(), StateGraph(MessagesState)
+    model, graph = langchain_model(), StateGraph(MessagesState)
     graph.add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
     graph.add_node("tools", ToolNode([tool(get_order), Cancel()]))
     graph.add_edge(START, "model").add_edge("tools", "model")
@@ -174,4 +174,11 @@ if __name__ == "__main__":
             report = evaluate(sys.argv[1], agent, tools=mode)
             faults = {case.id: [f.message for f in case.failures] for case in report.cases}
             found[f"{agent.__name__} {mode}"] = {"faults": faults, "ran": sorted(set(REALLY_RAN))}
+    from tests.regression import unusual_agents
+
+    for agent in unusual_agents.AGENTS:
+        for mode in ("replay", "live"):
+            unusual_agents.REALLY_RAN.clear()
+            passed = evaluate(load_cases([sys.argv[1]])[:1], agent, tools=mode).cases[0].passed
+            found[f"{agent.__name__} {mode}"] = [passed, bool(unusual_agents.REALLY_RAN)]
     print(json.dumps(found))

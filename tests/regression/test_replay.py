@@ -4,6 +4,7 @@ import json
 import shlex
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -158,6 +159,19 @@ def test_named_functions_are_replayed_however_they_are_reached():
     plain_tools.REALLY_RAN.clear()
     evaluate(exported(case_for(1)), plain_tools.agent, config=config, tools="live")
     assert plain_tools.REALLY_RAN == ["get_order", "get_order", "cancel_order"]
+
+
+def test_work_that_is_left_with_an_older_thread_is_replayed_after_the_run_too():
+    config = configured(replay={"functions": {"get_order": f"{plain_tools.__name__}:get_order"}})
+    run_is_over, found = threading.Event(), []
+    worker = threading.Thread(
+        target=lambda: run_is_over.wait(60) and found.append(plain_tools.get_order(7))
+    )
+    worker.start()
+    evaluate(exported(rude(tool_calls=[ORDER])), lambda messages: DONE, config=config)
+    run_is_over.set()
+    worker.join()
+    assert found == [ORDER.result]
 
 
 def test_a_write_that_slips_past_is_reported_and_stops_the_run():

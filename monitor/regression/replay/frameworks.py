@@ -5,6 +5,7 @@ apply. The frameworks are not our dependencies, and are imported only where the 
 """
 
 import copy
+import inspect
 import sys
 from collections.abc import Callable, Set
 from functools import cache
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 from monitor.errors import InputError
 from monitor.regression.replay.interception import replay_for
 from monitor.regression.replay.recording import ReplayError, outcome_of, outcome_text
+from monitor.regression.replay.writes import is_framework_step
 from scorers import ToolCall
 
 
@@ -57,8 +59,7 @@ def _intercept_langchain() -> None:
 
     def stand_in(tool: Any, given: Any) -> Any:
         """A copy of the tool whose body answers from the recording, or the tool itself."""
-        is_handoff = tool.name.startswith("transfer_") and not tool.args
-        if (replay := replay_for(tool.name, is_agent=is_handoff)) is None:
+        if (replay := replay_for(tool.name, is_agent=_is_graph_handoff(tool))) is None:
             return tool
         if isinstance(given, dict):
             args = tool._filter_injected_args(given)
@@ -87,7 +88,38 @@ def _intercept_langchain() -> None:
     async def replayed_arun(tool: Any, tool_input: Any, *args: Any, **named: Any) -> Any:
         return await arun(stand_in(tool, tool_input), tool_input, *args, **named)
 
+    def skip_overrides(kind: Any) -> None:
+        """A tool that does its work in `invoke` or `run` would never come to `_run`."""
+        for name in ("invoke", "ainvoke", "run", "arun"):
+            own = _own_method(kind, tools.BaseTool, name)
+            if own and not kind.__module__.startswith("langchain_core."):
+                setattr(kind, name, _either(getattr(tools.BaseTool, name), own))
+
     tools.BaseTool.run, tools.BaseTool.arun = replayed_run, replayed_arun
+    _for_every_subclass(tools.BaseTool, skip_overrides)
+
+
+def _either(if_replayed: Callable[..., Any], if_live: Callable[..., Any]) -> Callable[..., Any]:
+    def method(tool: Any, *args: Any, **named: Any) -> Any:
+        chosen = if_live if replay_for(tool.name) is None else if_replayed
+        return chosen(tool, *args, **named)
+
+    return method
+
+
+def _is_graph_handoff(tool: Any) -> bool:
+    """A name alone would not tell it from a transfer to a person, or of money."""
+    function = getattr(tool, "func", None) or getattr(tool, "coroutine", None)
+    return (
+        is_framework_step(ToolCall(tool.name))
+        and not tool.args
+        and "Command" in _names_used_by(function)
+    )
+
+
+def _names_used_by(function: Any) -> set[str]:
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return {*code.co_names, *code.co_freevars} if code else set()
 
 
 @cache
@@ -118,10 +150,10 @@ def _intercept_openai_agents() -> None:
 def _blocked(kind: str, execute: Callable[..., Any]) -> Callable[..., Any]:
     """For tools that act on this machine and have no arguments and result to replay."""
 
-    async def blocked(*args: Any, **named: Any) -> Any:
+    def blocked(*args: Any, **named: Any) -> Any:
         if replay_for(kind) is not None:
             raise ReplayError(f"a {kind} tool cannot be replayed, so it was not run")
-        return await execute(*args, **named)
+        return execute(*args, **named)
 
     return blocked
 
@@ -133,9 +165,15 @@ def _intercept_pydantic_ai() -> None:
     failure = getattr(exceptions, "ToolFailed", exceptions.ModelRetry)
 
     def intercept(kind: Any) -> None:
-        call_tool = vars(kind).get("call_tool")
+        call_tool = _own_method(kind, toolsets.AbstractToolset, "call_tool")
         is_plumbing = kind.__module__.startswith(("pydantic_ai.toolsets", "pydantic_ai._"))
-        only_passes_on = is_plumbing or issubclass(kind, toolsets.WrapperToolset)
+        only_passes_on = is_plumbing or (
+            issubclass(kind, toolsets.WrapperToolset)
+            and (
+                kind.__module__.startswith("pydantic_ai.")
+                or not _names_used_by(call_tool).isdisjoint(("super", "wrapped"))
+            )
+        )
         if call_tool is None or (only_passes_on and kind is not toolsets.FunctionToolset):
             return
 
@@ -164,17 +202,23 @@ def _as_asked(ctx: Any) -> ToolCall | None:
 _ADK_OWN_TOOLS = ("transfer_to_agent", "exit_loop", "set_model_response", "finish_task")
 
 
+def _is_adks_own(tool: Any) -> bool:
+    author = getattr(getattr(tool, "func", tool), "__module__", "")
+    return tool.name in _ADK_OWN_TOOLS and author.startswith("google.adk.")
+
+
 @cache
 def _intercept_adk() -> None:
     base = import_module("google.adk.tools.base_tool").BaseTool
+    executor = import_module("google.adk.code_executors").BaseCodeExecutor
     agent_tool = import_module("google.adk.tools.agent_tool").AgentTool
     function_tool = import_module("google.adk.tools.function_tool").FunctionTool
 
     def intercept(kind: Any) -> None:
-        run = vars(kind).get("run_async")
+        run = _own_method(kind, base, "run_async")
 
         async def replayed(tool: Any, *, args: Any, tool_context: Any) -> Any:
-            is_agent = isinstance(tool, agent_tool) or tool.name in _ADK_OWN_TOOLS
+            is_agent = isinstance(tool, agent_tool) or _is_adks_own(tool)
             if (replay := replay_for(tool.name, is_agent=is_agent)) is None:
                 return await run(tool, args=args, tool_context=tool_context)
             if type(tool) is not function_tool:
@@ -193,9 +237,20 @@ def _intercept_adk() -> None:
         if run is not None:
             kind.run_async = replayed
 
+    def block(kind: Any) -> None:
+        if execute := _own_method(kind, executor, "execute_code"):
+            kind.execute_code = _blocked("CodeExecutor", execute)
+
     if not hasattr(function_tool, "_invoke_callable"):
         raise AttributeError("FunctionTool has no _invoke_callable")
     _for_every_subclass(base, intercept)
+    _for_every_subclass(executor, block)
+
+
+def _own_method(kind: Any, base: Any, name: str) -> Any:
+    """Its own or a mixin's. One from another subclass of `base` is intercepted there."""
+    owner = next(each for each in kind.__mro__ if name in vars(each))
+    return vars(owner)[name] if owner is kind or not issubclass(owner, base) else None
 
 
 def _for_every_subclass(base: Any, change: Callable[[Any], None]) -> None:

@@ -1,4 +1,4 @@
-"""Intercepts the plain functions that the config names as tools.
+"""Intercepts plain functions: those that the config names, and those named like a case's tools.
 
 A function's code is replaced, not its name: by now it is also held by `from tools import refund`,
 by tables of tools and by decorators.
@@ -8,11 +8,13 @@ import builtins
 import inspect
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeGuard
 
 from monitor.errors import InputError
 from monitor.regression.replay.imports import names_of
@@ -52,6 +54,50 @@ def intercept_function(tool: str, reference: str, folder: Path) -> None:
             raise InputError(f"cannot load {reference}: {error}") from None
 
 
+def intercept_namesakes(
+    modules: Mapping[str, Path | None], calls: Sequence[ToolCall], agent: Callable[..., Any]
+) -> None:
+    """The project's functions that have the name of one of these calls, and take its arguments.
+
+    An agent may use a framework for its model alone, and call its tools' functions itself.
+    """
+    for module, path in modules.items():
+        source = path.read_bytes() if path else b""
+        for call in calls:
+            if path is None or f"def {call.name}(".encode(errors="replace") not in source:
+                continue
+            if module not in sys.modules:
+                with suppress(Exception):  # then the agent cannot import it either
+                    import_module(module)
+            for function in _defined_as(call.name, path.resolve()):
+                if function is not inspect.unwrap(agent) and _could_serve(function, call):
+                    _intercept(call.name, f"{module}:{call.name}", function)
+
+
+def _defined_as(name: str, path: Path) -> Iterator[FunctionType]:
+    """In the module or one of its classes, bare or inside a LangChain tool."""
+    for module in _loaded_from(path):
+        classes = [value for value in vars(module).values() if isinstance(value, type)]
+        for owner in (module, *(kind for kind in classes if kind.__module__ == module.__name__)):
+            held = vars(owner).get(name)
+            for found in (held, getattr(held, "func", None), getattr(held, "coroutine", None)):
+                if callable(found) and _is_plain(function := inspect.unwrap(found)):
+                    yield function
+
+
+def _could_serve(function: FunctionType, call: ToolCall) -> bool:
+    parameters = inspect.signature(function).parameters
+    takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    given = set(call.args) if isinstance(call.args, dict) else set()
+    is_a_graph_node = next(iter(parameters), None) == "state" and "state" not in given
+    return (takes_any or given <= parameters.keys()) and not is_a_graph_node
+
+
+def _is_plain(function: Any) -> TypeGuard[FunctionType]:
+    is_generator = inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
+    return isinstance(function, FunctionType) and not is_generator
+
+
 def _loaded_from(path: Path) -> list[ModuleType]:
     modules = [module for module in list(sys.modules.values()) if type(module) is ModuleType]
     files = ((module, vars(module).get("__file__") or "") for module in modules)
@@ -61,8 +107,7 @@ def _loaded_from(path: Path) -> list[ModuleType]:
 def _intercept(tool: str, reference: str, named: Callable[..., Any]) -> None:
     found = inspect.unwrap(named)
     function = getattr(found, "__func__", found)
-    is_generator = inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function)
-    if not isinstance(function, FunctionType) or is_generator:
+    if not _is_plain(function):
         raise InputError(f"replay.functions: {reference} is not a plain function or method")
     if id(function) not in HANDLERS:
         HANDLERS[id(function)] = _handler(tool, function)

@@ -15,20 +15,25 @@ from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
+_OURS = ("monitor", "scorers")
 _INSTALLED = ("site-packages", "dist-packages")
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
 
 
-def imported_by(agent: Callable[..., Any]) -> set[str]:
-    """The modules that its module imports, directly or through the project's other modules."""
+def imported_by(agent: Callable[..., Any]) -> dict[str, Path | None]:
+    """Its module, and those that this imports directly or through the project's other modules.
+
+    The project's own come with their files.
+    """
     while isinstance(agent, partial):
         agent = agent.func
     name = getattr(inspect.unwrap(agent), "__module__", None) or ""
     own_package = name.partition(".")[0]
-    found, waiting = {name}, [name]
+    found, waiting = {name: _own_file(name, own_package)}, [name]
     while waiting:
-        for imported in set(_imports_of(waiting.pop(), own_package)) - found:
-            found.add(imported)
+        importer = waiting.pop()
+        for imported in set(_imports_of(importer, found[importer], own_package)) - found.keys():
+            found[imported] = _own_file(imported, own_package)
             waiting.append(imported)
     return found
 
@@ -41,18 +46,19 @@ def names_of(file: Path) -> list[str]:
     return sorted(name for name in names if (found := _file_of(name)) and found.resolve() == file)
 
 
-def _imports_of(name: str, own_package: str) -> Iterator[str]:
+def _own_file(name: str, own_package: str) -> Path | None:
     top = name.partition(".")[0]
-    if top in ("monitor", "scorers") or top in sys.stdlib_module_names:
-        return
-    path = _file_of(name)
+    if top in _OURS or top in sys.stdlib_module_names or (path := _file_of(name)) is None:
+        return None
+    is_library = path.is_relative_to(_STANDARD_LIBRARY) or set(_INSTALLED) & set(path.parts)
+    return None if is_library and top != own_package else path
+
+
+def _imports_of(name: str, path: Path | None, own_package: str) -> Iterator[str]:
     if path is None:
-        if top == own_package and name in sys.modules:  # a notebook
+        if name == own_package and name in sys.modules:  # a notebook
             values = vars(sys.modules[name]).values()
             yield from (module.__name__ for module in map(inspect.getmodule, values) if module)
-        return
-    is_library = path.is_relative_to(_STANDARD_LIBRARY) or set(_INSTALLED) & set(path.parts)
-    if is_library and top != own_package:
         return
     package = name if path.name == "__init__.py" else name.rpartition(".")[0]
     try:

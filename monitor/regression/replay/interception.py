@@ -1,7 +1,7 @@
 """Finds the turn that a tool call in this process belongs to.
 
 Tools are intercepted for good, since an agent that outlives its time limit goes on calling them.
-Outside a replayed turn they run as ever.
+Outside a replayed turn, and the threads that it may have left work with, they run as ever.
 """
 
 import threading
@@ -18,6 +18,7 @@ from monitor.regression.replay.recording import Replay, ReplayError
 _current: ContextVar[Replay | None] = ContextVar("replay")
 _in_progress: list[Replay] = []
 _started_in: WeakKeyDictionary[threading.Thread, Replay | None] = WeakKeyDictionary()
+_outlived: WeakKeyDictionary[threading.Thread, Replay] = WeakKeyDictionary()
 
 
 @contextmanager
@@ -27,11 +28,15 @@ def replaying(replay: Replay | None) -> Iterator[None]:
     if replay is not None:
         _follow_into_threads()
         _in_progress.append(replay)
+    else:
+        _outlived.clear()
     try:
         yield
     finally:
         _current.reset(token)
         if replay is not None:
+            callers = threading.main_thread(), threading.current_thread()
+            _outlived.update({t: replay for t in threading.enumerate() if t not in callers})
             _in_progress.remove(replay)
 
 
@@ -50,7 +55,7 @@ def _turn_of_thread(tool: str) -> Replay | None:
     """For a thread that the agent started, which has no context. It may serve later turns too."""
     starter, candidates = _started_in.get(threading.current_thread()), list(_in_progress)
     if starter in candidates or not candidates:
-        return starter
+        return starter or _outlived.get(threading.current_thread())
     if len(candidates) == 1:
         return candidates[0]
     fault = f"{tool} was called on a thread that belongs to no case: give --parallel 1"

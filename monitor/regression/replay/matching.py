@@ -1,5 +1,6 @@
 """Tells whether a call is one that a case recorded or expects."""
 
+import json
 import re
 from hashlib import sha256
 from typing import Any
@@ -21,6 +22,11 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})(?:\.[0-9]{1,30})?")
 
 def is_same_call(known: ToolCall, made: ToolCall) -> bool:
     return known.name == made.name and _arguments(known) == _arguments(made)
+
+
+def key_of(call: ToolCall) -> tuple[str, str]:
+    """Calls with one key are the same, so that a long turn's need not all be compared."""
+    return call.name, json.dumps(_arguments(call), sort_keys=True, default=str)
 
 
 def is_equivalent_call(known: ToolCall, made: ToolCall) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from monitor.regression.plain_json import as_plain_json
-from monitor.regression.replay.matching import is_equivalent_call, is_same_call
+from monitor.regression.replay.matching import is_equivalent_call, is_same_call, key_of
 from scorers import ToolCall
 from scorers.jsontext import as_text, decoded
 from scorers.tools import error_of
@@ -36,6 +36,9 @@ class Replay:
         self.sees_calls = True
         """False if the agent was never in touch, so that no calls does not mean none."""
         self._recorded, self._earlier, self._expected = recorded, earlier, expected
+        self._places: dict[tuple[str, str], list[int]] = {}
+        for place, call in enumerate(recorded):
+            self._places.setdefault(key_of(call), []).append(place)
         self._is_write = is_write
         self._used: set[int] = set()
         self._lock = threading.Lock()
@@ -63,8 +66,10 @@ class Replay:
 
     def slipped(self, reported: Sequence[ToolCall]) -> list[ToolCall]:
         """Those of the calls that the agent or its spans report which did not come through here."""
-        unclaimed, unknown = list(self.calls), []
-        for call in reported:
+        made_keys, reported_keys = set(map(key_of, self.calls)), set(map(key_of, reported))
+        unclaimed = [made for made in self.calls if key_of(made) not in reported_keys]
+        unknown = []
+        for call in (call for call in reported if key_of(call) not in made_keys):
             same = [made for made in self.calls if is_equivalent_call(made, call)]
             if same:
                 unclaimed = [made for made in unclaimed if made not in same]
@@ -81,7 +86,9 @@ class Replay:
     def _find(self, made: ToolCall) -> ToolCall | None:
         """Repeats of a call get its recorded outcomes in order, and then the last one again."""
         for matches in (is_same_call, _has_same_outcome):
-            places = [at for at, known in enumerate(self._recorded) if matches(known, made)]
+            places = self._places.get(key_of(made)) or [
+                at for at, known in enumerate(self._recorded) if matches(known, made)
+            ]
             if places:
                 place = next((at for at in places if at not in self._used), places[-1])
                 self._used.add(place)

@@ -1,7 +1,7 @@
 """What the runner needs of an agent, wherever it runs."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Set
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import partial
@@ -54,6 +54,9 @@ class Target:
     def intercept_tools(self) -> bool:
         """Make its tools answer from a turn's recording; returns whether that can be done."""
         return self.always_replays
+
+    def intercept_calls(self, calls: Sequence[ToolCall]) -> None:
+        """After `intercept_tools`: also catch whatever else would serve calls such as these."""
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -4,7 +4,7 @@ import asyncio
 import contextvars
 import inspect
 import threading
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import asynccontextmanager
 from functools import partial
@@ -20,14 +20,14 @@ from monitor.formats.messages import first
 from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.plain_json import as_plain_json
 from monitor.regression.replay.frameworks import intercept_frameworks
-from monitor.regression.replay.functions import intercept_function
+from monitor.regression.replay.functions import intercept_function, intercept_namesakes
 from monitor.regression.replay.imports import imported_by
 from monitor.regression.replay.interception import replaying
 from monitor.regression.replay.recording import Replay
 from monitor.regression.targets import telemetry
 from monitor.regression.targets.base import AgentError, Reply, Target, conversation
 from monitor.user_code import load_object
-from scorers import Message
+from scorers import Message, ToolCall
 from scorers.jsontext import whole_characters
 
 _FIELDS = FieldMap(RecordsConfig())
@@ -44,6 +44,7 @@ class PythonTarget(Target):
     def __init__(self, agent: str | Callable[..., Any], config: Config) -> None:
         self._function = agent if callable(agent) else load_object(agent, Path())
         self._config = config
+        self._modules_with_tools: dict[str, Path | None] = {}
         self._tools_parameter = _tools_parameter(self._function)
         self.always_replays = self._tools_parameter is not None
         self.name = getattr(agent, "__name__", "function") if callable(agent) else agent
@@ -52,10 +53,16 @@ class PythonTarget(Target):
         named = self._config.replay.functions
         for tool, reference in named.items():
             intercept_function(tool, reference, self._config.folder)
-        uses_framework = intercept_frameworks(imported_by(self._function))
+        modules = imported_by(self._function)
+        uses_framework = intercept_frameworks(modules.keys())
+        if uses_framework and not self.always_replays:
+            self._modules_with_tools = modules
         if not (self.always_replays or uses_framework):
             self.replays_only = named.keys()
         return self.always_replays or bool(named) or uses_framework
+
+    def intercept_calls(self, calls: Sequence[ToolCall]) -> None:
+        intercept_namesakes(self._modules_with_tools, calls, self._function)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
