@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 from contextlib import contextmanager
 
 import httpx
 import pytest
+import yaml
 
 from tests.ingest.recorded import (
     QUICK,
@@ -99,6 +101,22 @@ def test_in_front_of_kafka_and_two_replicas(serve, encoding):
     )
     assert all(replica.metric("interactions_scored_total") for replica in replicas)
     assert not any("partition_traces_by_id" in replica.log for replica in replicas)
+
+
+def test_the_manuals_load_balancer_keeps_each_trace_on_one_replica(serve):
+    auth = {"ingest_token": "send", "read_token": "read"}
+    config = {"assembly": QUICK, "auth": auth, "store": {"url": fresh_database()}}
+    replicas = [serve(config, grpc=True), serve(config, grpc=True)]
+    replicas[0].http.headers["Authorization"] = "Bearer read"
+    manual = (ROOT / "docs/deployment.md").read_text()
+    example = yaml.safe_load(re.search(r"^processors:\n[^`]+", manual, re.MULTILINE)[0])
+    addresses = [f"127.0.0.1:{replica.grpc_port}" for replica in replicas]
+    example["exporters"]["load_balancing"]["resolver"] = {"static": {"hostnames": addresses}}
+    variables = {"MONITOR_URL": replicas[0].url, "MONITOR_TOKEN": "send"}
+    with collector("collector-otlp.yaml", example, **variables):
+        assert_as_recorded(replicas[0].result)
+    wait_for(lambda: sum(r.metric("interactions_scored_total") for r in replicas) == len(WANTED))
+    assert all(replica.metric("interactions_scored_total") for replica in replicas)
 
 
 def test_the_file_exporter_in_each_of_its_forms(tmp_path):
