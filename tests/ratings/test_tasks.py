@@ -119,13 +119,16 @@ def test_a_low_rating_makes_a_case_with_the_redacted_feedback(store):
     assert "corp-mail" not in repr(all_ratings(store))
 
 
-def test_a_case_counts_each_low_rated_interaction_once(store):
+def test_a_case_counts_each_low_rated_interaction_once_and_has_both_raters_feedback(store):
     rating_service, batch = uniform(store, 3, ratings_each=2)
     for rater in "ab":
         while task := rating_service.claim(batch, rater):
-            rating_service.submit(task.id, Submission(rater=rater, scores=BAD))
+            low = Submission(rater=rater, scores=BAD, feedback=f"Wrong, says {rater}.")
+            rating_service.submit(task.id, low)
     with store.read() as conn:
-        assert [case.count for case in cases.listing(conn)] == [3]
+        [case] = cases.listing(conn)
+    assert case.count == 3
+    assert [one.comments for one in case.members] == [["Wrong, says a.", "Wrong, says b."]] * 3
 
 
 def test_scales_are_configurable_and_a_batch_keeps_those_it_was_made_with(store):
