@@ -45,13 +45,13 @@ def shrink(store, max_mb):
 def test_text_goes_before_scores_from_the_agent_that_uses_most(store):
     put(store, passing("quiet", 100, 1000))
     put(store, passing("loud", 100, 40_000))
-    dropped = shrink(store, 2)
+    dropped = shrink(store, 4)  # an empty store's third of a megabyte fits in the tenth left free
     assert list(dropped) == [("loud", "texts")]
-    assert 40 < dropped["loud", "texts"] < 90
+    assert 5 < dropped["loud", "texts"] < 70  # only on SQLite do words yet to be indexed count
     with store.read() as conn:
         assert conn.scalar(select(func.max(texts.c.seq))) == 200
         assert conn.scalar(select(func.count()).select_from(results)) == 200
-    assert shrink(store, 2) == {}
+    assert shrink(store, 4) == {}
 
 
 def test_large_cases_cost_no_other_agent_anything(store):
