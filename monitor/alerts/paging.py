@@ -1,11 +1,12 @@
 """Decides whether a firing drop is certain enough to page a person, and which share a page."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from monitor.alerts.evidence import Baseline, evidence_of_drop
 from monitor.series import Minute, Sums
 from monitor.store.alerts import Alert
-from monitor.usage import MEASURES, fall_in_score
+from monitor.usage import LATENCY, TOKENS, fall_in_score
 
 DAY = 86400
 STRETCHES = (900, 6 * 3600)
@@ -14,8 +15,9 @@ CONFIRMING_EVIDENCE = 20
 OVERWHELMING_EVIDENCE = 100
 BURST_MINUTES = 2
 """The worst minutes that are set aside, since one user's retries can fill them."""
-SPIKE_MINUTES = 10
-"""The same for latency and tokens, since a model's provider is often slow for some minutes."""
+SPIKE_MINUTES = {LATENCY: 20, TOKENS: 10}
+"""The same for a rise. A model's provider is often slow for some minutes, and then again."""
+RISE_STRETCHES = (3600, 6 * 3600)
 RISE_MARGIN = fall_in_score(1.1)
 """On top of the detector's own tolerance, so that latency or tokens must rise by over a third."""
 DAYS_COMPARED, LEAST_DAYS = 7, 2
@@ -32,8 +34,9 @@ def is_confirmed(
     read: ReadMinutes, dimension: str, began: int, newest: int, baseline: Baseline
 ) -> bool:
     """Is the drop beyond doubt, more than a burst, and unusual for the time of day?"""
-    test = _is_lasting_rise if dimension in MEASURES else _is_beyond_doubt
-    starts = {max(began, newest - length) for length in STRETCHES}
+    spike = SPIKE_MINUTES.get(dimension)
+    test = partial(_is_lasting_rise, spike) if spike else _is_beyond_doubt
+    starts = {max(began, newest - length) for length in (RISE_STRETCHES if spike else STRETCHES)}
     return any(_is_unusual(read, test, began, since, newest + 60, baseline) for since in starts)
 
 
@@ -72,11 +75,11 @@ def _is_beyond_doubt(minutes: Sequence[Sums], baseline: Baseline) -> bool:
     )
 
 
-def _is_lasting_rise(minutes: Sequence[Sums], baseline: Baseline) -> bool:
+def _is_lasting_rise(spike: int, minutes: Sequence[Sums], baseline: Baseline) -> bool:
     if baseline.mean <= 2 * RISE_MARGIN:  # at the end of the scale
         return False
     tolerated = baseline.moved_to(baseline.mean - RISE_MARGIN)
-    return _evidence_without_worst(SPIKE_MINUTES, minutes, tolerated) >= CONFIRMING_EVIDENCE
+    return _evidence_without_worst(spike, minutes, tolerated) >= CONFIRMING_EVIDENCE
 
 
 def _evidence_without_worst(count: int, minutes: Sequence[Sums], baseline: Baseline) -> float:

@@ -153,7 +153,7 @@ def test_a_rise_in_tokens_alerts_with_its_cause_and_its_largest_runs(store):
 @pytest.mark.parametrize("store_config", ["sqlite"], indirect=True)
 @pytest.mark.parametrize(
     ("factor", "minutes", "fires", "pages"),
-    [(5, 20, True, True), (20, 6, True, False), (0.1, 20, False, False)],
+    [(5, 30, True, True), (20, 15, True, False), (0.1, 20, False, False)],
 )
 def test_only_a_lasting_rise_in_latency_pages(store, factor, minutes, fires, pages):
     found = watched(

@@ -38,10 +38,10 @@ def refund(rng, when, agent, is_broken=False, version="v1", slowness=1, model="g
 
 
 def incident(agent, **change):
-    """Forty good minutes, and then twenty with the change."""
+    """Half an hour of good runs, and then half an hour with the change."""
     rng, now = random.Random(1), time.time()
     return [
-        refund(rng, now - ago, agent, **(change if ago < 1200 else {}))
+        refund(rng, now - ago, agent, **(change if ago < 1800 else {}))
         for ago in range(3600, 0, -6)
     ]
 
