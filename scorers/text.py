@@ -1,5 +1,6 @@
 """Folding, words, sentences and quotations, in any script."""
 
+import codecs
 import functools
 import re
 import unicodedata
@@ -36,6 +37,9 @@ _JOINS_ON = re.compile("[™¼½¾⅓⅔]")
 _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _SEPARATORS = bytes(byte if chr(byte).isalnum() else ord(" ") for byte in range(256))
 _TYPOGRAPHY = re.compile("[\u00a1-\u00a9\u00ab-\u00b1\u00bb\u00bf\u2010-\u2027\u20ac]")
+_MOSTLY_ASCII = 1.1
+"""Bytes of UTF-8 for each character."""
+_FOLD_RUNS = "scorers.text.fold"
 _LATIN = "cp1252"  # one byte for each character, so positions carry over to the original
 _PLAIN_PUNCTUATION = str.maketrans("‘´“”«»„–—", '\'\'"""""--')
 
@@ -44,6 +48,27 @@ def fold(text: str) -> str:
     """Lower case without accents, so that Zürich and ZURICH are one word; digits are 0 to 9."""
     if text.isascii():
         return text.lower()
+    if len(text.encode(errors="ignore")) > _MOSTLY_ASCII * len(text):
+        return _fold_any(text)
+    # The codec skips to each run of other characters, many times faster than a pattern can.
+    return text.encode("ascii", _FOLD_RUNS).lower().decode(errors="surrogatepass")
+
+
+def _fold_run(error: UnicodeError) -> tuple[bytes, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    run = error.object[error.start : error.end]
+    return (_folded_character if len(run) == 1 else _folded_bytes)(run), error.end
+
+
+def _folded_bytes(text: str) -> bytes:
+    return _fold_any(text).encode(errors="surrogatepass")
+
+
+_folded_character = functools.lru_cache(1024)(_folded_bytes)
+codecs.register_error(_FOLD_RUNS, _fold_run)
+
+
+def _fold_any(text: str) -> str:
     spaced = _JOINS_ON.sub(r" \g<0>", text)
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", spaced).casefold()).replace("⁄", "/")
     plain = _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), plain)
@@ -116,7 +141,9 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
 
 def sentences(text: str) -> list[str]:
     """Sentences and lines, each an exact part of the text."""
-    return [found for start, end in sentence_spans(text) if (found := text[start:end].strip())]
+    ends = [end.end() for end in _SENTENCE_END.finditer(text)]
+    spans = zip([0, *ends], [*ends, len(text)], strict=True)
+    return [found for start, end in spans if (found := text[start:end].strip())]
 
 
 def sentence_around(text: str, start: int, end: int) -> str:

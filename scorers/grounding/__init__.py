@@ -25,13 +25,14 @@ class FactualConsistency(BuiltinScorer):
         if interaction.metadata.get(SOURCES_MISSING):
             return Score.skipped("some of its sources were not recorded")
         sources = Sources(interaction)
-        if not sources.retrieved:
+        if not sources:
             return Score.skipped("no context")
         if not interaction.output or interaction.output.isspace():
             return Score.skipped("no answer")
-        return self._judge(ClaimCheck(interaction.output, sources), sources)
+        return self._judge(interaction.output, sources)
 
-    def _judge(self, review: ClaimCheck, sources: Sources) -> Score:
+    def _judge(self, answer: str, sources: Sources) -> Score:
+        review = ClaimCheck(answer, sources, reads_wording=not sources.are_results)
         return verdict(review, review.doubt)
 
 

@@ -1,166 +1,203 @@
-"""Recognises a figure that the agent worked out from others.
+"""Searches for the arithmetic that leads to a figure, and says how likely a match was by chance.
 
-Among many numbers, some sum matches anything. So operands must measure the right kind of thing,
-and those from the sources count only where the claim speaks of working out.
+Among many numbers, some sum or product matches anything. So the search widens in stages, and the
+stage that reaches the figure is also tried on the figure's neighbours.
 """
 
-import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import accumulate, combinations
-from statistics import fmean
+from typing import NamedTuple
 
 from scorers.grounding.figures import Figure
-from scorers.grounding.units import MONEY, PERCENT, TEMPERATURE
+from scorers.grounding.language import FUNCTION_WORDS
+from scorers.grounding.quantities import Range, without_unit
+from scorers.grounding.units import DURATION, MONEY, PERCENT, TEMPERATURE
 
-MAX_OPERANDS = 12
-_MAX_COUNT = 100
-_MAX_TERMS = 10
-_MAX_SIGNED_TERMS = 7
-_MAX_PAIRED = 100
+PERIODS = [
+    n**sign
+    for n in (4, 7, 8, 12, 24, 26, 30, 40, 52, 60, 365, 2080, 3600, 86_400)
+    for sign in (1, -1)
+]
+"""How much of one period there is in another, working days and weeks included."""
+UNITS_OF_TIME = [n**sign for n in (8, 12, 24, 60, 3600) for sign in (1, -1)]
 
-_WORKING_OUT = re.compile(
-    r"[=+×]|% of [0-9]"
-    r"|\b(?:(?:sub)?total|sum\b|altogether|combined|in all|together|overall|differen|remain"
-    r"|left|(?:more|less|fewer)(?! than [0-9])|extra|additional|sav(?:e|ing)|higher|lower|longer"
-    r"|shorter|warmer|colder|comes? to|averag|both|increase|decrease|grew|rose|fell|plus|minus"
-    r"|grow|declin|drop|percent(?:age)? change|mean\b|median|ratio\b|net\b|across|outstanding"
-    r"|[a-z]+er than(?! [0-9])|faster|slower|spen[dt]|gap\b|all [0-9]"
-    r"|short of|(?:up|down|off|[a-z]+ed by) [$€£]?[0-9]|(?:below|above) the"
-    r"|gesamt|insgesamt|reste|quedan)|合计|合計|总|共"
-)
-_TABLE_HEAD = re.compile(r"^\|[^\n]*+(?=\n\| ?:?--)", re.MULTILINE)
-_WORKED_OUT_COLUMN = re.compile(r"share|change|delta|δ|diff|avg|margin|%|\b(?:vs|yoy|mom|qoq)\b")
-_PERIODS = (
-    (re.compile(r"year|annual|/yr"), (4, 12, 52, 365)),
-    (re.compile(r"month|/mo\b"), (1 / 12, 30)),
-    (re.compile(r"week"), (1 / 52, 5, 7)),
-    (re.compile(r"(?:a |per |/)day|daily"), (1 / 365, 1 / 30, 1 / 7, 24)),
-)
-_WORKING_OUT_MONEY = re.compile(
-    r"\b(?:cheaper|owe|due|balance|each|per |pay|charged|refund|after|discount|would|including"
-    r"|will have|leaves|brings|get back"
-    r"|about|around|approx|roughly|that(?: is|'s)|for (?:the )?(?:[0-9]|two|three|four))"
-)
+_NO_NOUN = FUNCTION_WORDS | {""}
+_RATES = ("rate", "apr", "apy", "interest", "tax", "vat", "discount", "margin", "commission")
+_MAX_TERMS = 9
+_MAX_TOTALS = 12
+_UNSEEN_CHANCE = 0.15
+_NEIGHBOURS = (-6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6)
+
+Test = Callable[[float, float], bool]
+"""Whether a stage of the search has a result within a range."""
 
 
-def is_announced(figure: Figure, folded_claim: str) -> bool:
-    """Whether the words around a figure say that it was worked out."""
-    return _WORKING_OUT.search(_around(figure, folded_claim)) is not None
+class Match(NamedTuple):
+    steps: int
+    chance: float
+    """The share of the figure's neighbours that are as easily reached."""
 
 
-def is_announced_in_a_table(answer: str) -> bool:
-    """Whether a table has a column of worked-out figures, such as "Difference" or "Share"."""
-    heads = " ".join(_TABLE_HEAD.findall(answer)).lower()
-    return bool(_WORKING_OUT.search(heads) or _WORKED_OUT_COLUMN.search(heads))
+def best_match(
+    figure: Figure,
+    ranges: list[Range],
+    pools: Sequence[Sequence[Figure]],
+    factors: Sequence[float] = (),
+    totals: Sequence[float] = (),
+    max_steps: int = 2,
+) -> Match | None:
+    """`pools` are operands, the likeliest first. `factors` may only multiply."""
+    spans = without_unit(figure, ranges)
+    value, step = figure.readings[0]
+    shifts = [1 + n * _grain(value, step) / value for n in _NEIGHBOURS] if value else []
+    shifts = [shift for shift in shifts if shift > 0] or [1]
+    best = None
+    for steps, reaches in _stages(figure, pools, factors, totals, max_steps):
+        if any(reaches(low, high) for low, high in spans):
+            hits = sum(any(reaches(*_moved(each, by)) for each in spans) for by in shifts)
+            # So few neighbours understate the chance of the widest stage.
+            chance = hits / len(shifts) + (steps > 1) * _UNSEEN_CHANCE
+            best = Match(best.steps, min(chance, best.chance)) if best else Match(steps, chance)
+            if not hits:
+                break
+    return best
 
 
-def is_hinted(figure: Figure, folded_claim: str) -> bool:
-    """Whether it is the kind of amount that is often worked out, such as a refund."""
-    return figure.kind == MONEY and bool(_WORKING_OUT_MONEY.search(_around(figure, folded_claim)))
+def sums(figure: Figure, operands: Sequence[Figure]) -> list[float]:
+    """The sums and differences of the operands that measure what the figure does."""
+    terms = [_value(each, figure) for each in operands if _is_alike(each, figure)]
+    found = [result for a, b in combinations(terms, 2) for result in (a + b, abs(a - b))]
+    for start in range(len(terms) - 2):
+        found += list(accumulate(terms[start:]))[2:]
+    return found
 
 
-def _around(figure: Figure, folded_claim: str) -> str:
-    return folded_claim[max(0, figure.start - 200) : figure.end + 80]
+def mean(figure: Figure, operands: Sequence[Figure]) -> list[float]:
+    terms = [_value(each, figure) for each in operands if _is_alike(each, figure)]
+    return [sum(terms) / len(terms)] if terms else []
 
 
-def has_too_many_ways(target: Figure, operands: Sequence[Figure]) -> bool:
-    """Whether so many figures could have gone into it that a wrong result cannot be told."""
-    usable = {_value(f) for f in operands if target.kind == PERCENT or _is_alike(f, target)}
-    if len(usable) <= MAX_OPERANDS:
-        return False
-    return target.kind == PERCENT or _value(target) <= _MAX_TERMS * sum(usable)
+def of_columns(figures: Sequence[Figure]) -> list[float]:
+    """The sum of the figures that count the same thing."""
+    columns: dict[str, list[float]] = {}
+    for figure in figures:
+        columns.setdefault(figure.noun, []).append(figure.readings[0][0])
+    return [sum(each) for each in columns.values() if len(each) > 1]
 
 
-def differences(target: Figure, operands: Sequence[Figure]) -> Iterator[float]:
-    """Of any two amounts, however far back. Only with cents is such a match more than chance."""
-    if target.kind == MONEY and _value(target) % 1:
-        amounts = list(dict.fromkeys(_value(f) for f in operands if _is_alike(f, target)))
-        yield from (abs(a - b) for a, b in combinations(amounts[-_MAX_PAIRED:], 2))
+def _stages(
+    figure: Figure,
+    pools: Sequence[Sequence[Figure]],
+    factors: Sequence[float],
+    totals: Sequence[float],
+    max_steps: int,
+) -> Iterator[tuple[int, Test]]:
+    """Each stage, after its number of steps."""
+    results: list[float] = []
+    *stated, widest = pools
+    for pool in filter(None, [*stated, [*map(Figure.of, totals[:_MAX_TOTALS]), *widest]]):
+        added = sums(figure, [each for each in pool if each.spelling])
+        yield 1, partial(_has, sorted(added))
+        alike = {_value(each, figure) for each in pool if _is_alike(each, figure)} - {0}
+        rates = [rate for each in pool for rate in _rates(each)]
+        scales = [*factors, *rates]
+        scaled = [value * scale for value in alike for scale in scales]
+        yield 1, partial(_has, sorted(scaled))
+        results = sorted([*added, *scaled, *_of_pairs(figure, pool, alike)])
+        yield 1, partial(_has, results)
+        if figure.kind == MONEY:
+            yield 1, partial(_has, _subset_sums(figure, pool))
+    if max_steps > 1 and results:
+        values = list({_value(each, figure) for each in pool} - {0})
+        if figure.kind == MONEY:
+            results = sorted(results + _subset_sums(figure, stated[-1]))
+        yield (
+            2,
+            partial(
+                _has_after_a_step,
+                results,
+                list(alike),
+                [*filter(None, [*values, *rates, *factors])],
+            ),
+        )
 
 
-def per_period(target: Figure, operands: Sequence[Figure], folded_claim: str) -> Iterator[float]:
-    """A rate for another period, such as $240 a year for $20 a month."""
-    beside = folded_claim[max(0, target.start - 30) : target.end + 16]
-    factors = [factor for period, each in _PERIODS if period.search(beside) for factor in each]
-    amounts = [_value(f) for f in operands if _is_alike(f, target)][-MAX_OPERANDS:]
-    return (amount * factor for amount in amounts for factor in factors)
+def _of_pairs(figure: Figure, pool: Sequence[Figure], alike: set[float]) -> list[float]:
+    """The products, ratios and percentages of two operands."""
+    values = sorted({_value(each, figure) for each in pool} - {0})
+    pairs = list(combinations(values, 2))
+    if figure.kind == PERCENT:
+        shares = [100 * a / b for a, b in pairs]
+        rises = [100 * (b - a) / a for a, b in pairs]
+        rests = [100 - each for each in [*shares, *alike]]
+        return [*shares, *rises, *rests, *(rise + 100 for rise in rises)]
+    if figure.kind == TEMPERATURE:  # a difference, in the other scale
+        return [(b - a) * scale for a, b in pairs for scale in (1.8, 1 / 1.8)]
+    terms = alike if figure.kind else values
+    found = [result for a in terms for b in values if a != b for result in (a * b, a / b)]
+    if figure.kind == DURATION:  # such as how long a stock lasts
+        found += [b / a for a, b in pairs]
+    return found
 
 
-def of_columns(operands: Sequence[Figure]) -> Iterator[float]:
-    """The sum and the mean of the figures that count the same thing."""
-    return (each for column in _columns(operands) for each in (sum(column), fmean(column)))
+def _rates(figure: Figure) -> tuple[float, ...]:
+    """What a percentage or a fraction may multiply by: itself, a discount, or a surcharge."""
+    value = figure.readings[0][0]
+    if figure.kind == PERCENT or figure.noun in _RATES or (not figure.kind and value < 1):
+        rate = value if value < 1 and figure.kind != PERCENT else value / 100
+        return (rate, abs(1 - rate), 1 + rate) if rate not in (0, 1) else ()
+    return ()
 
 
-def shares(operands: Sequence[Figure]) -> Iterator[float]:
-    """Each figure as a percentage of all that count the same thing."""
-    for column in _columns(operands):
-        if total := sum(column):
-            yield from (100 * part / total for part in column if 0 < part < total)
+def _subset_sums(figure: Figure, pool: Sequence[Figure]) -> list[float]:
+    terms = [_value(each, figure) for each in pool if each.kind == MONEY][-_MAX_TERMS:]
+    totals: list[float] = []
+    for at, term in enumerate(terms):
+        totals += [total + term for total in totals + terms[:at]]
+    return sorted(totals)
 
 
-def _columns(operands: Sequence[Figure]) -> list[list[float]]:
-    by_noun: dict[str, list[float]] = {}
-    for figure in operands:
-        by_noun.setdefault(figure.noun, []).append(_value(figure))
-    return [column for column in by_noun.values() if len(column) > 1]
+def _has(results: list[float], low: float, high: float) -> bool:
+    at = bisect_left(results, low)
+    return at < len(results) and results[at] <= high
 
 
-def sums(target: Figure, operands: Sequence[Figure], counts: Sequence[float]) -> Iterator[float]:
-    """Sums of any of the last few operands, some perhaps taken away, for each of several people."""
-    alike = [f for f in operands if _is_alike(f, target)]
-    surely_alike = [f for f in alike if f.kind]
-    terms = [_value(f) for f in (surely_alike if len(surely_alike) > 1 else alike)[-_MAX_TERMS:]]
-    signs = (1, -1) if len(terms) <= _MAX_SIGNED_TERMS and target.kind == MONEY else (1,)
-    totals = {0.0}
-    for term in terms:
-        totals.update([total + sign * term for total in totals for sign in signs])
-    for count in (1, *counts) if target.kind == MONEY else (1,):
-        yield from (total * count for total in totals)
+def _has_after_a_step(
+    results: list[float], terms: list[float], factors: list[float], low: float, high: float
+) -> bool:
+    """Undoes the last step, which is far quicker than making every result of two."""
+    before = [(low + term * sign, high + term * sign) for term in terms for sign in (1, -1)]
+    before += [(term - high, term - low) for term in terms]
+    before += [(low * by, high * by) for factor in factors for by in (factor, 1 / factor)]
+    return any(_has(results, *each) for each in before)
 
 
-def results(target: Figure, operands: Sequence[Figure]) -> Iterator[float]:
-    """What one step of arithmetic makes of the operands, in the target's kind."""
-    kind = target.kind
-    alike = [_value(f) for f in operands if _is_alike(f, target)][-MAX_OPERANDS:]
-    for a, b in combinations(alike, 2):
-        yield from (a + b, abs(a - b))
-    for start in range(len(alike) - 2):
-        yield from list(accumulate(alike[start:]))[2:]
-    if len(alike) > 2:
-        yield sum(alike) / len(alike)
-    if kind == PERCENT:
-        yield from (100 - share for share in alike)
-        yield from _percentages([f for f in operands if f.kind != PERCENT][-MAX_OPERANDS:])
-    elif kind != TEMPERATURE:
-        yield from _scaled(alike, [f for f in operands if f.kind != kind or not kind], kind)
+def _grain(value: float, step: float) -> float:
+    """How far apart figures as round as this one are: $25.00 stands among $20 and $30."""
+    for grain in (1e5, 1e4, 1000, 500, 100, 50, 10, 5, 1, 0.25):
+        if step < grain <= value / 3 and value % grain == 0:
+            return grain
+    return step
 
 
-def _scaled(amounts: list[float], others: list[Figure], kind: str) -> Iterator[float]:
-    others = [f for f in others if f.kind != MONEY and 0 < _value(f) <= _MAX_COUNT]
-    for factor, other in {_value(f): f for f in others[-MAX_OPERANDS:]}.items():
-        if other.kind == PERCENT:
-            rates = (factor / 100, 1 - factor / 100, 1 + factor / 100)
-            yield from (amount * rate for amount in amounts for rate in rates)
-        elif kind == MONEY or not other.kind:
-            yield from (amount * factor for amount in amounts)
-            yield from (amount / factor for amount in amounts)
-
-
-def _percentages(figures: list[Figure]) -> Iterator[float]:
-    yield from shares(figures)
-    for first, second in combinations(figures, 2):
-        a, b = _value(first), _value(second)
-        if a and b and first.kind == second.kind:
-            yield from (100 * min(a, b) / max(a, b), 100 * abs(b - a) / a, 100 * abs(b - a) / b)
+def _moved(span: Range, factor: float) -> Range:
+    shift = (span[0] + span[1]) / 2 * (factor - 1)
+    return span[0] + shift, span[1] + shift
 
 
 def _is_alike(operand: Figure, target: Figure) -> bool:
-    if operand.unit and target.unit:
-        return operand.unit == target.unit
-    if target.kind == MONEY and not operand.kind:  # a bare cell in a table may be money
-        return bool(operand.spelling) and not operand.noun
-    return operand.kind == target.kind or (not target.kind and operand.kind == MONEY)
+    if operand.kind and target.kind:
+        return operand.kind == target.kind
+    if target.unit:  # a field or a cell may hold it, but not one that counts things
+        return not operand.noun.endswith("s") and (operand.is_field or operand.noun in _NO_NOUN)
+    return not operand.unit or operand.kind == MONEY
 
 
-def _value(figure: Figure) -> float:
-    return figure.readings[0][0]
+def _value(operand: Figure, target: Figure) -> float:
+    """In the target's unit, where it can be."""
+    value, ours, theirs = operand.readings[0][0], target.unit, operand.unit
+    if ours and theirs and ours.kind == theirs.kind and not (ours.is_vague or theirs.is_vague):
+        return abs(value * theirs.size + theirs.offset - ours.offset) / ours.size
+    return value

@@ -2,10 +2,12 @@
 
 import math
 import re
+from functools import cached_property
+from itertools import filterfalse
 
 from msgspec import Struct
 
-from scorers.grounding.facts import Facts
+from scorers.grounding.facts import Facts, search_facts
 from scorers.grounding.language import (
     ENGLISH,
     FUNCTION_WORDS,
@@ -14,7 +16,7 @@ from scorers.grounding.language import (
     language_of,
     word_set,
 )
-from scorers.grounding.names import Names
+from scorers.grounding.names import Names, unseen_names
 from scorers.grounding.polarity import Polarity
 from scorers.grounding.sources import Sources
 from scorers.text import folded_words, sentences
@@ -29,26 +31,38 @@ _BLOCK = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _LIST_MARKER = re.compile(r"[\s>#*•+_]*+(?:- +)?\**+(?:\(?\d{1,3}(?:[.)]\**\s+|、))?")
-_REFERENCE = re.compile(
-    r"\[\^?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|【[^】]{0,40}】|\(\d\)|\b24/7\b"
-    r"|\b\d{1,3}(?:(?:[-–]| to )\d{1,3})?[ -]words?\b"
-    r"|\b(?i:passages?|doc(?:ument)?s?|sources?|steps?|options?|tips?|methods?|paso|opción|étape)"
-    r" #?\d\d?\b(?![.,]\d)(?:(?:, | and |, and | & |-)\d\b){0,9}"
-    r"|\b\d\d?(?:st|nd|rd|th)[ -]century|\b100% (?:sure|certain|right|correct)"
-    r"|(?: out of (?:a possible )?|(?<=\.\d)/)(?:5|10|100|five|ten)\b(?:\.0)?|(?<=\d)/5(?= stars?)"
-    r"|\b(?:\d|five|six|seven) days (?:a|per|of the) week|\b24 hours a day|(?<=open )24 hours"
-    r"|\b\d\d?-(?:digit|character|letter|point)\b|(?:[*×x]|times| by) 100\b|(?i:covid)-19"
-    r"|\b(?:HTTP|UTF|ISO|SHA|RFC|AES|IPv|[Bb]ase)[ -]?\d{1,4}\b"
-    r"|(?i:word count):? \d+"
-    r"|^[A-Z][a-z]+(?: [A-Za-z]+)? \d(?=\**(?::|$))"
+_PARTS = (
+    "passage passages doc docs document documents source sources step steps option options tip "
+    "tips method methods paso opcion etape"
 )
-_REFERRING_WORDS = word_set(
-    """passage passages doc docs document documents source sources step steps option options tip
-    tips method methods paso opcion etape century words word out week hours digit character letter
-    point 100 covid http utf iso sha sha1 sha256 rfc aes ipv4 ipv6 base64"""
+_REFERENCES = [
+    (word_set(words), re.compile(pattern))
+    for words, pattern in (
+        ("word words", r"\b\d{1,3}(?:(?:[-–]| to )\d{1,3})?[ -]words?\b|(?i:word count):? \d+"),
+        (
+            _PARTS,
+            rf"\b(?i:{'|'.join(_PARTS.split())}|opción|étape)"
+            r" #?\d\d?\b(?![.,]\d)(?:(?:, | and |, and | & |-)\d\b){0,9}",
+        ),
+        ("century", r"\b\d\d?(?:st|nd|rd|th)[ -]century"),
+        ("100", r"\b100% (?:sure|certain|right|correct)|(?:[*×x]|times| by) 100\b"),
+        ("out", r" out of (?:a possible )?(?:5|10|100|five|ten)\b(?:\.0)?"),
+        ("week", r"\b(?:\d|five|six|seven) days (?:a|per|of the) week"),
+        ("24", r"\b24 hours a day|(?<=open )24 hours|\b24/7\b"),
+        ("digit character letter point", r"\b\d\d?-(?:digit|character|letter|point)\b"),
+        (
+            "covid http utf iso sha sha1 sha256 rfc aes ipv4 ipv6 base64",
+            r"(?i:covid)-19|\b(?:HTTP|UTF|ISO|SHA|RFC|AES|IPv|[Bb]ase)[ -]?\d{1,4}\b",
+        ),
+    )
+]
+"""Numbers that state no fact, each after the words without which it need not be looked for."""
+_REFERRING_WORDS = frozenset().union(*(words for words, _ in _REFERENCES))
+_CITATION_OR_SCALE = re.compile(
+    r"\[\^?\d{1,3}(?:[,–-] ?\d{1,3}){0,9}\]|【[^】]{0,40}】|\(\d\)"
+    r"|/(?<=\.\d/)(?:5|10|100)\b(?:\.0)?|/(?<=\d/)5(?= stars?)"
 )
-_REFERRING_MARKS = re.compile(r"[\[【]|\(\d\)|/[157]|\d\**(?::(?!\d)|$)")
-"""Every reference has one of those words or one of these marks, which are quicker to find."""
+_NUMBERED_LABEL = re.compile(r"[A-Z][a-z]+(?: [A-Za-z]+)? \d(?=\**(?::(?!\d)|$))")
 _SUPPOSITION = re.compile(
     r"\b(?:[Ff]or (?:example|instance), (?:if|say|suppose)|e\.g\.|[Ss]uppos(?:e|ing)\b"
     r"|[Aa]ssum(?:e|ing)\b|[Ll]et's say|in the format)[^)]*"
@@ -102,7 +116,7 @@ def _start_and_end(answer: str) -> str:
     return "\n".join(first + sentences(end)[1:])
 
 
-def assertion_of(claim: str) -> tuple[str, list[str]]:
+def assertion_of(claim: str, words: list[str]) -> tuple[str, list[str]]:
     """The claim without numbering, citations, suppositions and emphasis, and its folded words.
 
     Nothing is left of a question.
@@ -116,12 +130,15 @@ def assertion_of(claim: str) -> tuple[str, list[str]]:
         text += ":"  # a heading, like a label, is capitalised without being a name
     if "`" in text:
         text = _CODE_SPAN.sub(lambda span: span[0] if _VALUE.fullmatch(span[0]) else "", text)
-    whole, words = text, folded_words(text)
-    if not _REFERRING_WORDS.isdisjoint(words) or _REFERRING_MARKS.search(text):
-        text = _REFERENCE.sub("", text)
+    if label := _NUMBERED_LABEL.match(text):
+        text = text[label.end() :]
+    text = _CITATION_OR_SCALE.sub("", text)
+    if referring := _REFERRING_WORDS.intersection(words):
+        for needed, reference in _REFERENCES:
+            text = text if referring.isdisjoint(needed) else reference.sub("", text)
     if not _SUPPOSING_WORDS.isdisjoint(words):
         text = _SUPPOSITION.sub("", text)
-    words = words if text == whole else folded_words(text)
+    words = words if text == claim else folded_words(text)
     return text.replace("*", "").replace("`", "").strip(), words
 
 
@@ -133,6 +150,7 @@ def without_clauses(unwanted: re.Pattern[str], assertion: str) -> str:
 
 
 NEW_SUBJECT = "a statement whose words are in no source"
+_REVERSAL = "the opposite of what a source says"
 
 _NO_NEWS = re.compile(
     r"\b(?:passage|source|document|context|answer)|^(?:if|in short|in summary|overall)\b|:\W*$",
@@ -143,7 +161,9 @@ MAX_CHECKED = 24_000
 
 _INVENTED_WORDS = 5
 _INVENTED_SHARE = 0.8
-_SHARE_OF_ONE_LANGUAGE = 0.4
+_SHARE_OF_ANOTHER_LANGUAGE = 0.6
+_LANGUAGE_SAMPLE = 2_000
+"""Characters of the sources that tell their language."""
 _DOUBT_OF_A_DENIAL = 0.5
 _DOUBTFUL_NOVELTY = 0.4
 
@@ -169,13 +189,16 @@ class Claim(Struct):
 
 
 class ClaimCheck:
-    def __init__(self, answer: str, sources: Sources) -> None:
+    def __init__(self, answer: str, sources: Sources, *, reads_wording: bool) -> None:
+        """Without `reads_wording`, a claim with no figure, name or status is not taken apart."""
+        self._reads_wording = reads_wording
+        self._skims_wording = not (
+            reads_wording or sources.is_from_programs or sources.is_partly_read
+        )
         self.is_partial = len(answer) > MAX_CHECKED
         if self.is_partial:
             answer = _start_and_end(answer)
         self._sources = sources
-        self._facts = Facts(sources, answer)
-        self._names = Names(sources, self._facts.quantities.calendar, self._facts.conflicts, answer)
         self._polarity = Polarity(sources)
         self._answer = answer
         self._language: str | None = None
@@ -185,6 +208,14 @@ class ClaimCheck:
         if sources.interaction.ending == "truncated":  # its last figure may have lost digits
             texts = texts[:-1]
         self.claims = [self._check(text) for text in texts]
+
+    @cached_property
+    def _facts(self) -> Facts:
+        return Facts(self._sources, self._answer)
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(self._sources, self._facts.calendar, self._answer)
 
     @property
     def is_english(self) -> bool:
@@ -198,18 +229,52 @@ class ClaimCheck:
         return overall + weakest + _DOUBT_OF_A_DENIAL * any(c.is_denial for c in self.claims)
 
     def _check(self, text: str) -> Claim:
-        if self._sources.quotes(text):
+        sources = self._sources
+        if self._reads_wording and sources.quotes(text):
             self._word_count += text.count(" ") // 2
             return Claim(text, [])
-        assertion, words = assertion_of(text)
+        words = folded_words(text)
+        has_facts, literals = search_facts(text, words, sources)
+        names = unseen_names(text, sources)
+        claim = Claim(text, [], is_statement=bool(words) and not text.endswith(_QUESTION_MARKS))
+        may_conflict = not self._reads_wording and self._polarity.may_conflict(words)
+        if self._skims_wording and claim.is_statement:
+            content = [*filter(str.isalpha, filterfalse(FUNCTION_WORDS.__contains__, words))]
+            claim.word_count, claim.unknown_count = len(content), sources.count_new(content)
+            self._word_count += claim.word_count
+            self._unknown_count += claim.unknown_count
+        if not (self._reads_wording or has_facts or names or may_conflict):
+            return claim
+        assertion, words = assertion_of(text, words)
         if not words:
             return Claim(text, [], is_statement=False)
-        claim = Claim(text, self._facts.unsupported(assertion, set(words)))
+        claim.is_statement = True
+        if has_facts:
+            claim.faults = self._facts.unsupported(assertion, set(words), literals)
+        if self._reads_wording:
+            self._read_wording(claim, assertion, words)
+        elif may_conflict:
+            statement = folded_words(without_clauses(CHATTER, assertion))
+            if self._polarity.conflict(statement) == "reversal" and self._has_language(ENGLISH):
+                claim.faults.append(_REVERSAL)
+        if names:
+            is_marked_up = _MARKUP.search(text) is not None
+            faults = self._names.unsupported(
+                without_clauses(COURTESY, assertion), names, is_marked_up
+            )
+            # In German, every noun has a capital.
+            if faults and not self._has_language(GERMAN) and not self.is_translated:
+                claim.faults += faults
+        if claim.faults and not self._reads_wording and sources.quotes(text):
+            claim.faults.clear()
+        return claim
+
+    def _read_wording(self, claim: Claim, assertion: str, words: list[str]) -> None:
         content, unknown = self._content(words)
         if self._language is None and (unknown or not assertion.isascii()):
             self._settle_language()
         if self.is_translated:
-            return claim
+            return
         statement = without_clauses(CHATTER, assertion)
         if statement != assertion:
             assertion = without_clauses(COURTESY, assertion)
@@ -217,10 +282,6 @@ class ClaimCheck:
         self._word_count += len(content)
         new = self._count_new(unknown)
         self._unknown_count += new
-        # In German, every noun has a capital.
-        if self._language != GERMAN and (unknown or "may" in words):
-            is_marked_up = _MARKUP.search(text) is not None
-            claim.faults += self._names.unsupported(assertion, set(unknown), is_marked_up)
         if statement != assertion:
             content, unknown = self._content(words := folded_words(statement))
             new = self._count_new(unknown)
@@ -228,16 +289,15 @@ class ClaimCheck:
         if content:
             claim.statement = statement
             claim.word_count, claim.unknown_count = len(content), new
-            self._check_wording(claim, words, set(unknown))
-        return claim
+            self._check_wording(claim, words, unknown)
 
-    def _check_wording(self, claim: Claim, words: list[str], unknown: set[str]) -> None:
+    def _check_wording(self, claim: Claim, words: list[str], unknown: list[str]) -> None:
         if not self.is_english:
             return
-        conflict = self._polarity.conflict(words, unknown)
+        conflict = self._polarity.conflict(words, len(unknown))
         claim.is_denial = conflict is not None
         if conflict == "reversal":
-            claim.faults.append("the opposite of what a source says")
+            claim.faults.append(_REVERSAL)
         # An answer puts data into words of its own, but should take a document's subject from it.
         if claim.novelty >= _DOUBTFUL_NOVELTY and self._sources.has_documents:
             claim.strays = not _NO_NEWS.search(claim.text)
@@ -253,12 +313,18 @@ class ClaimCheck:
     def _count_new(self, unknown: list[str]) -> int:
         return len(unknown) - sum(map(self._sources.has_stem_of, unknown)) if unknown else 0
 
+    def _has_language(self, language: str) -> bool:
+        if self._language is None:
+            self._settle_language()
+        return self._language == language and not self.is_translated
+
     def _settle_language(self) -> None:
-        used, given = set(folded_words(self._answer)), self._sources.retrieved_vocabulary
+        used = set(folded_words(self._answer))
+        given = set(folded_words(self._sources.retrieved_text[:_LANGUAGE_SAMPLE]))
         self._language = language = language_of(used)
         if is_prose(used, language) or language != ENGLISH:
             self.is_translated = language != language_of(given)
-        elif len(used & given) < _SHARE_OF_ONE_LANGUAGE * len(used):
+        elif len(self._sources.lacks([*used])) > _SHARE_OF_ANOTHER_LANGUAGE * len(used):
             # Terse English, or a language that is not known here: the user's words tell which.
             asked = set(folded_words((self._sources.interaction.input or "")[:MAX_CHECKED]))
             self.is_translated = len(used) > 4 and not is_prose(used | asked, ENGLISH)

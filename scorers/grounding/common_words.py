@@ -10,7 +10,7 @@ _TITLES_AND_ABBREVIATIONS = word_set(
     """mr mrs ms dr prof sir madam rep sen gov gen lt sgt st jr sr inc ltd co id ok okay am pm utc
     gmt est edt cst cdt mst pst pdt cet cest bst eta faq pdf url api ai sms pin vat atm tv ceo dob
     asap usa uk eu us fyi gps usb wi fi wifi internet english note important na tbd qr app html
-    json csv dna hr diy llc rsvp vip bbq
+    json csv dna hr diy llc rsvp vip bbq pacific atlantic mountain
     president minister senator governor mayor judge doctor professor officer
     captain agent customer passenger member user manager director author"""
 )
@@ -68,11 +68,11 @@ def is_common(word: str) -> bool:
 
 def is_ordinary(word: str) -> bool:
     """Whether it is an ordinary word, which may yet be part of a name, as in "the Civil War"."""
-    return word in _ordinary_words() or word.removesuffix("s") in _ordinary_words()
+    return word in ordinary_words() or word.removesuffix("s") in ordinary_words()
 
 
 @cache
-def _ordinary_words() -> frozenset[str]:
+def ordinary_words() -> frozenset[str]:
     """The file is written by scripts/common_words.py."""
     return word_set(files(__package__).joinpath("common_words.txt").read_text("ascii"))
 

@@ -1,9 +1,11 @@
 """Dates and times of day, compared by meaning rather than by spelling."""
 
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
+
+from scorers.text import folded_words
 
 Date = tuple[int, int, int]
 """Year, month and day; 0 for a part that is not stated."""
@@ -73,6 +75,7 @@ _MAY_HAVE_TIME = re.compile(r"[0-9](?:[:h時]| ?[ap]\.?m|\.[0-9]{2} ?uhr)")
 # It begins with a digit, not with \b, so that the search can skip from one digit to the next.
 _UNIX_TIME = re.compile(r"([12](?<!\w.)(?:(?<=1)[3-9]|(?<=2)[01])[0-9]{8})(?:[0-9]{3})?\b")
 _NAMED_TIMES = {"noon": 720, "midday": 720, "midnight": 0}
+_NAMES = frozenset([*MONTHS, *_NAMED_TIMES])
 _UNPADDED_MINUTE = re.compile(r":(?<=[0-9]:)(?=[0-9](?![0-9]))")
 
 
@@ -140,8 +143,9 @@ def _readings(parts: dict[str, str]) -> Iterator[set[Date]]:
 class Moments:
     """The dates and times in one source."""
 
-    def __init__(self, folded: str, vocabulary: Set[str]) -> None:
-        dates, rest = take_dates(folded, MONTHS.keys() & vocabulary)
+    def __init__(self, folded: str) -> None:
+        vocabulary = _NAMES.intersection(folded_words(folded))
+        dates, rest = take_dates(folded, vocabulary)
         times, self.rest = take_times(_UNPADDED_MINUTE.sub(":0", rest))  # data may say 9:0
         self.dates = list(dict.fromkeys(d for _, readings in dates for d in sorted(readings)))
         self.times = {time for _, readings in times for time in readings}

@@ -60,6 +60,7 @@ class Figure(Struct, gc=False):
     noun: str = ""
     """What it counts: the word after it, or the name of its field."""
     in_words: bool = False
+    is_field: bool = False
 
     @classmethod
     def of(cls, value: float) -> "Figure":
@@ -101,7 +102,9 @@ def figures_in_digits(folded: str) -> list[Figure]:
             figure.readings += [(value * scale, step * scale) for value, step in figure.readings]
         _measure(figure, word, next_word)
         if figure.unit is None:
-            if before.endswith("/") and figures and figures[-1].end == start - 1:
+            if "a" <= before.removesuffix("-").removesuffix("_")[-1:] <= "z":
+                figure.noun = "id"
+            elif before.endswith("/") and figures and figures[-1].end == start - 1:
                 _divide(figures[-1], figure)
             elif word == "s" and spelling.endswith("0"):  # the 1940s, or 30 seconds
                 figure.readings[:0] = [(value + 4.5, 10.0) for value, _ in figure.readings]
@@ -162,6 +165,8 @@ def _measure(figure: Figure, word: str, next_word: str) -> None:
         figure.readings = [(value * scale, step * scale) for value, step in figure.readings]
     if scale or word in _UNIT_MODIFIERS:
         word = next_word
+    elif word == "in" and next_word == "of":
+        word = "inch"
     elif word == "degrees":
         word = _SCALES_OF_HEAT.get(next_word, word)
     figure.noun = word
@@ -171,6 +176,7 @@ def _measure(figure: Figure, word: str, next_word: str) -> None:
 
 def _name(figure: Figure, field: str) -> None:
     words = field.split("_")
+    figure.is_field = True
     # The unit of `usd_per_month` comes before the "per".
     figure.noun = words[words.index("per") - 1 if "per" in words[1:] else -1]
     unit = "°" if field.startswith("temperature") or field == "temp" else figure.noun

@@ -4,6 +4,8 @@ import re
 from functools import cached_property
 
 from scorers.grounding.dates import MONTHS
+from scorers.grounding.figures import Figure
+from scorers.grounding.language import FUNCTION_WORDS
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import MONEY_SCALES, SCALES, UNITS
 
@@ -24,10 +26,33 @@ _NUMBER_PREFIXES = frozenset(
 )
 _DIGIT_GROUPS = re.compile(r"[0-9](?:[ ().-]{0,2}[0-9]){6,30}")
 _LAST_DIGITS = re.compile(r"(?:end(?:ing|s)|last \w+|termina\w+|[x•.]{3})\D{0,12}$")
+_REST_OF_AN_ADDRESS = re.compile(
+    r" (?:\w+\.? ){1,3}(?:street|st|road|rd|avenue|ave|boulevard|blvd|lane)\b"
+)
+_START_OF_AN_ID = re.compile(
+    r"(?:\b[0-9]{3}\)?[ -][0-9]{3}-|\bend(?:s|ing) (?:in|with) |#"
+    r"|\b(?:(?<!the )(?<!total )number|code|id|pin|reference|confirmation)(?: is|:)? )$",
+    re.IGNORECASE,
+)
 _NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]")
 _SHAPE = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "0" * 10 + "a" * 26)
 _SHORTEST_LONE_ID = 5
 """Shorter ones may be common terms, such as CO2 and B2B."""
+
+
+def identifies(figure: Figure, folded: str) -> bool:
+    """Such as an order's number, a house number, or the end of a phone or card number."""
+    if figure.unit or not figure.spelling.isdigit():
+        return False
+    if _REST_OF_AN_ADDRESS.match(folded, figure.end):
+        return True
+    is_a_count = figure.noun.endswith("s") and figure.noun not in FUNCTION_WORDS
+    is_long = len(figure.spelling) >= _SHORTEST_LONE_ID and not is_a_count
+    return is_long or (len(figure.spelling) > 2 and is_called_an_id(folded, figure.start))
+
+
+def is_called_an_id(text: str, at: int) -> bool:
+    return _START_OF_AN_ID.search(text, max(0, at - 24), at) is not None
 
 
 class Identifiers:
@@ -59,9 +84,7 @@ class Identifiers:
         """Whether these digits belong to a regrouped long number, or are said to end one."""
         if _LAST_DIGITS.search(folded, max(0, start - 30), start):
             digits = folded[start:end]
-            return next(self._sources.places(f'{digits}"'), None) is not None or (
-                digits in self._endings
-            )
+            return self._sources.holds(f'{digits}"') or digits in self._endings
         return any(
             run.start() <= start and end <= run.end() and _compact(run[0]) in self._long_numbers
             for run in _DIGIT_GROUPS.finditer(folded, max(0, start - 40), end + 40)
@@ -80,9 +103,9 @@ class Identifiers:
     def _has_id(self, spelling: str) -> bool:
         compact = _compact(spelling)
         sources = self._sources
-        if compact in sources.vocabulary or next(sources.places(f'"{spelling}"'), None) is not None:
+        if sources.has_word(spelling) or spelling in sources.written.folded:
             return True
-        if compact in self._ids or spelling in sources.written.folded:
+        if compact in sources.vocabulary or compact in self._ids:
             return True
         if sources.may_be_unread(spelling, max(re.findall("[0-9]+", spelling), key=len)):
             return True

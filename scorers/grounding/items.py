@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from scorers.grounding import arithmetic
+from scorers.grounding.cues import Cue, cue_of
 from scorers.grounding.figures import Figure
 from scorers.grounding.language import FUNCTION_WORDS, stem
 from scorers.grounding.records import Item, Records, numbers_in
@@ -19,6 +19,9 @@ _CONTRAST = re.compile(
 )
 _MAX_ATTRIBUTIONS = 40
 _MAX_RIVALS = 200
+_MAX_COUNT = 10
+_NAME_REACH = 120
+_WORD = re.compile(r"[\w-]{2,}")
 
 
 class Items:
@@ -32,10 +35,26 @@ class Items:
         """Of every collection: arrays, objects, documents, and the calls of each tool."""
         calls = Counter(call.name for call in self._sources.interaction.tool_calls)
         lengths = {len(entries) for each in self._records for _, entries in each.collections}
-        return lengths | {len(self._sources.context), *calls.values()}
+        return lengths | {len(self._sources.interaction.context), *calls.values()}
+
+    @cached_property
+    def counts(self) -> list[int]:
+        """The lengths of short lists, such as of passengers."""
+        lists = (entries for each in self._records for _, entries in each.collections)
+        return sorted(
+            {len(each) for each in lists if 1 < len(each) <= _MAX_COUNT and _is_uniform(each)}
+        )[:3]
+
+    def may_count(self, figure: Figure) -> bool:
+        """Whether long results have as many entries or lines. This needs no parsing."""
+        text, value = self._sources.retrieved_text, figure.readings[0][0]
+        return value % 1 == 0 and (value <= text.count("{") or value <= text.count("\n"))
 
     def totals(self) -> Iterator[float]:
-        return (total for records in self._records for total in records.totals)
+        return (total for records in self._records for total, _ in records.totals)
+
+    def means(self) -> Iterator[float]:
+        return (total / count for records in self._records for total, count in records.totals)
 
     def is_count(self, figure: Figure, vocabulary: set[str], is_stated: bool) -> bool:
         """Whether it may be a count of entries. `is_stated` if a source counts the same thing."""
@@ -56,18 +75,25 @@ class Items:
             return count in self._shared_values
         return count <= self._longest or self._sources.is_partly_read
 
-    def is_named_in(self, folded_claim: str) -> bool:
+    def names_one(self, folded_claim: str) -> bool:
+        """Whether the claim names exactly one of the results' items."""
         words = set(folded_words(folded_claim))
-        return any(
-            fold(item.name) in folded_claim
+        named = {
+            id(item.row)
             for records in self._records
             for word in words & records.items.keys()
             for item in records.items[word][:_MAX_RIVALS]
-        )
+            if fold(item.name) in folded_claim
+        }
+        return len(named) == 1
 
     def is_anothers(self, figure: Figure, claim: str, folded: str, vocabulary: set[str]) -> bool:
         """Whether the claim names one item, and gives it a figure that only its neighbour has."""
         if not figure.unit or figure.in_words or not figure.is_plain:
+            return False
+        if self._sources.is_partly_read or "}, " not in self._sources.retrieved_text:
+            return False
+        if not self._may_name_one(claim[: figure.start]) or _CONTRAST.search(folded):
             return False
         named = [
             item
@@ -76,10 +102,10 @@ class Items:
             for item in records.items[word][:_MAX_RIVALS]
             if _is_named(item, claim[: figure.start])
         ]
-        if not named or _CONTRAST.search(folded) or arithmetic.is_announced(figure, folded):
+        if not named or cue_of(folded) >= Cue.ARITHMETIC:
             return False
         self._attributions += 1
-        if self._attributions > _MAX_ATTRIBUTIONS or self._sources.is_partly_read:
+        if self._attributions > _MAX_ATTRIBUTIONS:
             return False
         value, step = figure.readings[0]
         own = set().union(*(numbers_in(item.row) for item in named[:_MAX_RIVALS]))
@@ -97,6 +123,11 @@ class Items:
             value == each.readings[0][0] for p in self._sources.parts for each in p.figures
         )
         return bool(owners) and places <= sum(list(o.row.values()).count(value) for o in owners)
+
+    def _may_name_one(self, text: str) -> bool:
+        """Whether a value of the results begins with any of these words. This needs no parsing."""
+        results, words = self._sources.retrieved_text, _WORD.findall(text[-_NAME_REACH:])
+        return any(f': "{word}' in results for word in words if word.lower() not in FUNCTION_WORDS)
 
     @cached_property
     def _records(self) -> list[Records]:

@@ -1,20 +1,20 @@
 """Finds the names in a claim that the sources do not give. A name is known by its capital."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 
-from scorers.grounding.advice import before_advice
 from scorers.grounding.calendar import Calendar
 from scorers.grounding.common_words import is_common, is_ordinary, looks_common
-from scorers.grounding.conflicts import Conflicts
+from scorers.grounding.cues import before_advice
 from scorers.grounding.dates import MONTHS, WEEKDAYS
-from scorers.grounding.language import FUNCTION_WORDS, word_set
+from scorers.grounding.identifiers import is_called_an_id
+from scorers.grounding.language import FUNCTION_WORDS, content_stems, word_set
 from scorers.grounding.regions import REGION_CODES
-from scorers.grounding.sources import Sources
-from scorers.text import fold
+from scorers.grounding.sources import MAX_READ, Sources
+from scorers.text import fold, folded_words
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
-_CAPITALISED = re.compile(rf"[{_CAPITAL}](?<![\w/@].)[^\W\d_]++(?![\w@]|-[0-9])")
+_CAPITALISED = re.compile(rf"[{_CAPITAL}](?<![\w/@].)[^\W\d_]{{1,60}}+(?![\w@]|-[0-9])")
 _OPENING = re.compile(
     r"(?:^|[\n:!?|\"“({\[¡¿–—→•\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|\s[-']|(?<![A-Z][a-z])(?<!Mrs)\.)\s?$"
 )
@@ -35,10 +35,18 @@ _NAME_ENDINGS = {
 }
 _PLACE_BEFORE = re.compile(r"(?:^|\b(?:in|to|for|from) )(?:[A-Z]\w+ )?([A-Z]\w+), $")
 _LIST_GOES_ON = re.compile(r",? (?:and|or)\b|, [A-Z]")
-_AIRPORT_CODE = re.compile(
-    r"(?:origin|destination|airport|iata|from|to|departure|arrival|station)\w{0,9}"
-    r"[\"']: [\"'][A-Z]{3}\b"
+_AIRPORT_FIELDS = (
+    "origin",
+    "destination",
+    "airport",
+    "iata",
+    "from",
+    "to",
+    "departure",
+    "arrival",
+    "station",
 )
+_THREE_CAPITALS = re.compile(r""": ["'][A-Z]{3}\b""")
 _AS_A_PLACE = re.compile(
     r"(?:\b(?:in|to|from|via|at|through|between|and)|[→>(:]) ?(?:[A-Z]\w+\.? )*$"
 )
@@ -64,25 +72,45 @@ _NOUN_FOLLOWS = re.compile(r"(?: [A-Z][a-z]+an)?[ -]([a-z]++)")
 _IN_PROSE = re.compile(r"(?:[,.]|\b[a-z]+) $")
 _IS_AN_AUTHOR = re.compile(r"\b(?:by|is|was|from) (?:[A-Z]\w+ )?\w+$")
 _SPELLED_OUT = re.compile(r"[A-Z][a-z]+(?: of [A-Z][a-z]+,?| [A-Z][a-z]+)+")
+_CALENDAR_WORDS = frozenset([*WEEKDAYS, *MONTHS])
+_NAMING = re.compile(r"\b(?:by|named|called|is|Dr\.?|Mrs?\.?|Ms\.?) (?:[A-Z]\w+ )?$")
+_THEN_A_NAME = re.compile(r"""\w*+(?:["']: ["']|,? )[A-Z]""")
+_SHORT_CLAIM = 8
+_WORDS_BEFORE = 3
 _SHORTEST_ROOT = 4
 _MAX_CODES = 50
 
 
+def unseen_names(claim: str, sources: Sources) -> set[str]:
+    """The folded words with a capital that may be names, and that a search does not find."""
+    unseen = set()
+    for name in _CAPITALISED.findall(claim):
+        word, is_plain = _as_name(name)
+        if not word or (is_plain and (not sources.has_documents or claim.rfind(name) == 0)):
+            continue
+        is_own = sources.is_from_programs and word not in _CALENDAR_WORDS
+        if is_own and not _IS_AN_AUTHOR.search(claim[: claim.rfind(name) + len(name)][-60:]):
+            continue
+        if word == "may" or not sources.has_word(word):
+            unseen.add(word)
+    return unseen
+
+
+@lru_cache(4096)
+def _as_name(name: str) -> tuple[str, bool]:
+    """The folded word, or nothing if it is never a name, and whether it is an ordinary word."""
+    word = fold(name)
+    return "" if is_common(word) and word not in _CALENDAR_WORDS else word, _is_plain_word(name)
+
+
 class Names:
-    def __init__(
-        self, sources: Sources, calendar: Calendar, conflicts: Conflicts, answer: str
-    ) -> None:
+    def __init__(self, sources: Sources, calendar: Calendar, answer: str) -> None:
         self._sources = sources
         self._calendar = calendar
-        self._conflicts = conflicts
         self._answer = answer
 
     def unsupported(self, assertion: str, unknown_words: set[str], is_marked_up: bool) -> list[str]:
         """A description of each name among a claim's words that are in no source."""
-        if " May" in assertion:
-            unknown_words = unknown_words | {"may"}
-        elif not unknown_words:
-            return []
         if not self._sources.has_documents:
             # What it suggests, or says is missing, is not read from a record.
             assertion = before_advice(assertion)
@@ -95,13 +123,17 @@ class Names:
         is_prose = self._sources.has_documents and not is_marked_up
         found = [m for m in found if (is_prose and not _is_opening(m)) or not _is_plain_word(m[0])]
         return [
-            f"the {'date' if fold(match[0]) in WEEKDAYS | MONTHS else 'name'} {match[0]}"
+            f"the {'date' if fold(match[0]) in _CALENDAR_WORDS else 'name'} {match[0]}"
             for match in found
             if fold(match[0]) in unknown_words and self._is_unknown_name(match)
         ]
 
     def _is_unknown_name(self, match: re.Match[str]) -> bool:
         name, word, text = match[0], fold(match[0]), match.string
+        if word == "may" and match.start() == 0:
+            return False
+        if word not in MONTHS and self._sources.knows(word):
+            return False
         if word in WEEKDAYS:
             return not self._calendar.has_weekday(WEEKDAYS[word], text.lower())
         if word in MONTHS:
@@ -110,21 +142,39 @@ class Names:
             return not is_date and not self._calendar.has_month(MONTHS[word])
         if not name[0].isupper() or is_common(word):
             return False
-        if self._sources.are_results and not self._conflicts.with_name(text, match.start()):
+        if self._is_an_airports_city(match):
+            return False
+        if self._sources.are_results and not self._is_reported(match):
             return False
         if word in self._lower_case_words or word in self._sources.written.vocabulary:
             return False
         if name.rstrip("s").isupper():
-            return self._is_unknown_code(name.rstrip("s"))
+            is_an_id = len(name) > 4 and is_called_an_id(text, match.start())
+            return is_an_id or self._is_unknown_code(name.rstrip("s"))
         if self._is_inflected(word) or self._expands_a_code(match) or self._locates(match):
             return False
-        if self._describes(match) or self._is_spelled_apart(word) or self._is_given_name(match):
+        if self._describes(match) or self._is_spelled_apart(word) or self._completes_a_name(match):
             return False
         if not self._sources.has_documents and self._is_background(match):
             return False
         if _is_opening(match):
             return self._opens_with_a_name(word, match)
         return True
+
+    def _is_reported(self, match: re.Match[str]) -> bool:
+        """Whether it is given as read from the results, and not as the agent's own knowledge."""
+        claim = match.string
+        if len(claim.split()) <= _SHORT_CLAIM or not all(
+            p.is_data for p in self._sources.retrieved
+        ):
+            return True  # text has no fields, and is read as a document
+        before = claim[max(0, match.start() - 80) : match.start()]
+        if _NAMING.search(before):
+            return True
+        nearest = content_stems(folded_words(before)[-_WORDS_BEFORE:])
+        return any(
+            _introduces_a_name(each, self._sources.retrieved_text[:MAX_READ]) for each in nearest
+        )
 
     def _opens_with_a_name(self, word: str, match: re.Match[str]) -> bool:
         """Any word has a capital here, so it must stand where the sources have another name."""
@@ -148,25 +198,24 @@ class Names:
         roots = {
             root for root in map(word.removesuffix, _NAME_ENDINGS) if len(root) >= _SHORTEST_ROOT
         }
-        forms = (root + ending for root in roots for ending in _NAME_ENDINGS)
-        return not self._sources.vocabulary.isdisjoint([word.removesuffix("s"), *forms])
+        forms = (
+            root + ending for root in filter(self._sources.holds, roots) for ending in _NAME_ENDINGS
+        )
+        return not all(self._sources.lacks([form]) for form in (word.removesuffix("s"), *forms))
 
     def _is_spelled_apart(self, word: str) -> bool:
         """Such as PayPal for pay_pal, or Goodwill for "good will"."""
-        vocabulary = self._sources.vocabulary
-        halves = ((word[:at], word[at:]) for at in range(3, min(len(word) - 2, 20)))
-        return any(a in vocabulary and b in vocabulary and self._has_pair(a, b) for a, b in halves)
-
-    def _has_pair(self, first: str, second: str) -> bool:
-        return any(next(self._sources.places(first + gap + second), None) for gap in " _-")
+        text = self._sources.folded
+        spellings = (text[at : at + len(word) + 1] for at in self._sources.places(word[:3]))
+        return any(re.sub("[ _-]", "", each) == word for each in spellings)
 
     def _is_unknown_code(self, code: str) -> bool:
         """An abbreviation is often the agent's own. It is wrong in the place of a source's."""
         if self._sources.is_from_programs:
             return False
-        if len(code) < 3 or fold(code) in self._sources.vocabulary:
+        if len(code) < 3 or self._sources.knows(fold(code)):
             return False
-        if fold(code) in self._sources.arguments.vocabulary:  # SFO, for the user's San Francisco
+        if code in self._sources.arguments_text:  # SFO, for the user's San Francisco
             return False
         return len(code) in self._code_lengths and code not in self._initials
 
@@ -174,7 +223,7 @@ class Names:
         """Such as New York (JFK), or United States for US."""
         around = match.string[max(0, match.start() - 30) : match.end() + 30]
         codes = re.findall(r"\(([A-Z]{2,4})\)|\b([A-Z]{2,4}) \(", around)
-        if any(fold(a or b) in self._sources.vocabulary for a, b in codes):
+        if any(self._sources.knows(fold(a or b)) for a, b in codes):
             return True
         for run in _SPELLED_OUT.findall(match.string, max(0, match.start() - 60), match.end() + 60):
             initials = "".join(part[0] for part in run.split() if part not in ("The", "of"))
@@ -184,22 +233,27 @@ class Names:
 
     def _is_background(self, match: re.Match[str]) -> bool:
         """Whether it is what a model adds from its own knowledge, and no result says otherwise."""
-        word, vocabulary = fold(match[0]), self._sources.vocabulary
-        if word in REGION_CODES and not self._region_codes:
-            return vocabulary.isdisjoint(REGION_CODES)
+        if fold(match[0]) in REGION_CODES and not self._region_codes:
+            return self._sources.vocabulary.isdisjoint(REGION_CODES)
         return self._sources.is_from_programs and not _IS_AN_AUTHOR.search(
             match.string, max(0, match.start() - 20), match.end()
         )
 
-    def _is_given_name(self, match: re.Match[str]) -> bool:
+    def _completes_a_name(self, match: re.Match[str]) -> bool:
         """Such as Christine, where a result's prose speaks only of Lagarde."""
-        surname = _RUN_OF_NAMES.match(match.string, match.end() + 1)
-        if not surname or self._sources.has_documents or match.string[match.end()] != " ":
+        text, start, end = match.string, match.start(), match.end()
+        runs = _RUN_OF_NAMES.finditer(text, max(0, start - 40), end + 40)
+        run = next((each[0] for each in runs if each.start() <= start < each.end()), "")
+        if self._sources.has_documents or " " not in run:
             return False
-        text = self._sources.text
-        places = [at for at in self._sources.places(fold(surname[0])) if at > 2]
-        before = [text[max(0, at - 30) : at] for at in places]
-        return bool(places) and all(_IN_PROSE.search(each) for each in before)
+        sources = self._sources.retrieved_text
+        words = [word for word in re.split("[ -]", run) if not is_common(word.lower())]
+        places = [(at, at + len(word)) for word in words if (at := sources.find(word)) >= 0]
+        return bool(places) and all(
+            _IN_PROSE.search(sources, max(0, first - 30), first)
+            and not _THEN_A_NAME.match(sources, last)
+            for first, last in places
+        )
 
     @cached_property
     def _names_of_codes(self) -> set[str]:
@@ -216,20 +270,21 @@ class Names:
         """Such as Norway in "Oslo, Norway", or Canada for the country CA."""
         word = fold(match[0])
         for region in (word, word.removesuffix("n"), word.removesuffix("ese")):
-            if not self._region_codes.isdisjoint(REGION_CODES.get(region, ())):
+            if region in REGION_CODES and not self._region_codes.isdisjoint(REGION_CODES[region]):
                 return True
-        if not self._named_regions.isdisjoint(REGION_CODES.get(word, ())):  # Poland for Polish
-            return True
-        # Which city an airport's code stands for is not known here.
-        text, start = match.string, match.start()
-        is_place = _AS_A_PLACE.search(text, max(0, start - 40), start) or _PLACE_FOLLOWS.match(
-            text, match.end()
-        )
-        if is_place and self._has_airport_codes:
-            return True
+        if word in REGION_CODES and not self._named_regions.isdisjoint(REGION_CODES[word]):
+            return True  # Poland for Polish
         place = _PLACE_BEFORE.search(match.string, max(0, match.start() - 40), match.start())
         is_listed = _LIST_GOES_ON.match(match.string, match.end())
-        return bool(place and not is_listed and fold(place[1]) in self._sources.vocabulary)
+        return bool(place and not is_listed and self._sources.knows(fold(place[1])))
+
+    def _is_an_airports_city(self, match: re.Match[str]) -> bool:
+        """Which city an airport's code stands for is not known here."""
+        if match[0].isupper() or not self._has_airport_codes:
+            return False
+        text, start = match.string, match.start()
+        is_after = _AS_A_PLACE.search(text, max(0, start - 40), start)
+        return bool(is_after or _PLACE_FOLLOWS.match(text, match.end()))
 
     def _describes(self, match: re.Match[str]) -> bool:
         """Such as "a Tuscan dish": an answer puts records into words of its own."""
@@ -285,7 +340,10 @@ class Names:
 
     @cached_property
     def _has_airport_codes(self) -> bool:
-        return any(_AIRPORT_CODE.search(part.text) for part in self._sources.results)
+        text = self._sources.retrieved_text[:MAX_READ]
+        starts = (code.start() for code in _THREE_CAPITALS.finditer(text))
+        names = (text[max(0, at - 24) : at - 1].rpartition(" ")[2] for at in starts)
+        return any(field in name for name in names for field in _AIRPORT_FIELDS)
 
     @cached_property
     def _initials(self) -> set[str]:
@@ -321,6 +379,11 @@ class Names:
     def _has_rival(self) -> bool:
         within = any(not _is_opening(name) for name in self._unused_names)
         return within or bool(self._fields_of_unused_names)
+
+
+def _introduces_a_name(root: str, text: str) -> bool:
+    """Whether the word comes just before a name in a source, as "carrier" and "waiter" may."""
+    return any(_THEN_A_NAME.match(rest) for rest in text.split(root[1:] or root, _MAX_CODES)[1:])
 
 
 def _abbreviates(code: str, name: str) -> bool:

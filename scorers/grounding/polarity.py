@@ -2,11 +2,13 @@
 
 import re
 from functools import cached_property
+from heapq import nlargest
 from typing import Literal
 
 from scorers.grounding.language import FUNCTION_WORDS, content_stems, stem, word_set
-from scorers.grounding.sources import Sources
-from scorers.text import spaced_words
+from scorers.grounding.source_text import Passages, source_text
+from scorers.grounding.sources import MAX_READ, Sources
+from scorers.text import fold
 
 Conflict = Literal["denial", "reversal"]
 """A denial has no counterpart in the sources; a reversal copies a sentence but for its sense."""
@@ -44,8 +46,12 @@ _OPPOSITES = {
     for side, other in (pair, pair[::-1])
     for word in side.split()
 }
-_NEGATED = re.compile(r"n(?:(?<= n)(?:o[tn]?|ever)|not| t) (?:be |been |an? )?([a-z]++)")
+_OPPOSED = frozenset(_OPPOSITES)
+_NEGATED = re.compile(r"n(?:(?<![a-z].)(?:o[tn]?|ever)|not|'t)[ -](?:be |been |an? )?([a-z]++)")
 _HEDGES = word_set("if be being can could will would may might should once when after until on")
+_STRETCH = 600
+_STRETCHES = 3
+_STRETCH_OF_TEXT = re.compile(rf".{{1,{_STRETCH}}}(?:\Z|[.!?] |\n)|.{{1,{_STRETCH}}}", re.DOTALL)
 _SHORT_CLAIM = 10
 _NEAR_COPY = 0.8
 _RELATED = 0.6
@@ -55,19 +61,28 @@ class Polarity:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
 
-    def conflict(self, words: list[str], unknown_words: set[str]) -> Conflict | None:
+    def may_conflict(self, words: list[str]) -> bool:
+        """A quick test for a claim about tool results, of which only a reversal counts."""
+        if not _OPPOSED.isdisjoint(words) and self._opposites(words):
+            return True
+        if not self._prose:
+            return False
+        if _NEGATIONS.isdisjoint(words):
+            return self._may_drop_a_negation(words)
+        return self._is_near_copy(words)
+
+    def conflict(self, words: list[str], unknown_count: int = 0) -> Conflict | None:
         denies = not _NEGATIONS.isdisjoint(words)
-        opposites = {o for word in _OPPOSITES.keys() & unknown_words for o in _OPPOSITES[word]}
+        opposites = self._opposites(words)
         if opposites and not denies and self._is_only_status(opposites, words):
             return "reversal"
-        prose = self._sources.prose_parts
-        opposites = {word for word in opposites if any(word in p.vocabulary for p in prose)}
-        if not prose or not (
-            denies or opposites or self._may_drop_a_negation(words, unknown_words)
+        opposites = {word for word in opposites if word in self._prose}
+        if not self._prose or not (
+            denies or opposites or (unknown_count <= 1 and self._may_drop_a_negation(words))
         ):
             return None
         stems = set(content_stems(words))
-        passages = self._sources.prose.passages
+        passages = self._passages_about(stems)
         shared = passages.gains(dict.fromkeys(stems, 1.0))
         most = max(shared.values(), default=0)
         closest = [passages.words[place] for place, count in shared.items() if count == most]
@@ -90,14 +105,46 @@ class Polarity:
         is_status = any(f'": "{word}"' in latest.folded for word in opposites)
         return is_status and not latest.vocabulary.isdisjoint(set(words) - FUNCTION_WORDS)
 
-    def _may_drop_a_negation(self, words: list[str], unknown_words: set[str]) -> bool:
-        return len(unknown_words) <= 1 and not self._negated.isdisjoint(words)
+    def _opposites(self, words: list[str]) -> set[str]:
+        """The sources' words that are opposed to words of the claim which they lack."""
+        has_word = self._sources.has_word
+        return {
+            opposite
+            for word in _OPPOSED.intersection(words)
+            if not has_word(word)
+            for opposite in _OPPOSITES[word]
+            if has_word(opposite)
+        }
+
+    def _may_drop_a_negation(self, words: list[str]) -> bool:
+        if self._sources.has_documents and len(words) <= _SHORT_CLAIM:  # the quicker test first
+            return self._is_near_copy(words) and not self._negated.isdisjoint(words)
+        return not self._negated.isdisjoint(words) and self._is_near_copy(words)
+
+    def _is_near_copy(self, words: list[str]) -> bool:
+        stems, text = set(content_stems(words)), self._prose
+        return sum(map(text.__contains__, stems)) >= max(2, _NEAR_COPY * len(stems))
+
+    def _passages_about(self, stems: set[str]) -> Passages:
+        """Of long sources, only the stretches that share most words with the claim."""
+        prose = self._sources.prose
+        if sum(map(len, prose)) <= _STRETCHES * _STRETCH:
+            return source_text("\n".join(prose)).passages
+        shared = {text: sum(map(folded.__contains__, stems)) for text, folded in self._stretches}
+        return Passages("\n".join(nlargest(_STRETCHES, shared, key=shared.__getitem__)))
+
+    @cached_property
+    def _stretches(self) -> list[tuple[str, str]]:
+        found = [each for text in self._sources.prose for each in _STRETCH_OF_TEXT.findall(text)]
+        return [(text, fold(text)) for text in found[-MAX_READ // _STRETCH :]]
+
+    @cached_property
+    def _prose(self) -> str:
+        return fold("\n".join(self._sources.prose)[-MAX_READ:])
 
     @cached_property
     def _negated(self) -> set[str]:
-        parts = [p for p in self._sources.prose_parts if not _NEGATIONS.isdisjoint(p.vocabulary)]
-        texts = (spaced_words(part.folded) for part in parts)
-        return {word for text in texts for word in _NEGATED.findall(text)} - FUNCTION_WORDS
+        return set(_NEGATED.findall(self._prose)) - FUNCTION_WORDS
 
 
 def _reverses(claim: list[str], passage: list[str]) -> bool:

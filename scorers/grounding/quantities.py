@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from scorers.grounding.calendar import Calendar
-from scorers.grounding.figures import NUMERAL, Figure, readings_of
+from scorers.grounding.figures import NUMERAL, Figure, figures_in_digits, readings_of
 from scorers.grounding.language import stem
 from scorers.grounding.source_text import SourceText
 from scorers.grounding.sources import Sources
@@ -74,14 +74,14 @@ def ranges_of(figure: Figure, folded_claim: str) -> list[Range]:
 class Quantities:
     """The figures in the sources."""
 
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, calendar: Calendar) -> None:
         self._sources = sources
-        self.calendar = Calendar(sources)
+        self._calendar = calendar
         self._indexes: dict[SourceText, _Index] = {}
 
     @cached_property
     def numerals(self) -> set[str]:
-        return set(NUMERAL.findall(self._sources.folded))
+        return set(NUMERAL.findall(self._sources.text))
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -123,7 +123,11 @@ class Quantities:
         for at in self._sources.places(digits):
             if _VALUE_ENDS.match(text, at + len(digits)):
                 field = _FIELD_ENDING.search(text, max(0, at - 14), at + 2)
-                if field and UNITS.get(field[1], figure.unit) == figure.unit:
+                if (
+                    field
+                    and not field[1].endswith("cents")
+                    and UNITS.get(field[1], figure.unit) == figure.unit
+                ):
                     return True
         return False
 
@@ -131,8 +135,6 @@ class Quantities:
         """Whether what there was no room to parse has its digits, or some that round to them."""
         if not self._sources.is_partly_read:
             return False
-        if not figure.readings:
-            return self._sources.may_be_unread(figure.spelling)
         value, step = figure.readings[0]
         is_rough = step > 1 or ranges[0][1] - ranges[0][0] > 1.1 * step
         decimals = len(f"{step:.12f}".rstrip("0").partition(".")[2])
@@ -140,21 +142,39 @@ class Quantities:
         traces.add(f"{value - step:.{decimals}f}" + ("" if decimals else "."))
         return is_rough or figure.in_words or self._sources.may_be_unread(*traces)
 
+    def is_in(self, text: str, figure: Figure, ranges: list[Range]) -> bool:
+        """Whether one short folded text gives it."""
+        return _Index(figures_in_digits(text)).gives(figure, ranges)
+
+    def has_numeral(self, spelling: str) -> bool:
+        """Of a version, the start is enough, and of a list, each part."""
+        return self._sources.holds(spelling) or all(
+            map(self._sources.has_word, spelling.split(","))
+        )
+
     def give(self, figure: Figure, ranges: list[Range]) -> bool:
-        if not figure.readings:  # a version or a list
-            parts = figure.spelling.split(",")
-            return figure.spelling in self.numerals or self.numerals.issuperset(parts)
+        # How long a meeting is, or how many lines were written, is the agent's to say.
+        if figure.kind != MONEY and self._written.gives(figure, ranges):
+            return True
+        if self._has_no_trace(figure, ranges):
+            return False
         # Often only the one source that has its digits needs parsing.
         digits = str(int(figure.readings[0][0]))
-        likely = (part for part in self._sources.parts if digits in part.vocabulary)
+        likely = (part for part in self._sources.parts if digits in part.folded)
         if any(self._index_of(part).gives(figure, ranges) for part in likely):
             return True
         if self._in_digits.gives(figure, ranges) or self._in_words.gives(figure, ranges):
             return True
-        # How long a meeting is, or how many lines were written, is the agent's to say.
-        if figure.kind != MONEY and self._written.gives(figure, ranges):
-            return True
         return figure.unit is None and figure.is_plain and self._parts.gives(figure, ranges)
+
+    def _has_no_trace(self, figure: Figure, ranges: list[Range]) -> bool:
+        """Whether it is an exact amount, which needs no converting, and its digits are nowhere."""
+        (low, high), whole = ranges[0], int(figure.readings[0][0])
+        if figure.kind != MONEY or len(ranges) > 1 or high - low > 1.1 or whole <= 100:
+            return False
+        # Its last three digits survive any grouping, and are one less before rounding up.
+        traces = (str(whole)[-3:], str(whole - 1)[-3:], "hundred", "thousand")
+        return whole % 100 > 0 and not any(map(self._sources.holds, traces))
 
     def _index_of(self, part: SourceText) -> "_Index":
         if part not in self._indexes:
@@ -184,8 +204,8 @@ class Quantities:
         for numeral in self.numerals:
             if "," in numeral and not readings_of(numeral):
                 values.update(v for part in numeral.split(",") for v, _ in readings_of(part))
-        values.update(self.calendar.short_years)
-        values.update((time // 60 - 1) % 12 + 1 for time in self.calendar.times)
+        values.update(self._calendar.short_years)
+        values.update((time // 60 - 1) % 12 + 1 for time in self._calendar.times)
         return _Index(list(map(Figure.of, values)))
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from scorers.text import folded_words
 
 _NAMING_FIELD = re.compile(r"(?:name|title|label|plan|sku|id|number|code|symbol)\Z", re.IGNORECASE)
-_QUANTITY_FIELDS = ("quantity", "qty", "count", "units")
+_QUANTITY_FIELDS = ("quantity", "qty", "count", "units", "shares")
 _NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 _MAX_NAME_LENGTH = 60
 _MAX_GROUPINGS = 6
@@ -27,7 +27,7 @@ class Records:
     def __init__(self, value: Any) -> None:
         self.collections: list[tuple[str, list[Any]]] = []
         """The entries of each array and object, under the name of its field."""
-        pending = [("", value)] if value is not None else []
+        pending = [("", value)] if type(value) in (dict, list) else []
         while pending:
             field, collection = pending.pop()
             is_object = type(collection) is dict
@@ -47,8 +47,8 @@ class Records:
         ]
 
     @cached_property
-    def totals(self) -> list[float]:
-        """Each column's sum and mean, over all rows or those of one kind, and by quantity."""
+    def totals(self) -> list[tuple[float, int]]:
+        """Each column's sum and length, over all rows or those of one kind, and by quantity."""
         columns = [
             entries
             for _, entries in self.collections
@@ -68,8 +68,8 @@ class Records:
                         by_field.setdefault((field, *group), []).append(number)
             columns += [column for column in by_field.values() if len(column) > 1]
             weighted += by_quantity.values()
-        sums = [(_sum(column), len(column)) for column in columns]
-        return [*(abs(each) for s, n in sums for each in (s, s / n)), *map(abs, weighted)]
+        sums = [(abs(_sum(column)), len(column)) for column in columns]
+        return [(abs(total), 1) for total in weighted] + sums
 
     @cached_property
     def items(self) -> dict[str, list[Item]]:

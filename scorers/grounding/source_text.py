@@ -2,8 +2,8 @@
 
 import re
 import threading
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
 
 import msgspec
 from cachetools import LRUCache
@@ -12,7 +12,7 @@ from scorers.grounding.dates import Moments
 from scorers.grounding.figures import SPELLING_WORDS, Figure, figures_in_digits, figures_in_words
 from scorers.grounding.language import content_stems
 from scorers.grounding.records import Records
-from scorers.jsontext import as_text, decoded
+from scorers.jsontext import decoded, whole_characters
 from scorers.text import fold, folded_words, pieces, sentences
 
 OVERHEAD = 100
@@ -23,7 +23,12 @@ _MAX_PASSAGE_LENGTH = 400
 _MAX_PLACES = 64
 """A word in more sentences than this tells little, and searching them all would be quadratic."""
 _HUMP_IN_KEY = re.compile(r"""[A-Z](?<=[a-z].)(?=\w{0,40}+["']:)""")
-_DATA = re.compile(r"""\s*+(?:[\[{\s]*\{\s*["'}]|\[\s*[]"'\[]|\[[-0-9., ]*+\]\s*\Z)""")
+_DATA = re.compile(
+    r"""\s*+(?:[\[{\s]*\{\s*["'}]|\[\s*[]"'\[]|\[\s*+-?[0-9.]++(?:,\s*+-?[0-9]|\s*+\]\s*\Z))"""
+)
+_ESCAPE = re.compile(r'\\(?:[nrt"/\\]|u[0-9a-fA-F]{4}(?:\\u[0-9a-fA-F]{4})*+)')
+_ESCAPED = {"\\n": "\n", "\\r": " ", "\\t": " ", '\\"': '"', "\\/": "/", "\\\\": "\\"}
+_CSV = re.compile(r"(?:[A-Za-z_][\w ]{0,40}+,)++[A-Za-z_][\w ]{0,40}+\r?\n")
 _FIELD = re.compile(r"""["']: ?["'\[{0-9tfnTFN]""")
 _CHARACTERS_PER_FIELD = 400
 
@@ -50,16 +55,25 @@ class Passages:
 class SourceText:
     def __init__(self, written: str) -> None:
         self.size = len(written) + OVERHEAD
-        value = decoded(written)
-        self._value = None if isinstance(value, str) else value
-        self.is_data = self._value is not None or _looks_like_data(written)
-        self.text = _readable(written, self._value) if self.is_data else written
-        self.folded = fold(self.text)
-        self.vocabulary = frozenset(folded_words(self.folded))
+        self._written = written
+        self.is_data = is_data(written)
+
+    @cached_property
+    def text(self) -> str:
+        text = readable(self._written)
+        return _HUMP_IN_KEY.sub(r"_\g<0>", text) if self.is_data else text
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(folded_words(self.folded))
 
     @cached_property
     def moments(self) -> Moments:
-        return Moments(self.folded, self.vocabulary)
+        return Moments(self.folded)
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -74,7 +88,7 @@ class SourceText:
 
     @cached_property
     def records(self) -> Records:
-        return Records(self._value)
+        return Records(decoded(self._written))
 
     @cached_property
     def passages(self) -> Passages:
@@ -96,17 +110,28 @@ def source_text(written: str) -> SourceText:
             return source
 
 
-def _looks_like_data(text: str) -> bool:
-    """Such as a printed Python dict, JSON that was cut short, or JSON after a line of prose."""
+def is_data(text: str) -> bool:
+    """JSON, a printed Python dict, JSON that was cut short, or JSON after a line of prose."""
     if _DATA.match(text):
         return True
-    has_fields = '":' in text or "':" in text
+    text = text[: 10 * _CHARACTERS_PER_FIELD]
+    has_fields = ":" in text and ('":' in text or "':" in text)
     return has_fields and len(_FIELD.findall(text)) > max(2, len(text) / _CHARACTERS_PER_FIELD)
 
 
-def _readable(written: str, value: Any) -> str:
+def readable(written: str) -> str:
     """Spaces keep [1,200] from reading as one number, and escapes from joining on to words."""
-    text = written if value is None else msgspec.json.format(as_text(value), indent=0)
-    if "\\" in text:
-        text = text.replace("\\n", "\n").replace("\\t", " ").replace('\\"', '"')
-    return _HUMP_IN_KEY.sub(r"_\g<0>", text)
+    text, opening = written, written[:_CHARACTERS_PER_FIELD]
+    if _DATA.match(text):
+        if '": ' not in opening or "\n" in opening:
+            with suppress(ValueError, RecursionError):
+                text = msgspec.json.format(text, indent=0)
+    elif "\n" in opening and _CSV.match(opening) and '"' not in text:
+        return text.replace(",", ", ")
+    elif "\\" not in text or '":' not in opening:
+        return text
+    return _ESCAPE.sub(_unescaped, text) if "\\" in text else text
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return _ESCAPED.get(escape[0]) or whole_characters(escape[0].encode().decode("unicode_escape"))

@@ -3,13 +3,23 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import filterfalse
+from typing import NamedTuple
 
 from scorers.actions import kind_of
+from scorers.grounding.common_words import ordinary_words
 from scorers.grounding.language import STEM_LENGTH, stem
-from scorers.grounding.source_text import OVERHEAD, Passages, SourceText, source_text
+from scorers.grounding.source_text import (
+    OVERHEAD,
+    Passages,
+    SourceText,
+    is_data,
+    readable,
+    source_text,
+)
 from scorers.interaction import Interaction
 from scorers.jsontext import as_text, payload_of
-from scorers.text import fold_latin
+from scorers.text import fold, pieces, spaced_words
 from scorers.tools.outcomes import runs_commands
 from scorers.tools.values import words_of
 
@@ -17,13 +27,17 @@ MAX_READ = 80_000
 """Characters of the sources that may be parsed. The rest is only searched."""
 
 _MAX_SEARCHED = 60_000_000
-"""Characters that the searches for one answer may pass over, in each of the two parts."""
+"""Characters that the searches for one answer may pass over."""
+_WORTH_AN_INDEX = 20
+"""Searches for this many words take as long as making a set of all the sources' words."""
+_ENDING = 300
+_SHORT = 8_000
+_WORTH_SPACING = 4
 _MAX_HITS = 20
 _OPENING = 4_000
 _FILES = ("file", "patch", "editor", "replace")
 _ENDINGS = ("", "s", "e", "es", "ed", "ing")
 _GOES_ON = re.compile(r"\w|[.,][0-9]| (?:[0-9]|thousand|[mb]illion)")
-_ONLY_LETTERS = bytes(byte if chr(byte).isalpha() else ord(" ") for byte in range(256))
 
 _DOCUMENT = (
     r"(?:documents?|passages?|sources?|articles?|excerpts?|snippets?|context"
@@ -40,27 +54,59 @@ _DOCUMENT_IN_PROMPT = re.compile(
 )
 
 
+class _Parsed(NamedTuple):
+    prompt: list[SourceText]
+    results: list[SourceText]
+    retrieved: list[SourceText]
+    parts: list[SourceText]
+
+
 class Sources:
     def __init__(self, interaction: Interaction) -> None:
         self.interaction = run = interaction
         self._room = MAX_READ
-        self._unread: list[str] = []
-        self._searched = self._searched_unread = 0
-        calls = [*run.earlier_calls, *run.tool_calls]
+        self._searched = self._words_sought = 0
+        self._calls = calls = run.earlier_calls + run.tool_calls if run.history else run.tool_calls
+        self._results = _filled([as_text(payload_of(call.result)) for call in calls])
+        self._context = _filled(run.context)
+        self._retrieved = self._context + self._results or _documents_in_prompt(run)
+        self.has_documents = not all(map(is_data, self._context))
+        """Whether prose was retrieved, as opposed to records."""
+        self.are_results = bool(self._results or self._context) and not self.has_documents
+        """Whether the answer rests on tool results and records, and on no document."""
+
+    def __bool__(self) -> bool:
+        """Whether there is anything for the answer to rest on."""
+        return bool(self._retrieved)
+
+    @cached_property
+    def _parsed(self) -> _Parsed:
+        run = self.interaction
         # The latest come first to the room that there is for parsing.
-        self.prompt = self._read([run.instructions, run.input])
-        self.results = self._read(as_text(payload_of(c.result)) for c in reversed(calls))[::-1]
-        self.context = self._read(run.context)
-        self._history = self._read(message.content for message in reversed(run.history))[::-1]
-        self._errors = self._read(call.error for call in calls)
-        self._calls = calls
-        self.retrieved = self.context + self.results
-        """What the answer should rest on. Without any, nothing can be called unsupported."""
-        self.parts = self.prompt + self._history + self._errors + self.retrieved
-        if not self.retrieved:
-            asked = [message.content for message in run.history if message.role != "assistant"]
-            texts = filter(None, [run.instructions, *asked[-_MAX_HITS:], run.input])
-            self.retrieved = [source_text(t[:MAX_READ]) for t in texts if _holds_documents(t)][-2:]
+        prompt = self._read([run.instructions, run.input])
+        results = self._read(reversed(self._results))[::-1]
+        context = self._read(self._context)
+        history = self._read(message.content for message in reversed(run.history))[::-1]
+        errors = self._read(call.error for call in self._calls)
+        parts = prompt + history + errors + context + results
+        retrieved = context + results or [source_text(t[:MAX_READ]) for t in self._retrieved]
+        return _Parsed(prompt, results, retrieved, parts)
+
+    @property
+    def prompt(self) -> list[SourceText]:
+        return self._parsed.prompt
+
+    @property
+    def results(self) -> list[SourceText]:
+        return self._parsed.results
+
+    @property
+    def retrieved(self) -> list[SourceText]:
+        return self._parsed.retrieved
+
+    @property
+    def parts(self) -> list[SourceText]:
+        return self._parsed.parts
 
     def _read(self, texts: Iterable[str | None]) -> list[SourceText]:
         found = []
@@ -68,7 +114,6 @@ class Sources:
             if not text or text.isspace():
                 continue
             if len(text) + OVERHEAD > self._room:
-                self._unread.append(text)
                 if self._room < -_OPENING:
                     continue
                 text = text[:_OPENING].rpartition(" ")[0] or "…"
@@ -76,49 +121,53 @@ class Sources:
             found.append(source_text(text))
         return found
 
-    @property
+    @cached_property
     def is_partly_read(self) -> bool:
-        return bool(self._unread)
+        """Whether there is too much to parse."""
+        texts = self._context + self._results + self._conversation
+        return sum(map(len, texts)) + OVERHEAD * len(texts) > MAX_READ
 
-    @cached_property
-    def has_documents(self) -> bool:
-        """Whether prose was retrieved, as opposed to records."""
-        return not all(part.is_data for part in self.context)
-
-    @cached_property
-    def are_results(self) -> bool:
-        """Whether the answer rests on tool results and records, and on no document."""
-        return bool(self.results or self.context) and not self.has_documents
+    @property
+    def _conversation(self) -> list[str]:
+        run = self.interaction
+        texts = [run.input, *[each.content for each in run.history], run.instructions]
+        return [*filter(None, texts + [call.error for call in self._calls])]
 
     @cached_property
     def is_from_programs(self) -> bool:
         """Whether the agent ran commands or edited files, and so speaks as a programmer."""
-        return not self.has_documents and any(
-            runs_commands(call.name) or _edits_files(call.name) for call in self._calls
-        )
+        return self.are_results and any(_programs(call.name[:200]) for call in self._calls)
 
     @cached_property
-    def arguments(self) -> SourceText:
+    def arguments_text(self) -> str:
         """Of the calls that worked. They show which days and hours the agent chose, and no fact."""
         return self._arguments(of_reads=True)
 
     @cached_property
+    def arguments(self) -> SourceText:
+        return source_text(self.arguments_text)
+
+    @cached_property
     def written(self) -> SourceText:
         """The arguments of the writes that worked: a title that the agent gave is now a fact."""
-        return self._arguments(of_reads=False)
+        return source_text(self._arguments(of_reads=False))
 
-    def _arguments(self, of_reads: bool) -> SourceText:
+    def _arguments(self, of_reads: bool) -> str:
         texts = [
             as_text(call.args)
             for call in self._calls[-MAX_READ // OVERHEAD :]
             if call.error is None and (of_reads or kind_of(call.name, self.interaction) != "read")
         ]
-        joined = "\n".join(texts)[-MAX_READ // 4 :]
-        return source_text(joined.replace("\\n", " ").replace('":', '": '))
+        return "\n".join(texts)[-MAX_READ // 4 :].replace("\\n", " ").replace('":', '": ')
+
+    def holds(self, phrase: str) -> bool:
+        """Whether a folded phrase is in a source, perhaps within a word. It may miss."""
+        self._searched += len(self.folded)
+        return self._searched <= _MAX_SEARCHED and phrase in self.folded
 
     def quotes(self, claim: str) -> bool:
         """Whether the claim stands in a document or tool result, letter for letter."""
-        text = self._retrieved_text
+        text = self.retrieved_text
         self._searched += len(text)
         start = text.find(claim) if self._searched <= _MAX_SEARCHED else -1
         if start < 0:
@@ -140,82 +189,133 @@ class Sources:
         """Whether a folded phrase stands on its own in a source. A shortcut, which may miss."""
         text = self.folded
         for start in self.places(phrase):
-            is_start = not text[start - 1 : start].strip(' \n"(#')
+            is_start = not text[start - 1 : start].strip(" \n\"(#'")
             if is_start and not _GOES_ON.match(text, start + len(phrase)):
                 return True
         return False
 
+    def has_word(self, word: str) -> bool:
+        """Whether a folded word is in a source. A shortcut, which may miss."""
+        text, size, at = self.folded, len(word), -1
+        for _ in range(_MAX_HITS if self._searched <= _MAX_SEARCHED else 0):
+            at = text.find(word, at + 1)
+            if at < 0:
+                self._searched += len(text)
+                break
+            if not (text[at - 1 : at].isalnum() or text[at + size : at + size + 1].isalnum()):
+                return True
+        self._searched += at
+        return False
+
+    def knows(self, word: str) -> bool:
+        """Like `has_word`, but it never misses, and finds "take" in `takeOut`."""
+        if word not in self.folded and word not in self._tool_words:
+            self._searched += len(self.folded)
+            return self._searched > _MAX_SEARCHED
+        return self.has_word(word) or word in self.vocabulary or not self.lacks([word])
+
+    def count_new(self, words: list[str]) -> int:
+        """Roughly how many of these folded words have no relative in a source."""
+        text = self.folded
+        if len(text) > _SHORT:  # most ordinary words are then somewhere, and slow to look for
+            words = [*filterfalse(ordinary_words().__contains__, words)]
+        return len([word for word in words if word[:STEM_LENGTH] not in text])
+
     def may_be_unread(self, *traces: str) -> bool:
         """Whether any of these folded texts may be in what there was no room to parse."""
-        if not self._unread:
+        if not self.is_partly_read:
             return False
-        self._searched_unread += len(self._unread_text) * len(traces)
-        if self._searched_unread > _MAX_SEARCHED:
-            return True
-        return any(not trace.isascii() or trace in self._unread_text for trace in traces)
+        self._searched += len(self.folded) * len(traces)
+        return self._searched > _MAX_SEARCHED or any(trace in self.folded for trace in traces)
 
     def lacks(self, words: list[str]) -> list[str]:
         """Those of these folded words that are in no source."""
-        vocabulary = self.vocabulary
-        missing = [word for word in words if word not in vocabulary]
-        return [word for word in missing if word.isascii()] if self._unread else missing
+        self._words_sought += len(words)
+        if self._words_sought > _WORTH_AN_INDEX:
+            known = self._words
+            return [word for word in words if word not in known]
+        if self._words_sought <= _WORTH_SPACING and all(map(self.has_word, words)):
+            return []
+        spaced = self._spaced
+        return [word for word in words if f" {word} " not in spaced]
 
     def has_stem_of(self, word: str) -> bool:
         root = stem(word)
         if len(root) == STEM_LENGTH:
-            self._searched += len(self.folded)
-            return self._searched > _MAX_SEARCHED or f" {root}" in self._spaced_vocabulary
-        return not self.vocabulary.isdisjoint([root + ending for ending in _ENDINGS])
+            self._searched += len(self._spaced)
+            return self._searched > _MAX_SEARCHED or f" {root}" in self._spaced
+        if self._words_sought <= _WORTH_AN_INDEX and f" {root}" not in self._spaced:
+            return False
+        return len(self.lacks([root + ending for ending in _ENDINGS])) < len(_ENDINGS)
+
+    @cached_property
+    def retrieved_text(self) -> str:
+        """The latest first, where a search is likeliest to end."""
+        return "\n".join(map(readable, reversed(self._retrieved)))
+
+    @cached_property
+    def latest_output(self) -> str:
+        """The end of the last result, folded."""
+        return fold(self._retrieved[-1][-_ENDING:])
 
     @cached_property
     def text(self) -> str:
+        """Of the part that is parsed."""
         return "\n".join([part.text for part in self.parts])
 
     @cached_property
     def folded(self) -> str:
-        return "\n".join([part.folded for part in self.parts])
-
-    @cached_property
-    def retrieved_vocabulary(self) -> set[str]:
-        return set().union(*[part.vocabulary for part in self.retrieved])
+        """Of everything, however long."""
+        return fold("\n".join([self.retrieved_text, *self._conversation]))
 
     @cached_property
     def vocabulary(self) -> set[str]:
-        names = source_text(" ".join({call.name[:OVERHEAD]: 0 for call in self._calls})[:_OPENING])
-        words: set[str] = set().union(*[part.vocabulary for part in self.parts], names.vocabulary)
-        if self._unread:
-            words.update(self._unread_text.encode().translate(_ONLY_LETTERS).decode().split())
+        """Of the part that is parsed, with the words of keys such as `takeOut`."""
+        return set().union(*[part.vocabulary for part in self.parts], self._tool_words.split())
+
+    @cached_property
+    def _spaced(self) -> str:
+        return spaced_words(self.folded) + self._tool_words
+
+    @cached_property
+    def _words(self) -> set[str]:
+        words: set[str] = set()
+        for piece in pieces(self._spaced, MAX_READ):
+            words.update(piece.split())
         return words
+
+    @cached_property
+    def _tool_words(self) -> str:
+        return spaced_words(" ".join({call.name[:OVERHEAD] for call in self._calls}))
 
     @cached_property
     def passages(self) -> Passages:
         return Passages(self.text)
 
     @cached_property
-    def prose(self) -> SourceText:
-        """The retrieved texts that are not records."""
-        return source_text("\n".join([part.text for part in self.prose_parts]))
-
-    @cached_property
-    def prose_parts(self) -> list[SourceText]:
-        return [part for part in self.retrieved if not part.is_data]
-
-    @cached_property
-    def _retrieved_text(self) -> str:
-        return "\n".join([part.text for part in self.retrieved])
-
-    @cached_property
-    def _spaced_vocabulary(self) -> str:
-        return " " + " ".join(set().union(*[part.vocabulary for part in self.parts]))
-
-    @cached_property
-    def _unread_text(self) -> str:
-        return fold_latin("\n".join(self._unread)).replace("\\n", " ")
+    def prose(self) -> list[str]:
+        """The retrieved texts that are neither records nor the output of programs."""
+        if self.is_from_programs:
+            return []
+        return [text[:MAX_READ] for text in self._retrieved if not is_data(text)]
 
 
-def _edits_files(tool: str) -> bool:
+def _filled(texts: list[str]) -> list[str]:
+    return [text for text in texts if text and not text.isspace()]
+
+
+@lru_cache(1024)
+def _programs(tool: str) -> bool:
     words = words_of(tool)
-    return words in (("edit",), ("write",)) or (kind_of(tool) == "write" and words[-1] in _FILES)
+    if runs_commands(tool) or words in (("edit",), ("write",)):
+        return True
+    return kind_of(tool) == "write" and words[-1] in _FILES
+
+
+def _documents_in_prompt(run: Interaction) -> list[str]:
+    asked = [message.content for message in run.history if message.role != "assistant"]
+    texts = filter(None, [run.instructions, *asked[-_MAX_HITS:], run.input])
+    return [text for text in texts if _holds_documents(text)][-2:]
 
 
 def _holds_documents(prompt: str) -> bool:

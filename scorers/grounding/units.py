@@ -60,6 +60,10 @@ _SPELLINGS = {
     Unit("data", 1e6): "mb megabyte",
     Unit("data", 1e9): "gb gigabyte",
     Unit("data", 1e12): "tb terabyte",
+    Unit("data", 2**10): "kib",
+    Unit("data", 2**20): "mib",
+    Unit("data", 2**30): "gib",
+    Unit("data", 2**40): "tib",
 }
 UNITS = {
     spelling + ending: unit
@@ -70,7 +74,7 @@ UNITS = {
 
 MONEY_FIELDS = frozenset(
     "price prices amt amount cost fee fees total subtotal balance fare tax shipping discount "
-    "refund charge paid revenue credit".split()
+    "refund charge paid revenue credit sales earnings savings salary".split()
 )
 """In data, the numbers under these names are probably money."""
 

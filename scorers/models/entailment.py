@@ -38,11 +38,12 @@ class Entailment(FactualConsistency):
             raise ValueError("max_claims must be 1 or more")
         require_extra()
 
-    def _judge(self, review: ClaimCheck, sources: Sources) -> Score:
+    def _judge(self, answer: str, sources: Sources) -> Score:
         try:
             model = load(self.model, needed_labels=["entailment"])
         except ModelError as error:
             return Score.error(str(error))
+        review = ClaimCheck(answer, sources, reads_wording=True)
         readable = review.claims if review.is_english or self.multilingual else []
         claims = [claim for claim in readable if _is_sentence(claim.statement)]
         claims.sort(key=lambda claim: claim.novelty, reverse=True)

@@ -66,7 +66,7 @@ ROWS = [
     (CAFE, "**Local Business Overview**\n- **Good For Groups**: Unknown", "- **City**: Ventura"),
     (INVOICES, "Together they come to $1,858.45.", "Together they come to $1,885.45."),
     (INVOICES, "The open ones total $1,770.30.", "The open ones total $1,707.30."),
-    (INVOICES, "Three invoices are still open, 2 of them Nordvik's.", "There is an invoice F-209."),
+    (INVOICES, "Three invoices are still open, 2 of them Nordvik's.", "There are 9 invoices."),
     (INVOICES, "Invoice F-203 is for $402.", "Invoice F-203 is for $88.15."),
     (ROOMS, "The Loft is €140 a night.", "The Loft is €85 a night."),
     (ROOMS, "The Loft is dearer than the €85 room.", "A night in the Twin costs 140 euros."),
@@ -83,7 +83,7 @@ ROWS = [
     ({"origin": "Polish"}, "She is from Poland.", "She is from Portugal."),
     ({"file": "a.py", "size": 5120}, "It takes 5 KB.", "It takes 8 KB."),
     ({"job": "k7x21"}, "Run `chmod 755 k7x21` to end the `KeyError`.", "The job is `k7x12`."),
-    ({"ci": "Drone"}, "It is built. You could host it on Heroku.", "It was built by Heroku."),
+    ({"built": True}, "It is built. You could host it on Heroku.", "It was built by Heroku."),
     ({"courier": "Tomek", "country": "GB"}, "Tomek is in Britain.", "Your courier is Gareth."),
     ({"host": "Ilse", "state": "TX"}, "Ilse lives in Texas.", "Your host is **Tamsin**."),
 ]
@@ -139,7 +139,7 @@ def test_a_prompt_without_documents_leaves_the_agent_its_own_knowledge():
     [
         (ToolCall("pay_out", {"amount": 730}, "ok"), "I paid out $730.", False),
         (ToolCall("find_claim", {"ref": "KL90417"}, []), "Claim KL90417 is with us.", False),
-        (ToolCall("search", {"q": "mayor Lindqvist"}, "None."), "The mayor is Lindqvist.", False),
+        (ToolCall("search", {"q": "mayor Lindqvist"}, []), "The mayor is Lindqvist.", False),
         (ToolCall("add_event", {"at": "2027-05-04T15:00"}, "ok"), "It is on May 4 at 3 pm.", True),
         (ToolCall("add_list", {"title": "Zanzibar"}, "ok"), "I named it Zanzibar.", True),
     ],
