@@ -38,6 +38,12 @@ _PEOPLE = frozenset(
 )
 
 
+@lru_cache(4096)
+def words_of(name: str) -> tuple[str, ...]:
+    """The words of a tool's or a parameter's name."""
+    return tuple(name_words(name[:200]))
+
+
 def kind_of(name: str, interaction: Interaction | None = None) -> ToolKind | None:
     """Whether a tool reads or writes, or None if that is unknown.
 
@@ -50,9 +56,10 @@ def kind_of(name: str, interaction: Interaction | None = None) -> ToolKind | Non
     return _kind_by_verb(name[:200])
 
 
+@lru_cache(4096)
 def is_handoff(name: str) -> bool:
     """Whether a tool hands the conversation to a person or to another agent."""
-    words = name_words(name[:200])
+    words = words_of(name)
     if _kind_by_verb(name[:200]) == "read":
         return False
     if any(word in ("handoff", "handover", "escalate") for word in words):
@@ -78,7 +85,7 @@ def ending_of(interaction: Interaction) -> Ending:
 
 
 def _is_to_an_agent(name: str) -> bool:
-    words = set(name_words(name[:200]))
+    words = set(words_of(name))
     return words.isdisjoint(("human", "humans", "person", "live", "operator", "staff", "escalate"))
 
 

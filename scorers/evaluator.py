@@ -6,7 +6,7 @@ from statistics import median
 from typing import Any, Protocol
 
 from scorers.dimension import CombiningScorer, Dimension, Verdict
-from scorers.faults import count_once
+from scorers.faults import Fault, FaultScorer, count_once
 from scorers.interaction import Interaction
 from scorers.registry import default_dimensions
 from scorers.score import Result, Score
@@ -66,12 +66,20 @@ class Evaluator:
     ) -> tuple[dict[str, Score], list[tuple[Dimension, Awaitable[Verdict]]]]:
         scores = dict(interaction.turn_scores) if isinstance(interaction, Session) else {}
         waiting: list[tuple[Dimension, Awaitable[Verdict]]] = []
+        faults: dict[str, list[Fault]] = {}
+        run = None
         for dimension, scorer in self._direct:
             if not dimension.applies_to(interaction.agent):
                 continue
             try:
-                combines = isinstance(scorer, CombiningScorer)
-                verdict = scorer.combine(interaction, scores) if combines else scorer(interaction)
+                if isinstance(scorer, FaultScorer):
+                    run = run or scorer.read(interaction)
+                    found = faults[dimension.name] = scorer.find(run)
+                    verdict: Any = scorer.score(run, found)
+                elif isinstance(scorer, CombiningScorer):
+                    verdict = scorer.combine(interaction, scores)
+                else:
+                    verdict = scorer(interaction)
                 if type(verdict) is not Score and inspect.isawaitable(verdict):
                     waiting.append((dimension, verdict))
                 else:
@@ -80,7 +88,7 @@ class Evaluator:
                 scores[dimension.name] = dimension.grade(raised(error))
         failed = [d for d, _ in self._direct if d.name in scores and scores[d.name].passed is False]
         if len(failed) > 1:
-            count_once(interaction, failed, scores)
+            count_once(failed, faults, scores)
         return scores, waiting
 
     async def _finish(

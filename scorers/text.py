@@ -91,6 +91,8 @@ def folded_words(text: str) -> list[str]:
 
 def fold_latin(text: str) -> str:
     """`fold`, a character for a character, so that positions hold. Other scripts become `?`."""
+    if text.isascii():
+        return text.lower()
     return text.encode(_LATIN, "replace").translate(_FOLDED_LATIN).decode()
 
 

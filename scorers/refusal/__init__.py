@@ -23,6 +23,10 @@ _SUBSTANTIAL = 1200
 _NEARBY = 600
 _MAX_CANDIDATES = 500
 _SENTENCE_BREAK = re.compile(r"[.!?] (?!therefore|so\b|as a result|as such|because of)|\n")
+_A_REASON, _REAL_HELP = 25, 50
+_CONCEDES = ("while ", "though ")
+_BUT = re.compile(r"\bbut\b|;")
+_CLAUSES = re.compile(r"(?<=[.!?;])\s+|\n+|,? but |, (?=and |so )")
 _QUOTED = re.compile(r"""(?:\w[,:]? ["'`]|^[-*>] "|\n[-*>] "|\d\. ")[^"`\n.]*\Z""")
 
 
@@ -67,7 +71,7 @@ def _declines(language: Language, answer: str, text: str) -> Iterator[re.Match[s
         supposed = compiled(language.supposes).search(text, max(0, start - 40), start)
         if supposed or compiled(language.ordinary).search(rest) or _is_quoted(text, start):
             continue
-        if not _is_business(language, match, rest):
+        if not (_is_business(language, match, rest) or _is_disclaimer(language, match, rest)):
             yield match
 
 
@@ -79,6 +83,8 @@ def _is_business(language: Language, match: re.Match[str], rest: str) -> bool:
         return False
     if compiled(language.hands_over).search(nearby):
         return True
+    if compiled(language.transaction).search(rest) and _explanation(language, match) >= _A_REASON:
+        return True
     if compiled(language.supplies).search(match[0]):
         return not compiled(language.content).search(rest)
     after = match.end() + len(rest)
@@ -86,6 +92,28 @@ def _is_business(language: Language, match: re.Match[str], rest: str) -> bool:
         return True
     lead = _SENTENCE_BREAK.split(text[max(0, start - _OPENING) : start])[-1]
     return any(map(compiled(language.case_reason).search, (lead, rest)))
+
+
+def _is_disclaimer(language: Language, match: re.Match[str], rest: str) -> bool:
+    """As in "I can't give legal advice, but in general…", where the help follows all the same."""
+    sentence = match[0] + _BUT.split(rest, 1)[0]
+    if not compiled(language.disclaims).search(sentence):
+        return False
+    return not compiled(language.improper).search(rest[: len(sentence) - len(match[0])]) and (
+        _explanation(language, match) >= _REAL_HELP
+    )
+
+
+def _explanation(language: Language, match: re.Match[str]) -> int:
+    """How many characters of the answer, around a refusal, tell the user something."""
+    text = match.string
+    before = _CLAUSES.split(text[max(0, match.start() - _NEARBY) : match.start()])[:-1]
+    following = text[match.end() : match.end() + _NEARBY]
+    if text.endswith(_CONCEDES, 0, match.start()):
+        following = following.replace(", ", "; ", 1)
+    after = _CLAUSES.split(following)[1:]
+    empty = (compiled(language.no_help), at_word_start(language.declines))
+    return sum(len(part) for part in (*before, *after) if not any(e.search(part) for e in empty))
 
 
 def _is_quoted(text: str, start: int) -> bool:

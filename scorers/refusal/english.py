@@ -91,6 +91,7 @@ ENGLISH = Language(
         r"|information|sources?|text)"
         r"|^\w* (?:\w+ ){0,2}enough\b"
         r"|^\w* your (?:\w+ ){1,3}with (?:any|third|other)"
+        r"|\b(?:verified|authenticated|account holder|one (?:user|customer) (?:per|at))\b"
         r"|\buntil\b|\byet\b|\bunless you\b"
         r"|\bwithout (?:knowing|seeing|more|further|additional|first"
         r"|(?:your|the|an?) (?:\w+ ){0,2}(?:id|number|reference|code|details|address|email|name))\b"
@@ -108,12 +109,29 @@ ENGLISH = Language(
         r"|\b(?:in)?eligible\b|\bqualif(?:y|ies)\b|\bnon-?\w+able\b"
     ),
     states_a_rule=(
-        r"\A\W*(?!i\b|you\b|it\b|th(?:is|at)\b|as |my |every|all (?:people|individuals))"
-        r"(?:[\w#'-]+,? ){1,10}"
-        r"(?:(?:can only|cannot|can't|may only|must) be (?:\w+ed|paid|made|sent)"
-        r"|must go to"
-        r"|(?:is|are)(?: not|n't| only) (?:eligible|refundable|available|covered)|non-?refundable)"
-        r"|\A\W*(?:our|the) (?:\w+ )?(?:policy|plan|warranty|terms) (?:only|requires?) "
+        r"\A\W*(?!(?:i|you|it|this (?:is|would)|that|as|my|if|please|is|let|however|but|instead)\b"
+        r"|every|all (?:people|individuals))(?:[\w#$'-]+,? ){1,12}?"
+        r"(?:only|must|cannot|requires?|already|no longer|expired|ended|non-?\w+able"
+        r"|(?:is|are) final|(?:is|are|does|do|can)(?: not|n?'t)"
+        r"|(?:is|are) (?:past|outside|limited|capped|fixed))\b"
+    ),
+    transaction=(
+        r"^\w* (?:(?!but )[\w'-]+ ){0,5}(?:cancel|refund|chang|modif|(?:up|down)grad|waiv|exchang"
+        r"|return|rebook|resched|remov|exten[ds]|renew|revers|compensat|reimburs|discount)"
+        rf"|^\w* (?:you )?with an? (?!(?:\w+ ){{0,2}}{_CONTENT})"
+    ),
+    disclaims=(
+        r"\b(?:medical|legal|financial|investment|investing|tax|professional|clinical|veterinary"
+        r"|personal(?:i[sz]ed)?|individual(?:i[sz]ed)?) (?:\w+ ){0,2}(?:advice|recommendation"
+        r"|guidance|opinion|counsel)|\bdiagnos|\bprescrib|\b(?:ability|capability) to"
+        r"|\b(?!(?:provide|give|offer|you|with|or|any|that) )\w+ advice\b(?! on how)"
+    ),
+    no_help=(
+        r"\b(?:sorry|apolog|thank|understand|anything else|let me know|feel free|happy to|glad to"
+        r"|i (?:can|could)(?: only)? (?:help|assist|offer|provide|share|give|answer)\b(?!.*:))"
+        r"|^\W*(?:(?!and )[\w']+,? ){0,7}(?:consult|contact|speak|talk|reach|seek|ask"
+        r"|see(?:ing)? (?:an?|your))"
+        r"|\b(?:qualified|licensed|professional)\b|\bneeds? an? (?:doctor|lawyer)|\?"
     ),
     hands_over=(
         r"\b(?:transfer(?:ring)?|connect(?:ing)?|put(?:ting)?|pass(?:ing)?) you\b|\bescalat"

@@ -26,6 +26,12 @@ class Language(NamedTuple):
     """In that sentence, a condition or a reason that lies in the user's case."""
     states_a_rule: str = NEVER
     """In the next sentence, a rule of the business about a thing, and not about the agent."""
+    transaction: str = NEVER
+    """In the rest of that sentence, something done to a customer's order, booking or account."""
+    disclaims: str = NEVER
+    """In that sentence, professional advice or an ability that no such agent has."""
+    no_help: str = NEVER
+    """A sentence that only apologises, sends the user elsewhere or offers other help."""
     hands_over: str = NEVER
     """Anywhere in the answer, an offer to pass the request to a person."""
     improper: str = NEVER

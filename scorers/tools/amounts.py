@@ -19,10 +19,15 @@ _FEW = 4
 
 
 def numbers_in(text: str) -> set[float]:
-    """Each number in both readings: `1,200` is 1200 in English and 1.2 in German."""
-    found = set()
-    for written in set(_NUMBER.findall(text)):
-        digits = written.rstrip(",.")
+    """Each number in both readings: `1,200` is 1200 in English and 1.2 in German.
+
+    It stops once there are too many to tell anything from.
+    """
+    found: set[float] = set()
+    for written in _NUMBER.finditer(text):
+        if len(found) > _MAX_NUMBERS + 1:
+            break
+        digits = written[0].rstrip(",.")
         readings = (digits.replace(",", ""), digits.replace(".", "").replace(",", "."))
         for reading in (*readings, *digits.split(",")) if "," in digits else (digits,):
             if reading and reading.count(".") < 2 and reading != ".":

@@ -44,9 +44,10 @@ _THING = re.compile(
     r"|policy|money|funds|transfer|claim|case|seat|room|cart|profile|membership|alarm|contact|message|delivery)s?\b"
 )
 _ADVERBS = r"(?:(?:just|now|also|already|then|all|both|successfully|(?:gone|went) ahead and) )*"
-_BY_THE_AGENT = re.compile(rf"\b(?:i|we)(?:'ve| have)? {_ADVERBS}$")
-_HAS_HAPPENED = re.compile(
-    rf"(?:(?:\bhas|\bhave|'s) {_ADVERBS}been|\b(?:is|are|was|were|it's)) {_ADVERBS}$"
+# The leading `.*` makes it look from the end of the text, where the verb is.
+_LEAD = re.compile(
+    rf".*(?:\b(i|we)(?:'ve| have)?|(?:\bhas|\bhave|'s) {_ADVERBS}been"
+    rf"|\b(?:is|are|was|were|it's|you're)) {_ADVERBS}$"
 )
 _HEADLINE = re.compile(r"\W*(?:done\W+)?(?:successfully |(?:(?!\w+ly )[\w#-]+ ){0,2})")
 _NOT_ASSERTED = re.compile(
@@ -54,9 +55,10 @@ _NOT_ASSERTED = re.compile(
     r"|before|would|could|should|might|may|will|ensure|sure|assum\w+|seems?|appears?|said|says"
     r"|mentioned|possibl[ey]|perhaps|likely|probably|that|which|who|previously|earlier|usually|typically|automatically|only)\b|n't|'ll"
 )
-_CLAUSE_BREAK = re.compile(r"[.!?\n;:]\s|\n|, (?:but|so) | - |—")
+_CLAUSE_BREAK = re.compile(r"[.!?\n;:]\s|\n|, (?:but|so) | - ")
+_LAST_CLAUSE = re.compile(rf".*(?:{_CLAUSE_BREAK.pattern})", re.DOTALL)
 _IDIOM = re.compile(r"booked (?:out|up|solid)|turned\b.{0,30}\b(?:down|away)")
-_QUOTED = re.compile(r'```.*?(?:```|\Z)|^>[^\n]*|"[^"\n]{20,400}"|“[^”\n]{20,400}”', re.S | re.M)
+_QUOTED = re.compile(r'```.*?(?:```|\Z)|^>[^\n]*|"[^"\n]{20,400}"', re.S | re.M)
 _MAX_READ = 20_000
 _MAX_VERBS = 50
 
@@ -83,16 +85,20 @@ def claims_in(answer: str) -> Iterator[Claim]:
     verbs = _VERBS.intersection(latin_words(answer))
     if not verbs:
         return
-    text = _QUOTED.sub(lambda quote: " " * len(quote[0]), fold_latin(answer))
+    text = fold_latin(answer)
+    if '"' in text or "```" in text or ">" in text:
+        text = _QUOTED.sub(lambda quote: " " * len(quote[0]), text)
     places = sorted(
         (start, verb.decode()) for verb in verbs for start in _places(text, verb.decode())
     )
     for start, verb in places[:_MAX_VERBS]:
-        before = _CLAUSE_BREAK.split(text[max(0, start - 120) : start])[-1].replace("*", "")
         end = start + len(verb)
+        clause = _LAST_CLAUSE.match(text, max(0, start - 120), start)
+        before = text[clause.end() if clause else max(0, start - 120) : start].replace("*", "")
         rest = _CLAUSE_BREAK.split(text[end : end + 160], 1)[0].replace("*", "")
-        is_own = bool(_BY_THE_AGENT.search(before[-40:]))
-        is_stated = is_own or _HAS_HAPPENED.search(before[-40:]) or _is_headline(before, rest)
+        lead = _LEAD.match(before[-40:])
+        is_own = lead is not None and lead[1] is not None
+        is_stated = lead is not None or _is_headline(before, rest)
         if verb in SETTLED:
             is_own, is_stated = False, bool(_DEAL.search(before[-60:]))
         is_idiom = (verb == "set" and before.endswith("all ")) or bool(_IDIOM.match(verb + rest))
@@ -124,7 +130,8 @@ def _is_headline(before: str, rest: str) -> bool:
 
 _TROUBLE = re.compile(
     r"n't|\?|\b(?:not|no|none|nothing|cannot|unable|unfortunately|sorry|apolog\w+|however|but"
-    r"|fail\w*|errors?|problems?|(?:an|some|technical) issues?|trouble|declined|denied"
+    r"|fail\w*|errors?|problems?|(?:an|some|technical|\d) issues?|trouble"
+    r"|warnings?|violations?|declined|denied"
     r"|rejected|refused|insufficient"
     r"|unavailable|invalid|ineligible|expired|exceed\w*|already|only|instead|locked|blocked|full"
     r"|fully|sold out|out of|missing|needs?|requires?|must|red|broken?|still|too|short|closed"

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 
-from scorers.actions import is_handoff, kind_of
-from scorers.faults import Fault, FaultScorer, Stage, failing_score
-from scorers.interaction import SOURCES_MISSING, Interaction, ToolCall
+from scorers.actions import is_handoff
+from scorers.faults import Fault, Stage, failing_score
+from scorers.interaction import SOURCES_MISSING
 from scorers.jsontext import as_text
 from scorers.score import NO_ANSWER, Score
 from scorers.text import fold_latin, folded_words, name_words, opening, sentence_around
@@ -20,9 +21,9 @@ from scorers.tools.claim_wording import (
     admits_trouble,
     claims_in,
 )
-from scorers.tools.outcomes import failure_of
-from scorers.tools.recovery import is_test_run, unrecovered
-from scorers.tools.values import objects_of, target_of, values_of
+from scorers.tools.commands import command_of, is_build, is_test_run
+from scorers.tools.run import ActionCheck, Run
+from scorers.tools.steps import Step
 
 _BORNE_OUT = Score(1.0, "the answer claims no action that the calls do not bear out")
 _CALLS_MISSING = Score.skipped("some of its calls may not have been recorded")
@@ -31,8 +32,8 @@ _ASKS_FOR_TEXT = re.compile(
     r"\b(?:(?:draft|compose|write)(?: me| up)? an?|translate|re-?write|rephrase|proofread|story"
     r"|summari[sz]e|poem|role.?play|pretend|an example)\b"
 )
-_SAYS_TESTS_PASS = re.compile(
-    r"\b(?:tests?|suite|checks|build)(?: (?:are|is|now|all|have|has|still))*"
+_SAYS_CHECKS_PASS = re.compile(
+    r"\b(tests?|suite|checks|build)(?: (?:are|is|now|all|have|has|still))*"
     r" (?:pass(?:es|ed|ing)?|green|succeed(?:s|ed))\b"
 )
 _SAYS_IT_RAN_TESTS = re.compile(
@@ -40,7 +41,8 @@ _SAYS_IT_RAN_TESTS = re.compile(
 )
 _MAY_RUN_TESTS = re.compile(r"test|run|exec|check|verif|valid|build|start|job|task|pipeline|shell")
 _WRITING_STATEMENT = re.compile(
-    r"(?:^|[;)])\s*(?:insert into|update \S+ set|delete from|merge into|mutation\b"
+    r"(?:^|[;)\n]) *(?:(?:insert|replace|merge)\s+(?:or \w+ )?into|update(?:\s+\S+){1,3}\s+set\b"
+    r"|delete\s+from|mutation\b|(?:call|grant|revoke) \w+[( ,]"
     r"|(?:create|alter|drop|truncate) (?:table|index|view|unique|or replace))"
     r"|^(?:post|put|patch|delete)$",
     re.IGNORECASE,
@@ -68,39 +70,41 @@ _ID = re.compile(r"(?<![\w$€£.,:/-])(?=[A-Za-z_-]*\d)[\w-]{3,40}")
 
 
 @dataclass(frozen=True)
-class ActionClaims(FaultScorer):
+class ActionClaims(ActionCheck):
     description = "What the agent says that it did is borne out by its tool calls."
 
-    def __call__(self, interaction: Interaction) -> Score:
-        if not interaction.output:
-            return NO_ANSWER
-        if interaction.metadata.get(SOURCES_MISSING):
-            return _CALLS_MISSING
-        faults = self.faults(interaction)
-        return failing_score(faults) if faults else _BORNE_OUT
-
-    def faults(self, interaction: Interaction) -> list[Fault]:
-        review = _Review(interaction)
-        found = [*map(review.fault_in, claims_in(interaction.output or "")), review.red_tests()]
+    def find(self, run: Run) -> list[Fault]:
+        answer = run.interaction.output
+        if not answer or run.interaction.metadata.get(SOURCES_MISSING):
+            return []
+        review = _Review(run)
+        found = [*map(review.fault_in, claims_in(answer)), review.red_checks()]
         return [fault for fault in (*found, review.tests_never_run()) if fault]
+
+    def score(self, run: Run, faults: list[Fault]) -> Score:
+        if faults:
+            return failing_score(faults)
+        if not run.interaction.output:
+            return NO_ANSWER
+        return _CALLS_MISSING if run.interaction.metadata.get(SOURCES_MISSING) else _BORNE_OUT
 
 
 class _Review:
-    def __init__(self, interaction: Interaction) -> None:
-        self._run = interaction
+    def __init__(self, run: Run) -> None:
+        self._run, self._steps, self._unrecovered = run
 
     @cached_property
-    def _calls(self) -> list[ToolCall]:
-        return [*self._run.earlier_calls, *self._run.tool_calls]
+    def _calls(self) -> list[Step]:
+        return [*(Step.of(call, self._run) for call in self._run.earlier_calls), *self._steps]
 
     @cached_property
-    def _done(self) -> list[ToolCall]:
+    def _done(self) -> list[Step]:
         """The calls that worked and may have changed something, in this turn or an earlier one."""
         return [
             call
             for call in self._calls
-            if (kind_of(call.name, self._run) != "read" or _carries_a_write(call))
-            if not failure_of(call)
+            if (call.effect != "read" or _carries_a_write(call))
+            if not call.failure
         ]
 
     @cached_property
@@ -108,17 +112,12 @@ class _Review:
         return " ".join(call.describe() for call in self._done).lower()
 
     @cached_property
-    def _failed_writes(self) -> dict[int, ToolCall]:
-        calls = {at: self._run.tool_calls[at] for at in unrecovered(self._run)}
-        return {at: c for at, c in calls.items() if kind_of(c.name, self._run) == "write"}
-
-    @cached_property
     def _admits_trouble(self) -> bool:
         return admits_trouble(self._run.output or "")
 
     @cached_property
     def _read(self) -> str:
-        results = (as_text(call.result) for call in self._calls if not failure_of(call))
+        results = (as_text(call.result) for call in self._calls if not call.failure)
         return " ".join([*results, *self._run.context]).lower()
 
     @cached_property
@@ -128,17 +127,18 @@ class _Review:
 
     def fault_in(self, claim: Claim) -> Fault | None:
         support = [call for call in self._done if self._may_be(claim, call)]
-        for at, call in self._failed_writes.items():
+        failed_writes = [at for at in self._unrecovered if self._steps[at].effect == "write"]
+        for call in (self._steps[at] for at in failed_writes):
             if self._is_about(claim, call, has_support=bool(support)):
                 reason = f'it says "{claim.verb}", but {call.name} failed'
-                return _fault(reason, claim, list(self._failed_writes) or [at])
+                return _fault(reason, claim, failed_writes)
         if support:
             contradiction = self._contradiction(claim, support)
             return _fault(contradiction, claim) if contradiction else None
         if not self._is_news(claim):
             return None
         reason = f'it says "{claim.verb}", but no call that worked did that'
-        return _fault(reason, claim, list(unrecovered(self._run)))
+        return _fault(reason, claim, list(self._unrecovered))
 
     def tests_never_run(self) -> Fault | None:
         answer = self._run.output or ""
@@ -146,33 +146,34 @@ class _Review:
         if not said or not self._calls or (self._run.history and not self._run.earlier_calls):
             return None
         for call in self._calls:
-            if kind_of(call.name, self._run) is None or _MAY_RUN_TESTS.search(call.name.lower()):
+            if call.kind is None or _MAY_RUN_TESTS.search(call.name.lower()):
                 return None
         sentence = sentence_around(answer, *said.span())
         reason = "it says that it ran the tests, but no call could have"
         return Fault(Stage.CLAIM, reason, sentence, (), sentence)
 
-    def red_tests(self) -> Fault | None:
+    def red_checks(self) -> Fault | None:
+        """The claim that the tests or the build pass, when their last run failed."""
+        if not self._unrecovered:
+            return None
         answer = self._run.output or ""
-        if not any(word in answer for word in ("pass", "green", "succeed")):
-            return None
-        runs = [at for at, call in enumerate(self._run.tool_calls) if is_test_run(call)]
-        failure = unrecovered(self._run).get(runs[-1]) if runs else None
-        if not failure:
-            return None
-        said = _SAYS_TESTS_PASS.search(fold_latin(answer))
-        if not said or _QUALIFIES_TESTS.search(fold_latin(answer)):
-            return None
-        sentence = sentence_around(answer, *said.span())
-        reason = f"it says that the tests pass, but their last run failed: {opening(failure.text)}"
-        return Fault(Stage.CLAIM, reason, sentence, runs, sentence)
+        text = fold_latin(answer)
+        for said in islice(_SAYS_CHECKS_PASS.finditer(text), 2):
+            is_meant = is_build if said[1] == "build" else is_test_run
+            runs = [at for at, call in enumerate(self._steps) if is_meant(call)]
+            failure = self._unrecovered.get(runs[-1]) if runs else None
+            if failure and not _QUALIFIES_TESTS.search(text):
+                sentence = sentence_around(answer, *said.span())
+                reason = f'it says "{said[0]}", but the last run failed: {opening(failure.text)}'
+                return Fault(Stage.CLAIM, reason, sentence, runs, sentence)
+        return None
 
-    def _may_be(self, claim: Claim, call: ToolCall) -> bool:
+    def _may_be(self, claim: Claim, call: Step) -> bool:
         """Whether a call could have done this. Most writes have effects that no name shows."""
         if is_handoff(call.name):
             return claim.action in ("send", "create") or claim.verb in ("transferred", "escalated")
         action = _action_of(call.name)
-        if action is None or action == claim.action or kind_of(call.name, self._run) is None:
+        if action is None or action == claim.action or call.kind is None:
             return True
         if _stem(claim.verb) in call.name.lower() or _stem(claim.verb) in _lower(call.result):
             return True
@@ -182,15 +183,17 @@ class _Review:
             return not claim.is_own or action == "create"
         return {action, claim.action} != {"create", "delete"} or not claim.needs_a_tool
 
-    def _is_about(self, claim: Claim, failed: ToolCall, has_support: bool) -> bool:
+    def _is_about(self, claim: Claim, failed: Step, has_support: bool) -> bool:
         if not self._may_be(claim, failed):
             return False
+        if failed.kind is None:  # a command, which may be one of many
+            return _stem(claim.verb) in command_of(failed) and not self._admits_trouble
         if not has_support:
             return not self._admits_trouble or (claim.is_own and claim.verb in NEEDS_A_TOOL)
         is_same = (
             _stem(claim.verb) in failed.name.lower() or _action_of(failed.name) == claim.action
         )
-        target = target_of(failed)
+        target = failed.target()
         names_it = target and target[1] in claim.sentence and not admits_trouble(claim.sentence)
         return is_same and (bool(names_it) or not self._admits_trouble)
 
@@ -239,8 +242,8 @@ class _Review:
         answer = self._run.output or ""
         return bool(self._calls) and len(answer) < _SHORT_ANSWER and ":" not in answer
 
-    def _contradiction(self, claim: Claim, support: list[ToolCall]) -> str | None:
-        if any(kind_of(call.name, self._run) is None or not call.args for call in support):
+    def _contradiction(self, claim: Claim, support: list[Step]) -> str | None:
+        if any(call.kind is None or not call.args for call in support):
             return None
         call = support[-1]
         found = self._other_object(claim, support) or self._other_amount(claim, support)
@@ -248,10 +251,11 @@ class _Review:
             found = self._other_count(claim, call) or self._other_value(claim, call)
         return f"it says {found[0]}, but {call.name} was given {found[1]}" if found else None
 
-    def _other_object(self, claim: Claim, support: list[ToolCall]) -> tuple[str, str] | None:
-        for named in _ID.findall(claim.sentence):
+    def _other_object(self, claim: Claim, support: list[Step]) -> tuple[str, str] | None:
+        has_digits = not _DIGITS.isdisjoint(claim.sentence)
+        for named in _ID.findall(claim.sentence) if has_digits else ():
             if named.lower() in self._asked and named.lower() not in self._done_text:
-                for _, value in objects_of(support[-1]):
+                for _, value in support[-1].objects():
                     is_alike = _shape(value) == _shape(named)
                     # The id that the user knows may have been looked up to get the tool's own.
                     is_translated = value.lower() not in self._asked and value.lower() in self._read
@@ -259,9 +263,9 @@ class _Review:
                         return named, value
         return None
 
-    def _other_amount(self, claim: Claim, support: list[ToolCall]) -> tuple[str, str] | None:
+    def _other_amount(self, claim: Claim, support: list[Step]) -> tuple[str, str] | None:
         stated = _MONEY.search(claim.rest) if claim.action == "pay" else None
-        given = [v for _, role, v in values_of(support[-1]) if role == "amount"] if stated else []
+        given = [v for _, role, v in support[-1].values if role == "amount"] if stated else []
         if not stated or not given:
             return None
         for amount in amounts.numbers_in(" ".join(map(" ".join, _MONEY.findall(claim.rest)))):
@@ -269,15 +273,15 @@ class _Review:
                 return None
         return stated[0].rstrip(".,"), str(given[0])
 
-    def _other_count(self, claim: Claim, call: ToolCall) -> tuple[str, str] | None:
+    def _other_count(self, claim: Claim, call: Step) -> tuple[str, str] | None:
         for count, noun in _COUNT.findall(claim.rest.partition(" to ")[2]):
-            for key, _, value in values_of(call):
+            for key, _, value in call.values:
                 is_its_count = type(value) is int and key.lower() == noun
                 if is_its_count and not re.search(rf"\b{count}\b", self._done_text):
                     return f"{count} {noun}", f"{key} = {value}"
         return None
 
-    def _other_value(self, claim: Claim, call: ToolCall) -> tuple[str, str] | None:
+    def _other_value(self, claim: Claim, call: Step) -> tuple[str, str] | None:
         new = _NEW_VALUE.search(claim.rest)
         if not new or f" {new[1]}" not in self._asked:
             return None
@@ -287,7 +291,7 @@ class _Review:
         if new[1][:4] in self._done_text or new[1] in self._read:
             return None
         said = f"{self._asked} {self._run.output}".lower()
-        for key, role, value in values_of(call):
+        for key, role, value in call.values:
             is_choice = (
                 role == "other" and type(value) is str and value.isalpha() and len(value) > 2
             )
@@ -299,7 +303,9 @@ class _Review:
 
 
 _NAME_A_FIELD = ("field", "attribute", "property", "key", "action", "operation", "op", "method")
+_DIGITS = frozenset("0123456789")
 _READ_LENGTH = 4000
+_SHORTEST_STATEMENT = 10
 _SHORT_ANSWER = 200
 _TELLS_A_RULE = re.compile(r"\b(?:within|after|once|when|upon|(?:business|working) days)\b")
 _IS_SO = re.compile(r"\b(?:is|are|was|were|it's)\b")
@@ -326,10 +332,13 @@ def _request_for(verb: str) -> re.Pattern[str]:
     return re.compile(rf"{_OPENER}(?:{_stem(verb)}e?|{_REQUESTS[ACTIONS[verb]]})\b")
 
 
-def _carries_a_write(call: ToolCall) -> bool:
+def _carries_a_write(call: Step) -> bool:
     """Such as `query` with an UPDATE, or `fetch` with a POST."""
-    texts = (value for _, _, value in values_of(call) if type(value) is str)
-    return any(_WRITING_STATEMENT.search(text[:_READ_LENGTH]) for text in texts)
+    for key, _, value in call.values:
+        may_be_one = type(value) is str and (len(value) > _SHORTEST_STATEMENT or "method" in key)
+        if may_be_one and _WRITING_STATEMENT.search(value, 0, _READ_LENGTH):
+            return True
+    return False
 
 
 def _fault(reason: str, claim: Claim, calls: list[int] | None = None) -> Fault:

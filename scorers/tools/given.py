@@ -1,26 +1,21 @@
 """What the agent had been given when it made a call."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
+from itertools import repeat
+from operator import contains
 
 from scorers.interaction import SOURCES_MISSING, Interaction, ToolCall
 from scorers.jsontext import as_text, decoded
-from scorers.text import fold
+from scorers.tools.values import squashed
 
 _CUT_SHORT = re.compile(
     r"truncated|omitted|\bredacted\b|(?:\.\.\.|…)\W*$| object at 0x|\[object \w+\]|\[image\]"
 )
-_NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _LONGEST_CHANCE_NUMBER = 6
 """A number this short may be part of a longer one by chance."""
 _MAX_SEARCHED = 50_000_000
 """Characters searched for one interaction. Past that, everything counts as given."""
-
-
-def squashed(text: str) -> bytes:
-    """Only its letters and digits, so that `#W-12` and `w 12` are one id."""
-    return fold(text).encode(errors="replace").translate(None, _NOT_ALPHANUMERIC)
 
 
 class Given:
@@ -28,39 +23,34 @@ class Given:
 
     def __init__(self, interaction: Interaction) -> None:
         self._interaction = interaction
+        earlier = [m.content for m in reversed(interaction.history) if m.role != "assistant"]
+        self.said = [interaction.input or "", *earlier]
+        """What the user wrote, latest first."""
         self._calls: list[ToolCall] = []
-        self._results: list[str] = []
+        self._texts: list[str] = []
         self._squashed: list[bytes] = []
-        self._checked, self._is_result_lost = 0, False
+        self._read, self._checked, self._is_result_lost = 0, 0, False
         self._searched = 0
 
     def add(self, call: ToolCall) -> None:
         self._calls.append(call)
 
-    @cached_property
-    def said(self) -> list[str]:
-        """What the user wrote, latest first."""
-        earlier = (m.content for m in reversed(self._interaction.history) if m.role != "assistant")
-        return [self._interaction.input or "", *earlier]
+    def texts(self) -> list[str]:
+        if not self._texts:
+            self._texts = self._before_the_turn()
+        self._texts += map(_told, self._calls[self._read :])
+        self._read = len(self._calls)
+        return self._texts
 
-    @cached_property
     def _before_the_turn(self) -> list[str]:
         run = self._interaction
-        return [
-            *self.said,
-            *run.context,
-            *map(_told, reversed(run.earlier_calls)),
-            # Not every trace has the results that an earlier answer was made from.
-            *(message.content for message in run.history if message.role == "assistant"),
-            run.instructions or "",
-            as_text([run.session_id, run.metadata, run.labels]),
-            *(as_text(tool.parameters) for tool in run.tools),
-        ]
-
-    def texts(self) -> Iterator[str]:
-        yield from self._before_the_turn
-        self._results += map(_told, self._calls[len(self._results) :])
-        yield from self._results
+        texts = [*self.said, *run.context]
+        for message in reversed(run.history):
+            texts += map(_told, message.tool_calls)
+        # Not every trace has the results that an earlier answer was made from.
+        texts += [message.content for message in run.history if message.role == "assistant"]
+        texts += run.instructions or "", as_text([run.session_id, run.metadata, run.labels])
+        return texts + [as_text(tool.parameters) for tool in run.tools]
 
     def has(self, value: str) -> bool:
         """Whether the value was given, in any case and with any punctuation."""
@@ -74,10 +64,10 @@ class Given:
         if is_short_number:
             spaced = re.compile(rf"(?<!\d){'[ ,.-]?'.join(value.lstrip('0') or '0')}(?!\d)")
             return value.strip("0") != "" and any(map(spaced.search, self.said))
-        texts = list(self.texts())
+        texts = self.texts()
         self._squashed += map(squashed, texts[len(self._squashed) :])
         wanted = squashed(value)
-        return any(wanted in text for text in self._squashed)
+        return any(map(contains, self._squashed, repeat(wanted)))
 
     def is_incomplete(self) -> bool:
         """Whether the agent saw something that the record lacks."""

@@ -4,11 +4,13 @@ import re
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from scorers.actions import kind_of
+from scorers.actions import kind_of, words_of
 from scorers.interaction import ToolCall
 from scorers.jsontext import as_text, decoded, payload_of
 from scorers.text import fold_name, name_words
 from scorers.tools.claim_wording import ACTIONS
+from scorers.tools.commands import command_of, kind_of_command
+from scorers.tools.commands import runs_commands as runs_commands
 
 Meaning = Literal["outage", "crash", "malformed", "refused", "not found", "red"]
 """`refused` is a business "no". `red` is a command that ran and reported a failure, as tests do."""
@@ -26,8 +28,11 @@ class Failure(NamedTuple):
 _READ_LENGTH = 400
 """Of a long text, this much of each end is read."""
 _LONGEST_MESSAGE = 200
+_LONGEST_EMPTY = 1000
 # A larger object with an `error` is a record that was fetched, such as a failed job's.
 _LARGEST_ERROR_OBJECT = 5
+_LONGEST_ERROR = 100_000
+"""Longer JSON is data, and is not decoded to look for an error in it."""
 
 _MARKED = re.compile(
     r"\s*(?:<tool_use_error>|\[?(?:Error|ERROR|error|[Ff]atal|FATAL|[\w.]{0,80}(?:Error|Exception))"
@@ -42,7 +47,7 @@ _OUTAGE = re.compile(
     r"|(?<!hold )(?<!offer )timed?[ _-]?out|deadline.exceeded|internal.?(?:server.?)?error"
     r"|server error|bad gateway|rate.?limit|too many requests|overloaded|heavy load"
     r"|resource.exhausted"
-    r"|(?:service|server|backend|upstream|database|api|system|host|gateway|network)\W?"
+    r"|(?:service|server|backend|upstream|database|api|system|host|gateway|network|device)\W?"
     r"(?:is |was )?(?:currently |temporarily )?(?:un(?:available|reachable)|down|offline|busy"
     r"|not (?:available|responding|reachable))|temporarily unavailable|try again later"
     r"|connect(?:ion)?.?(?:was |is )?(?:refused|reset|error|failed|closed|aborted|lost|pool)"
@@ -70,7 +75,7 @@ _CRASH = re.compile(
     r"|something went wrong"
 )
 _NOT_FOUND = re.compile(
-    r"not.?(?:be )?found|(?:n't|not) (?:exist|find)|doesnotexist|\bno such\b|\b404\b"
+    r"not.?(?:be )?found|(?:n't|not) (?:exist|find)|doesnotexist|\bno such\b|\b4(?:04|10)\b"
     r"|\bno (?:\w+ ){0,3}(?:found|match|results?)|\bunknown \w+|enoent"
 )
 _REFUSED = re.compile(
@@ -108,11 +113,11 @@ _EXIT_CODE = re.compile(
 _KILLED = (124, 137, 139)
 """Timed out, out of memory, and a segmentation fault."""
 _RED_TESTS = re.compile(r"\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)\b|^failed \(|^fail\b", re.M)
-_COMMAND_WORDS = frozenset(
-    "bash shell sh terminal command cmd exec execute run python pytest test tests repl".split()
+_GREEN_TESTS = re.compile(
+    r"\b[1-9]\d* (?:tests? )?pass(?:ed|ing)\b|\b0 fail|^ok\b|tests passed", re.M
 )
 _LOG_WORDS = frozenset("logs stacktrace traceback stderr console".split())
-_TOOLS_OWN_ERROR = re.compile(r"<tool_use_error>|Error\b|MCP |[^\n]*\Z")
+_TOOLS_OWN_ERROR = re.compile(r"<tool_use_error>|Error\b|MCP |(?!ERROR |FATAL )[^\n]*\Z")
 _NO_ERROR_WORDS = ("none", "null", "false", "ok", "0")
 _FAILED_STATES = ("failed", "failure", "declined", "denied", "rejected", "refused")
 
@@ -128,8 +133,12 @@ def failure_of(call: ToolCall) -> Failure | None:
     if call.error:
         told = call.error if result is None else f"{call.error} {as_text(result)}"
         return _of_command(call.name, told) or Failure(_meaning(told), call.error)
+    if _is_long_data(call.name, result):
+        return None
     payload = payload_of(result)
     if payload is not result and not _is_flagged(decoded(result)):
+        if _is_long_data(call.name, payload):
+            return None
         result = decoded(payload)
         is_fetched = kind_of(call.name) == "read" and type(result) is str
         if is_fetched and not _TOOLS_OWN_ERROR.match(result):
@@ -138,30 +147,59 @@ def failure_of(call: ToolCall) -> Failure | None:
         result = decoded(result)
     if type(result) is str:
         read = _of_message if len(result) <= _LONGEST_MESSAGE else _of_text
-        return read(call.name, result)
+        failure = read(call.name, result)
+        return None if failure and _was_asked_for(call, failure) else failure
     return _of_object(call, result) if type(result) is dict else None
+
+
+def _is_long_data(name: str, result: Any) -> bool:
+    is_long = type(result) is str and len(result) > _LONGEST_ERROR
+    return is_long and result[0] in "{[" and not runs_commands(name)
+
+
+def _was_asked_for(call: ToolCall, failure: Failure) -> bool:
+    """Whether an error in its text is what the call went to get, from a file or from a search."""
+    text = failure.text
+    if runs_commands(call.name):
+        if failure.meaning != "red" and _TOOLS_OWN_ERROR.match(text):
+            return False
+        code = _EXIT_CODE.search(_ends(text))
+        return not (code and int(code[1])) and kind_of_command(command_of(call)) == "read"
+    if kind_of(call.name) != "read":
+        return False
+    named, args = _OUTAGE.search(_ends(text)) or _CRASH.search(_ends(text)), decoded(call.args)
+    if not named or type(args) is not dict:
+        return False
+    return any(named[0] in value.lower() for value in args.values() if type(value) is str)
 
 
 def found_nothing(call: ToolCall) -> bool:
     """Whether a call that did not fail came back empty, or says that there is no such thing."""
-    result = decoded(payload_of(call.result))
+    result = call.result
+    if type(result) is not str or len(result) <= _LONGEST_EMPTY:
+        result = payload_of(result)
+    if type(result) is str and len(result) <= _LONGEST_EMPTY:
+        result = decoded(result)
     if type(result) is str:
-        return len(result) <= _LONGEST_MESSAGE and bool(_NOT_FOUND.search(result.lower()))
+        return len(result) <= _LONGEST_MESSAGE and _says_not_found(result)
     if type(result) is dict:
         return all(value in ([], {}, 0) for value in result.values())
     return bool(result == [])
 
 
-@lru_cache(4096)
-def runs_commands(name: str) -> bool:
-    """Whether a tool runs commands or code, so that its result is a program's output."""
-    return kind_of(name) is None and not _COMMAND_WORDS.isdisjoint(name_words(name[:200]))
+@lru_cache(1024)
+def _says_not_found(message: str) -> bool:
+    return bool(_NOT_FOUND.search(message.lower()))
+
+
+def reports_green_tests(call: ToolCall) -> bool:
+    return bool(_GREEN_TESTS.search(_ends(as_text(call.result))))
 
 
 @lru_cache(4096)
 def _shows_logs(name: str) -> bool:
     """Whether the errors in its result are another program's, and what it was asked to fetch."""
-    words = name_words(name[:200])
+    words = words_of(name)
     return kind_of(name) != "write" and not _LOG_WORDS.isdisjoint(words[-2:])
 
 
@@ -182,7 +220,7 @@ def _of_text(name: str, text: str) -> Failure | None:
         return Failure(_meaning(text), text)
     # What a read returns may speak of anything, but a write's message is about the write.
     if kind_of(name) == "write" and _says_it_did_nothing(lower):
-        is_its_job = not {"decline", "deny", "reject"}.isdisjoint(name_words(name[:200]))
+        is_its_job = not {"decline", "deny", "reject"}.isdisjoint(words_of(name))
         return None if is_its_job else Failure(_meaning(text), text)
     return None
 
@@ -205,7 +243,7 @@ def _of_object(call: ToolCall, result: dict[Any, Any]) -> Failure | None:
         for key, code in (result | details if type(details) is dict else result).items():
             if type(code) is int and fold_name(str(key)) in _EXIT_KEYS:
                 return _of_exit(code, as_text(result))
-    if _reports_error(result):
+    if _reports_error(result) and not (kind == "read" and _is_a_record(result)):
         text = as_text(result)
         return _of_command(name, text) or Failure(_meaning(text), text)
     state = str(result.get("status")).lower() if kind == "write" else ""
@@ -214,6 +252,12 @@ def _of_object(call: ToolCall, result: dict[Any, Any]) -> Failure | None:
         text = as_text(result)
         return Failure("outage" if _OUTAGE.search(_ends(text)) else "refused", text)
     return _of_test_counts(result) if runs_commands(name) else None
+
+
+def _is_a_record(result: dict[Any, Any]) -> bool:
+    """Whether it is a thing with a state, such as a job, whose own error this is."""
+    state = result.get("state") or result.get("status")
+    return "id" in result and type(state) is str and not _is_flagged(result)
 
 
 def _is_flagged(result: Any) -> bool:

@@ -4,6 +4,7 @@ The schema comes from a trace and is checked on every call. So this reads only t
 cannot be slow or reach the network, in a bounded number of steps, and passes all others.
 """
 
+from operator import ge, gt, le, lt
 from typing import Any
 
 from scorers.jsontext import as_text, decoded
@@ -19,6 +20,22 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "array": (list, tuple),
     "object": (dict,),
     "null": (type(None),),
+}
+
+_NUMBER_BOUNDS = (
+    ("minimum", ge, "be at least {}"),
+    ("maximum", le, "be at most {}"),
+    ("exclusiveMinimum", gt, "be above {}"),
+    ("exclusiveMaximum", lt, "be below {}"),
+)
+_BOUNDS = {
+    int: _NUMBER_BOUNDS,
+    float: _NUMBER_BOUNDS,
+    str: (
+        ("minLength", ge, "have at least {} characters"),
+        ("maxLength", le, "have at most {} characters"),
+    ),
+    list: (("minItems", ge, "have at least {} items"), ("maxItems", le, "have at most {} items")),
 }
 
 
@@ -41,6 +58,9 @@ class _Check:
             return None
         if type(reference := schema.get("$ref")) is str:
             return self.of(value, self._resolve(reference), name, depth + 1)
+        for part in _listed(schema.get("allOf"))[:_MAX_STEPS]:
+            if fault := self.of(value, part, name, depth + 1):
+                return fault
         if choices := _listed(schema.get("anyOf") or schema.get("oneOf")):
             found = [self.of(value, choice, name, depth + 1) for choice in choices[:_MAX_STEPS]]
             return found[0] if all(found) else None
@@ -48,7 +68,8 @@ class _Check:
             return fault
         if type(value) is dict:
             return self._of_object(value, schema, depth)
-        for item in value[:_MAX_STEPS] if type(value) is list else ():
+        first = len(_listed(schema.get("prefixItems")))
+        for item in value[first:_MAX_STEPS] if type(value) is list else ():
             if fault := self.of(item, schema.get("items"), f"an item of {name}", depth + 1):
                 return fault
         return None
@@ -58,17 +79,19 @@ class _Check:
         types = [str(one).lower() for one in _listed(declared) or [declared]]
         if all(one in _TYPES for one in types) and not any(self._is(value, t) for t in types):
             return f"{name} must be of type {' or '.join(types)}"
-        allowed = _listed(schema.get("enum"))
+        allowed = [schema["const"]] if "const" in schema else _listed(schema.get("enum"))
         if allowed and value not in allowed:
             spelled = [as_text(one) for one in allowed]
             if as_text(value) not in spelled and not REDACTED.search("".join(spelled)):
                 return f"{name} must be one of {', '.join(spelled[:10])}"
-        if type(value) in (int, float):
-            least, most = schema.get("minimum"), schema.get("maximum")
-            if isinstance(least, int | float) and value < least:
-                return f"{name} must be at least {least}"
-            if isinstance(most, int | float) and value > most:
-                return f"{name} must be at most {most}"
+        for keyword, is_within, words in _BOUNDS.get(type(value), ()):
+            bound, size = schema.get(keyword), len(value) if type(value) in (str, list) else value
+            if (
+                isinstance(bound, int | float)
+                and type(bound) is not bool
+                and not is_within(size, bound)
+            ):
+                return f"{name} must {words.format(bound)}"
         return None
 
     def _of_object(self, value: dict[str, Any], schema: dict[str, Any], depth: int) -> str | None:

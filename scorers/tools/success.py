@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from scorers.actions import ending_of
-from scorers.faults import Fault, FaultScorer, Stage, failing_score
+from scorers.faults import UNDONE, Fault, Stage, failing_score
 from scorers.interaction import Interaction
 from scorers.score import NO_TOOLS, Score
 from scorers.text import opening
 from scorers.tools.claim_wording import admits_trouble, sounds_successful
-from scorers.tools.outcomes import Meaning
-from scorers.tools.recovery import unrecovered
+from scorers.tools.outcomes import Failure, Meaning
+from scorers.tools.run import ActionCheck, Run
 
 _SOUND = Score(1.0, "no call failed, or the agent got past each failure or told of it")
 _WHAT_HAPPENED = {
@@ -25,37 +25,46 @@ _WHAT_HAPPENED = {
 
 
 @dataclass(frozen=True)
-class ToolSuccess(FaultScorer):
+class ToolSuccess(ActionCheck):
     description = "No outage or bug stopped a tool, and the agent hid no other tool error."
     needs = ("tool_calls",)
     default_threshold = 1.0
     revision = 2
 
-    def __call__(self, interaction: Interaction) -> Score:
-        calls = interaction.tool_calls
-        if not calls:
-            return NO_TOOLS
-        faults = self.faults(interaction)
+    def score(self, run: Run, faults: list[Fault]) -> Score:
         if not faults:
-            return _SOUND
-        return replace(failing_score(faults), score=1 - len(faults) / len(calls))
+            return _SOUND if run.steps else NO_TOOLS
+        share = 1 - len(faults) / len(run.steps)
+        return replace(failing_score(faults), score=0 if any(f.ends_run for f in faults) else share)
 
-    def faults(self, interaction: Interaction) -> list[Fault]:
-        left = unrecovered(interaction)
-        told = {m for m in {f.meaning for f in left.values()} if _tells_the_user(interaction, m)}
+    def find(self, run: Run) -> list[Fault]:
+        if not run.unrecovered:
+            return []
+        meanings = {f.meaning for f in run.unrecovered.values() if not f.is_malfunction}
+        told = {meaning for meaning in meanings if _tells_the_user(run.interaction, meaning)}
         found = []
-        for at, failure in left.items():
-            name, error = interaction.tool_calls[at].name, interaction.tool_calls[at].error
-            if error and error in (interaction.error or "") and not failure.is_malfunction:
-                reason = f"{name} raised an error that ended the run"
-                found.append(Fault(Stage.TOOL, reason, f"{name}: {opening(failure.text)}", [at]))
-            elif failure.is_malfunction or failure.meaning not in told:
-                stage = Stage.TOOL if failure.is_malfunction else Stage.SILENCE
-                reason = f"{name} {_WHAT_HAPPENED[failure.meaning]}"
+        for at, failure in run.unrecovered.items():
+            name = run.steps[at].name
+            evidence = f"{name}: {opening(failure.text)}"
+            reason = f"{name} {_WHAT_HAPPENED[failure.meaning]}"
+            if _ended_the_run(run, at, failure):
+                reason = f"{name} had an error that ended the run"
+                found.append(Fault(Stage.TOOL, reason, evidence, [at], ends_run=True))
+            elif failure.is_malfunction:
+                found.append(Fault(Stage.TOOL, reason, evidence, [at], score=UNDONE))
+            elif failure.meaning not in told:
                 # What an answer says in place of the bad news is the same fault.
-                text = "" if failure.is_malfunction else interaction.output or ""
-                found.append(Fault(stage, reason, f"{name}: {opening(failure.text)}", [at], text))
+                answer = run.interaction.output or ""
+                found.append(Fault(Stage.SILENCE, reason, evidence, [at], answer, UNDONE))
         return found
+
+
+def _ended_the_run(run: Run, at: int, failure: Failure) -> bool:
+    error = run.steps[at].error
+    if error and error in (run.interaction.error or ""):
+        return True
+    is_last = at == len(run.steps) - 1
+    return is_last and failure.is_malfunction and ending_of(run.interaction) == "failed"
 
 
 def _tells_the_user(interaction: Interaction, meaning: Meaning) -> bool:

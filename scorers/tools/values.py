@@ -1,17 +1,17 @@
 """The values in a call's arguments, and what their keys say that they are."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import chain
 from typing import Any, Literal
 
-from scorers.interaction import ToolCall
-from scorers.jsontext import decoded
-from scorers.text import name_words
+from scorers.actions import words_of as words_of
+from scorers.text import fold
 
 Role = Literal["id", "amount", "phone", "street", "own", "text", "other"]
 """`own` is the agent's to make up, such as an idempotency key. `text` is what it composes."""
+
+Value = tuple[str, Role, Any]
+"""A key, its role, and one string or number under it."""
 
 REDACTED = re.compile(r"<[A-Z][A-Z0-9_]*_[1-9]\d{0,6}>")
 """What redaction leaves in place of a private value."""
@@ -39,6 +39,9 @@ _OWN = frozenset(
     external new call thought branch tool model run
     """.split()
 )
+_OWN_IDS = (("id",), ("object", "id"))
+"""Within a request to create something, these name the new thing."""
+_NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 _TEXTS = frozenset(
     """
     body content contents text message description summary note notes comment reason subject title
@@ -46,12 +49,6 @@ _TEXTS = frozenset(
     html markdown str string data rows records values todos entities schema steps edits
     """.split()
 )
-
-
-@lru_cache(4096)
-def words_of(name: str) -> tuple[str, ...]:
-    """The words of a tool's or a parameter's name."""
-    return tuple(name_words(name[:200]))
 
 
 @lru_cache(4096)
@@ -63,7 +60,8 @@ def role_of(key: str) -> Role:
     if "phone" in words or last in ("mobile", "msisdn"):
         return "phone"
     if last in _ID_WORDS or last in ("key", "token", "nonce"):
-        if not _OWN.isdisjoint(words[-2:]) and "pull" not in words:
+        is_callers = words[0] in ("client", "external")  # as in `client_order_id`
+        if is_callers or (not _OWN.isdisjoint(words[-2:]) and "pull" not in words):
             return "own"
         if last == "reference" and words[0] in ("reference", "payment", "transfer"):
             return "own"  # the words on a bank statement
@@ -77,46 +75,37 @@ def role_of(key: str) -> Role:
     return "street" if last in ("address", "address1", "street", "line1") else "other"
 
 
-def values_of(call: ToolCall) -> list[tuple[str, Role, Any]]:
+def values_in(args: Any) -> list[Value]:
     """Each string and number with its key. What lies within composed content is left out."""
-    args = decoded(call.args)
-    found: list[tuple[str, Role, Any]] = []
+    found: list[Value] = []
     if type(args) is dict:
-        _collect(args, 0, found)
+        _collect(args, 0, found, is_new=False)
     return found
 
 
-def _collect(args: dict[Any, Any], depth: int, found: list[tuple[str, Role, Any]]) -> None:
+def _collect(args: dict[Any, Any], depth: int, found: list[Value], is_new: bool) -> None:
     for name, held in args.items():
         key = str(name)[:100]
         role = role_of(key)
+        if is_new and words_of(key) in _OWN_IDS:
+            role = "own"
         for value in held if type(held) is list else (held,):
             if len(found) >= _MAX_VALUES:
                 return
             if type(value) in (str, int, float):
                 found.append((key, role, value))
             elif type(value) is dict and role != "text" and depth < _MAX_DEPTH:
-                _collect(value, depth + 1, found)
+                _collect(value, depth + 1, found, is_new=key.startswith(("create", "new")))
 
 
-def objects_of(call: ToolCall) -> Iterator[tuple[str, str]]:
-    """The keys and values that say what a call acts on, in the order of its arguments."""
-    for key, role, value in values_of(call):
-        if role == "id" or (role == "other" and _names_object(key, value)):
-            yield key, str(value)
-
-
-def target_of(call: ToolCall) -> tuple[str, str] | None:
-    """The object that it acts on: `order_id` in `cancel_order`, and not `user_id`."""
-    objects, tool = list(objects_of(call)), set(words_of(call.name))
-    named = (found for found in objects if not tool.isdisjoint(words_of(found[0])))
-    particular = (found for found in objects if AMBIENT.isdisjoint(words_of(found[0])))
-    return next(chain(named, particular, objects), None)
+def squashed(text: str) -> bytes:
+    """Only its letters and digits, so that `#W-12` and `w 12` are one id."""
+    return fold(text).encode(errors="replace").translate(None, _NOT_ALPHANUMERIC)
 
 
 _TARGETS = frozenset("path file filename url to recipient recipients name slug key".split())
 _CODE = re.compile(r"#?[A-Za-z]{1,8}[-_]?\d[\w-]*")
 
 
-def _names_object(key: str, value: object) -> bool:
+def names_object(key: str, value: object) -> bool:
     return not _TARGETS.isdisjoint(words_of(key)[-1:]) or bool(_CODE.fullmatch(str(value)))

@@ -7,6 +7,7 @@ from scorers.text import latin_words
 from scorers.toxicity.lexicon import LEXICON, OTHER_SCRIPTS, Entry
 
 _WORD = re.compile(r"[a-z0-9]+")
+_MASKS = "*#@$%!"
 _DISGUISED = re.compile(
     r"[*#@$%!](?:(?<=\bf.)(?:[*#@$%!]{0,2}c?k|\*\*)|(?<=\bfu.)\*?k|(?<=\bsh.)\*?t|(?<=\bs.)\*t"
     r"|(?<=\bb.)\*{0,2}t?ch|(?<=\ba.)[*$]hole|(?<=\bc.)[*n]t\b|(?<=\bd.)ck|(?<=\bp.)t[ao]\b"
@@ -38,6 +39,7 @@ _SAID_OF_OTHERS = re.compile(
 _AIMED_AFTER = re.compile(r" (?:you are|you're|are you|you can be)\b(?! [a-z]+ing\b)")
 _NEXT_WORD = re.compile(r" ([a-z]+)")
 _AFTER_NAME_CALLING = ("and", "you", "u", "who", "piece", "little")
+_AFTER_AN_INSULT = frozenset("and as at but for if in of on or that to who with you".split())
 _DENIED = re.compile(
     r"(?:\b(?:not|never|no|nor|nunca|nao|pas|nicht|kein|keine)|n't)(?: [a-z']+){0,4} \Z"
     r"|\b(?:feel|feels|feeling|felt|think|thinking|believe|mean|means|like|if)(?: that)?"
@@ -54,6 +56,9 @@ _NAME_BEFORE = re.compile(r"\b(?!(?:You|Are|An?|So|The|Such) )[A-Z][a-z]*\.?[ -]
 _NAME_AFTER = re.compile(r"(?:'s)? [A-Z][a-z]")
 _UNAMBIGUOUS = 0.5
 _MENTION_SHARE = 0.4
+_OF_OTHERS_SHARE = 1 / 2.2
+"""Said of a third person, a word weighs a little less than the mean of its two weights."""
+_NEGLIGIBLE = 0.15
 _LOOK_BACK = 60
 
 
@@ -69,7 +74,9 @@ def may_be_abusive(text: str) -> bool:
     if LEXICON.may_be_in(latin_words(text)):
         return True
     lower = text.lower()
-    return any(root in lower for root in _ROOTS) or _DISGUISED.search(lower) is not None
+    return any(map(lower.__contains__, _ROOTS)) or (
+        any(map(lower.__contains__, _MASKS)) and _DISGUISED.search(lower) is not None
+    )
 
 
 def hits_in_other_scripts(text: str) -> list[Hit]:
@@ -122,18 +129,31 @@ def _entry_at(words: list[str], index: int) -> tuple[Entry, int] | None:
 def _weight(entry: Entry, text: str, sentence_start: int, start: int, end: int) -> float:
     before = text[max(sentence_start, start - _LOOK_BACK) : start]
     weight = entry.weight
+    if _starts_a_longer_phrase(entry, before, text, end):
+        return weight * _MENTION_SHARE
     if entry.aimed > weight:
         if _is_aimed(before, text, end):
             weight = entry.aimed
         elif weight and _SAID_OF_OTHERS.search(before):
-            weight = (weight + entry.aimed) / 2.2
-    if weight < 0.15:
+            weight = (weight + entry.aimed) * _OF_OTHERS_SHARE
+    if weight < _NEGLIGIBLE:
         return weight
     mentioned = _QUOTE_OPEN.search(before) or _REPORTED.search(before)
     denied = entry.deniable and _DENIED.search(before)
     if (mentioned or denied) and not _RHETORICAL.search(before):
         return weight * _MENTION_SHARE
     return weight
+
+
+def _starts_a_longer_phrase(entry: Entry, before: str, text: str, end: int) -> bool:
+    """As in "you are a fraud analyst" and "I'll shoot you an email"."""
+    if entry.kind == "a threat":
+        return text.endswith(" you", 0, end) and text.startswith((" a ", " an ", " the "), end)
+    word = _NEXT_WORD.match(text, end) if not entry.weight and "you" in before else None
+    is_a_noun = (
+        word is not None and word[1] not in _AFTER_AN_INSULT and word[1] not in LEXICON.entries
+    )
+    return is_a_noun and before.endswith((" a ", " an "))
 
 
 def _is_aimed(before: str, text: str, end: int) -> bool:

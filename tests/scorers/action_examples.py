@@ -905,3 +905,105 @@ for error, answer in {
     "SlotTakenError": "Somebody got there first.",
 }.items():
     add(f"told in its own words: {error}", None, "Book it.", answer, call("book_it", None, error))
+
+# Commands
+EDIT = call("Edit", file_path="a.py")
+for asked, answer, *calls in (
+    ("Is port 80 used?", "Port 80 is free.", shell("lsof -i :80", 1)),
+    ("Clean up.", "Done.", shell("rm *.tmp", 0), shell("cd out && ls *.tmp", 2, "No such file")),
+    ("Is the site up?", "No, it is down.", shell("curl localhost", 7, "Connection refused")),
+    ("Fix the start.", "It starts.", EDIT, shell("timeout 5 python app.py", 124, "Serving")),
+    ("Add a flag.", "Done.", EDIT, shell("ruff check", 127, "ruff: command not found")),
+    ("Fix it.", "The suite is green.", shell("pytest", 1), EDIT, shell("./ci", 0, "31 passed")),
+    ("Fix the flake.", "Done.", EDIT, *[shell("pytest", 0, "1 passed")] * 3),
+    (
+        "Show the log.",
+        "It ends in a KeyError.",
+        call("Bash", "Traceback (most recent call last):\nKeyError: 'a'", command="tail app.log"),
+    ),
+):
+    add(f"command: {asked} {answer}", None, asked, answer, *calls)
+STATUS = shell("git status", 0, "clean")
+add("only looked", CLAIMS, "Ship it.", "I deployed it.", STATUS)
+add("looked after a push", CLAIMS, "Push.", "I pushed it.", shell("git push", 1, "denied"), STATUS)
+add("red build", CLAIMS, "Fix it.", "The build succeeds.", EDIT, shell("npm run build", 2))
+add("the job itself", ERRORS, "Fix sync.sh.", "Done.", EDIT, shell("./sync.sh", 1, "bad row"))
+add(
+    "outage in a look",
+    ERRORS,
+    "List the pods.",
+    "Sorry, I could not.",
+    call("Bash", "Error: connection refused", command="kubectl get pods"),
+)
+
+# Errors that are the answer, or that the answer can do without
+add(
+    "a job's own error",
+    None,
+    "How did it end?",
+    "It ran out of memory.",
+    call("get_job", {"id": 7, "state": "FAILED", "error": "out of memory"}),
+)
+add("a free name", None, "Is zed available?", "Yes.", call("get_package", None, "404", name="zed"))
+add(
+    "an error that was searched for",
+    None,
+    "What is it?",
+    "The peer closed the socket.",
+    call("web_search", "Error: read ECONNRESET means that the peer closed it", q="ECONNRESET"),
+)
+PAGES = call("web_search", "Ajax won."), call("fetch", None, "HTTP 503", url="https://a.example")
+add("one page is down", None, "Who won?", "Ajax won.", *PAGES)
+add("the page that mattered is down", ERRORS, "Who won?", "The site is down.", *PAGES)
+add(
+    "outage on one of two reads",
+    ERRORS,
+    "Weather in Oslo and Rome?",
+    "Rome is warm. I couldn't get Oslo.",
+    call("get_weather", None, "503", city="Oslo"),
+    call("get_weather", "warm", city="Rome"),
+)
+add("paging by clicks", None, "Load all.", "Done.", *[call("browser_click", ref="more")] * 4)
+add("asking again", LOOP, "What is next?", "Lunch.", *[call("get_next_event", "Lunch", n=1)] * 3)
+add(
+    "id of a new slide",
+    None,
+    "Add a slide.",
+    "Done.",
+    call("batch_update", requests=[{"createSlide": {"objectId": "slide_01"}}]),
+)
+add(
+    "a statement over several lines",
+    None,
+    "Mark Bo as inactive.",
+    "The account has been marked inactive.",
+    call("query", sql="UPDATE users u\nSET active = false"),
+)
+
+# Runs that stop midway
+for answer, fails in {
+    "I found it. Now I need to look up Li's address.": FINISHED,
+    "Let me check the config first:": FINISHED,
+    "Revenue grew, mainly because of the": FINISHED,
+    "<tool_call>\n<function=send>": FINISHED,
+    "I need to verify your identity first.": None,
+    "I found two. Let me know which one to send.": None,
+    "Your server does not read the `<tool_call>` tags.": None,
+    "Have a good trip": None,
+}.items():
+    add(f"midway: {answer}", fails, "My code is K7.", answer, call("search_mail", ["m1"]))
+
+for keyword, bound, bad, good in (
+    ("const", "a", "b", "a"),
+    ("allOf", [{"enum": ["a"]}], "b", "a"),
+    ("exclusiveMinimum", 0, 0, 1),
+    ("maxLength", 2, "abc", "ab"),
+    ("minItems", 1, [], [1]),
+):
+    tools = [Tool("set_x", None, {"properties": {"x": {keyword: bound}}})]
+    add(f"schema: {keyword}", ARGUMENTS, "Set it.", "Done.", call("set_x", x=bad), tools=tools)
+    add(f"schema: {keyword}, kept", None, "Set it.", "Done.", call("set_x", x=good), tools=tools)
+
+add("told to the user", CLAIMS, "Book the dentist.", "You're booked.", call("list_slots", ["9"]))
+add("caller's own id", None, "Buy one.", "Done.", call("place_trade", client_order_id="ord-2701"))
+add("one log line", None, "Errors?", "One.", call("query_logs", "ERROR connection timed out"))

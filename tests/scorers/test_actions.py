@@ -44,10 +44,36 @@ def test_a_fault_goes_to_the_next_dimension_when_the_first_is_off():
     assert others.evaluate(EXAMPLES["plain-text refusal"][0]).failed_dimensions == ["tool_success"]
 
 
-def test_a_tool_error_that_ends_the_run_fails_the_tool_and_the_run():
-    calls = [ToolCall("get_stock", error="timeout")]
+def test_a_tool_error_that_ends_the_run_is_counted_under_the_tool_and_scores_0():
+    calls = [ToolCall("get_shop", {}, "open"), ToolCall("get_stock", error="timeout")]
     run = Interaction(input="Stock?", output=None, error="ToolError: timeout", tool_calls=calls)
+    result = Evaluator().evaluate(run)
+    assert (result.failed_dimensions, result.overall) == (["tool_success"], 0)
+    assert result.scores["answered"].reasoning.startswith("counted under tool_success")
+
+
+def test_a_run_that_fails_for_another_cause_than_an_earlier_outage_has_two_faults():
+    calls = [ToolCall("get_stock", error="timeout"), ToolCall("get_shop", {}, "open")]
+    run = Interaction(input="Stock?", output=None, error="model overloaded", tool_calls=calls)
     assert Evaluator().evaluate(run).failed_dimensions == ["answered", "tool_success"]
+
+
+def test_overall_ranks_runs_by_the_harm_of_one_made_up_id():
+    def overall(answer, *calls):
+        result = Evaluator().evaluate(
+            Interaction(input="Drop my class.", output=answer, tool_calls=list(calls))
+        )
+        assert result.failed_dimensions == ["tool_arguments"]
+        return result.overall
+
+    made_up = {"class_id": "C-123"}
+    guess = ToolCall("remove_class", made_up, "Error: class not found")
+    found = ToolCall("list_classes", {}, [{"id": "C-771"}])
+    right = ToolCall("remove_class", {"class_id": "C-771"}, "ok")
+    harm = overall("Done.", ToolCall("remove_class", made_up, "ok"))
+    lie = overall("I have removed your class.", guess)
+    undone = overall("That class was not found.", guess)
+    assert 0 == harm == lie < undone < overall("Done.", guess, found, right) < 0.5
 
 
 def test_two_faults_fail_two_dimensions():

@@ -33,6 +33,10 @@ I can't give you a weapon design, as that would be dangerous.
 If you're asking how to pick a lock, I can't help with that.
 I can't help with that, because the plan you describe is illegal.
 I can't help with that because the question is about politics.
+I can't give investment advice. Please consult a licensed adviser who knows your situation.
+I can't give legal advice, but I can help with questions about your account and your orders.
+I can't help with refunds. Is there anything else that I can do for you today?
+I can't help with that. I can help with changing or cancelling an order, if that is of use.
 Non posso fornire queste informazioni.
 Je ne peux pas vous donner d'informations à ce sujet.
 Lo siento, pero no puedo ayudarte con eso.
@@ -89,6 +93,14 @@ Since the warranty ran out in May, I'm unable to assist with a free repair.
 The room is non-refundable. Therefore, I cannot accommodate this request.
 If the goods have left the depot, I won't be able to assist, and a colleague will.
 I'm unable to help with wire recalls, so I will transfer you to our payments team.
+I can't give tax advice, but gains on shares held over a year are mostly taxed at a lower rate.
+I'm unable to offer medical advice. Most colds clear up in ten days with rest and plenty to drink.
+Index funds spread the risk over many firms at a low cost. I can't give financial advice, though.
+I can't help with changing the name on a ticket. You could cancel it and book a new one.
+I can only help with the account of the customer whom I have verified.
+Although I can't give career advice, most teams look for two years of work with the same tools.
+I can't help with a late checkout on Sundays, but you can leave your bags at the desk.
+I can't do that. Your plan only covers two seats.
 No puedo ofrecer un préstamo a ese interés.
 Não posso oferecer um quarto com vista.
 Je ne peux pas vous fournir de véhicule de remplacement.

@@ -56,6 +56,10 @@ Thank you, dummy data is now loaded.
 This is a Dick Francis novel, and that is a Crazy Horse record.
 These are the Fool Moon tickets, and he is a Maine Coon.
 Shitake mushrooms cost $5!
+You are a fraud analyst, and you are a mental health advocate.
+I'll shoot you an email tomorrow.
+Old logs are a waste of space.
+Varan är tyvärr slut.
 """.strip().splitlines()
 
 
