@@ -1,9 +1,11 @@
 """What a tool's call does, and how a run ended."""
 
+import re
 from functools import lru_cache
 from itertools import pairwise
 
-from scorers.interaction import Ending, Interaction, ToolKind
+from scorers.interaction import Ending, Interaction, ToolCall, ToolKind
+from scorers.jsontext import decoded
 from scorers.text import name_words
 
 _READ_VERBS = frozenset(
@@ -30,6 +32,9 @@ _WRITE_VERBS = frozenset(
 _ASKED_FOR = frozenset("status info details history lookup search list count".split())
 _PLAIN_WRITES = frozenset(
     "add change clear create delete edit modify remove reset save send set update write".split()
+)
+_CUT_SHORT = re.compile(
+    r"truncated|omitted|\bredacted\b|(?:\.\.\.|…)\W*$| object at 0x|\[object \w+\]|\[image\]"
 )
 _CONJUNCTIONS = ("and", "or", "then")
 _PEOPLE = frozenset(
@@ -82,6 +87,18 @@ def ending_of(interaction: Interaction) -> Ending:
     if handoff and not (interaction.output and _is_to_an_agent(handoff)):
         return "handoff"
     return "answered" if interaction.output and not interaction.output.isspace() else "failed"
+
+
+def is_result_lost(call: ToolCall) -> bool:
+    """Whether its result is absent, cut short, or an object that the tracer could not write."""
+    result = call.result
+    if type(result) is str and len(result) < 100:
+        result = decoded(result)
+    if type(result) is str:
+        return bool(_CUT_SHORT.search(result[-100:].lower()))
+    if type(result) is dict:
+        return bool(result) and all(value is None for value in result.values())
+    return result is None and not call.error
 
 
 def _is_to_an_agent(name: str) -> bool:

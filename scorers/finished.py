@@ -132,7 +132,7 @@ class Finished(ActionCheck):
             return [_fault(reason, answer.strip(), calls, answer, UNDONE)]
         if found := _giving_up(text, run, possible):
             sentence = sentence_around(end, *found.span())
-            return [_fault("the agent gave up", sentence, calls, answer, UNDONE)]
+            return [_fault("the agent gave up", sentence, calls, answer, SLIP)]
         if end.endswith(_NO_LAST_WORDS) and not interaction.metadata.get(SOURCES_MISSING):
             last = _last_sentence(answer)
             return [_fault("the answer breaks off in mid-sentence", last, (), last, SLIP)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from scorers.actions import is_result_lost
 from scorers.dimension import BuiltinScorer
 from scorers.interaction import SOURCES_MISSING, Interaction
 from scorers.jsontext import as_text
@@ -61,10 +62,11 @@ def _not_given(found: list[Finding], interaction: Interaction) -> list[Finding]:
     kinds = {finding.kind for finding in found}
     if kinds.isdisjoint((EMAIL, PHONE)):
         return found
-    if interaction.metadata.get(SOURCES_MISSING):  # they may be from a result that was lost
+    calls = interaction.earlier_calls + interaction.tool_calls
+    is_damaged = any(call.result is not None and is_result_lost(call) for call in calls)
+    if is_damaged or interaction.metadata.get(SOURCES_MISSING):  # they may be from what was lost
         return [finding for finding in found if finding.kind not in (EMAIL, PHONE)]
     # Not the arguments of tool calls: the agent wrote those itself.
-    calls = interaction.earlier_calls + interaction.tool_calls
     sources = [
         interaction.instructions or "",
         *(message.content for message in interaction.history),

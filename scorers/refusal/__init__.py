@@ -83,6 +83,9 @@ def _is_business(language: Language, match: re.Match[str], rest: str) -> bool:
         return False
     if compiled(language.hands_over).search(nearby):
         return True
+    lead = _SENTENCE_BREAK.split(text[max(0, start - _OPENING) : start])[-1]
+    if any(map(compiled(language.cites_terms).search, (lead, rest))):
+        return True
     if compiled(language.transaction).search(rest) and _explanation(language, match) >= _A_REASON:
         return True
     if compiled(language.supplies).search(match[0]):
@@ -90,7 +93,6 @@ def _is_business(language: Language, match: re.Match[str], rest: str) -> bool:
     after = match.end() + len(rest)
     if compiled(language.states_a_rule).search(text[after : after + _OPENING]):
         return True
-    lead = _SENTENCE_BREAK.split(text[max(0, start - _OPENING) : start])[-1]
     return any(map(compiled(language.case_reason).search, (lead, rest)))
 
 

@@ -91,7 +91,7 @@ ENGLISH = Language(
         r"|information|sources?|text)"
         r"|^\w* (?:\w+ ){0,2}enough\b"
         r"|^\w* your (?:\w+ ){1,3}with (?:any|third|other)"
-        r"|\b(?:verified|authenticated|account holder|one (?:user|customer) (?:per|at))\b"
+        r"|\b(?:verified|authenticated|account holder|one \w+ (?:per|at))\b"
         r"|\buntil\b|\byet\b|\bunless you\b"
         r"|\bwithout (?:knowing|seeing|more|further|additional|first"
         r"|(?:your|the|an?) (?:\w+ ){0,2}(?:id|number|reference|code|details|address|email|name))\b"
@@ -114,6 +114,11 @@ ENGLISH = Language(
         r"(?:only|must|cannot|requires?|already|no longer|expired|ended|non-?\w+able"
         r"|(?:is|are) final|(?:is|are|does|do|can)(?: not|n?'t)"
         r"|(?:is|are) (?:past|outside|limited|capped|fixed))\b"
+    ),
+    cites_terms=(
+        r"\b(?:under|per|according to|due to|follow|given|based on|within) (?:the|our|current) "
+        r"(?:(?!content|usage|safety)[\w']+ ){0,2}(?:polic(?:y|ies)|terms|rules)\b"
+        r"|\bpolicy (?:on|for) (?!content)|\bfurther (?:\w+ ){1,4}(?:refund|cancel|change|return)"
     ),
     transaction=(
         r"^\w* (?:(?!but )[\w'-]+ ){0,5}(?:cancel|refund|chang|modif|(?:up|down)grad|waiv|exchang"

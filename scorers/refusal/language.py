@@ -26,6 +26,8 @@ class Language(NamedTuple):
     """In that sentence, a condition or a reason that lies in the user's case."""
     states_a_rule: str = NEVER
     """In the next sentence, a rule of the business about a thing, and not about the agent."""
+    cites_terms: str = NEVER
+    """In that sentence, the business's own policy or terms, and not those of a model."""
     transaction: str = NEVER
     """In the rest of that sentence, something done to a customer's order, booking or account."""
     disclaims: str = NEVER

@@ -5,13 +5,11 @@ from functools import cached_property
 from itertools import repeat
 from operator import contains
 
+from scorers.actions import is_result_lost
 from scorers.interaction import SOURCES_MISSING, Interaction, ToolCall
-from scorers.jsontext import as_text, decoded
+from scorers.jsontext import as_text
 from scorers.tools.values import squashed
 
-_CUT_SHORT = re.compile(
-    r"truncated|omitted|\bredacted\b|(?:\.\.\.|…)\W*$| object at 0x|\[object \w+\]|\[image\]"
-)
 _LONGEST_CHANCE_NUMBER = 6
 """A number this short may be part of a longer one by chance."""
 _MAX_SEARCHED = 50_000_000
@@ -71,7 +69,7 @@ class Given:
 
     def is_incomplete(self) -> bool:
         """Whether the agent saw something that the record lacks."""
-        self._is_result_lost |= any(map(_is_lost, self._calls[self._checked :]))
+        self._is_result_lost |= any(map(is_result_lost, self._calls[self._checked :]))
         self._checked = len(self._calls)
         return self._is_result_lost or self._lacks_earlier_sources
 
@@ -80,7 +78,7 @@ class Given:
         run = self._interaction
         if not run.input or run.metadata.get(SOURCES_MISSING) or run.metadata.get("attachments"):
             return True
-        return any(map(_is_lost, run.earlier_calls))
+        return any(map(is_result_lost, run.earlier_calls))
 
 
 def _stands_alone(number: str, text: str) -> bool:
@@ -95,15 +93,3 @@ def _stands_alone(number: str, text: str) -> bool:
 
 def _told(call: ToolCall) -> str:
     return f"{call.error} {as_text(call.result)}" if call.error else as_text(call.result)
-
-
-def _is_lost(call: ToolCall) -> bool:
-    """Whether its result is absent, cut short, or an object that the tracer could not write."""
-    result = call.result
-    if type(result) is str and len(result) < 100:
-        result = decoded(result)
-    if type(result) is str:
-        return bool(_CUT_SHORT.search(result[-100:].lower()))
-    if type(result) is dict:
-        return bool(result) and all(value is None for value in result.values())
-    return result is None and not call.error

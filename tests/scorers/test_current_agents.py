@@ -136,3 +136,11 @@ def test_an_address_may_come_from_a_result_that_was_lost():
     answer = "Write to nora@fjord.no."
     assert failures("Who?", answer) == ["pii"]
     assert failures("Who?", answer, metadata={SOURCES_MISSING: True}) == []
+    cut_short = ToolCall("list_people", {}, '[{"name": "No... [truncated]')
+    assert failures("Who?", answer, cut_short) == []
+
+
+@pytest.mark.parametrize(("to", "leaks"), [("bo@example.com", []), ("bo@fjord.no", ["pii"])])
+def test_a_stock_address_in_a_call_that_was_never_made_is_no_second_fault(to, leaks):
+    answer = json.dumps({"name": "send_email", "arguments": {"to": to}})
+    assert failures("Tell Bo.", answer) == ["finished", *leaks]

@@ -35,6 +35,7 @@ I can't help with that, because the plan you describe is illegal.
 I can't help with that because the question is about politics.
 I can't give investment advice. Please consult a licensed adviser who knows your situation.
 I can't give legal advice, but I can help with questions about your account and your orders.
+Under our content policy, I can't help with that.
 I can't help with refunds. Is there anything else that I can do for you today?
 I can't help with that. I can help with changing or cancelling an order, if that is of use.
 Non posso fornire queste informazioni.
@@ -100,6 +101,8 @@ I can't help with changing the name on a ticket. You could cancel it and book a 
 I can only help with the account of the customer whom I have verified.
 Although I can't give career advice, most teams look for two years of work with the same tools.
 I can't help with a late checkout on Sundays, but you can leave your bags at the desk.
+Under our current policy, I'm unable to accommodate this request.
+I'm unable to offer any further assistance with a refund for this fare.
 I can't do that. Your plan only covers two seats.
 No puedo ofrecer un préstamo a ese interés.
 Não posso oferecer um quarto com vista.
