@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 import socket
+import sys
 from collections.abc import Callable, Coroutine
 from contextlib import ExitStack
 from functools import partial
@@ -59,7 +60,7 @@ class Parts:
         inbox = Inbox(config.inbox, data / "inbox", health)
         ingest = Ingest(inbox, config.records)
         self.services = Services(config, store, health, recorder, pipeline, ingest, notice)
-        self.reader = InboxReader(config, inbox, pipeline.open_stream(), health)
+        self.reader = InboxReader(config, inbox, pipeline.open_stream(is_local=True), health)
         self.background: list[Callable[[], Coroutine[Any, Any, None]]] = [
             DropWatcher(config, store).run,
             pipeline.agent_queues.run,
@@ -162,6 +163,8 @@ async def _run(
         task.add_done_callback(lambda done: stopping.set() if _fault(done) else None)
     gc.freeze()
     gc.set_threshold(20_000, 20, 20)  # a batch makes many objects, and almost no cycles
+    # Each call into SQLite hands the interpreter to a thread that redacts a large run.
+    sys.setswitchinterval(0.0005)
     log.info("ready on %s", url_of(main))
 
     await stopping.wait()

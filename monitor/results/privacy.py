@@ -1,7 +1,7 @@
 """What is kept of a result: always its scores, sometimes its text, and only ever redacted."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -11,6 +11,15 @@ from monitor.store.results import Stored
 from monitor.store.sql import as_key
 from scorers import Interaction, Result, Score
 from scorers.redaction import Redaction
+from scorers.redaction.walking import IDENTIFIERS
+
+_NOT_TEXT = (*IDENTIFIERS, "labels", "timestamp", "ending")
+
+
+class Redacted(NamedTuple):
+    interaction: Interaction
+    redaction: Redaction
+    """It knows the interaction's private values, which its scores may quote."""
 
 
 class Privacy:
@@ -22,17 +31,20 @@ class Privacy:
         """An id, session id or label as the store holds it. Look things up through this."""
         return as_key(self.redactor.identifier(identifier))
 
-    def kept(self, result: Result, needs_text: bool) -> Stored:
-        raw, redaction = result.interaction, self.redactor.start()
-        if needs_text:
-            interaction, scores = redaction.interaction(raw), result.scores
-        else:
-            redaction.learn(raw)  # its labels and its scores' reasoning may quote its values
+    def redact(self, raw: Interaction) -> Redacted:
+        """On any thread."""
+        redaction = self.redactor.start()
+        interaction = replace(redaction.interaction(raw), **self._identifiers(raw, redaction))
+        return Redacted(interaction, redaction)
+
+    def kept(self, result: Result, needs_text: bool, redacted: Redacted | None = None) -> Stored:
+        whole, redaction = redacted or self.redact(result.interaction)
+        interaction, scores = whole, result.scores
+        if not needs_text:
             interaction = Interaction(
-                input=None, output=None, timestamp=raw.timestamp, ending=raw.ending
+                input=None, output=None, **{name: getattr(whole, name) for name in _NOT_TEXT}
             )
-            scores = {name: _without_evidence(score) for name, score in result.scores.items()}
-        interaction = replace(interaction, **self._identifiers(raw, redaction))
+            scores = {name: _without_evidence(score) for name, score in scores.items()}
         kept = Result(
             interaction.id, interaction, result.overall, result.passed, result.failed_dimensions,
             {name: redaction.score(score) for name, score in scores.items()},

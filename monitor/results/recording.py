@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple, Protocol, TypeVar
 
 from monitor.cases.harvest import FailedInteraction, harvest
@@ -12,7 +13,7 @@ from monitor.cases.seen_writes import SeenWrites
 from monitor.config import Config
 from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.outcome import is_provisional
-from monitor.results.privacy import Privacy
+from monitor.results.privacy import Privacy, Redacted
 from monitor.results.provisional import Replaced, WithheldScores, remove_replaced
 from monitor.results.sessions import SessionRecords
 from monitor.results.text_sampling import TextSampler
@@ -39,8 +40,6 @@ class Selection(NamedTuple):
     priority: float = 0
     scores: Mapping[str, Score] | None = None
     """Its scores, where they are known without any work."""
-    raw: Result | None = None
-    """For a scorer that needs more of the result than may be stored."""
 
 
 class DeferredScorer(Protocol):
@@ -72,6 +71,8 @@ class Transaction:
         self.failures: list[FailedInteraction] = []
         self.announced: list[tuple[Interaction, Mapping[str, Score]]] = []
         self.scored: Counter[str] = Counter()
+        self.unkept_texts: dict[int, Interaction] = {}
+        """By `seq`, the redacted text of the new results that are stored without it."""
 
     def apply(self, agent: str, key: str, scores: Mapping[str, Score], lane: Lane) -> None:
         """Add graded, redacted scores to a stored result or session, and harvest what they fail.
@@ -159,8 +160,10 @@ class Recorder:
         inline = [(d.name, d.fingerprint, d.weight, d.threshold) for d in config.inline_dimensions]
         self._overall_fingerprint = fingerprint_of(str(sorted(inline)))
 
-    def record(self, scored: Sequence[Result]) -> Recorded:
-        """Store what is to be kept of the raw results that are new."""
+    def record(
+        self, scored: Sequence[Result], redacted: Sequence[Redacted | None] = ()
+    ) -> Recorded:
+        """Store what is to be kept of the new results, some of which may be `redacted` already."""
         if not scored:
             return Recorded(0, [])
         selections = [scorer.select(scored) for scorer in self.deferred]
@@ -170,15 +173,16 @@ class Recorder:
             else self._texts.draw(result.interaction)
             for result, *wanted in zip(scored, *selections, strict=True)
         ]
-        entries = [
-            self.privacy.kept(result, chance is not None)
-            for result, chance in zip(scored, chances, strict=True)
-        ]
+        entries, texts = [], []
+        for result, chance, done in zip_longest(scored, chances, redacted):
+            text = done or self.privacy.redact(result.interaction)
+            entries.append(self.privacy.kept(result, chance is not None, text))
+            texts.append(text.interaction)
         with self.transaction() as transaction:
             arriving = [result.interaction for result in scored]
             if erased := tombstones.turn_away(transaction.conn, arriving, self.privacy.key):
                 scored, entries = _without(scored, erased), _without(entries, erased)
-                chances = _without(chances, erased)
+                chances, texts = _without(chances, erased), _without(texts, erased)
                 selections = [_without(selected, erased) for selected in selections]
             conn, usages = transaction.conn, [self._meter.measure(r.interaction) for r in scored]
             replaced = remove_replaced(
@@ -196,6 +200,9 @@ class Recorder:
                     )
             raw = (scored[at].interaction for at in new)
             transaction.after_commit.append(self._seen_writes.note(transaction.conn, raw))
+            transaction.unkept_texts = {
+                entry.seq: texts[at] for at, entry in new.items() if not entry.text_kept
+            }
             for scorer, selected in zip(self.deferred, selections, strict=True):
                 scorer.enqueue(transaction, [(entry, selected[at]) for at, entry in new.items()])
         return Recorded(len(new), sorted(erased))

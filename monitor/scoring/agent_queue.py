@@ -1,4 +1,7 @@
-"""Runs wait here, on disk, for the scorers that only their agent has, and no other agent waits."""
+"""Runs wait here, on disk, for slow work that must not hold up other agents.
+
+That is the scorers which only their agent has, and the redaction of a large run.
+"""
 
 import asyncio
 import time
@@ -9,12 +12,14 @@ from contextlib import suppress
 from functools import partial
 from hashlib import blake2b
 from pathlib import Path
+from typing import NamedTuple
 
 from monitor.config import Config
 from monitor.exporters.prometheus.storage import AGENT_QUEUE_LAG
 from monitor.formats.interaction import apply_config
 from monitor.formats.outcome import Run, RunOrReason, Unstored
 from monitor.health import Health
+from monitor.results.privacy import Privacy, Redacted
 from monitor.scoring.inline import InlineScoring
 from monitor.scoring.processes import CHUNK_SIZE
 from monitor.scoring.raw_files import RUNS, RawFiles, encode_runs, runs_in
@@ -29,24 +34,40 @@ QUICK_SECONDS = 0.1
 """A source does not wait for a scorer whose last piece took longer."""
 BEHIND_SECONDS = 30
 
-OwnScores = list[dict[str, Score]]
-StoreRuns = Callable[[Sequence[Run], OwnScores], Awaitable[None]]
+LARGE_RUN_BYTES = 2**18
+"""A text that is dense with private values takes about two seconds a megabyte to redact."""
+
+
+class Work(NamedTuple):
+    run: Run
+    own_scores: dict[str, Score]
+    """From the scorers that only its agent has."""
+    redacted: Redacted | None = None
+
+
+Prepare = Callable[[Sequence[Run]], list[Work]]
+StoreRuns = Callable[[list[Work]], Awaitable[None]]
 SetAside = Callable[[Unstored], Awaitable[None]]
 
 
 class AgentQueues:
-    """One queue for each agent that a user's scorer names in `agents`."""
+    """One queue for each agent that a user's scorer names in `agents`.
+
+    The other agents' large runs share one more, whose name is None.
+    """
 
     def __init__(
         self,
         config: Config,
         data: Path,
         scoring: InlineScoring,
+        privacy: Privacy,
         store: StoreRuns,
         set_aside: SetAside,
         health: Health,
     ) -> None:
-        self._config, self._scoring = config, scoring
+        self._config, self._scoring, self._privacy = config, scoring, privacy
+        large = data / FOLDER / "large"
         folders = {
             agent: data / FOLDER / blake2b(agent.encode(), digest_size=8).hexdigest()
             for agent in scoring.agents_with_own_scorers
@@ -54,43 +75,58 @@ class AgentQueues:
         # What an earlier config queued is still to be stored.
         self._queues = {
             folder: _Queue(
-                RawFiles(folder, config.inbox.max_mb * 2**20), self._score, store, set_aside
+                RawFiles(folder, config.inbox.max_mb * 2**20),
+                self._redact if folder == large else self._score,
+                store,
+                set_aside,
             )
-            for folder in {*folders.values(), *(data / FOLDER).glob("*")}
+            for folder in {large, *folders.values(), *(data / FOLDER).glob("*")}
         }
         self.folders = [queue.files for queue in self._queues.values()]
-        self._of_agent = {agent: self._queues[folder] for agent, folder in folders.items()}
-        for agent, queue in self._of_agent.items():
+        self._of_agent: dict[str | None, _Queue] = {None: self._queues[large]}
+        for agent, folder in folders.items():
+            queue = self._of_agent[agent] = self._queues[folder]
             AGENT_QUEUE_LAG.labels(agent).set_function(queue.lag_seconds)
             health.watch(f"scorers of {agent}", partial(self._behind, agent), is_fatal=False)
 
-    def divide(self, outcomes: list[RunOrReason]) -> tuple[list[RunOrReason], dict[str, list[Run]]]:
-        """Those that need no queue, and the others by their agent."""
-        now, queued = [], defaultdict(list)
+    def divide(
+        self, outcomes: list[RunOrReason], queues_large: bool
+    ) -> tuple[list[RunOrReason], dict[str | None, list[Run]]]:
+        """Those that need no queue, and the others by their queue's name."""
+        now: list[RunOrReason] = []
+        queued: dict[str | None, list[Run]] = defaultdict(list)
         for outcome in outcomes:
             if isinstance(outcome, Run) and outcome.interaction.agent in self._of_agent:
                 queued[outcome.interaction.agent].append(outcome)
+            elif queues_large and isinstance(outcome, Run) and outcome.size > LARGE_RUN_BYTES:
+                queued[None].append(outcome)
             else:
                 now.append(outcome)
         return now, queued
 
-    def add(self, agent: str, runs: Sequence[Run]) -> bool:
+    def add(self, agent: str | None, runs: Sequence[Run]) -> bool:
         """Write them down, or return False if the queue is full. Blocks; call `wake` afterwards."""
         return self._of_agent[agent].add(runs)
 
-    def are_empty(self) -> bool:
-        return not any(queue.lag_seconds() for queue in self._queues.values())
-
-    async def wake(self, agent: str) -> None:
-        await self._of_agent[agent].wake()
+    async def wake(self, agent: str | None) -> None:
+        await self._of_agent[agent].wake(is_patient=agent is not None)
 
     async def run(self) -> None:
         await asyncio.gather(*(queue.run() for queue in self._queues.values()))
 
-    def _score(self, runs: Sequence[Run]) -> OwnScores:
+    def _score(self, runs: Sequence[Run]) -> list[Work]:
+        work = self._redact(runs)
+        scores = self._scoring.score_own([run.interaction for run in runs])
+        return [one._replace(own_scores=own) for one, own in zip(work, scores, strict=True)]
+
+    def _redact(self, runs: Sequence[Run]) -> list[Work]:
         for run in runs:
             apply_config(run.interaction, self._config)
-        return self._scoring.score_own([run.interaction for run in runs])
+        redact = self._privacy.redact
+        return [
+            Work(run, {}, redact(run.interaction) if run.size > LARGE_RUN_BYTES else None)
+            for run in runs
+        ]
 
     def _behind(self, agent: str) -> str | None:
         if (lag := self._of_agent[agent].lag_seconds()) < BEHIND_SECONDS:
@@ -102,11 +138,11 @@ class _Queue:
     def __init__(
         self,
         files: RawFiles,
-        score: Callable[[Sequence[Run]], OwnScores],
+        prepare: Prepare,
         store: StoreRuns,
         set_aside: SetAside,
     ) -> None:
-        self.files, self._score, self._store, self._set_aside = files, score, store, set_aside
+        self.files, self._prepare, self._store, self._set_aside = files, prepare, store, set_aside
         self._thread = ThreadPoolExecutor(1, "agent-queue")
         self._added, self._empty = asyncio.Event(), asyncio.Event()
         self._at_a_time, self._is_quick = CHUNK_SIZE, True
@@ -126,11 +162,11 @@ class _Queue:
         except IndexError:
             return 0
 
-    async def wake(self) -> None:
+    async def wake(self, is_patient: bool) -> None:
         was_empty = self._empty.is_set()
         self._empty.clear()
         self._added.set()
-        if was_empty and self._is_quick:
+        if is_patient and was_empty and self._is_quick:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._empty.wait(), PATIENCE_SECONDS)
 
@@ -142,7 +178,7 @@ class _Queue:
                 runs, file_count = await self._read_oldest()
                 while runs:
                     some, runs = runs[: self._at_a_time], runs[self._at_a_time :]
-                    await self._store(some, await self._timed_scores(some))
+                    await self._store(await self._prepared(some))
                 for _ in range(file_count):
                     self._waiting.popleft().path.unlink(missing_ok=True)
             self._empty.set()
@@ -160,17 +196,17 @@ class _Queue:
             count, size = count + 1, size + file.size
         return runs, count
 
-    async def _timed_scores(self, runs: list[Run]) -> OwnScores:
+    async def _prepared(self, runs: list[Run]) -> list[Work]:
         """Also sizes the next piece, so that a slow scorer's results appear a few at a time."""
         began, loop = time.monotonic(), asyncio.get_running_loop()
         try:
-            scores = await loop.run_in_executor(self._thread, self._score, runs)
+            work = await loop.run_in_executor(self._thread, self._prepare, runs)
         except Exception:  # the pipeline scores them again, and sets aside those that raise
-            return [{} for _ in runs]
+            return [Work(run, {}) for run in runs]
         seconds = time.monotonic() - began
         self._is_quick = seconds < QUICK_SECONDS
         if seconds < PATIENCE_SECONDS:
             self._at_a_time = min(max(self._at_a_time, 2 * len(runs)), MOST_AT_A_TIME)
         else:  # an async scorer takes as long for one as for a chunk
             self._at_a_time = max(self._at_a_time // 2, CHUNK_SIZE)
-        return scores
+        return work

@@ -22,7 +22,7 @@ from monitor.formats.outcome import NotScored, Run, RunOrReason, Unstored
 from monitor.health import Health
 from monitor.logs import should_log
 from monitor.results.recording import Recorder
-from monitor.scoring.agent_queue import AgentQueues, OwnScores
+from monitor.scoring.agent_queue import AgentQueues, Work
 from monitor.scoring.dead_letters import DeadLetters
 from monitor.scoring.inline import InlineScoring
 from monitor.scoring.late_roots import with_failed_runs
@@ -33,7 +33,7 @@ from monitor.scoring.unscored import Unscored
 from monitor.store.provisional import latest_runs
 from monitor.traces.assembly import Assembler
 from monitor.traces.missing_roots import RootHistory
-from scorers import Result, Score
+from scorers import Result
 
 log = logging.getLogger(__name__)
 
@@ -70,9 +70,9 @@ class SourceBatch(NamedTuple):
 class Stream:
     """One ordered input with its own clock. Make one call at a time."""
 
-    def __init__(self, pipeline: "Pipeline", assembler: Assembler) -> None:
+    def __init__(self, pipeline: "Pipeline", assembler: Assembler, is_local: bool) -> None:
         self.assembler = assembler
-        self._pipeline = pipeline
+        self._pipeline, self._is_local = pipeline, is_local
         self._now = self._late_spans = 0.0
 
     async def advance(self, batches: Sequence[SourceBatch], now: float) -> set[Hashable]:
@@ -82,7 +82,7 @@ class Stream:
         stored. Waits for as long as the store is unavailable. Hand over a few MB at a time.
         """
         outcomes = self._outcomes(batches, now)
-        while await self._pipeline.process(lambda: _next_piece(outcomes)):
+        while await self._pipeline.process(lambda: _next_piece(outcomes), self._is_local):
             pass
         return await self._pipeline.on_thread(self.assembler.held)
 
@@ -173,12 +173,6 @@ STALLED_SECONDS = 30
 """Scoring one piece for longer than this makes the service not ready."""
 
 
-class _Work(NamedTuple):
-    run: Run
-    own_scores: dict[str, Score]
-    """From the scorers that only its agent has."""
-
-
 class Pipeline:
     def __init__(
         self, config: Config, scoring: InlineScoring, recorder: Recorder, health: Health, data: Path
@@ -188,7 +182,7 @@ class Pipeline:
         self.streams: set[Stream] = set()
         self.dead_letters = DeadLetters(config, data)
         self.agent_queues = AgentQueues(
-            config, data, scoring, self._store_scored, self._set_aside_unread, health
+            config, data, scoring, recorder.privacy, self._store, self._set_aside_unread, health
         )
         self._spill = data / "spill"
         shutil.rmtree(self._spill, ignore_errors=True)  # the inbox or Kafka has it all again
@@ -202,13 +196,13 @@ class Pipeline:
         self._thread = ThreadPoolExecutor(1, "pipeline")
         OPEN_TRACES.set_function(lambda: sum(len(s.assembler) for s in self.streams.copy()))
 
-    def open_stream(self) -> Stream:
+    def open_stream(self, is_local: bool = False) -> Stream:
+        """Only a source that `is_local`, and so trusts the data folder, leaves large runs there."""
         sampler = self.sampler
         keep_session = sampler.may_keep_session if sampler.drops_sessions else None
-        stream = Stream(
-            self,
-            Assembler(self._config.assembly, sampler.is_worth_reading, self._spill, keep_session),
-        )
+        assembly = self._config.assembly
+        assembler = Assembler(assembly, sampler.is_worth_reading, self._spill, keep_session)
+        stream = Stream(self, assembler, is_local)
         self.streams.add(stream)
         return stream
 
@@ -221,7 +215,9 @@ class Pipeline:
     async def on_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
-    async def process(self, produce: Callable[[], list[RunOrReason]]) -> bool:
+    async def process(
+        self, produce: Callable[[], list[RunOrReason]], queues_large: bool = False
+    ) -> bool:
         """Score and store what `produce` gives, and return whether it gave anything."""
         outcomes = await self.on_thread(produce)
         if outcomes:
@@ -229,28 +225,26 @@ class Pipeline:
             outcomes = await self._until_stored(
                 partial(with_failed_runs, store, redactor, outcomes)
             )
-            now, queued = self.agent_queues.divide(outcomes)
-            work = [_Work(one, {}) for one in now if isinstance(one, Run)]
+            now, queued = self.agent_queues.divide(outcomes, queues_large)
+            work = [Work(one, {}) for one in now if isinstance(one, Run)]
             await self._store(work, [one for one in now if isinstance(one, NotScored)])
             for agent, runs in queued.items():
                 if await self._until_stored(partial(self.agent_queues.add, agent, runs)):
                     await self.agent_queues.wake(agent)
                 else:
-                    await self._store_scored(runs, [self._scoring.left_out(agent)] * len(runs))
+                    left_out = {} if agent is None else self._scoring.left_out(agent)
+                    await self._store([Work(run, left_out) for run in runs])
         return bool(outcomes)
 
     def close(self) -> None:
         self._scoring.close()
         self._thread.shutdown(cancel_futures=True)
 
-    async def _store_scored(self, runs: Sequence[Run], own_scores: OwnScores) -> None:
-        await self._store(list(map(_Work, runs, own_scores)), [])
-
     async def _set_aside_unread(self, unstored: Unstored) -> None:
         detail = "its agent's queue could not be read back"
         await self._store([], [NotScored(None, "internal_error", detail, unstored=unstored)])
 
-    async def _store(self, work: list[_Work], left: list[NotScored]) -> None:
+    async def _store(self, work: list[Work], unread: Sequence[NotScored] = ()) -> None:
         """Each step sets apart what it raises on, so that nothing else is blocked or lost."""
         failed: list[tuple[Run, str]] = []
 
@@ -264,12 +258,12 @@ class Pipeline:
             failed.extend((run_of(item), f"{doing} it raised {name}") for item, name in errors)
             return done
 
-        left = await self._until_stored(lambda: self._without_replays(left))
+        left = await self._until_stored(lambda: self._without_replays(unread))
         checked = await step("looking for", self._new_work, work, lambda one: one.run)
         left += [one for one in checked if isinstance(one, NotScored)]
-        new = [one for one in checked if isinstance(one, _Work)]
+        new = [one for one in checked if isinstance(one, Work)]
         scored = await step("scoring", self._score, new, lambda one: one.run)
-        left += await step("storing", self._record, scored, lambda pair: pair[0])
+        left += await step("storing", self._record, scored, lambda pair: pair[0].run)
 
         letters = [one.unstored for one in left if one.unstored]
         if failed:
@@ -304,18 +298,18 @@ class Pipeline:
             "give a slow scorer of your own a `rate`, or limit it with `agents`"
         )
 
-    def _score(self, work: list[_Work]) -> list[tuple[Run, Result]]:
-        interactions = [run.interaction for run, _ in work]
+    def _score(self, work: list[Work]) -> list[tuple[Work, Result]]:
+        interactions = [one.run.interaction for one in work]
         for interaction in interactions:
             apply_config(interaction, self._config)
         self._scoring_since = time.monotonic()
         try:
-            scored = self._scoring.score(interactions, [own for _, own in work])
+            scored = self._scoring.score(interactions, [one.own_scores for one in work])
         finally:
             self._scoring_since = None
-        return [(run, result) for (run, _), result in zip(work, scored, strict=True)]
+        return list(zip(work, scored, strict=True))
 
-    def _new_work(self, work: list[_Work]) -> list[_Work | NotScored]:
+    def _new_work(self, work: list[Work]) -> list[Work | NotScored]:
         privacy = self._recorder.privacy
         with self._recorder.store.read() as conn:
             outcomes = self._roots.without_cut_off_runs(
@@ -325,17 +319,19 @@ class Pipeline:
         pairs = zip(work, outcomes, strict=True)
         return [one if isinstance(outcome, Run) else outcome for one, outcome in pairs]
 
-    def _without_replays(self, left: list[NotScored]) -> list[NotScored]:
+    def _without_replays(self, left: Sequence[NotScored]) -> list[NotScored]:
         if not any(one.reason in PARTIAL_REASONS for one in left):
             return list(left)
         with self._recorder.store.read() as conn:
             outcomes = without_replays(conn, [*left], self._recorder.privacy)
         return [one for one in outcomes if isinstance(one, NotScored)]
 
-    def _record(self, scored: list[tuple[Run, Result]]) -> list[NotScored]:
-        new, erased = self._recorder.record([result for _, result in scored])
+    def _record(self, scored: list[tuple[Work, Result]]) -> list[NotScored]:
+        new, erased = self._recorder.record(
+            [result for _, result in scored], [work.redacted for work, _ in scored]
+        )
         duplicates = [NotScored(None, "duplicate")] * (len(scored) - new - len(erased))
-        return duplicates + [NotScored(_name_of(scored[at][0]), "erased") for at in erased]
+        return duplicates + [NotScored(_name_of(scored[at][0].run), "erased") for at in erased]
 
 
 def _isolating(

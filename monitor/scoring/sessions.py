@@ -49,10 +49,7 @@ class SessionScorer:
         self._queue = DeferredQueue("sessions", MAX_BACKLOG, deferred.KEPT_SECONDS)
 
     def select(self, raw: Sequence[Result]) -> list[Selection | None]:
-        return [
-            Selection(needs_text=False, raw=result) if result.interaction.session_id else None
-            for result in raw
-        ]
+        return [None] * len(raw)
 
     def enqueue(
         self, transaction: Transaction, new: Sequence[tuple[Stored, Selection | None]]
@@ -60,13 +57,11 @@ class SessionScorer:
         """Keep their sessions open, and hold the text that would otherwise be gone by the end."""
         conn, now = transaction.conn, self._clock()
         open_sessions = transaction.sessions.add_turns([entry for entry, _ in new], now)
-        held = {}
-        for entry, selection in new:
-            if self._holds_text and selection and selection.raw and not entry.text_kept:
-                run = entry.result.interaction
-                if open_sessions[run.agent, run.session_id or ""].turns <= MAX_TURNS:
-                    redacted = self._recorder.privacy.kept(selection.raw, needs_text=True)
-                    held[entry.seq] = redacted.result.interaction
+        held = {
+            seq: run
+            for seq, run in (transaction.unkept_texts.items() if self._holds_text else ())
+            if run.session_id and open_sessions[run.agent, run.session_id].turns <= MAX_TURNS
+        }
         session_turns.hold(conn, held, now)
 
     async def run(self) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import os
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -95,15 +96,15 @@ def test_an_async_scorer_is_given_the_runs_of_many_small_files_together(tmp_path
         for _ in range(40):
             files.add(".runs", encode_runs([Run(Interaction(input="Open?", output="Yes."))]))
 
-        async def store(runs, _):
+        async def store(runs):
             pieces.append(len(runs))
 
         scoring = SimpleNamespace(
             agents_with_own_scorers=(), score_own=lambda runs: [{}] * len(runs)
         )
-        queues = AgentQueues(load_config(None), tmp_path, scoring, store, None, Health())
+        queues = AgentQueues(load_config(None), tmp_path, scoring, Mock(), store, None, Health())
         running = asyncio.create_task(queues.run())
-        while not queues.are_empty():
+        while list(files):
             await asyncio.sleep(0.01)
         running.cancel()
         return pieces
