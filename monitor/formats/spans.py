@@ -1,5 +1,6 @@
 """Spans and log events as plain Python values, from either OTLP encoding."""
 
+import re
 from base64 import b64decode
 from collections.abc import Sequence
 from functools import cached_property
@@ -24,6 +25,8 @@ _ERROR = (2, "STATUS_CODE_ERROR")
 _WRONG_SHAPE = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
 """What JSON raises when it is read as a span or a log, and is not one."""
 _NOT_OTLP = "a field does not have the type that OTLP gives it"
+_REPR_AND_TRACEBACK = re.compile(r"(\w+)\((.*)\)\s*Traceback \(most recent call last\):")
+_QUOTED = re.compile(r"""(['"])((?:(?!\1)[^\\]|\\.)*+)\1""")
 _NO_SPAN = bytes(8)
 _parse_span = trace_pb2.Span.FromString
 
@@ -151,7 +154,19 @@ class Span(Struct, gc=False, eq=False):
     def _fail(self, message: str) -> None:
         raised = [e.attributes.get("exception.message") for e in self.events]
         causes = (message, *reversed(raised), self.attributes.get("error.type"), "error")
-        self.error = as_text(next(filter(None, causes)))
+        self.error = plain_error(as_text(next(filter(None, causes))))
+
+
+def plain_error(text: str) -> str:
+    """LangChain reports an exception's `repr` and its traceback. Give `Type: message` for that."""
+    found = _REPR_AND_TRACEBACK.match(text)
+    if not found:
+        return text
+    name, arguments = found.groups()
+    if quoted := _QUOTED.fullmatch(arguments):
+        message = re.sub(r"\\([\\'n])", lambda m: m[1].replace("n", "\n"), quoted[2])
+        return f"{name}: {message}"
+    return f"{name}({arguments})"
 
 
 def read_span(item: bytes, origin: Origin, arrived: float) -> Span:

@@ -53,6 +53,20 @@ def test_a_step_that_was_cancelled_because_another_failed():
     assert run.error == "TimeoutError"
 
 
+@pytest.mark.parametrize(
+    ("raised", "error"),
+    [
+        (ConnectionError("502 Bad Gateway"), "ConnectionError: 502 Bad Gateway"),
+        (ValueError('It\'s "bad".\nSee C:\\new'), 'ValueError: It\'s "bad".\nSee C:\\new'),
+        (KeyError("a", "b"), "KeyError('a', 'b')"),
+        (TimeoutError(), "TimeoutError()"),
+    ],
+)
+def test_an_error_as_langchain_reports_it_loses_its_traceback(raised, error):
+    reported = f"{raised!r}Traceback (most recent call last):\n\n\n  File 'a.py', line 1, in f()"
+    assert read(agent(1, None, "Open?", error=reported)).error == error
+
+
 def test_a_tool_that_only_recorded_its_exception_failed():
     raised = {"name": "exception", "attributes": pairs({"exception.message": "no basket"})}
     called = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "clear"}

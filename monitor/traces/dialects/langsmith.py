@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from monitor.formats.spans import Span
+from monitor.formats.spans import Span, plain_error
 from monitor.traces.dialects.base import Dialect, StepKind
 from monitor.traces.dialects.genai import GenAI
 from scorers.jsontext import as_text
@@ -44,7 +44,7 @@ class LangSmith(Dialect):
         raised = [
             e.attributes.get("exception.message") for e in span.events if e.name == "exception"
         ]
-        message = as_text(raised[-1]) if raised else span.error
+        message = plain_error(as_text(raised[-1])) if raised else span.error
         return message and message.partition("Traceback (most recent")[0].strip()
 
     def output(self, span: Span) -> Any:
