@@ -105,7 +105,7 @@ def _print(rows: list[dict[str, Any]], output: str) -> None:
         table = Table(*names, box=None, pad_edge=False, caption="Times are UTC.")
         table.caption_justify = "left"
         for row in rows:
-            table.add_row(*(plain(cell, 120) for cell in _cells(row, names)))
+            table.add_row(*(plain(cell, 500) for cell in _cells(row, names)))
         console().print(table)
 
 
