@@ -4,12 +4,14 @@ import re
 import shlex
 import subprocess
 import sys
+from typing import get_args
 
 import pytest
 import typer
 
 from monitor.cli.main import app
 from monitor.config import load_config
+from monitor.formats.outcome import Reason
 from tests.support.needs import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/*.md")])
@@ -57,9 +59,20 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], anchor
 
 
-def test_the_readme_lists_every_page():
-    readme = (ROOT / "README.md").read_text("utf-8")
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+def test_the_index_lists_every_page():
+    index = (ROOT / "docs/README.md").read_text("utf-8")
+    unlisted = [page.name for page in ROOT.glob("docs/*.md") if f"({page.name})" not in index]
+    assert unlisted == ["README.md"]
+
+
+def test_a_newcomer_has_under_5000_words_to_read():
+    first = ("README.md", "docs/tutorial.md", "docs/concepts.md", "docs/troubleshooting.md")
+    assert sum(len((ROOT / name).read_text("utf-8").split()) for name in first) < 5000
+
+
+def test_troubleshooting_explains_every_reason_for_not_scoring():
+    page = (ROOT / "docs/troubleshooting.md").read_text("utf-8")
+    assert [reason for reason in get_args(Reason) if f"| `{reason}` |" not in page] == []
 
 
 def test_the_references_are_up_to_date():
