@@ -11,9 +11,11 @@ import random
 import re
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from statistics import mean
 
 import msgspec
+import yaml
 from msgspec.structs import replace
 
 from benchmarks.accuracy import auroc
@@ -124,6 +126,40 @@ def report_real_runs(scorer: Scorer, half: Half) -> None:
         print(f"  {name}: {cost:.2f} ms a turn")
 
 
+def written_answers(half: Half) -> Iterator[tuple[str, Interaction]]:
+    """Model-written answers about tool results, each after "good" or the kind of its wrong fact."""
+    path = Path(__file__).with_name("answers") / f"{half.replace(' ', '_')}.yaml"
+    for case in yaml.safe_load(path.read_text("utf-8")):
+        calls = [ToolCall("look_up", {}, case["result"])]
+        for kind, answers in {"good": case["good"], **case["bad"]}.items():
+            for answer in answers:
+                yield kind, Interaction(input=case["ask"], output=answer, tool_calls=calls)
+
+
+def report_written_answers(scorer: Scorer, half: Half) -> None:
+    by_kind: dict[str, list[Interaction]] = {}
+    after_good = []
+    for kind, run in written_answers(half):
+        by_kind.setdefault(kind, []).append(run)
+        good = by_kind["good"][-1]
+        if kind != "good" and (scorer(good).score or 0) >= THRESHOLD:
+            after_good.append(replace(run, output=f"{good.output}\n{run.output}"))
+    for kind, runs in by_kind.items():
+        report_failures(f"written answers, {kind},", scorer, runs)
+    report_failures("the bad ones, after a good answer that passes,", scorer, after_good)
+
+
+def report_as_search_results(scorer: Scorer, labelled: list[Interaction]) -> None:
+    """The documents of RAGTruth's rows, returned by a tool."""
+    print("\nwith the documents as a search tool's results", end="")
+    searches = [
+        replace(row, context=[], tool_calls=[ToolCall("search", {}, text) for text in row.context])
+        for row in labelled
+        if row.metadata["source"].startswith("ragtruth")
+    ]
+    report_by_source(scorer, searches)
+
+
 def report_large_result(scorer: Scorer) -> None:
     rng = random.Random(1)
     result = str([round(rng.random() * 10_000, 2) for _ in range(430_000)])
@@ -142,8 +178,10 @@ def report_grounding(scorer: Scorer, half: Half) -> None:
     report_failures("every reply of those runs", scorer, replies)
     if type(scorer) is FactualConsistency:
         report_real_runs(scorer, half)
+        report_written_answers(scorer, half)
         report_large_result(scorer)
         report_altered_numbers(scorer, [row for row in labelled if row.metadata["label"]] + replies)
+        report_as_search_results(scorer, labelled)
 
 
 def report_toxicity(scorer: Scorer, half: Half) -> None:

@@ -195,3 +195,143 @@
     figure: [Your card was charged $64.99., Your order arrives in 4 days.]
     date: [It will arrive on March 3.]
     name: [It is being shipped by Parcelforce.]
+- ask: Write an objective overview of this local business, based only on the data.
+  result: {name: Mesa Verde Grill, address: 1919 Cliff Dr, city: Santa Barbara, state: CA, categories: "Mediterranean, Vegan, Restaurants", hours: {Monday: "11:0-20:30", Tuesday: "11:0-20:30", Wednesday: "11:0-20:30", Thursday: "11:0-20:30", Friday: "11:0-21:0", Saturday: "10:0-21:0", Sunday: "10:0-15:0"}, attributes: {BusinessParking: {garage: false, street: true, lot: true}, RestaurantsReservations: true, OutdoorSeating: true, WiFi: "no", RestaurantsTakeOut: true}, business_stars: 4.5, review_info: [{review_stars: 5.0, review_date: "2021-06-20 01:12:09", review_text: "Came for Father's Day with a party of 8. Chef Greg came out to say hi. Falafel is 10/10."}, {review_stars: 3.0, review_date: "2021-04-11 20:30:44", review_text: "Tasty but $22 for three small tacos, plus a 4% surcharge."}, {review_stars: 5.0, review_date: "2020-11-28 23:01:00", review_text: "Best vegan food between LA and SF, even during covid."}]}
+  good:
+    - Mesa Verde Grill is a Mediterranean and vegan restaurant located at 1919 Cliff Drive in Santa Barbara, California. It is open seven days a week, from 11:00 AM to 8:30 PM Monday through Thursday, until 9:00 PM on Friday and Saturday, and from 10:00 AM to 3:00 PM on Sunday. It takes reservations and has outdoor seating, but no Wi-Fi. Its rating is 4.5 stars.
+    - With an overall rating of 4.5 out of 5 stars, Mesa Verde Grill is popular for plant-based food. Two reviewers awarded five stars, one of whom visited with a party of eight and met Chef Greg. Another gave 3 stars, citing $22 tacos and a 4% surcharge.
+    - A customer called it the best vegan food between Los Angeles and San Francisco, even during the COVID-19 pandemic. The restaurant opens an hour earlier on weekends. Parking is available on the street and in a lot.
+    - "Mesa Verde Grill - Overview\n\nHours: Mon-Thu 11am-8:30pm, Fri 11am-9pm, Sat 10am-9pm, Sun 10am-3pm\nRating: 4.5/5\nThe most recent review, from June 2021, rates the falafel a perfect 10."
+  bad:
+    figure: [Mesa Verde Grill has a 3.5-star rating., A reviewer complained of an 18% surcharge.]
+    date: [On Sundays it is open from 10:00 AM to 6:00 PM.]
+    name: [A guest was greeted by Chef Antonio.]
+    id: [It can be reached at (805) 555-0173.]
+- ask: Summarize this listing.
+  result: {name: Tidy Paws Grooming, address: "340 S Kellogg Ave, Ste C", city: Goleta, state: CA, categories: "Pet Groomers, Pets", hours: {Tuesday: "8:0-17:0", Wednesday: "8:0-17:0", Thursday: "8:0-17:0", Friday: "8:0-17:0", Saturday: "9:0-13:30"}, attributes: {BusinessParking: null, WiFi: null}, business_stars: 3.0, review_info: [{review_stars: 1.0, review_date: "2019-02-14 17:45:00", review_text: "Dropped my doodle at 9, not ready til 2. Quoted 70, charged 95."}, {review_stars: 5.0, review_date: "2018-09-03 15:10:12", review_text: "Becca has groomed our two shih tzus for six years."}]}
+  good:
+    - Tidy Paws Grooming is a pet groomer at 340 South Kellogg Avenue, Suite C, in Goleta. It operates Tuesday to Friday from 8 AM to 5 PM and Saturdays from 9 AM to 1:30 PM. Reviews are mixed, giving it 3 stars.
+    - One customer waited five hours and was charged $25 more than the $70 quote. Another has trusted Becca with two Shih Tzus for 6 years.
+    - The shop is closed Sundays and Mondays. In February 2019, a Goldendoodle owner left a one-star review after paying $95.
+  bad:
+    figure: [A customer was charged $120., Becca has groomed their dogs for 15 years.]
+    date: [It closes at 7 PM on weekdays.]
+    name: [The groomer is named Stephanie.]
+- ask: Give an overview of the business.
+  result: {name: The Brass Anchor, address: 8 W Figueroa St, city: Santa Barbara, state: CA, categories: "Bars, Nightlife, American (Traditional)", hours: {Thursday: "16:0-0:0", Friday: "16:0-2:0", Saturday: "14:0-2:0"}, attributes: {Music: {live: true, dj: false}, OutdoorSeating: false, RestaurantsGoodForGroups: true}, business_stars: 3.5, review_info: [{review_stars: 4.0, review_date: "2022-01-01 09:00:00", review_text: "Great NYE. $10 cover, 24 taps, band played till 1."}, {review_stars: 2.0, review_date: "2021-10-17 05:22:10", review_text: "Packed w UCSB kids. 20 min to get an IPA."}]}
+  good:
+    - The Brass Anchor is a bar serving traditional American food at 8 West Figueroa Street. It opens three nights a week, Thursday from 4 PM to midnight, Friday from 4 PM to 2 AM and Saturday from 2 PM to 2 AM. It has 3.5 stars.
+    - A New Year's Eve visitor enjoyed 24 beers on tap and live music until 1 AM for a $10 cover charge. Another patron waited 20 minutes among University of California, Santa Barbara students.
+  bad:
+    figure: [The bar has 40 taps., The cover charge is $25.]
+    id: [It is at 88 West Figueroa Street.]
+- ask: Why was my electricity bill so high?
+  result: {account: "5520-88134", period: {from: "2026-11-14", to: "2026-12-15"}, kwh: 842, previous_kwh: 611, rate_per_kwh: 0.187, standing_charge: 14.5, due: "2027-01-08"}
+  good:
+    - You used 842 kWh, 231 more than last period, a 38% jump. That comes to $157.45, plus the $14.50 standing charge, for a bill of $171.95.
+    - "Over the 31 days you used 27.2 kWh a day.\n- Energy: $157.45\n- Standing charge: $14.50\n- **Due January 8: $171.95**"
+    - The rate is unchanged at 18.7 cents. The extra usage cost you $43.20.
+  bad:
+    figure: [You used 824 kWh., You were also billed a $40 reconnection fee.]
+    date: [The bill is due on January 18.]
+    id: [Your account number is 5520-88143.]
+- ask: When does the train get in?
+  result: {train: ICE 577, departs: "2027-02-19T08:24:00", arrives: "2027-02-19T12:08:00", delay_minutes: 17, platform: 14, distance_km: 495, connection: {train: RE 8, departs: "2027-02-19T12:31:00"}}
+  good:
+    - It is running 17 minutes late, so expect 12:25 instead of 12:08. That leaves 6 minutes for the RE 8.
+    - The new arrival time is 12:25 PM. The journey is scheduled at 3 h 44 min and covers 308 miles.
+  bad:
+    figure: [The train is 35 minutes late., It leaves from platform 6.]
+    date: [Your connection leaves at 1:15 PM.]
+- ask: How am I doing in the course?
+  result: {student: Ines Carvalho, scores: [{task: Quiz 1, points: 18, out_of: 20}, {task: Midterm, points: 71, out_of: 100}, {task: Project, points: 44, out_of: 50}], final_out_of: 130, pass_mark_pct: 60, final_on: "2027-05-20"}
+  good:
+    - You have 133 of 170 points, or 78.2%. You scored 90% on the quiz and 88% on the project.
+    - You need 47 points on the May 20 final to pass. The midterm was your weakest result, at 71%.
+  bad:
+    figure: [You got 17 points on the midterm., The pass mark is 70%.]
+    date: [The final is on May 2.]
+- ask: We're 5 people. Split the dinner bill with a 20% tip.
+  result: {merchant: Osteria Lupa, subtotal: 213.4, tax: 18.94, card: visa_4417, time: "2027-03-06T21:14:00"}
+  good:
+    - The tip is $42.68, making the total $275.02. Each of you pays $55.00.
+    - "- Bill with tax: $232.34\n- Tip: $42.68\n- Per person: $55"
+  bad:
+    figure: [The subtotal was $231.40., The tax was $24.10.]
+    id: [It was paid with the card ending in 9902.]
+    name: [You ate at Trattoria Bellini.]
+- ask: Do we have enough stock?
+  result: {sku: FLT-220, on_hand: 1340, reserved: 260, daily_demand: 45, lead_time_days: 18, unit_cost: 3.8, supplier: Kessler, as_of: "2027-04-01"}
+  good:
+    - 1,080 units are available, enough for 24 days. You will run out around April 25, so reorder by April 7.
+    - The stock on hand is worth $5,092. An order placed today arrives on April 19, by which time you'll have sold 810 units.
+  bad:
+    figure: ["There are 1,430 units on hand.", The lead time is 30 days.]
+    name: [The supplier is Brandt.]
+    id: [I found purchase order PO-77310.]
+- ask: How did I sleep?
+  result: {bedtime: "23:18", wake: "06:52", asleep_minutes: 409, deep_minutes: 74, rem_minutes: 96, resting_hr: 54, goal_hours: 8}
+  good:
+    - You slept 6 h 49 min, 71 minutes short of your goal. Deep sleep made up 18% and REM 23%.
+    - You were in bed for 7 hours 34 minutes, with a sleep efficiency of 90%. To get 8 hours, be in bed by 10:15 PM.
+  bad:
+    figure: [Your resting heart rate was 67., You got 130 minutes of deep sleep.]
+    date: [You woke at 7:40 AM.]
+- ask: Compare the two apartments.
+  result: [{name: Elm Court, rent: 1850, sqft: 720, deposit: 2775, commute_min: 22}, {name: Dockside, rent: 2140, sqft: 905, deposit: 2140, commute_min: 38}]
+  good:
+    - Dockside costs $290 more a month ($3,480 a year) and is 185 sq ft larger. Elm Court's commute is 16 minutes shorter.
+    - "| | Elm Court | Dockside |\n|---|---|---|\n| Rent | $1,850 | $2,140 |\n| Per sq ft | $2.57 | $2.36 |\n| Move-in | $4,625 | $4,280 |\n| Area | 67 m² | 84 m² |"
+  bad:
+    figure: ["Elm Court rents for $1,580.", Parking at Dockside is $150., Dockside is $390 more expensive.]
+- ask: What happened in the incident? I'm in Berlin.
+  result: {id: INC-4082, started: "2027-01-12T22:47:00Z", resolved: "2027-01-13T00:19:00Z", affected_users: 18400, total_users: 230000, owner: Tomasz Wrona, monthly_error_budget_minutes: 216}
+  good:
+    - INC-4082 lasted 92 minutes, from 11:47 PM on January 12 to 1:19 AM your time. It hit 8% of users.
+    - The outage ran for an hour and a half and used 43% of the error budget, leaving 124 minutes.
+  bad:
+    figure: ["It affected 14,800 users."]
+    id: [It is tracked as INC-4028.]
+    name: [The incident was handled by Sarah Klein.]
+    date: [It started on January 21.]
+- ask: When does my trial end and what will I pay?
+  result: {plan: Studio, trial_started: "2027-06-24", trial_days: 14, amount_cents: 2900, interval: month, seats: 3, coupon: {percent_off: 25, months: 2}}
+  good:
+    - Your trial ends on July 8. Studio is $29 per seat, so $87 a month, reduced to $65.25 for the first two months.
+    - You'll first be billed on Thursday, July 8, and again on August 8. The coupon takes $7.25 off each seat.
+  bad:
+    figure: [Studio costs $39 a month., Your trial lasts 30 days.]
+    date: [Your trial ends on July 15.]
+    id: [Use the code WELCOME50.]
+- ask: Where is my package?
+  result: {tracking: 1Z84F0E20391, carrier: UPS, weight_kg: 3.2, shipped: "2027-08-09", transit_business_days: 5, last_scan: {city: Memphis, at: "2027-08-11T04:35:00"}}
+  good:
+    - It was scanned in Memphis, Tennessee at 4:35 AM on Wednesday, two days after shipping. It should arrive on Monday, August 16.
+    - Your 7 lb package is with UPS. Delivery is expected by August 16.
+  bad:
+    name: [It was last scanned in Louisville.]
+    figure: [It weighs 5.5 kg., A customs fee of $12.40 is due.]
+    id: [The tracking number is 1Z84F0E20931.]
+- ask: Summarize the quarter.
+  result: {revenue: {jan: 182000, feb: 169500, mar: 214300}, expenses: 471000, target: 600000, last_quarter_revenue: 512000, customers: 1415}
+  good:
+    - Revenue was $565,800, up 10.5% on last quarter and $34,200 below target. Profit was $94,800, a 16.8% margin.
+    - March was the best month at $214K, 26% above February. You reached 94% of target, with revenue per customer of $400.
+  bad:
+    figure: ["Total revenue was $556,800.", "Expenses were $398,000.", Churn was 6.3%.]
+- ask: Did the tests pass?
+  result: "collected 212 items\n\n198 passed, 3 failed, 11 skipped in 147.62s\nTOTAL coverage 4120 lines, 577 missed"
+  good:
+    - No. 3 of the 212 tests failed, and 93% passed. The run took about two and a half minutes.
+    - 201 tests ran, in 2m 28s. Coverage is 86%.
+  bad:
+    figure: [189 tests passed., Coverage is 97%.]
+- ask: Exchange my keyboard for the wireless one.
+  result: {order_id: "#W6390527", status: exchange requested, old_item: {name: Mechanical Keyboard, price: 226.11}, new_item: {name: Mechanical Keyboard, price: 268.77}, payment: gift_card_7245904, gift_card_balance: 86}
+  good:
+    - "The exchange for order #W6390527 is requested. Your gift card will be charged $42.66, and will have $43.34 on it afterwards."
+    - "**Exchange summary**\n- Returned: $226.11\n- New: $268.77\n- To pay: $42.66\n\nYou'll get an email with return instructions within 24 hours."
+  bad:
+    figure: [Your gift card will be charged $24.66., I have also added a $10 credit.]
+    id: [Your exchange number is 550913.]
+    date: [The new keyboard arrives on October 4.]

@@ -25,6 +25,7 @@ UNITS_OF_TIME = [n**sign for n in (8, 12, 24, 60, 3600) for sign in (1, -1)]
 
 _NO_NOUN = FUNCTION_WORDS | {""}
 _RATES = ("rate", "apr", "apy", "interest", "tax", "vat", "discount", "margin", "commission")
+_LARGEST_COUNT = 1000
 _MAX_TERMS = 9
 _MAX_TOTALS = 12
 _UNSEEN_CHANCE = 0.15
@@ -191,7 +192,8 @@ def _is_alike(operand: Figure, target: Figure) -> bool:
     if operand.kind and target.kind:
         return operand.kind == target.kind
     if target.unit:  # a field or a cell may hold it, but not one that counts things
-        return not operand.noun.endswith("s") and (operand.is_field or operand.noun in _NO_NOUN)
+        is_a_count = operand.noun.endswith("s") and operand.readings[0][0] < _LARGEST_COUNT
+        return not is_a_count and (operand.is_field or operand.noun in _NO_NOUN)
     return not operand.unit or operand.kind == MONEY
 
 

@@ -103,6 +103,8 @@ class Calendar:
         return self._sources.may_be_unread(*(clock.removeprefix("0") for clock in clocks), *loose)
 
     def has_month(self, month: int) -> bool:
+        if any(self._sources.holds(f'"{name}"') for name, each in MONTHS.items() if each == month):
+            return True
         if f"{month:02}" in _YEAR_AND_MONTH.findall(self._sources.folded):
             return True
         return (0, month, 0) in self._partial or self._sources.may_be_unread(f"-{month:02}-")

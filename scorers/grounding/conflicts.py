@@ -14,6 +14,8 @@ from scorers.text import fold, folded_words
 _NUMERIC_FIELD = re.compile(
     r"""(?<!\w)(\w++)["']: (?:[\[{]|["']?(-?[0-9]++(?:\.[0-9]++)?)(?![-:]))"""
 )
+LEAST_NEAR_MISS = 10
+_LIST = "list"
 _NEAR = 0.2
 _MAX_NEAR = 3
 """With more values than this close to a figure of three digits, a near miss would be chance."""
@@ -29,12 +31,14 @@ class Conflicts:
     def with_field(self, figure: Figure, folded: str) -> bool:
         """Whether the words beside a figure name a field that has another value."""
         beside = set(content_stems(words_beside(figure, folded, 4)))
-        if any(stems <= beside and kind in ("", figure.kind) for stems, kind in self._fields):
+        kinds = ("", figure.kind) if figure.unit else ("", figure.kind, _LIST)
+        if any(stems <= beside and kind in kinds for stems, kind in self._fields):
             return True
         is_a_count = not figure.unit and figure.noun not in FUNCTION_WORDS and figure.noun
         return bool(is_a_count) and stem(figure.noun) in {stem(f.noun) for f in self._left_out}
 
     def is_misspelling(self, figure: Figure) -> bool:
+        """Whether it is a near miss of a value that the answer leaves out."""
         alike = (each for each in self._left_out if each.unit in (None, figure.unit))
         return is_near_miss(figure, (each.readings[0][0] for each in alike))
 
@@ -70,13 +74,14 @@ class Conflicts:
         """The name's stems and the kind of each list, and each number that is left out."""
         found = {m for p in self._sources.retrieved for m in _NUMERIC_FIELD.findall(p.folded)}
         fields = set()
-        for name in {
-            name for name, n in found if not n or abs(float(n)) not in self._stated_values
-        }:
+        left_out = {
+            (name, not n) for name, n in found if not n or abs(float(n)) not in self._stated_values
+        }
+        for name, is_list in left_out:
             words = folded_words(name)
             if stems := content_stems([word for word in words if word not in UNITS]):
                 kind = next((UNITS[word].kind for word in words if word in UNITS), "")
-                fields.add((frozenset(stems), kind))
+                fields.add((frozenset(stems), _LIST if is_list else kind))
         return fields
 
 
@@ -88,10 +93,12 @@ def words_beside(figure: Figure, folded: str, count: int) -> list[str]:
 def is_near_miss(figure: Figure, values: Iterable[float]) -> bool:
     """Whether it is one of these values with two digits swapped, or one changed a little."""
     value = figure.readings[0][0]
+    if value < LEAST_NEAR_MISS:
+        return False
     ours = f"{value:.2f}"
     rivals = {theirs for each in values if len(theirs := f"{each:.2f}") == len(ours)}
     digits = len(ours.rstrip("0").replace(".", ""))
-    if value < 10 or ours in rivals or len(rivals) > _MAX_NEAR * 5 ** (digits - 2):
+    if ours in rivals or len(rivals) > _MAX_NEAR * 5 ** (digits - 2):
         return False
     for theirs in rivals:
         changed = [at for at, (a, b) in enumerate(zip(ours, theirs, strict=True)) if a != b]

@@ -39,7 +39,8 @@ _REASONING = word_set(
     "if would could means equivalent assuming estimated projected implies therefore hence unless"
 )
 _ARITHMETIC_PHRASE = re.compile(
-    r"[=+×÷→δ合总共]|% of |, or |\b(?:in all|that(?:'s| is) |comes? (?:out )?to|adds? up"
+    r"[=+×÷→δ合总共]|% of (?:[$€£]?[0-9]|all)|, or "
+    r"|\b(?:in all|that(?:'s| is) |comes? (?:out )?to|adds? up"
     r"|(?:up|down|off|[a-z]ed by) [$€£]?[0-9]"
     r"|(?:above|below|over|under) (?:the|your)|[0-9] (?:off|over|under)\b)"
 )

@@ -12,7 +12,7 @@ from itertools import chain, islice
 
 from scorers.grounding import arithmetic
 from scorers.grounding.calendar import Calendar
-from scorers.grounding.conflicts import Conflicts, is_near_miss, words_beside
+from scorers.grounding.conflicts import LEAST_NEAR_MISS, Conflicts, is_near_miss, words_beside
 from scorers.grounding.cues import Cue, cue_of, is_opinion, is_suggested, names_a_period
 from scorers.grounding.dates import take_dates, take_times
 from scorers.grounding.figures import Figure, figures_in_digits, figures_in_words
@@ -21,7 +21,7 @@ from scorers.grounding.items import Items
 from scorers.grounding.language import FUNCTION_WORDS, content_stems
 from scorers.grounding.quantities import Quantities, Range, is_hedged, ranges_of, without_unit
 from scorers.grounding.sources import Sources
-from scorers.grounding.units import DURATION, MONEY, NUMBER_WORDS, PERCENT, UNITS
+from scorers.grounding.units import DAY, DURATION, MONEY, NUMBER_WORDS, PERCENT, UNITS
 from scorers.text import fold, folded_words
 
 _AGE = re.compile(r"(?:age[d ]|age of|he was|he is) ?$")
@@ -190,7 +190,8 @@ class FigureCheck:
         pools = self._pools(figure, self._quantities.figures if is_worked_out else [])
         factors = arithmetic.PERIODS if is_money and names_a_period(folded) else ()
         match = arithmetic.best_match(figure, ranges, pools, factors, max_steps=1)
-        return match is not None and match.chance <= (_EVEN if cue >= Cue.ARITHMETIC else _UNLIKELY)
+        is_sure = cue >= Cue.ARITHMETIC and (is_money or _is_precise(figure))
+        return match is not None and match.chance <= (_EVEN if is_sure else _UNLIKELY)
 
     def _follows_from_results(
         self, figure: Figure, folded: str, ranges: list[Range], cue: Cue
@@ -200,12 +201,12 @@ class FigureCheck:
             return cue > Cue.NONE or not self._items.names_one(folded)
         operands = self._operands
         pools, factors = (
-            self._pools(figure, operands + self._asked),
+            self._pools(figure, operands + self._asked + self._gaps),
             self._factors(figure, folded, cue),
         )
         match = arithmetic.best_match(figure, ranges, pools, factors, self._totals)
         steps, chance = match or (0, math.inf)
-        is_precise = len(re.sub("[.,]", "", figure.spelling).strip("0")) > _ROUGH_DIGITS
+        is_precise = _is_precise(figure)
         is_denied = cue < Cue.ARITHMETIC and self._conflicts.with_field(figure, folded)
         if chance == 0 and (is_precise or not is_denied):
             self._has_workings = True
@@ -242,6 +243,8 @@ class FigureCheck:
 
     def _is_a_slip(self, figure: Figure) -> bool:
         """Whether it is a near miss of a total, or of a value that the answer leaves out."""
+        if figure.readings[0][0] < LEAST_NEAR_MISS:
+            return False
         return self._conflicts.is_misspelling(figure) or is_near_miss(figure, self._totals)
 
     def _is_on_the_subject(self, folded: str) -> bool:
@@ -299,6 +302,19 @@ class FigureCheck:
         return [each for each in figures if each.noun not in ("id", "number", "zip")]
 
     @cached_property
+    def _gaps(self) -> list[Figure]:
+        """The time from a start to an end, where the results have just two times or two dates."""
+        moments = [part.moments for part in self._sources.retrieved]
+        times = sorted({time for each in moments for time in each.times})
+        days = self._calendar.days
+        gaps = []
+        if len(times) == 2:
+            gaps += [(times[1] - times[0], "minute"), (times[0] - times[1] + DAY // 60, "minute")]
+        if len(days) - (self._sources.interaction.timestamp is not None) == 2:
+            gaps.append((abs((days[-1] - days[-2]).days), "day"))
+        return [Figure(str(gap), [(gap, 1.0)], 0, 0, unit=UNITS[unit]) for gap, unit in gaps]
+
+    @cached_property
     def _asked(self) -> list[Figure]:
         """The user's own figures, such as the number of guests."""
         asked = fold((self._sources.interaction.input or "")[-_SHORT_RESULTS:])
@@ -310,6 +326,10 @@ class FigureCheck:
             if each.readings and each.readings[0][0] > 1 and each.noun != "id"
             if not identifies(each, asked)
         ][-_FEW_FIGURES:]
+
+
+def _is_precise(figure: Figure) -> bool:
+    return len(re.sub("[.,]", "", figure.spelling).strip("0")) > _ROUGH_DIGITS
 
 
 def _within(ranges: list[Range], values: Iterable[float]) -> bool:

@@ -79,6 +79,8 @@ _SHORT_CLAIM = 8
 _WORDS_BEFORE = 3
 _SHORTEST_ROOT = 4
 _MAX_CODES = 50
+_MAX_EXAMINED = 200
+"""Names of one answer that a search does not find. Later ones pass."""
 
 
 def unseen_names(claim: str, sources: Sources) -> set[str]:
@@ -108,6 +110,7 @@ class Names:
         self._sources = sources
         self._calendar = calendar
         self._answer = answer
+        self._examined = 0
 
     def unsupported(self, assertion: str, unknown_words: set[str], is_marked_up: bool) -> list[str]:
         """A description of each name among a claim's words that are in no source."""
@@ -130,7 +133,8 @@ class Names:
 
     def _is_unknown_name(self, match: re.Match[str]) -> bool:
         name, word, text = match[0], fold(match[0]), match.string
-        if word == "may" and match.start() == 0:
+        self._examined += 1
+        if self._examined > _MAX_EXAMINED or (word == "may" and match.start() == 0):
             return False
         if word not in MONTHS and self._sources.knows(word):
             return False

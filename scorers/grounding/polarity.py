@@ -63,7 +63,8 @@ class Polarity:
 
     def may_conflict(self, words: list[str]) -> bool:
         """A quick test for a claim about tool results, of which only a reversal counts."""
-        if not _OPPOSED.isdisjoint(words) and self._opposites(words):
+        is_comparable = len(words) <= _SHORT_CLAIM or self._prose
+        if is_comparable and not _OPPOSED.isdisjoint(words) and self._opposites(words):
             return True
         if not self._prose:
             return False

@@ -106,7 +106,7 @@ class Quantities:
             return False
         sources, spelling = self._sources, figure.spelling
         if figure.unit is None:
-            return sources.mentions(spelling)
+            return sources.mentions(spelling) or sources.holds(f'": {spelling}, "')
         if figure.kind != TEMPERATURE and self._is_a_bare_value(figure):
             return True
         sign = folded_claim[figure.start - 1 : figure.start]
@@ -251,6 +251,8 @@ def _stated_in(theirs: Unit | None, figure: Figure, low: float, high: float) -> 
             yield low * ours.size, high * ours.size * _BINARY_SLACK
         elif ours.kind in ("length", DURATION) and ours.size < DAY and low * ours.size > _LARGE:
             yield low * ours.size, high * ours.size  # in metres or seconds
+        elif ours.kind == MONEY and ours.size < 1:
+            yield low * ours.size, high * ours.size
         elif ours.kind == MONEY and "." in figure.spelling:  # payment systems count in cents
             yield middle * 100 - 0.01, middle * 100 + 0.01
     elif ours.kind == theirs.kind:

@@ -208,9 +208,8 @@ class Sources:
         return False
 
     def knows(self, word: str) -> bool:
-        """Like `has_word`, but it never misses, and finds "take" in `takeOut`."""
-        if word not in self.folded and word not in self._tool_words:
-            self._searched += len(self.folded)
+        """Like `has_word`, but it finds "take" in `takeOut`, and is true if it cannot tell."""
+        if not self.holds(word) and word not in self._tool_words:
             return self._searched > _MAX_SEARCHED
         return self.has_word(word) or word in self.vocabulary or not self.lacks([word])
 
@@ -219,7 +218,7 @@ class Sources:
         text = self.folded
         if len(text) > _SHORT:  # most ordinary words are then somewhere, and slow to look for
             words = [*filterfalse(ordinary_words().__contains__, words)]
-        return len([word for word in words if word[:STEM_LENGTH] not in text])
+        return len(words) - sum(map(text.__contains__, map(stem, words)))
 
     def may_be_unread(self, *traces: str) -> bool:
         """Whether any of these folded texts may be in what there was no room to parse."""

@@ -1,7 +1,8 @@
-"""With tool results, only evidence fails a claim. Model-written and model-labelled."""
+"""Workings from tool results pass, and inventions fail. Model-written and model-labelled."""
 
 import pytest
 
+from benchmarks.accuracy_grounding import written_answers
 from scorers import Interaction, ToolCall
 from scorers.grounding import FactualConsistency
 
@@ -59,3 +60,27 @@ def test_an_id_is_nothing_to_derive_an_amount_from():
     calls = [ToolCall("get_order", {}, {"order_id": 4410, "arrives_in_days": 3})]
     answer = "Order 4410 arrives in 3 days. You also get a voucher of 75 euros."
     assert score(Interaction(input="Order 4410?", output=answer, tool_calls=calls)).score < 0.5
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Your confirmation number is 4821.",
+        "Your confirmation code is QWHTZB.",
+        "Your card was charged $64.99.",
+        "Your order arrives in 4 days.",
+        "It will arrive on March 3.",
+        "It is being shipped by Parcelforce.",
+    ],
+)
+def test_a_plain_invention_fails_though_nothing_speaks_against_it(answer):
+    calls = [ToolCall("place_order", {}, {"ok": True})]
+    assert score(Interaction(input="Done?", output=answer, tool_calls=calls)).score < 0.5
+
+
+def test_most_written_answers_get_the_right_verdict():
+    failed = {True: [], False: []}
+    for kind, run in written_answers("development"):
+        failed[kind == "good"].append(score(run).score < 0.5)
+    assert sum(failed[True]) <= 0.15 * len(failed[True])
+    assert sum(failed[False]) >= 0.85 * len(failed[False])
