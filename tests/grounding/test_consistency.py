@@ -7,6 +7,7 @@ from benchmarks.accuracy_grounding import every_reply
 from benchmarks.labelled import rows
 from scorers import Evaluator, Interaction, Message, ToolCall
 from scorers.grounding import FactualConsistency
+from scorers.text import fold
 
 score = FactualConsistency()
 POLICY = "The fee is 40 euros. Returns are accepted within 30 days at our shop in Lisbon."
@@ -166,9 +167,18 @@ def test_no_text_breaks_it_and_evidence_is_always_quoted():
 
     for _ in range(1500):
         call = ToolCall("t", {"a": text()}, {"days": rng.random() * 1e9, "b": [text()]})
-        result = score(interaction := answering(text(), [text()], tool_calls=[call]))
+        context = rng.choice([[text()], []])
+        result = score(interaction := answering(text(), context, tool_calls=[call], input=text()))
         assert result.score is None or 0 <= result.score <= 1
         assert all(claim in interaction.output for claim in result.evidence)
+
+
+def test_a_character_folds_alike_in_any_text():
+    rng = random.Random(4)
+    padding = "A" * 400
+    for _ in range(300):
+        text = "".join(rng.choices("aE1 é́İß½™’−٣４日🙂", k=rng.randint(1, 8)))
+        assert fold(f"{padding} {text}") == f"{padding.lower()} {fold(text)}"
 
 
 def test_a_wrong_figure_is_found_at_the_end_of_a_long_answer():
