@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-from scorers.actions import kind_of
+from scorers.actions import kind_of, words_of
 from scorers.grounding.common_words import ordinary_words
 from scorers.grounding.language import STEM_LENGTH, stem
 from scorers.grounding.source_text import (
@@ -20,8 +20,7 @@ from scorers.grounding.source_text import (
 from scorers.interaction import Interaction
 from scorers.jsontext import as_text, payload_of
 from scorers.text import fold, pieces, spaced_words
-from scorers.tools.outcomes import runs_commands
-from scorers.tools.values import words_of
+from scorers.tools.commands import runs_commands
 
 MAX_READ = 80_000
 """Characters of the sources that may be parsed. The rest is only searched."""

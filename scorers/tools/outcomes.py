@@ -9,8 +9,7 @@ from scorers.interaction import ToolCall
 from scorers.jsontext import as_text, decoded, payload_of
 from scorers.text import fold_name, name_words
 from scorers.tools.claim_wording import ACTIONS
-from scorers.tools.commands import command_of, kind_of_command
-from scorers.tools.commands import runs_commands as runs_commands
+from scorers.tools.commands import command_of, kind_of_command, runs_commands
 
 Meaning = Literal["outage", "crash", "malformed", "refused", "not found", "red"]
 """`refused` is a business "no". `red` is a command that ran and reported a failure, as tests do."""

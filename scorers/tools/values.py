@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any, Literal
 
-from scorers.actions import words_of as words_of
+from scorers.actions import words_of
 from scorers.text import fold
 
 Role = Literal["id", "amount", "phone", "street", "own", "text", "other"]
