@@ -78,7 +78,7 @@ def read_feedback(body: bytes) -> UserRating | list[UserRating | InputError]:
         document: Any = loads(body)
     except ValueError:
         document = None
-    if not isinstance(document, list) or not document:
+    if not isinstance(document, list):
         if len(body) > MAX_RATING_BYTES:
             raise TooLargeError(f"one rating has at most {MAX_RATING_BYTES // 2**10} KiB")
         return _rating(document)

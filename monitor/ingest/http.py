@@ -194,7 +194,7 @@ def _submit(feedback: Feedback, body: bytes, agent: str | None) -> Response:
     ]
     statuses = [item["status"] for item in items]
     counts = {name: statuses.count(name) for name in ("applied", "waiting", "rejected")}
-    if counts["rejected"] == len(items):
+    if items and counts["rejected"] == len(items):
         return JSONResponse({"error": items[0]["error"], **counts, "items": items}, 400)
     return JSONResponse({**counts, "items": items})
 

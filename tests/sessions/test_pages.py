@@ -53,6 +53,8 @@ def test_sessions_are_scored_listed_and_shown_and_take_outcomes(serve, tmp_path)
     ]
     answer = service.http.post("/v1/feedback", json=batch).json()
     assert [item["status"] for item in answer["items"]] == ["applied", "waiting", "rejected"]
+    nothing = service.http.post("/v1/feedback", json=[])
+    assert (nothing.status_code, nothing.json()["items"]) == (200, [])
     assert service.metric("evaluations_total", dimension="resolved", outcome="failed") == 1
     assert service.http.post("/v1/feedback", json=batch[0] | {"name": "pii"}).status_code == 400
     service.send(*talk("later", SMOOTH[0]))
