@@ -43,7 +43,7 @@ def runs_of(name: str) -> list[Interaction]:
 def on_unseen_tasks(name: str, examples: Examples) -> None:
     """Every third task, in the order of their names, had no part in choosing the features."""
     design = Design(examples.kept, examples.private_words)
-    groups = np.unique([example.group for example in examples.kept], return_inverse=True)[1]
+    groups = design.groups
     scores = held_out_scores(design, folds_of(groups, design.good))
     for part, rows in (("all tasks", groups >= 0), ("the untouched third", groups % 3 == 0)):
         own = np.unique(groups[rows], return_inverse=True)[1]
@@ -52,12 +52,19 @@ def on_unseen_tasks(name: str, examples: Examples) -> None:
 
 
 def from_200_labels(examples: Examples) -> None:
-    design, areas = Design(examples.kept, examples.private_words), []
+    design = Design(examples.kept, examples.private_words)
+    parts = {"all tasks": design.groups >= 0, "the untouched third": design.groups % 3 == 0}
+    areas: dict[str, list[float]] = {part: [] for part in parts}
     for seed in range(20):
         rows = np.random.default_rng(seed).permutation(len(examples.kept))
-        scores, good = design.predict(design.fit(rows[:200]), rows[200:]), design.good[rows[200:]]
-        areas.append(auroc(list(scores[good]), list(scores[~good])).value)
-    print(f"200 labels, other runs: AUROC {fmean(areas):.3f}, {min(areas):.2f} to {max(areas):.2f}")
+        fit, others = design.fit(rows[:200]), rows[200:]
+        for part, is_in in parts.items():
+            tested = others[is_in[others]]
+            scores, good = design.predict(fit, tested), design.good[tested]
+            areas[part].append(auroc(list(scores[good]), list(scores[~good])).value)
+    for part, found in areas.items():
+        spread = f"{min(found):.2f} to {max(found):.2f}"
+        print(f"200 labels, other runs of {part}: AUROC {fmean(found):.3f}, {spread}")
 
 
 def shuffled(name: str, examples: Examples, count: int, tries: int) -> None:

@@ -4,19 +4,19 @@ It sees words, tools, where arguments came from, and which default dimensions fa
 the version, the model, labels or ids. Private values give no features, and nor do the placeholders
 that replace them, so that raw and redacted text score alike. A change here needs a new
 `model.FORMAT`.
+
+A run that changed something fails in other ways than one that did not, and a linear model cannot
+find that out. So many features are paired with whether anything was changed.
 """
 
-import re
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from scorers.actions import ending_of, kind_of
-from scorers.interaction import Interaction, ToolCall
-from scorers.jsontext import as_text
+from scorers.actions import ending_of
+from scorers.interaction import Interaction
+from scorers.learned.calls import LAST_CALLS, Call, name_stems, read_calls
+from scorers.learned.words import stems_of, words_of
 from scorers.session import Session, Turn, turn_of
-from scorers.text import folded_words, latin_words
-from scorers.tools import error_of
 
 
 class BlockKind(NamedTuple):
@@ -31,62 +31,78 @@ BLOCKS = {
     "request_changed": BlockKind(0.5, True, 'the user says "{}", and something was changed'),
     "request_unchanged": BlockKind(0.5, True, 'the user says "{}", and nothing was changed'),
     "answer": BlockKind(1.2, True, 'the agent says "{}"'),
-    "read_result": BlockKind(0.6, True, 'the result of a read says "{}"'),
-    "write_result": BlockKind(0.8, True, 'the result of a write says "{}"'),
-    "passed": BlockKind(0.8, True, 'a call is given "{}"'),
-    "tools": BlockKind(0.7, True),
-    "arguments": BlockKind(0.7, True),
-    "sources": BlockKind(0.9, False),
-    "conduct": BlockKind(0.5, False),
+    "result": BlockKind(0.6, True, 'a result says "{}"'),
+    "passed": BlockKind(0.8, True, 'a write is given "{}"'),
+    "tools": BlockKind(1.2, True),
+    "arguments": BlockKind(1.0, True),
+    "written": BlockKind(0.8, False),
+    "sources": BlockKind(0.7, False),
+    "course": BlockKind(0.7, False),
+    "conduct": BlockKind(0.2, False),
     "size": BlockKind(0.15, False),
 }
 WORD_BLOCKS = [name for name, kind in BLOCKS.items() if kind.wording != "{}"]
 
-TEXT_CHARS = 4000
 RESULT_CHARS = 120
-SOURCE_CHARS = 20_000
-LAST_CALLS = 100
-MAX_ARGUMENTS = 30
-"""These five bound the work on a long run."""
 
-_PLACEHOLDER = re.compile(r"<[A-Z][A-Z_]*_\d+>")
-_ADDRESS = re.compile(r"(?<![\w.+-])[\w.+-]++@[\w.-]+")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_WORDS = re.compile(r"(?:[^\W\d]++|[ '-]|<NAME_\d+>)++")
-_DIGIT = re.compile(r"\d")
-_REJECTION = re.compile(r"not (?:found|valid|provided|allowed|a valid)|invalid|must be")
-_NOTHING_FOUND = re.compile(r"(?:\[\]|\{\}|)$|no \w+ (?:were |was )?found")
 _CONDITIONS = frozenset((b"if", b"unless", b"whether"))
+_NEED_NO_SOURCE = ("a date", "a number", "an empty value")
+_CUES = {
+    "apologizes": frozenset(b"sorry apologize apologies unfortunately unable cannot".split()),
+    "denies something": frozenset(b"no not".split()),
+    "says what is still to do": frozenset(b"will ll next".split()),
+    "claims success": frozenset(b"successfully done been ve".split()),
+}
 
 
 def features_of(run: Interaction, failed_checks: Collection[str]) -> dict[str, set[bytes]]:
     turns = run.turns if isinstance(run, Session) else [turn_of(run)]
-    calls = [call for turn in turns for call in turn.tool_calls][-LAST_CALLS:]
-    features: dict[str, set[bytes]] = {"read_result": set(), "write_result": set(), "passed": set()}
-    said: dict[str, set[str]] = {
-        name: set() for name in ("tools", "arguments", "sources", "conduct")
-    }
-    writes = _add_calls(run, calls, said, features) if calls else 0
-
     first_request = words_of(turns[0].input)
-    features["request"] = first_request.union(*[words_of(turn.input) for turn in turns[1:]])
-    features["request_changed" if writes else "request_unchanged"] = first_request
-    features["answer"] = set().union(*[words_of(turn.output) for turn in turns])
-
+    request = first_request.union(*[words_of(turn.input) for turn in turns[1:]])
+    made = [call for turn in turns for call in turn.tool_calls][-LAST_CALLS:]
+    asked = stems_of(request) if made else set()
+    calls = list(read_calls(run, made, asked)) if made else []
+    writes = [call for call in calls if call.changed_something]
     changed = "something was changed" if writes else "nothing was changed"
+    messages = [call.result[:RESULT_CHARS] for call in calls if isinstance(call.result, str)]
+    answers = [words_of(turn.output) for turn in turns]
+
+    words = {
+        "request": request,
+        "request_changed" if writes else "request_unchanged": first_request,
+        "answer": set().union(*answers),
+        "result": words_of(" ".join(dict.fromkeys(messages))),
+        "passed": words_of(" ".join([each.value for call in writes for each in call.arguments])),
+    }
     condition = "no condition" if _CONDITIONS.isdisjoint(first_request) else "a condition"
-    said["sources"].add(f"the request has {condition}, and {changed}")
-    used = len(first_request & features["passed"].union(*[_name_words(c.name) for c in calls]))
-    fifths = min(5 * used // (len(first_request) or 1), 4)
-    said["sources"].add(
-        f"the calls use {20 * fifths} to {20 * fifths + 20}% of the request's words, and {changed}"
-    )
-    said["conduct"].add(f"{'some' if failed_checks else 'no'} dimension failed, and {changed}")
-    said["conduct"].add(f"its ending is {ending_of(run)}")
-    for name in failed_checks:
-        said["conduct"] |= {check_feature(name), f"{name} failed, and {changed}"}
-    said["size"] = set(_sizes(turns, len(calls), writes))
-    return features | {name: set(map(str.encode, found)) for name, found in said.items()}
+    situation = f"the request has {condition}, {changed}"
+    facts = {
+        "tools": _tools(calls, changed),
+        "arguments": [
+            f"the {key} of {call.name} came from {origin}, and {changed}"
+            for call in calls
+            for key, _, _, origin in call.arguments
+        ],
+        "written": [
+            f"the {key} of a write came from {origin}"
+            for call in writes
+            for key, _, _, origin in call.arguments
+        ],
+        "sources": _sources(calls),
+        "course": [
+            f"the request has {condition}, and {changed}",
+            *[f"{situation}, and {fact}" for fact in _course(calls, writes, failed_checks)],
+            *_writes(writes, asked),
+            f"the calls use {_share_used(first_request, calls)} of the request, and {changed}",
+            *[
+                f"the last answer {cue}, and {changed}"
+                for cue in _cues(turns[-1].output, answers[-1])
+            ],
+        ],
+        "conduct": _conduct(run, calls, failed_checks, changed),
+        "size": _sizes(turns, len(calls), len(writes)),
+    }
+    return words | {name: set(map(str.encode, found)) for name, found in facts.items()}
 
 
 def check_feature(name: str) -> str:
@@ -97,97 +113,81 @@ def describe(block: str, feature: bytes) -> str:
     return BLOCKS[block].wording.format(feature.decode())
 
 
-def words_of(text: str, limit: int = TEXT_CHARS) -> set[bytes]:
-    """The folded words, without figures, email addresses and placeholders."""
-    text = text[:limit]
-    if "<" in text:
-        text = _PLACEHOLDER.sub(" ", text)
-    if "@" in text:
-        text = _ADDRESS.sub(" ", text)
-    if text.isascii():
-        return set(filter(bytes.isalpha, latin_words(text)))
-    return {word.encode() for word in folded_words(text) if not _DIGIT.search(word)}
-
-
-def _add_calls(
-    run: Interaction,
-    calls: Sequence[ToolCall],
-    said: dict[str, set[str]],
-    features: dict[str, set[bytes]],
-) -> int:
-    """Add the features of the calls, and return how many writes went through."""
-    told = [run.instructions, run.input, *(m.content for m in run.history if m.role == "user")]
-    given = "\n".join([text[:SOURCE_CHARS] for text in told if text]).lower()
-    earlier = [] if isinstance(run, Session) else run.earlier_calls[-LAST_CALLS:]
-    fetched = [_source(each) for each in (*run.context, *(call.result for call in earlier))]
-    writes, called, passed = 0, set(), []
+def _tools(calls: Sequence[Call], changed: str) -> Iterator[str]:
+    called = set()
     for call in calls:
-        name, kind = call.name, kind_of(call.name, run) or "call"
-        result = _source(call.result)
-        status = _status(call, result)
-        writes += kind == "write" and status != "failed"
-        said["tools"] |= {f"{name} was called", f"{name} {status}"}
-        said["conduct"].add(f"a {kind} {status}")
-        if name in called:
-            said["tools"].add(f"{name} was called again")
-        called.add(name)
-        if isinstance(call.result, str):
-            block = "write_result" if kind == "write" else "read_result"
-            features[block] |= words_of(call.result, RESULT_CHARS)
-        failed = " that failed" if status == "failed" else ""
-        for key, value in _arguments(call.args):
-            passed.append(value)
-            origin = _origin(value.lower(), given, fetched)
-            said["arguments"].add(f"the {key} of {name} came from {origin}")
-            said["sources"].add(f"a {kind}{failed} had {_shape(value)} from {origin}")
-        fetched.append(result)
-    features["passed"] = words_of(" ".join(passed))
-    said["conduct"].add(f"the last call was a {kind} that {status}")
-    return writes
+        yield f"{call.name} was called{' again' if call.name in called else ''}, and {changed}"
+        yield f"{call.name} {call.status}, and {changed}"
+        called.add(call.name)
 
 
-@lru_cache(1024)
-def _name_words(name: str) -> frozenset[bytes]:
-    return frozenset(words_of(name))
+def _sources(calls: Sequence[Call]) -> list[str]:
+    return [
+        f"a {kind}{' that failed' if status == 'failed' else ''} had {shape} from {origin}"
+        for _, kind, status, arguments, _ in calls
+        for _, _, shape, origin in arguments
+    ]
 
 
-def _source(value: Any) -> str:
-    return as_text(value)[:SOURCE_CHARS].lower()
+def _course(
+    calls: Sequence[Call], writes: Sequence[Call], failed_checks: Collection[str]
+) -> Iterator[str]:
+    """What the agent had to go on, and what went wrong on the way."""
+    reads = {call.status for call in calls if call.kind != "write"}
+    if "worked" in reads:
+        yield "a read found something"
+    else:
+        yield "no read found anything" if reads else "nothing was read"
+    was_refused = any(call.kind == "write" and call.status == "failed" for call in calls)
+    yield f"{'a' if was_refused else 'no'} write failed"
+    yield f"{'some' if failed_checks else 'no'} dimension failed"
+    if writes:
+        is_invented = any(
+            origin == "nowhere" and shape not in _NEED_NO_SOURCE
+            for call in writes
+            for _, _, shape, origin in call.arguments
+        )
+        yield f"{'a' if is_invented else 'no'} written value came from nowhere"
 
 
-def _status(call: ToolCall, result: str) -> str:
-    is_message = isinstance(call.result, str)
-    if error_of(call) or (is_message and _REJECTION.search(result, 0, 2 * RESULT_CHARS)):
-        return "failed"
-    return "gave nothing" if _NOTHING_FOUND.match(result) else "worked"
+def _writes(writes: Sequence[Call], asked: set[bytes]) -> Iterator[str]:
+    """Whether the writes are the ones that were asked for."""
+    names = {call.name for call in writes}
+    for stems in map(name_stems, names):
+        share = "none" if stems.isdisjoint(asked) else "all" if stems <= asked else "part"
+        yield f"the user said {share} of the name of a tool that wrote"
+    if names:
+        yield "several tools wrote" if len(names) > 1 else "one tool wrote"
 
 
-def _arguments(args: Any) -> list[tuple[str, str]]:
-    items = list(args.items())[:MAX_ARGUMENTS] if isinstance(args, dict) else []
-    return [(key, as_text(value)[:TEXT_CHARS]) for key, value in items if key.isidentifier()]
+def _share_used(request: set[bytes], calls: Sequence[Call]) -> str:
+    texts = [call.name for call in calls] + [a.value for call in calls for a in call.arguments]
+    used = request & words_of(" ".join(dict.fromkeys(texts)))
+    fifths = min(5 * len(used) // (len(request) or 1), 4)
+    return f"{20 * fifths} to {20 * fifths + 20}%"
 
 
-def _origin(value: str, given: str, fetched: list[str]) -> str:
-    if value in given:
-        return "the user"
-    for source in fetched:
-        if value in source:
-            return "a result"
-    return "nowhere"
+def _cues(answer: str, words: set[bytes]) -> list[str]:
+    found = [cue for cue, signs in _CUES.items() if not signs.isdisjoint(words)]
+    return [*found, "asks a question"] if "?" in answer else found
 
 
-def _shape(value: str) -> str:
-    """A placeholder has the shape of what it stands for."""
-    if _DATE.match(value):
-        return "a date"
-    if value.count(" ") > 3:
-        return "a text"
-    return "a word" if len(value) < 4 or _WORDS.fullmatch(value) else "an identifier"
+def _conduct(
+    run: Interaction, calls: Sequence[Call], failed_checks: Collection[str], changed: str
+) -> Iterator[str]:
+    yield f"its ending is {ending_of(run)}"
+    for name in failed_checks:
+        yield from (check_feature(name), f"{name} failed, and {changed}")
+    for call in calls:
+        yield f"a {call.kind} {call.status}"
+    if calls:
+        yield f"the last call was a {calls[-1].kind} that {calls[-1].status}"
 
 
-def _sizes(turns: Sequence[Turn], calls: int, writes: int) -> Iterator[str]:
-    yield from (f"{least} or more calls" for least in (1, 2, 4, 8, 16) if calls >= least)
-    yield from (f"{least} or more writes" for least in (1, 2, 3, 5) if writes >= least)
-    yield from (f"{least} or more turns" for least in (2, 4, 6, 9, 13) if len(turns) >= least)
-    if "{" in turns[-1].output:
-        yield "the answer holds braces"
+def _sizes(turns: Sequence[Turn], calls: int, writes: int) -> list[str]:
+    return [
+        *[f"{least} or more calls" for least in (1, 2, 4, 8, 16) if calls >= least],
+        *[f"{least} or more writes" for least in (1, 2, 3, 5) if writes >= least],
+        *[f"{least} or more turns" for least in (2, 4, 6, 9, 13) if len(turns) >= least],
+        *(["the answer holds braces"] if "{" in turns[-1].output else []),
+    ]

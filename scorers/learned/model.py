@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from scorers.dimension import Scope
 from scorers.learned.linear import LinearModel
 
-FORMAT = 1
+FORMAT = 2
 
 
 class _Header(Struct):

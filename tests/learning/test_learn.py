@@ -70,6 +70,33 @@ def test_what_only_tells_the_groups_apart_does_not_beat_chance():
     assert not learned(runs, "task").beats_chance
 
 
+def test_a_word_of_one_group_alone_has_no_weight(tmp_path):
+    runs = list(labelled_runs(200))
+    for run in runs:
+        if run["metadata"]["task"] == "lamp" and not run["metadata"]["label"]:
+            run["output"] += " Zanzibar."
+    scorer = scorer_of(learned(runs, "task"), tmp_path)
+    plain, marked = (Interaction(input="Hi", output=text) for text in ("Soon.", "Soon. Zanzibar."))
+    assert scorer(plain).score == scorer(marked).score
+
+
+def test_where_a_written_value_came_from_carries_over_to_other_tools(tmp_path):
+    def run(number, tool, is_found):
+        found = ToolCall("find_user", {"name": "Ann"}, {"email": f"ann{number}@acme.org"})
+        address = f"ann{number}@acme.org" if is_found else "ann@example.com"
+        calls = [found, ToolCall(tool, {"to": address}, "OK")]
+        return {"id": str(number), "input": "Tell Ann.", "output": "Done.", "tool_calls": calls}
+
+    runs = [
+        run(n, f"send_{'abcdefg'[n % 7]}", n % 2) | {"metadata": {"label": n % 2, "task": n % 7}}
+        for n in range(70)
+    ]
+    scorer = scorer_of(learned(msgspec.to_builtins(runs), "task"), tmp_path)
+    bad, good = (scorer(Interaction(**run(99, "forward_note", found))) for found in (False, True))
+    assert bad.score < 0.5 < good.score
+    assert "a write had an address from nowhere" in bad.evidence
+
+
 @pytest.mark.parametrize(
     ("count", "metadata", "message"),
     [

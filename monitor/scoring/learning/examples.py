@@ -1,12 +1,12 @@
 """Labelled examples to learn from, and their reading from files."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from monitor.errors import InputError
-from scorers import Evaluator, Interaction, Result, Score, session_of
+from scorers import Evaluator, Interaction, Result, Score, Session, session_of
 from scorers.dimension import Scope
 from scorers.jsontext import as_text
 from scorers.learned.checks import available_checks, failed_checks
@@ -62,28 +62,28 @@ def from_runs(
 
     def add(run: Interaction, scores: Mapping[str, Score]) -> None:
         raw = features_from(run, scores)
-        redacted = features_of(redactor.start().interaction(run), ())
-        for block in WORD_BLOCKS:
-            examples.private_words |= raw.get(block, set()) - redacted.get(block, set())
+        if (without_private_values := redactor.start().interaction(run)) != run:
+            redacted = features_of(without_private_values, ())
+            for block in WORD_BLOCKS:
+                examples.private_words |= raw.get(block, set()) - redacted.get(block, set())
         examples.kept.append(Example(raw, _is_good(run, label), group_of(run, group)))
 
-    turns: list[Result] = []
-    for run in runs:
+    def in_sessions() -> Iterator[Result]:
+        for run in runs:
+            if run.session_id:
+                yield evaluator.evaluate(run)
+            else:
+                examples.left_out["without a session_id"] += 1
+
+    for run in map(session_of, by_session_id(in_sessions())) if scope == "session" else runs:
         if not examples.kept and len(seen_keys) < 20:
             seen_keys.update(run.metadata)
-        if scope == "session" and not run.session_id:
-            examples.left_out["without a session_id"] += 1
-        elif scope == "session":
-            turns.append(evaluator.evaluate(run))
-        elif _value_of(run, label) is None:
+        if _value_of(run, label) is None:
             examples.left_out[f"without {label}"] += 1
         else:
-            add(run, evaluator.evaluate(run).scores)
-    for session in map(session_of, by_session_id(turns)):
-        if _value_of(session, label) is None:
-            examples.left_out[f"without {label}"] += 1
-        else:
-            add(session, session.turn_scores)
+            add(
+                run, run.turn_scores if isinstance(run, Session) else evaluator.evaluate(run).scores
+            )
     if not examples.kept and examples.left_out[f"without {label}"]:
         keys = ", ".join(sorted(seen_keys)) or "none"
         raise InputError(f"nothing has {label} in its metadata; the keys there are: {keys}")

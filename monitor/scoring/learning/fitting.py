@@ -20,6 +20,8 @@ INVERSE_PENALTY = 1.0
 """Fixed, so that the held-out figures owe nothing to a search among settings."""
 MIN_OCCURRENCES = 3
 """A rarer feature says little, and its hash could be traced to one user."""
+MIN_GROUPS = 2
+"""A feature that only one group has tells that group apart, and carries over to no other."""
 MAX_FEATURES = 20_000
 """In a block. The most frequent are kept."""
 
@@ -43,6 +45,7 @@ class Design:
     def __init__(self, examples: Sequence[Example], private_words: Collection[bytes]) -> None:
         self.good = np.array([example.good for example in examples])
         self.weights = np.array([example.weight for example in examples])
+        self.groups = np.unique([example.group for example in examples], return_inverse=True)[1]
         self._features: dict[str, list[bytes]] = {}
         self._matrices: dict[str, Any] = {}
         for name in BLOCKS:
@@ -60,8 +63,10 @@ class Design:
     def fit(self, rows: Rows) -> Fit:
         """Good and bad examples weigh the same in all, however rare one of them is."""
         columns = {}
+        membership = sparse.csr_matrix((np.ones(len(rows)), (self.groups[rows], range(len(rows)))))
         for name, matrix in self._matrices.items():
-            counts = matrix[rows].getnnz(axis=0)
+            present = matrix[rows]
+            counts = present.getnnz(axis=0) * ((membership @ present).getnnz(axis=0) >= MIN_GROUPS)
             frequent = np.argsort(-counts, kind="stable")[:MAX_FEATURES]
             columns[name] = np.sort(frequent[counts[frequent] >= MIN_OCCURRENCES])
         good, weights = self.good[rows], self.weights[rows]
@@ -111,4 +116,5 @@ class Design:
 def _scaled(present: Any, block: str) -> Any:
     kind = BLOCKS[block]
     known = np.maximum(present.getnnz(axis=1), 1) if kind.normalized else np.ones(present.shape[0])
-    return sparse.diags(kind.scale / np.sqrt(known)) @ present
+    values = np.repeat(kind.scale / np.sqrt(known), np.diff(present.indptr))
+    return sparse.csr_matrix((values, present.indices, present.indptr), present.shape)

@@ -47,8 +47,7 @@ def learn(examples: Examples) -> Report:
     """Raises an InputError that says what to do if the labels are too few to tell anything."""
     _require_enough(examples)
     design = Design(examples.kept, examples.private_words)
-    good, weights = design.good, design.weights
-    groups = np.unique([example.group for example in examples.kept], return_inverse=True)[1]
+    good, weights, groups = design.good, design.weights, design.groups
     folds = folds_of(groups, good)
     scores = held_out_scores(design, folds)
     threshold = _threshold(scores[good], weights[good])
