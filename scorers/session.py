@@ -43,20 +43,25 @@ def turn_of(run: Interaction) -> Turn:
 
 def turns_in(history: Sequence[Message]) -> list[Turn]:
     """Each message of the user's starts a turn."""
-    grouped: list[list[Message]] = []
+    parts: list[tuple[str, list[str], list[ToolCall], list[str]]] = []
+    answers: list[str]
+    calls: list[ToolCall]
+    errors: list[str]
     for message in history:
-        if message.role == "user" or (not grouped and message.role == "assistant"):
-            grouped.append([])
-        if grouped:
-            grouped[-1].append(message)
+        role = message.role
+        if role == "user" or (not parts and role == "assistant"):
+            answers, calls, errors = [], [], []
+            parts.append((message.content if role == "user" else "", answers, calls, errors))
+        elif not parts:
+            continue
+        calls += message.tool_calls
+        if message.content and role == "assistant":
+            answers.append(message.content)
+        elif message.content and role == ERROR_ROLE:
+            errors.append(message.content)
     return [
-        Turn(
-            _said_by("user", messages),
-            _said_by("assistant", messages),
-            [call for message in messages for call in message.tool_calls],
-            _said_by(ERROR_ROLE, messages) or None,
-        )
-        for messages in grouped
+        Turn(said or "", "\n".join(answers), calls, "\n".join(errors) or None)
+        for said, answers, calls, errors in parts
     ]
 
 
@@ -84,7 +89,10 @@ def by_session_id(results: Iterable[Result]) -> Iterator[list[Result]]:
     sessions: dict[tuple[str, str | None], dict[str | int, Result]] = {}
     for at, result in enumerate(results):
         run = result.interaction
-        sessions.setdefault((run.agent, run.session_id), {}).setdefault(result.id or at, result)
+        turns = sessions.setdefault((run.agent, run.session_id), {})
+        if turns:
+            _share_repeated_text(run, next(reversed(turns.values())).interaction)
+        turns.setdefault(result.id or at, result)
     yield from (list(turns.values()) for turns in sessions.values())
 
 
@@ -133,19 +141,27 @@ def worst_scores(turns: Iterable[Mapping[str, Score]]) -> dict[str, Score]:
     worst: dict[str, Score] = {}
     for turn in turns:
         for name, score in turn.items():
-            if name not in worst or _rank(score) < _rank(worst[name]):
+            other = worst.get(name)
+            if other is None:
                 worst[name] = score
+            elif score.score != other.score or score.outcome == "error" or score.passed is False:
+                worst[name] = min(other, score, key=_rank)
     return worst
+
+
+def _share_repeated_text(run: Interaction, earlier: Interaction) -> None:
+    """Each turn repeats the ones before it, so memory would grow with the square of their count."""
+    for field in ("instructions", "tools"):
+        if getattr(run, field) == getattr(earlier, field):
+            setattr(run, field, getattr(earlier, field))
+    if run.history[: len(earlier.history)] == earlier.history:
+        run.history = earlier.history + run.history[len(earlier.history) :]
 
 
 def _rank(score: Score) -> tuple[int, float]:
     if score.score is None:
         return (1 if score.outcome == "error" else 3), 0
     return (2 if score.passed else 0), score.score
-
-
-def _said_by(role: str, messages: list[Message]) -> str:
-    return "\n".join([each.content for each in messages if each.role == role and each.content])
 
 
 def _continues(later: Interaction, earlier: Interaction) -> bool:

@@ -61,6 +61,7 @@ class SessionRecords:
         self._weights = {dimension.name: dimension.weight for dimension in config.all_dimensions}
         self._rows: dict[Key, StoredSession | None] = {}
         self._changed: dict[Key, StoredSession] = {}
+        self._turns: dict[Key, Sequence[Stored]] = {}
         self._is_locked = False
 
     def lock(self) -> None:
@@ -117,6 +118,7 @@ class SessionRecords:
         session = self._get((as_read.agent, as_read.session_id))
         if session is not None and session == as_read and len(turns) < session_turns.MAX_TURNS:
             session.turns = len(turns)
+            self._turns[session.agent, session.session_id] = turns
             self._sum_up(session, [turn.result.scores for turn in turns])
 
     def apply(self, key: Key, scores: Mapping[str, Score], now: float) -> SessionChange | None:
@@ -136,7 +138,10 @@ class SessionRecords:
             session_turns.keep_whole(self._conn, *key)
         # An outcome says that something went wrong but not where, so it makes no case.
         failed = {name: found[name] for name in failed_in(found) if name not in failed_in(old)}
-        failures = _turns_at_fault(self._conn, key, failed) if failed else []
+        failures = []
+        if failed:
+            turns = self._turns.get(key) or session_turns.latest(self._conn, *key)
+            failures = _turns_at_fault(turns, failed)
         return SessionChange(old, was_counted_as or counted_as, counted_as, failures)
 
     def _get(self, key: Key) -> StoredSession | None:
@@ -153,10 +158,9 @@ class SessionRecords:
 
 
 def _turns_at_fault(
-    conn: Connection, key: Key, failed: Mapping[str, Score]
+    turns: Sequence[Stored], failed: Mapping[str, Score]
 ) -> list[FailedInteraction]:
-    turns = session_turns.latest(conn, *key)
-    runs = in_order([turn.result.interaction for turn in turns if turn.text_kept])
+    runs = in_order([turn.result.interaction for turn in turns if session_turns.has_text(turn)])
     by_turn: dict[int, dict[str, Score]] = {}
     for name, score in failed.items():
         if (at := _turn_at_fault(runs, score)) is not None:

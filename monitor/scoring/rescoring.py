@@ -9,12 +9,13 @@ from monitor.config import Config
 from monitor.config.root import HUMAN
 from monitor.ratings.agreement import Confusion, kappa
 from monitor.ratings.labels import labelled
-from monitor.results.sessions import load_session
+from monitor.results.sessions import LoadedSession, load_sessions
 from monitor.scoring.sampling import position
 from monitor.series import OUTCOME_FINGERPRINT
 from monitor.store import Connection, samples, sessions
 from monitor.store.results import time_of
 from monitor.store.search import Filter
+from monitor.store.sql import chunks
 from scorers import Dimension, Evaluator, Interaction, Score
 from scorers.dimension import BuiltinScorer, CombiningScorer, Scope
 from scorers.evaluator import failed_in
@@ -25,6 +26,7 @@ from scorers.text import excerpt
 
 EXAMPLES = 3
 """Of each dimension's flips in each direction."""
+SESSIONS_AT_A_TIME = 20
 
 Scores = Mapping[str, Score]
 
@@ -84,16 +86,19 @@ def rescore(conn: Connection, config: Config, agent: str | None, limit: int) -> 
     """Takes the latest `limit` turns whose text is kept, and as many closed sessions."""
     rescorer, turns, whole = _Rescorer(config), _Comparison("turn"), _Comparison("session")
     rated = {(e.agent, e.id): e.good for e in labelled(conn, HUMAN, "turn", agent, limit)}
+    rescored_turns: dict[int, Scores] = {}
     for page in samples.turns_with_text(conn, agent, limit):
         for entry, weight in zip(page, samples.weights(conn, page), strict=True):
             run, before = entry.result.interaction, entry.result.scores
             after = rescorer.scores(run, before)
+            if run.session_id:
+                rescored_turns[entry.seq] = after
             turns.add(run, before, after, weight, rated.get((run.agent, run.id)))
-    for stored in sessions.listing(conn, Filter(agent), "newest", limit, 0):
-        loaded = load_session(conn, stored.agent, stored.session_id)
-        if stored.closes_at is None and loaded.session is not None and loaded.is_whole:
+    for stored, loaded in _closed_sessions(conn, agent, limit):
+        if loaded.session is not None and loaded.is_whole:
             of_turns = worst_scores(
-                rescorer.scores(turn.result.interaction, turn.result.scores, turn.text_kept)
+                rescored_turns.pop(turn.seq, {})
+                or rescorer.scores(turn.result.interaction, turn.result.scores, turn.text_kept)
                 for turn in loaded.turns
             )
             session = structs.replace(loaded.session, turn_scores=of_turns)
@@ -106,6 +111,15 @@ def rescore(conn: Connection, config: Config, agent: str | None, limit: int) -> 
         {d.name: why for d in config.all_dimensions if (why := _why_not(d))},
         list(_notes(config, min(turns.earliest_label, whole.earliest_label))),
     )
+
+
+def _closed_sessions(
+    conn: Connection, agent: str | None, limit: int
+) -> Iterator[tuple[sessions.StoredSession, LoadedSession]]:
+    latest = sessions.listing(conn, Filter(agent), "newest", limit, 0)
+    for some in chunks([one for one in latest if one.closes_at is None], SESSIONS_AT_A_TIME):
+        loaded = load_sessions(conn, some)
+        yield from ((one, loaded[one.agent, one.session_id]) for one in some)
 
 
 def _why_not(dimension: Dimension) -> str | None:

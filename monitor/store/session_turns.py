@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 
 import msgspec
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, select, update
 
 from monitor.store import results, search
-from monitor.store.results import Stored, held_texts, of_agent, read_scores
+from monitor.store.results import Stored, held_texts, of_agent, read_scores, texts
 from monitor.store.sql import as_json, chunks
 from scorers import Interaction, Score
 from scorers.session import in_order
@@ -75,8 +75,13 @@ def hold(conn: Connection, by_seq: Mapping[int, Interaction], now: float) -> Non
 
 def keep_whole(conn: Connection, agent: str, session_id: str) -> None:
     """Keep the held text like any other. All the session's text is then kept for certain."""
-    turns = [turn for turn in latest(conn, agent, session_id) if has_text(turn)]
-    results.keep_texts(conn, turns)
+    seqs = _latest_seqs(conn, agent, session_id)
+    certain = update(texts).where(texts.c.seq.in_(seqs)).values(chance=1)
+    kept = set(conn.scalars(certain.returning(texts.c.seq)))
+    if others := [seq for seq in seqs if seq not in kept]:
+        turns = search.load(conn, others)
+        add_held_texts(conn, turns)
+        results.keep_texts(conn, list(filter(has_text, turns)))
 
 
 def release(conn: Connection, seqs: Sequence[int]) -> None:
