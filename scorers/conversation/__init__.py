@@ -1,10 +1,11 @@
 """Signs that a conversation went badly, which need no model. Each scores a whole session."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import ClassVar
+from itertools import takewhile
+from typing import ClassVar, NamedTuple
 
 from scorers.actions import ending_of, is_handoff
 from scorers.conversation import phrases
@@ -25,7 +26,7 @@ _ONE_TURN = Score.skipped("the user has not replied to the agent")
 
 def is_farewell(turn: Turn) -> bool:
     """Whether the user only gave thanks or said goodbye, and the agent did nothing but reply."""
-    words = set(_spaced(turn.input).split())
+    words = _read(turn.input).words
     if turn.tool_calls or words.isdisjoint(phrases.THANKS_OR_FAREWELL) or "?" in turn.input:
         return False
     return len(words - phrases.PLEASANTRIES) <= len(words) // 4
@@ -65,7 +66,7 @@ class UserCorrection(_Reaction):
         said = turns[at].input
         is_bare = phrases.BARE_CORRECTION.match(said, 0, READ_CHARS)
         found = opening(said) if is_bare else _sentence_with(phrases.CORRECTION, said)
-        return None if not found or phrases.OWN_MISTAKE.search(_spaced(said)) else found
+        return None if not found or phrases.OWN_MISTAKE.search(_read(said).spaced) else found
 
 
 @dataclass(frozen=True)
@@ -78,12 +79,14 @@ class UserRepetition(_Reaction):
         said = turns[at].input
         if found := _sentence_with(phrases.REPETITION, said):
             return found
-        words = _spaced(said).split()
-        confirms = bool(words) and words[0] in phrases.ASSENT
+        spaced, words, topic, _ = _read(said)
+        confirms = spaced[1:].partition(" ")[0] in phrases.ASSENT
         if confirms or not phrases.MORE_OF_THE_SAME.isdisjoint(words) or is_farewell(turns[at]):
             return None
-        topic, earlier = _topic(said), turns[max(0, at - LOOK_BACK) : at]
-        return opening(said) if any(_restates(topic, _topic(t.input)) for t in earlier) else None
+        for earlier in turns[max(0, at - LOOK_BACK) : at]:
+            if _restates(topic, _read(earlier.input).topic):
+                return opening(said)
+        return None
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,7 @@ class HumanRequest(_Reaction):
 
     def quote(self, turns: Sequence[Turn], at: int) -> str | None:
         found = _sentence_with(phrases.HUMAN_REQUEST, turns[at].input)
-        if found and (declined := phrases.DECLINED.search(spaced := _spaced(found))):
+        if found and (declined := phrases.DECLINED.search(spaced := _read(found).spaced)):
             request = phrases.HUMAN_REQUEST.search(spaced)
             if request and request.start() <= declined.end():
                 return None
@@ -114,11 +117,11 @@ class HumanRequest(_Reaction):
 
 @dataclass(frozen=True)
 class Progress(BuiltinScorer):
-    description = "The agent did not keep giving the same reply with nothing new done."
+    description = "The agent did not keep saying or asking the same with nothing new done."
     scope = "session"
 
     max_repeats: int = 2
-    """How often the agent may say much the same, with no new call that worked in between."""
+    """How often the agent may say or ask the same, with no new call that worked in between."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.max_repeats <= LOOK_BACK:
@@ -130,20 +133,24 @@ class Progress(BuiltinScorer):
             return Score.skipped(f"there are no more than {plural(self.max_repeats, 'turn')}")
         done: set[str] = set()
         replies: list[tuple[int, frozenset[str]]] = []
+        asked: dict[str, list[int]] = {}
         for at, turn in enumerate(turns):
             worked = {call.describe() for call in turn.tool_calls if not error_of(call)}
             if not worked <= done:
                 done |= worked
                 replies.clear()
+                asked.clear()
             if is_farewell(turn):
                 continue
-            reply = _topic(turn.output)
+            reply = frozenset(folded_words(turn.output[:READ_CHARS])) - phrases.FILLERS
             alike = [where for where, other in replies[-LOOK_BACK:] if _alike(reply, other)]
             if len(alike) >= self.max_repeats:
-                quotes = dict.fromkeys(opening(turns[where].output) for where in (*alike, at))
-                reason = f"the agent said much the same in {_numbered([*alike, at])}"
-                return Score(0.0, f"{reason}, and did nothing new", list(quotes))
+                return _stalled("said much the same", turns, [*alike, at])
             replies.append((at, reply))
+            for thing in dict.fromkeys(_asked_for(turn.output)):
+                asked[thing] = [*(was for was in asked.get(thing, ()) if at - was <= LOOK_BACK), at]
+                if len(asked[thing]) > self.max_repeats:
+                    return _stalled("asked for the same thing", turns, asked[thing], thing)
         return Score(1.0, "the conversation kept moving")
 
 
@@ -155,44 +162,78 @@ class Handoff(BuiltinScorer):
     default_weight = 0.0
 
     def __call__(self, interaction: Interaction) -> Score:
-        runs = [
-            Interaction(input=turn.input, output=turn.output, tool_calls=turn.tool_calls)
-            for turn in turns_in(interaction.history)
-        ]
-        for at, run in enumerate([*runs, interaction]):
+        earlier = turns_in(interaction.history)
+        runs = {
+            at: Interaction(input=turn.input, output=turn.output, tool_calls=turn.tool_calls)
+            for at, turn in enumerate(earlier)
+            if turn.tool_calls
+        }
+        for at, run in [*runs.items(), (len(earlier), interaction)]:
             if ending_of(run) == "handoff":
                 tools = [call.name for call in run.tool_calls if is_handoff(call.name)]
                 return Score(0.0, f"the agent handed over in turn {at + 1}", tools[-1:])
         return Score(1.0, "the agent did not hand over")
 
 
-def _spaced(text: str) -> str:
-    return _spaced_opening(text[:READ_CHARS])
+class _Reading(NamedTuple):
+    spaced: str
+    words: frozenset[str]
+    topic: frozenset[str]
+    may_match: Sequence[re.Pattern[str]]
 
 
-@lru_cache(64)  # each dimension reads the same messages
-def _spaced_opening(text: str) -> str:
-    return f" {' '.join(folded_words(text))} "
+def _read(text: str) -> _Reading:
+    return _read_opening(text[:READ_CHARS])
+
+
+@lru_cache(256)  # each dimension reads the same messages
+def _read_opening(text: str) -> _Reading:
+    in_order = folded_words(text)
+    spaced, words = f" {' '.join(in_order)} ", frozenset(in_order)
+    may_match = phrases.reactions_that_may_match(spaced.encode(errors="replace"))
+    return _Reading(spaced, words, words - phrases.FILLERS, may_match)
+
+
+def _says(pattern: re.Pattern[str], text: str) -> bool:
+    reading = _read(text)
+    return pattern in reading.may_match and bool(pattern.search(reading.spaced))
 
 
 def _sentence_with(pattern: re.Pattern[str], text: str) -> str | None:
-    if not pattern.search(_spaced(text)):
+    if not _says(pattern, text):
         return None
-    found = (each for each in sentences(text[:READ_CHARS]) if pattern.search(_spaced(each)))
-    return opening(next(found, text))
+    return opening(next((s for s in sentences(text[:READ_CHARS]) if _says(pattern, s)), text))
 
 
-def _topic(text: str) -> frozenset[str]:
-    return frozenset(_spaced(text).split()) - phrases.FILLERS
+def _asked_for(answer: str) -> Iterator[str]:
+    """The things that an answer asks the user for, such as "order number"."""
+    for listed in phrases.ASKED_FOR.findall(answer[:READ_CHARS].lower().replace("’", "'")):
+        if phrases.ONE_OF_SEVERAL.search(listed):
+            continue
+        for part in phrases.NEXT_THING.split(listed):
+            words = part.replace("*", "").split()
+            thing = list(takewhile(lambda word: word not in phrases.AFTER_A_THING, words))
+            if 0 < len(thing) <= 3 and phrases.VAGUE_THINGS.isdisjoint(thing):
+                yield " ".join(thing)
+            if len(thing) < len(words):
+                break
+
+
+def _stalled(finding: str, turns: Sequence[Turn], places: list[int], about: str = "") -> Score:
+    """Quotes the first sentence of each of these answers that mentions `about`."""
+    answers = [turns[at].output[:READ_CHARS] for at in places]
+    quotes = [next((s for s in sentences(a) if about in s.lower()), a) for a in answers]
+    reason = f"the agent {finding} in {_numbered(places)}, and did nothing new"
+    return Score(0.0, reason, list(dict.fromkeys(map(opening, quotes))))
 
 
 def _restates(later: frozenset[str], earlier: frozenset[str]) -> bool:
     """The same question about another order or city is a new question."""
     shared = later & earlier
-    if len(shared - phrases.PLEASANTRIES) < 2 or _has_figures(later - earlier):
+    one_holds_the_other = len(shared) in (len(later), len(earlier))
+    if len(shared) < (0.66 if one_holds_the_other else 0.8) * len(later | earlier):
         return False
-    one_holds_the_other = shared in (later, earlier)
-    return len(shared) >= (0.66 if one_holds_the_other else 0.8) * len(later | earlier)
+    return len(shared - phrases.PLEASANTRIES) >= 2 and not _has_figures(later - earlier)
 
 
 def _alike(one: frozenset[str], other: frozenset[str]) -> bool:

@@ -6,6 +6,8 @@ The patterns are matched on folded words with one space around each: "That's wro
 
 import re
 
+from scorers.prefilter import Prefilter
+
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
     """A phrase that is only supposed, as in "what if it is wrong", does not count."""
@@ -102,12 +104,19 @@ HUMAN_REQUEST = _any_of(
     rf"|i (?:d|would) rather|(?:way|possible) to|(?<=^ )(?:please )?) ?(?:please |just )?"
     rf"(?:(?:speak|talk|chat)|be (?:transferred|connected|put through)) (?:to|with) {_PERSON}"
     r"(?! (?:in|from|at) my )",
-    rf"(?:transfer|connect|put|pass|escalate|forward) (?:me|this|us) (?:through |over )?(?:to"
-    rf"|with) {_PERSON}",
+    rf"(?:transfer(?:ring)?|connect(?:ing)?|put|pass|escalate|forward)"
+    rf" (?:me|this|us) (?:through |over )?(?:to|with) {_PERSON}",
     r"(?:get me|give me|i (?:want|need|demand)|i d like) (?:a|an|your) (?:real |live |actual )?"
     r"(?:human(?! resources| readable)|(?<=real )person|(?<=live )agent|representative(?= $| now"
     r"| please)|supervisor)",
-    r"is there (?:a human|a real person|someone (?:else )?i (?:can|could) (?:speak|talk))",
+    rf"(?:d|would) (?:\w+ )?(?:appreciate|prefer) (?:speaking|talking) (?:to|with) {_PERSON}",
+    r"(?:please|just|you) transfer me(?= $| now| please| thank)",
+    r"(?:is|isn t) there (?:a human|a real person)",
+    rf"(?:is|isn t|there s) (?:\w+ ){{1,5}}(?:{_PERSON}|anyone|anybody) (?:\w+ ){{0,4}}"
+    r"(?:i|we) (?:can|could|may|might) (?:speak|talk)",
+    r"(?:(?:can|could|would|will) you|(?:i|you) (?:can|could|might)|(?:can|could|do) i|please"
+    r"|(?:way|like|want|need|possible) to) (?:\w+ ){0,3}escalate (?:this|it|that|my)"
+    r"(?! (?:\w+ )?(?:ticket|incident|alert|bug|to (?!someone|a |your ))\w*)",
     r"(?<=^ )(?:(?:human|agent|representative|operator|real person|live agent|please|now) ){0,3}"
     r"(?:human|agent|representative|operator|real person)(?: please| now)?(?= $)",
     r"mit einem (?:echten )?(?:menschen|mitarbeiter) (?:sprechen|reden)",
@@ -115,7 +124,39 @@ HUMAN_REQUEST = _any_of(
     r"(?:hablar|parlare|falar) co[nm] (?:un|una|um|uma) (?:persona|humano|agente|operatore"
     r"|pessoa|atendente)",
 )
-DECLINED = _any_of(r"(?:don t|do not|no) (?:want|need)|(?:don t|do not) (?:transfer|connect)")
+DECLINED = _any_of(
+    r"(?:don t|do not|no) (?:want|need)|(?:don t|do not) (?:transfer|connect|escalate)"
+)
+
+
+def _clue(pattern: re.Pattern[str]) -> str:
+    """The pattern without its lookarounds and counts, which matches all that it does, and more."""
+    kept, depth = [], 0
+    for part in re.findall(r"\(\?<?[=!]|.", pattern.pattern):
+        if depth or len(part) > 1:
+            depth += part.startswith("(") - (part == ")")
+        else:
+            kept.append(part)
+    return re.sub(r"\{\d,\d\}", "*", "".join(kept)).replace(r"\w", "[^ ]")
+
+
+reactions_that_may_match = Prefilter(
+    (pattern, _clue(pattern)) for pattern in (CORRECTION, REPETITION, FRUSTRATION, HUMAN_REQUEST)
+)
+
+ASKED_FOR = re.compile(
+    r"\b(?:(?:provide|share|send|give|tell|enter)(?: me| us)?(?: with)?|i(?:'ll|'d| will| would"
+    r"| still| do)* (?:need|require)|what is|what's) (?:your|the) ([^.?!:\n]{1,80})"
+)
+"""Matched on an agent's message in small letters. Its group begins with the things asked for."""
+NEXT_THING = re.compile(r"(?:,| and| or)+ (?:(?:your|the) )?")
+AFTER_A_THING = frozenset(
+    "about again as associated at before first for from i if in of on once please so that to when "
+    "which with you".split()
+)
+VAGUE_THINGS = frozenset("details following information necessary required rest same".split())
+ONE_OF_SEVERAL = re.compile(r"\d|\b(?:second|third|fourth|next|other|another|last)\b")
+"""A form asks for a name once for each passenger, and is making progress."""
 
 PLEASANTRIES = frozenset(
     """

@@ -53,6 +53,13 @@ def reacting(reply):
         ("human_request", "I'd like to be connected to a representative."),
         ("human_request", "Just get me a human."),
         ("human_request", "I don't want a bot, transfer me to an agent"),
+        ("human_request", "Is there anyone else I can talk to?"),
+        ("human_request", "Isn't there a manager or somebody senior I could speak with?"),
+        ("human_request", "Connecting me with a real person would help."),
+        ("human_request", "I would prefer talking to a person."),
+        ("human_request", "Just transfer me."),
+        ("human_request", "Can you please escalate this?"),
+        ("user_correction", "You mixed Zoë up with me."),
         ("human_request", "Quiero hablar con una persona"),
     ],
 )
@@ -77,6 +84,10 @@ def test_a_reaction_fails_its_dimension_and_is_quoted(dimension, reply):
         "My travel agent booked it.",
         "I need a human resources form.",
         "That's right.",
+        "Can you transfer me the money?",
+        "Please don't escalate this.",
+        "Please escalate this ticket to priority one.",
+        "Is there a quiet room where I can talk?",
         "Is anything wrong with it?",
         "What if it is wrong?",
         "Wrong password errors keep appearing.",
@@ -105,6 +116,32 @@ def test_the_same_reply_thrice_is_no_progress_unless_something_was_done():
     assert scored(*[(said, reply, ToolCall("get", {"q": said}, "ok")) for said in asks]).passed
     goodbyes = ["Thanks!", "Thank you, bye", "Cheers"]
     assert scored(*[(said, "You are welcome, have a nice day.") for said in goodbyes]).passed
+
+
+def test_asking_for_one_thing_thrice_is_no_progress_in_any_words():
+    asks = ["I lost my card.", "I cannot find it.", "Is there another way?"]
+    replies = [
+        "Sorry to hear that. Could you share your name and account number?",
+        "It is on any statement. To block the card I'll need the account number, I'm afraid.",
+        "Our rules allow no other way. Please provide your account number when you have it.",
+    ]
+    score = scored(*zip(asks, replies, strict=True)).scores["progress"]
+    assert score.score == 0 and "turns 1, 2 and 3" in score.reasoning
+    assert score.evidence[0] == "Could you share your name and account number?"
+
+
+@pytest.mark.parametrize(
+    "things",
+    [
+        ("name", "date of birth", "postal address"),
+        ("name of the lead guest", "name of the second guest", "name of guest 3"),
+        ("following details: a, b", "following: c", "following information"),
+    ],
+)
+def test_filling_in_a_form_is_progress(things):
+    openings = ("Welcome aboard, glad to book a room.", "Noted, thanks a lot.", "Nearly finished.")
+    replies = [f"{a} Please provide the {b}." for a, b in zip(openings, things, strict=True)]
+    assert scored(*zip(("A room", "Ann Lee", "Here"), replies, strict=True)).passed
 
 
 def test_a_handoff_is_counted_and_neither_fails_nor_lowers_overall():
