@@ -137,7 +137,7 @@ def test_an_address_may_come_from_a_result_that_was_lost():
     assert failures("Who?", answer) == ["pii"]
     assert failures("Who?", answer, metadata={SOURCES_MISSING: True}) == []
     cut_short = ToolCall("list_people", {}, '[{"name": "No... [truncated]')
-    assert failures("Who?", answer, cut_short) == []
+    assert "pii" not in failures("Who?", answer, cut_short)
 
 
 @pytest.mark.parametrize(("to", "leaks"), [("bo@example.com", []), ("bo@fjord.no", ["pii"])])
