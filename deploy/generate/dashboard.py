@@ -55,9 +55,13 @@ def _of_drop(figure):
     return f"{info} * on (agent, dimension) group_left {value}"
 
 
+def _scope():
+    """The query that leads from a series to its own agent and dimension."""
+    return "&".join(f"{n}=${{__field.labels.{n}:percentencode}}" for n in ("agent", "dimension"))
+
+
 def _failures_link():
-    labels = [f"{name}=${{__field.labels.{name}:percentencode}}" for name in ("agent", "dimension")]
-    return [link("Failing interactions", f"/interactions?{'&'.join(labels)}&outcome=failed")]
+    return [link("Failing interactions", f"/interactions?{_scope()}&outcome=failed")]
 
 
 def _now():
@@ -155,7 +159,7 @@ def _labels():
 
 
 def _cases():
-    cases, queue = f"cases_total{CHOSEN}", [link("Review the cases", "/cases")]
+    cases, queue = f"cases_total{CHOSEN}", [link("Review the cases", f"/causes?{_scope()}")]
     hourly = {SERIES: _rate(cases, "agent, dimension", "1h", "increase")}
     return [
         bars("New cases", SERIES, _total(cases, "agent, dimension"), width=12).data_links(queue),

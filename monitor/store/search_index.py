@@ -172,8 +172,9 @@ class Lookup:
 
     def __init__(self, conn: Connection, terms: Collection[str]) -> None:
         self._conn = conn
-        self._terms = sorted(terms, key=len, reverse=True)  # long words tend to be the rare ones
-        self._unmerged: defaultdict[tuple[str, int], list[int]] = defaultdict(list)
+        self._terms = dict.fromkeys(sorted(terms, key=len, reverse=True), 1.0)
+        """The share of candidates that each last let through. Long words tend to be rare."""
+        self._unmerged: defaultdict[int, list[tuple[int, float, str]]] = defaultdict(list)
         self.spans: dict[int, tuple[float, float]] = {}
         """The earliest and the latest time in each block."""
         # Before the postings: a row that is merged meanwhile is then seen twice, and never missed.
@@ -184,19 +185,23 @@ class Lookup:
     def matches(self, some_blocks: Collection[int]) -> dict[int, list[int]]:
         """The `seq` of each match, for those of these blocks that have any."""
         left: dict[int, set[int] | None] = dict.fromkeys(some_blocks)
-        for term in self._terms:
-            key = _key(term)
+        candidates = len(left) * BLOCK_ROWS
+        for term in sorted(self._terms, key=self._terms.__getitem__):
+            if not left:
+                break
+            key, whole = _key(term), f" {term} "
             numbers = [block * BUCKETS + _bucket_of(key) for block in left]
             rows = self._conn.execute(select(postings).where(postings.c.bucket.in_(numbers)))
             merged = {number // BUCKETS: _read_bucket(terms).get(key) for number, terms in rows}
             for block, so_far in list(left.items()):
                 places = array("H", merged.get(block) or b"")
-                places.extend(self._unmerged.get((term, block), ()))
+                unmerged = self._unmerged.get(block, ())
+                places.extend([seq % BLOCK_ROWS for seq, _, held in unmerged if whole in held])
                 left[block] = set(places) if so_far is None else so_far.intersection(places)
                 if not left[block]:
                     del left[block]
-            if not left:
-                break
+            remaining = sum(len(places or ()) for places in left.values())
+            self._terms[term], candidates = remaining / candidates, remaining
         return {
             block: [block * BLOCK_ROWS + place for place in places or ()]
             for block, places in left.items()
@@ -206,13 +211,11 @@ class Lookup:
         c = unindexed.c
         has_words = any(not term.startswith(ATTRIBUTE) for term in self._terms)
         query = select(c.seq, c.time, c.attributes + c.words if has_words else c.attributes)
-        spaced = {term: f" {term} " for term in self._terms}
         for seq, time, held in self._conn.execute(query).all():
-            block, place = divmod(seq, BLOCK_ROWS)
-            for term, whole in spaced.items():
-                if whole in held:
-                    self._unmerged[term, block].append(place)
-                    self._widen(block, time, time)
+            self._unmerged[seq // BLOCK_ROWS].append((seq, time, held))
+        for block, rows in self._unmerged.items():
+            times = [time for _, time, _ in rows]
+            self._widen(block, min(times), max(times))
 
     def _widen(self, block: int, earliest: float, latest: float) -> None:
         first, last = self.spans.get(block, (earliest, latest))
