@@ -16,7 +16,7 @@ from scorers.pii.personal.tables import ROW_CLUE, in_rows, in_tables
 from scorers.prefilter import NOT_A_LETTER, Prefilter, any_of
 
 _BIRTH_ENDINGS = ("dob", "birth", "birthdate")
-"""These also count at the end of a longer word, as in `customerDob`."""
+"""These also count at the end of a longer word. The others need a capital there: `userBirthday`."""
 _SPELLED_BIRTH = r"\b(?:d\.o\.b\.?|b-day)"
 _JOINED_STREET = re.compile(rf"\b[^\W\d_]{{0,40}}{any_of(streets.ENDINGS)}(?=\.?,? [0-9])")
 
@@ -50,7 +50,8 @@ def _searches() -> Prefilter[Search]:
     clues: list[tuple[Search, str]] = [(search, search.clue) for search in after_words]
     for word in sorted(BIRTH_WORDS):
         start = "" if word in _BIRTH_ENDINGS else NOT_A_LETTER
-        clues.append((_after_birth(word), start + word + NOT_A_LETTER))
+        clue = f"(?:{start}{word}|(?-i:{word[0].upper()}){word[1:]}){NOT_A_LETTER}"
+        clues.append((_after_birth(word), clue))
     for word in sorted(streets.TYPES_AFTER | streets.TYPES_BEFORE):
         clues.append((_around_street_type(word), NOT_A_LETTER + word + NOT_A_LETTER))
     clues += [

@@ -10,7 +10,6 @@ from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys,
 from scorers.pii.personal.names import read_names, read_surname_first, read_user_name
 from scorers.pii.personal.streets import read_street
 from scorers.pii.personal.vocabulary import PEOPLE
-from scorers.prefilter import NOT_A_LETTER
 
 LABELLED_STREET = "labelled street"
 """The kind of a street that is known by its label alone."""
@@ -31,8 +30,6 @@ LABEL_WORDS = PEOPLE.union(
     ["userid", "login", "line"],
 )
 
-_NOT_A_LETTERINGS = ("name", "address", "line")
-"""These also count at the end of a longer word, as in `firstName`."""
 _LABEL_END = (
     r"""(?:[ _]?(?:id|[0-9]|\(s\))|[ _]?line[ _]?[0-9]| on (?:the )?card)?(?:\\?["']|\*\*)?"""
 )
@@ -61,12 +58,12 @@ class AfterLabel:
     def __init__(self, word: str) -> None:
         self._word = word
         self._needs_link = word not in PEOPLE and word != "name"  # "user Ana", "first name Ana"
-        self.clue = "" if word in _NOT_A_LETTERINGS else NOT_A_LETTER
+        # The word may end a longer one, as in `billingStreet`.
         if word in _ONLY_AS_KEYS:
-            self.clue += word + _KEY_END.pattern
+            self.clue = word + _KEY_END.pattern
         else:
             capital = "" if self._needs_link else _CAPITAL_CLUE
-            self.clue += f"{word}{_LABEL_END}(?:{_LINK_CLUE}{capital})"
+            self.clue = f"{word}{_LABEL_END}(?:{_LINK_CLUE}{capital})"
 
     def __call__(self, text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
         read_to = 0  # a list of names is read once, however many labels it has
