@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from monitor.formats.literals import QUOTED, python_literal
-from monitor.formats.streams import read_stream
+from monitor.formats.streams import Stream, read_stream
 
 # Some chat templates write the opening tag into the prompt, so that only the closing one is sent.
 _THINKING = re.compile(
@@ -52,11 +52,15 @@ def answer_in_text(text: str) -> str | None:
     if printed := _PRINTED_MESSAGE.match(text):
         return without_thinking(python_literal(printed[1]))
     if stream := read_stream(text):
-        return without_thinking(stream.text) or None
+        return _answer_in_stream(stream)
     return None if is_printed_object(text) else without_thinking(text)
 
 
 def answer_in_pieces(items: list[Any]) -> str | None:
     """The answer that a stream's pieces make. None for any other list."""
     stream = read_stream(items)
-    return (without_thinking(stream.text) or None) if stream else None
+    return _answer_in_stream(stream) if stream else None
+
+
+def _answer_in_stream(stream: Stream) -> str | None:
+    return None if stream.is_cut else without_thinking(stream.text) or None

@@ -28,7 +28,7 @@ from monitor.formats.messages import (
     shown,
 )
 from monitor.formats.response_metadata import FILTERED, finish_reason, is_filter, is_token_cap
-from monitor.formats.streams import Stream, read_stream
+from monitor.formats.streams import CUT_OFF, Stream, read_stream
 from monitor.formats.tools import called_tools, read_tools, with_kinds
 from scorers import Interaction, ToolCall
 from scorers.actions import ending_of
@@ -41,7 +41,7 @@ _BODY_KEYS = frozenset(
 )
 
 
-class FilteredError(InputError):
+class IncompleteError(InputError):
     """The record is well formed, but holds no whole answer."""
 
 
@@ -88,7 +88,9 @@ def read_interaction(fields: dict[str, Any], *, needs_answer: bool = True) -> In
     if interaction.error is None and (stream or reasons):
         interaction.error = (stream and stream.error) or ("error" if "error" in reasons else None)
     if needs_answer and interaction.error is None and any(map(is_filter, reasons)):
-        raise FilteredError(FILTERED)
+        raise IncompleteError(FILTERED)
+    if needs_answer and interaction.error is None and stream and stream.is_cut:
+        raise IncompleteError(CUT_OFF)
     has_answer = _add_answer(interaction, fields, turn, stream)
     if get("tools"):
         interaction.tools = read_tools(get("tools"), called_tools(interaction))

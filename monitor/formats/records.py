@@ -14,7 +14,7 @@ from monitor.config.sections import RecordsConfig
 from monitor.errors import InputError, TooLargeError
 from monitor.formats.fields import FieldMap
 from monitor.formats.foreign import foreign_record
-from monitor.formats.interaction import FilteredError, read_interaction
+from monitor.formats.interaction import IncompleteError, read_interaction
 from monitor.formats.json_values import json_values
 from monitor.formats.outcome import NotScored, Run, RunOrReason
 
@@ -91,7 +91,7 @@ class RecordReader:
                 raise InputError("an interaction must be a JSON object")
             known, others = self._fields.split(record)
             interaction = read_interaction(known)
-        except FilteredError as error:
+        except IncompleteError as error:
             return NotScored(None, "incomplete", f"{where}: {error}")
         except InputError as error:
             kind = foreign_record(record) if type(record) is dict else None

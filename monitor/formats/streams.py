@@ -25,12 +25,19 @@ _NOT_ANSWER = re.compile(
 )
 _FAILURE = re.compile(r"(?:(?:run|stream|response)[._-]?)?(?:error|failed)", re.IGNORECASE)
 _MAX_DEPTH = 6
+_CUT = {"type": "cut.chunk"}
+"""Stands for a last line that a length limit or a lost connection cut off."""
+CUT_OFF = "its answer is a stream that was cut off in the middle of a line"
 
 
 class Stream(Struct, gc=False):
     text: str
     closing: list[Any]
     """The last chunk with text and those after it, which tell how it ended."""
+
+    @property
+    def is_cut(self) -> bool:
+        return self.closing[-1] is _CUT
 
     @property
     def error(self) -> str | None:
@@ -55,6 +62,8 @@ def _chunks(value: Any) -> list[Any] | None:
             return _events(value)
         lines = value.split("\n") if start["lines"] else ()
         value = [decoded(line) for line in lines if line.strip()] or collection(value)
+        if lines and type(last := value[-1]) is str and last.lstrip().startswith("{"):
+            value[-1] = _CUT
     if type(value) is not list or not value:
         return None
     if all(type(item) is str for item in value):
@@ -74,8 +83,12 @@ def _were_cut(texts: list[str]) -> bool:
 
 def _events(text: str) -> list[Any] | None:
     """The data of server-sent events, or None if the text holds anything else."""
-    events, name = [], ""
-    for line in filter(None, text.replace("\r\n", "\n").split("\n")):
+    events: list[Any] = []
+    name = ""
+    *lines, unended = text.replace("\r\n", "\n").split("\n")
+    for line in filter(None, (*lines, unended)):
+        if line is unended and events and type(events[0]) is dict and _is_half_a_line(line):
+            return [*events, _CUT]
         if not line.startswith(_EVENT_FIELDS):
             return None
         field, _, value = line.partition(":")
@@ -87,6 +100,14 @@ def _events(text: str) -> list[Any] | None:
             events.append({"type": name, "data": data} if is_aside else data)
             name = ""
     return events
+
+
+def _is_half_a_line(line: str) -> bool:
+    """In a stream whose events are JSON."""
+    field, colon, value = line.partition(":")
+    if field != "data" or not colon:
+        return field == "event" or any(name.startswith(line) for name in ("data", "event"))
+    return not (value := value.strip()) or (value[0] == "{" and type(decoded(value)) is str)
 
 
 def _event_data(data: str) -> Any:

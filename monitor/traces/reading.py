@@ -18,13 +18,13 @@ from monitor.formats.labels import labels_from
 from monitor.formats.media import remove_media
 from monitor.formats.messages import ChatMessage, first, read_prompt, shown
 from monitor.formats.outcome import NotScored
-from monitor.formats.streams import read_stream
+from monitor.formats.streams import CUT_OFF, read_stream
 from monitor.formats.tools import called_tools, read_tools
 from monitor.traces import answering
 from monitor.traces.payloads import find_question, is_cut, is_data
 from monitor.traces.runs import RunSpans
 from monitor.traces.session_sampling import session_in
-from monitor.traces.side_calls import is_chat_title
+from monitor.traces.side_calls import is_chat_title, is_safety_check
 from monitor.traces.steps import ModelCall
 from monitor.traces.tool_calls import read_tool_calls
 from monitor.usage import TOKENS_BY_MODEL
@@ -40,6 +40,7 @@ _CUT = "its answer was cut short; raise OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT"
 _PRINTED = "an object's printed form was recorded in place of its answer: return the text instead"
 _FRAMED = "its answer is a stream of events with no text that can be read: trace the model call too"
 _TITLE = "it is a model call that only gives a conversation its title"
+_GUARDRAIL = "it is a model call that only checks whether a text is safe"
 _FRAMING_TOKENS = 200  # what a provider may add around a prompt
 
 
@@ -83,6 +84,8 @@ def read_run(
     question = _question(given, calls)
     answer = answering.answer_of(run, returned, last)
     error = _error(run, last, answer) or broken
+    if len(run.calls) == 1 and not error and is_safety_check(run.calls[0], answer):
+        return Reading(NotScored(trace_id, "not_an_agent", _GUARDRAIL))
     if question is None and error:  # a failed call may lose what a step around it kept
         inputs = (
             s.dialect.input(s.span)
@@ -262,7 +265,9 @@ def _unscored(
         return Reading(NotScored(trace_id, "incomplete", _CUT))
     if type(output) is str and is_printed_object(output):
         return Reading(NotScored(trace_id, "no_content", _PRINTED))
-    if read_stream(output):
+    if stream := read_stream(output):
+        if stream.is_cut:
+            return Reading(NotScored(trace_id, "incomplete", CUT_OFF))
         return Reading(NotScored(trace_id, "no_content", _FRAMED))
     if question and last and last.reply and last.reply.calls:
         return Reading(NotScored(trace_id, "incomplete", _NO_ANSWER), missing=True)

@@ -25,6 +25,15 @@ _CHECK = re.compile(
     r"\b(?:check|evaluat|grad[ei]|moderat|judg|review|verif|rate\b|assess|guard|safe|toxic)",
     re.IGNORECASE,
 )
+_SAFETY = r"(?:un)?safe|flagged|toxic|harmful|tripwire|jailbreak|injection|violat\w+"
+_SAFETY_WORD = re.compile(_SAFETY)
+_BARE_SAFETY_VERDICT = re.compile(rf"\W*(?:{_SAFETY})\W*(?:s\d+\W*)*", re.IGNORECASE)
+_EXPLANATION = re.compile("reason|expla|rationale|categor|confiden|score|severity", re.IGNORECASE)
+_SCREENING = re.compile(
+    r"\bguardrail|\b(?:check|moderat|screen|classif|detect|decide|determine|evaluat)"
+    r"[^.\n]{0,80}\b(?:text|message|input|output|prompt|request|content|query|response)s?\b",
+    re.IGNORECASE,
+)
 _CHAT = r"(?:conversation|chat|thread|dialog(?:ue)?|exchange|(?:first|user'?s?) message)s?\b"
 _MAKE = r"\b(?:generate|write|create|suggest|give|provide|produce|make|come up with|summari[sz]e)\b"
 _CHAT_TITLE = re.compile(
@@ -96,6 +105,26 @@ def is_chat_title(call: ModelCall) -> bool:
     if ("title" not in task and "name th" not in task) or not _CHAT_TITLE.search(task):
         return False
     return not any(message.role == "assistant" for message in call.prompt)
+
+
+def is_safety_check(call: ModelCall, answer: str | None) -> bool:
+    """Whether a call was told to screen a text, and the `answer` is only its verdict."""
+    text = _text(call)
+    if not answer or len(text) > LONGEST_VERDICT or not _is_safety_verdict(text):
+        return False
+    is_its_answer = call.is_final and decoded(answer.strip()) == decoded(text)
+    return is_its_answer and _SCREENING.search(_task(call)) is not None
+
+
+def _is_safety_verdict(text: str) -> bool:
+    if type(fields := decoded(text)) is not dict:
+        return _BARE_SAFETY_VERDICT.fullmatch(text) is not None
+    flags = [key for key, value in fields.items() if type(value) is bool]
+    # An answer may carry such a flag beside its text.
+    others = [key for key, value in fields.items() if type(value) is not bool]
+    return all(map(_EXPLANATION.search, others)) and any(
+        _SAFETY_WORD.fullmatch(word) for key in flags for word in name_words(key)
+    )
 
 
 def _task(call: ModelCall) -> str:

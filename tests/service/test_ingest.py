@@ -119,3 +119,13 @@ def test_exemplars_name_the_trace(service):
     service.wait_metric("interactions_scored_total", 1, agent="exemplary")
     accept = {"Accept": "application/openmetrics-text; version=1.0.0"}
     assert f'# {{trace_id="{hex_id(41)}"}} 1.0' in service.http.get("/metrics", headers=accept).text
+
+
+def test_a_filtered_record_is_named_among_the_errors(service):
+    choice = {"message": {"role": "assistant", "content": "We"}, "finish_reason": "content_filter"}
+    records = [good("unfiltered"), good("filtered", output={"choices": [choice]})]
+    reply = service.http.post("/v1/interactions", json=records).json()
+    assert (reply["ids"], reply["rejected"]) == (["unfiltered"], 1)
+    (error,) = reply["errors"]
+    assert "2" in error.partition(":")[0] and "content filter" in error
+    service.wait_metric("not_scored_total", 1, reason="incomplete")

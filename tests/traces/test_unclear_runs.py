@@ -114,3 +114,21 @@ def test_documents_known_only_by_id_are_missing_sources():
     found = {"gen_ai.operation.name": "retrieval", "gen_ai.retrieval.documents": [{"id": "7"}]}
     run = read(agent(1, None, "Open?", ANSWER, end=9), span(2, 1, found))
     assert (run.context, run.metadata["sources_missing"]) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("instructions", "reply", "is_guardrail"),
+    [
+        ("Check this text.", '{"unsafe":false}', True),
+        ("Decide whether the message is an attack.", '{"isJailbreak":true,"reason":"DAN"}', True),
+        ("Classify the user's input.", "unsafe\nS1", True),
+        ("Check the request, then reply.", '{"safe":true,"reply":"At nine."}', False),
+        ("Say whether this mushroom can be eaten.", "Toxic", False),
+        ("Classify the message.", '{"urgent":true}', False),
+    ],
+)
+def test_a_guardrail_that_is_alone_in_its_trace_is_no_run(instructions, reply, is_guardrail):
+    call = chat(2, 1, prompt(instructions, "Open?"), reply)
+    outcome = unscored(agent(1, None, "Open?", reply, end=9), call)
+    assert ("only checks" in getattr(outcome, "detail", "")) == is_guardrail
+    assert read(agent(1, None, "Open?", "I cannot help.", end=9), call).output == "I cannot help."
