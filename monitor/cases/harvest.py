@@ -18,7 +18,7 @@ from monitor.store import Connection, Store, case_causes, case_members, cases, c
 from monitor.store.case_members import Key, Member
 from monitor.store.cases import Case, CaseStatus, DuplicateKeys
 from monitor.store.causes import Sighting, sightings_in
-from monitor.store.results import time_of
+from monitor.store.results import Stored, time_of
 from monitor.store.sql import chunks, lock
 from scorers import Interaction, Score
 from scorers.text import excerpt
@@ -77,6 +77,27 @@ def group_older_cases(store: Store) -> None:
                     pairs.append((cause.id, case.id))
             causes.count(conn, sightings)
             case_causes.add(conn, pairs)
+
+
+def move_to_new_causes(conn: Connection, old: Stored, new: Stored) -> None:
+    """A cause is known by its words, so a failure whose words were redacted has another."""
+    pairs = zip(causes.sightings_of(old), causes.sightings_of(new), strict=True)
+    if moved := [(before, after) for before, after in pairs if before != after]:
+        causes.take_back(conn, [before for before, _ in moved])
+        causes.count(conn, [after for _, after in moved])
+        for member in case_members.find(
+            conn, [(new.result.interaction.agent, new.result.id)]
+        ).values():
+            case_causes.add(conn, [(after.cause.id, member.case_id) for _, after in moved])
+
+
+def gist_of(interaction: Interaction) -> str:
+    """What its case keeps of its question, for finding near-duplicates."""
+    return _gist(normalized_question(interaction))
+
+
+def _gist(question: str) -> str:
+    return question if len(question) < MAX_QUESTION_LENGTH else ""
 
 
 def is_verdict(name: str, score: Score) -> bool:
@@ -220,9 +241,7 @@ def _identity(failure: FailedInteraction) -> tuple[str, DuplicateKeys]:
         int.from_bytes(_digest(way + part), signed=True)
         for part in (f"<{initials[:KEY_WORDS]}", f">{initials[-KEY_WORDS:]}")
     )
-    return _digest(way + question).hex(), DuplicateKeys(
-        question if len(question) < MAX_QUESTION_LENGTH else "", head, tail
-    )
+    return _digest(way + question).hex(), DuplicateKeys(_gist(question), head, tail)
 
 
 def _digest(text: str) -> bytes:

@@ -15,6 +15,7 @@ from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.outcome import is_provisional
 from monitor.results.privacy import Privacy, Redacted
 from monitor.results.provisional import Replaced, WithheldScores, remove_replaced
+from monitor.results.revealed import RevealedValues
 from monitor.results.sessions import SessionRecords
 from monitor.results.text_sampling import TextSampler
 from monitor.results.usage import UsageMeter
@@ -166,6 +167,19 @@ class Recorder:
         """Store what is to be kept of the new results, some of which may be `redacted` already."""
         if not scored:
             return Recorded(0, [])
+        revealed = RevealedValues(self.privacy.redactor)
+        try:
+            return self._record(scored, redacted, revealed)
+        except Exception:
+            revealed.take_back()
+            raise
+
+    def _record(
+        self,
+        scored: Sequence[Result],
+        redacted: Sequence[Redacted | None],
+        revealed: RevealedValues,
+    ) -> Recorded:
         selections = [scorer.select(scored) for scorer in self.deferred]
         chances = [
             1
@@ -176,9 +190,10 @@ class Recorder:
         entries, texts = [], []
         for result, chance, done in zip_longest(scored, chances, redacted):
             text = done or self.privacy.redact(result.interaction)
+            revealed.note(text, is_fresh=done is None)
             entries.append(self.privacy.kept(result, chance is not None, text))
             texts.append(text.interaction)
-        with self.transaction() as transaction:
+        with self.transaction(revealed) as transaction:
             arriving = [result.interaction for result in scored]
             if erased := tombstones.turn_away(transaction.conn, arriving, self.privacy.key):
                 scored, entries = _without(scored, erased), _without(entries, erased)
@@ -208,7 +223,7 @@ class Recorder:
         return Recorded(len(new), sorted(erased))
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
+    def transaction(self, revealed: RevealedValues | None = None) -> Iterator[Transaction]:
         """Blocks, so never on the event loop. May raise UnavailableError."""
         with self.store.write() as conn:
             sessions = SessionRecords(conn, self._config)
@@ -220,6 +235,8 @@ class Recorder:
             for agent, when in transaction.vacated:
                 provisional.drop_empty_sums(conn, agent, when)
             made = harvest(conn, transaction.failures, self._config.cases.max_pending)
+            if revealed:  # last, so that it reaches what this batch's earlier turns left too
+                revealed.redact_stored_turns(conn)
         cases = [(case.agent, dimension) for case in made for dimension in case.failed_dimensions]
         self._metrics.add(transaction.tally, transaction.scored, cases)
         for listener in self.listeners:

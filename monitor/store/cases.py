@@ -177,7 +177,7 @@ def insert(conn: Connection, new: Sequence[tuple[Case, DuplicateKeys]]) -> None:
             "result_id": one.interaction.id,
             "trace_id": one.interaction.trace_id,
             "session_id": one.interaction.session_id,
-            "correction": _review_of(one),
+            "correction": review_of(one),
             "edited": one.edited,
             "failures": as_json(one.failures),
             "interaction": as_json(one.interaction),
@@ -314,7 +314,7 @@ def save_review(conn: Connection, reviewed: Case, now: float) -> None:
         "status": reviewed.status,
         "accepted_at": now if reviewed.status == "accepted" else None,
         "recurred": 0,
-        "correction": _review_of(reviewed),
+        "correction": review_of(reviewed),
         "edited": reviewed.edited,
     }
     conn.execute(update(cases).where(cases.c.id == reviewed.id).values(values))
@@ -330,7 +330,7 @@ def _among(
     return equal if cause is None else [*equal, cases.c.id.in_(case_causes.cases_of(cause))]
 
 
-def _review_of(one: Case) -> str:
+def review_of(one: Case) -> str:
     return as_json(Review(*(getattr(one, name) for name in Review.__struct_fields__)))
 
 

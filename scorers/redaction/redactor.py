@@ -13,10 +13,10 @@ from scorers.interaction import Interaction
 from scorers.jsontext import as_text
 from scorers.pii.detector import DIGEST_LENGTH, DIGEST_PREFIX, Detector
 from scorers.pii.finding import IP_ADDRESS, PERSONAL_KINDS, REDACTED_KINDS, Finding
-from scorers.redaction.known_values import Identity, KnownValues
+from scorers.redaction.known_values import Identity, KnownValues, Value
 from scorers.redaction.placeholders import Placeholders
 from scorers.redaction.recognition import recognize
-from scorers.redaction.scanning import Scan, Scanner
+from scorers.redaction.scanning import Scan, Scanner, unsearched
 from scorers.redaction.session_values import Session, SessionValues
 from scorers.redaction.walking import IDENTIFIERS, PLAIN, Field, Texts, field_of
 from scorers.score import Score
@@ -80,6 +80,13 @@ class Redactor:
         """Begin on one interaction, or go on with one that was redacted earlier."""
         return Redaction(self, already_redacted)
 
+    def resume(self, session: Session, values: Iterable[Value]) -> "Redaction":
+        """For a session's stored text, which was redacted before these values were known."""
+        redaction = Redaction(self, None)
+        redaction._placeholders.enter(*session)
+        redaction._known.add_all(list(values))
+        return redaction
+
     def identifier(self, text: str) -> str:
         """With a stable digest for each private part, so that equal ids stay equal."""
         is_short = len(text) <= _LONGEST_CACHED_IDENTIFIER
@@ -119,8 +126,10 @@ class Redaction:
         self._placeholders = Placeholders(redactor.key)
         self._learned: set[Scan] = set()
         self._answer = ""
-        self._session: Session | None = None
-        self._remembered = 0
+        self.session: Session | None = None
+        self.revealed: list[Value] = []
+        """The values that no earlier turn of its session had shown."""
+        self._remembered: list[Value] = []
         self._recognizes = self._unsettled = False
         if already_redacted is not None:
             self.learn(already_redacted)
@@ -160,6 +169,18 @@ class Redaction:
                 setattr(redacted, name, self._redactor.identifier(text))
         return redacted
 
+    def knows_a_value_in(self, json: str) -> bool:
+        return bool(self._known.findings(unsearched(json)))
+
+    def stored(
+        self, interaction: Interaction, scores: dict[str, Score]
+    ) -> tuple[Interaction, dict[str, Score]]:
+        """Redact them once more. The labels stay as they are, since sums are kept under them."""
+        self._answer = interaction.output or ""
+        again = self.value(structs.replace(interaction, labels={}))
+        again.labels = interaction.labels
+        return again, {name: self.score(score) for name, score in scores.items()}
+
     def label(self, name: str, value: str) -> str:
         """With a digest for each private part, so that a label groups the same in every session."""
         field = field_of(name)
@@ -196,14 +217,16 @@ class Redaction:
             agent = self._redactor.identifier(interaction.agent)
             conversation = self._redactor.identifier(interaction.session_id or interaction.id)
             self._placeholders.enter(agent, conversation)
-            if interaction.session_id and self._session is None:
-                self._session = agent, conversation
-                self._known.add_all(self._redactor.sessions.of(self._session))
-                self._remembered = len(self._known)
+            if interaction.session_id and self.session is None:
+                self.session = agent, conversation
+                self._remembered = self._redactor.sessions.of(self.session)
+                self._known.add_all(self._remembered)
 
     def _leave(self) -> None:
-        if self._session and len(self._known) > self._remembered:
-            self._redactor.sessions.keep(self._session, self._known.values())
+        if self.session and len(self._known) > len(self._remembered):
+            remembered = set(self._remembered)
+            self.revealed = [one for one in self._known.values() if one not in remembered]
+            self._redactor.sessions.add(self.session, self.revealed)
 
     def _scans(self, texts: Texts) -> tuple[dict[tuple[str, Field], Scan], dict[Any, Scan]]:
         """Of the texts and of the keys, all of which are now learned."""

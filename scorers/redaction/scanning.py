@@ -100,8 +100,7 @@ class Scanner:
         says_nothing = not (field.role or field.label or field.is_credential)
         if says_nothing and not self._detector.patterns and _DATE_OR_SMALL_NUMBER.fullmatch(text):
             return Scan(text, text, [])
-        if "\\u" in text:
-            text = _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)), text)
+        text = _unescaped(text)
         visible = plain(self._detector.masked(text))
         lower = lowered(visible)
         found = self._whole_credential(text) if field.is_credential else []
@@ -137,6 +136,18 @@ class Scanner:
         if not self._detector.masked(text)[start:].strip(f"{MASK}* "):
             return []
         return [Finding(start, len(text), SECRET, text[start:])]
+
+
+def unsearched(json: str) -> Scan:
+    """In which only known values are to be found. Its texts may hold JSON in turn."""
+    text = _unescaped(json.replace("\\\\", "\\").replace('\\"', '"'))
+    return Scan(text, lowered(plain(text)), [])
+
+
+def _unescaped(text: str) -> str:
+    if "\\u" not in text:
+        return text
+    return _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)), text)
 
 
 def blanked(text: str, found: list[Finding]) -> str:

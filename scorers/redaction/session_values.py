@@ -4,6 +4,7 @@ import threading
 
 from cachetools import LRUCache
 
+from scorers.pii.finding import NAME
 from scorers.redaction.known_values import Value
 
 _MOST_VALUES = 40_000
@@ -33,7 +34,15 @@ class SessionValues:
         with self._lock:
             self._values.pop(session, None)
 
-    def keep(self, session: Session, values: list[Value]) -> None:
+    def add(self, session: Session, values: list[Value]) -> None:
         short = [value for value in values if len(value[2]) <= _LONGEST]
         with self._lock:
-            self._values[session] = short[:_MOST_OF_A_SESSION]
+            both = dict.fromkeys([*self._values.get(session, ()), *short])
+            names_first = sorted(both, key=lambda value: value[0] != NAME)
+            self._values[session] = names_first[:_MOST_OF_A_SESSION]
+
+    def remove(self, session: Session, values: list[Value]) -> None:
+        gone = set(values)
+        with self._lock:
+            if session in self._values:
+                self._values[session] = [one for one in self._values[session] if one not in gone]

@@ -1,0 +1,183 @@
+"""Reads and rewrites every copy of a session's text: turns, cases, rating items and its own row."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple, Protocol
+
+from msgspec.structs import replace
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    bindparam,
+    cast,
+    exists,
+    func,
+    null,
+    select,
+    union_all,
+    update,
+)
+
+from monitor.store import (
+    case_members,
+    cases,
+    passages,
+    ratings,
+    results,
+    search,
+    search_index,
+    session_turns,
+    sessions,
+)
+from monitor.store.passages import uses
+from monitor.store.results import Stored, held_texts, texts
+from monitor.store.sessions import Key
+from monitor.store.sql import as_json, chunks
+from scorers import Interaction, Score
+
+_turn, _case, _item = results.results.c, cases.cases.c, ratings.items.c
+_passage = passages.passages.c
+_TURNS_AT_A_TIME = 50
+
+
+class Rewriter(Protocol):
+    def value(self, value: Any) -> Any: ...
+
+    def stored(
+        self, interaction: Interaction, scores: dict[str, Score]
+    ) -> tuple[Interaction, dict[str, Score]]: ...
+
+
+class Part(NamedTuple):
+    """A turn's scores, its text, its case's text, or a passage that later turns may repeat."""
+
+    seq: int
+    json: str
+    passage: int | None
+
+
+def parts_of(conn: Connection, left_out: Mapping[Key, Collection[str]]) -> dict[Key, list[Part]]:
+    """What is stored of these sessions' turns, but for the turns with these ids."""
+    found = defaultdict(list)
+    for some in chunks([session_id for _, session_id in left_out]):
+        query = select(_turn.seq, _turn.id, _turn.agent, _turn.session_id)
+        of_turn = {
+            row.seq: key
+            for row in conn.execute(query.where(_turn.session_id.in_(some)))
+            if (key := (row.agent, row.session_id)) in left_out and row.id not in left_out[key]
+        }
+        for seqs in chunks(list(of_turn), 500):
+            for row in conn.execute(_parts_of_turns(), {"seqs": seqs}):
+                found[of_turn[row.seq]].append(Part(*row))
+    return found
+
+
+@cache
+def _parts_of_turns() -> Any:
+    seqs: Any = bindparam("seqs", expanding=True)
+    chosen, none = _turn.seq.in_(seqs), cast(null(), BigInteger)
+    used = select(func.min(uses.c.seq).label("seq"), uses.c.digest).where(chosen)
+    used = used.join_from(results.results, uses, uses.c.seq == _turn.seq)
+    once = used.group_by(_turn.session_id, uses.c.digest).subquery()
+    is_its_case = (_case.result_id == _turn.id) & (_case.agent == _turn.agent)
+    return union_all(
+        select(_turn.seq, _turn.scores, none).where(chosen),
+        select(texts.c.seq, texts.c.interaction, none).where(texts.c.seq.in_(seqs)),
+        select(held_texts.c.seq, held_texts.c.interaction, none).where(held_texts.c.seq.in_(seqs)),
+        select(_turn.seq, _case.interaction, none).where(chosen, is_its_case),
+        select(once.c.seq, _passage.body, once.c.digest).where(_passage.digest == once.c.digest),
+    )
+
+
+def rewrite_turns(
+    conn: Connection, key: Key, parts: Sequence[Part], rewriter: Rewriter
+) -> list[tuple[Stored, Stored]]:
+    """Those with these parts. Returns each changed one, before and after, for `reindex`."""
+    agent, session_id = key
+    its_passages = (
+        uses.c.seq == _turn.seq,
+        uses.c.digest.in_({part.passage for part in parts} - {None}),
+    )
+    has_part = _turn.seq.in_({part.seq for part in parts}) | exists().where(*its_passages)
+    query = select(_turn.seq).where(
+        _turn.session_id == session_id, *results.of_agent(agent), has_part
+    )
+    changed = []
+    for seqs in chunks(conn.scalars(query.with_for_update()).all(), _TURNS_AT_A_TIME):
+        loaded = search.load(conn, seqs)
+        session_turns.add_held_texts(conn, loaded)
+        for old in loaded:
+            run, scores = rewriter.stored(old.result.interaction, old.result.scores)
+            result = replace(old.result, interaction=run, scores=scores)
+            if result != old.result:
+                changed.append((old, new := old._replace(result=result)))
+                _save_turn(conn, new)
+    if session := sessions.get(conn, *key):
+        no_text = Interaction(input=None, output=None)
+        _, session.scores = rewriter.stored(no_text, session.scores)
+        _, session.turn_scores = rewriter.stored(no_text, session.turn_scores)
+        sessions.save(conn, [session])
+    return changed
+
+
+def _save_turn(conn: Connection, turn: Stored) -> None:
+    run, scores = turn.result.interaction, results.scores_json(turn.result.scores)
+    conn.execute(update(results.results).where(_turn.seq == turn.seq).values(scores=scores))
+    held = update(held_texts).where(held_texts.c.seq == turn.seq)
+    conn.execute(held.values(interaction=as_json(run)))
+    if turn.text_kept:
+        split = passages.split(run)
+        conn.execute(update(texts).where(texts.c.seq == turn.seq).values(interaction=split.own))
+        passages.release(conn, [turn.seq])
+        passages.add(conn, {turn.seq: split})
+
+
+def reindex(conn: Connection, changed: Sequence[Stored]) -> None:
+    """Once for many turns, since a removal rewrites a whole block of the index."""
+    kept = [(turn.seq, turn.result) for turn in changed if turn.text_kept]
+    search_index.remove(conn, [seq for seq, _ in kept], only_words=True)
+    entries = [
+        search_index.entry_of(
+            seq, results.time_of(result.interaction), result, results.outcome_marks(result.scores)
+        )
+        for seq, result in kept
+    ]
+    search_index.add(conn, entries)
+
+
+def rewrite_copies(
+    conn: Connection, key: Key, rewriter: Rewriter, gist_of: Callable[[Interaction], str]
+) -> None:
+    """Those that cases and rating batches made of its turns."""
+    agent, session_id = key
+    ids = select(_turn.id).where(_turn.session_id == session_id, *results.of_agent(agent))
+    result_ids = conn.scalars(ids).all()
+    members = case_members.find(conn, [(agent, result_id) for result_id in result_ids]).values()
+    for member in members:
+        member.question, *member.comments = rewriter.value([member.question, *member.comments])
+    case_members.save(conn, members)
+
+    own = select(_case.id).where(_case.result_id.in_(ids), _case.agent == agent)
+    readable = own.where(_case.interaction != cases.NO_CONVERSATION).with_for_update(of=cases.cases)
+    for case in cases.with_ids(conn, conn.scalars(readable).all()):
+        run, failures = rewriter.stored(case.interaction, case.failures)
+        expected = rewriter.value([case.expected_output, case.expected_tool_calls])
+        case.expected_output, case.expected_tool_calls = expected
+        values = {
+            "interaction": as_json(run),
+            "failures": as_json(failures),
+            "correction": cases.review_of(case),
+            "gist": gist_of(run),
+            "updated_at": _case.updated_at,
+        }
+        conn.execute(update(cases.cases).where(_case.id == case.id).values(values))
+
+    items = select(_item.id, _item.interaction, _item.scores)
+    for item in conn.execute(
+        items.where(_item.session_id == session_id, _item.agent == agent)
+    ).all():
+        before = ratings.read_interaction(item.interaction), ratings.read_scores(item.scores)
+        run, scores = rewriter.stored(*before)
+        copy = {"interaction": as_json(run), "scores": as_json(scores)}
+        conn.execute(update(ratings.items).where(_item.id == item.id).values(copy))

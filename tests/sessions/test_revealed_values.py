@@ -1,0 +1,107 @@
+"""A value that a later turn gives away goes from the turns that are already stored."""
+
+import json
+import re
+from unittest.mock import Mock
+
+import pytest
+from sqlalchemy import select
+
+from monitor.errors import UnavailableError
+from monitor.formats.records import read_records
+from monitor.ratings.service import BatchPlan, RatingService
+from monitor.store import causes, erasure, results, rewriting, search, search_index
+from monitor.store.sql import metadata
+from tests.support.conversations import call, talk
+from tests.support.session_traffic import SessionTraffic
+
+PRIVATE = re.compile("zofia|kowalczyk|camden|4155550132", re.IGNORECASE)
+FILLER = " We open in the morning." * 20
+NOT_FOUND = {"name": "find", "args": {}, "error": "No booking for Zofia Kowalczyk"}
+CUSTOMER = {"name": "Zofia Kowalczyk", "street": "88 Camden Row", "phone": "4155550132"}
+TURNS = (
+    ("Book it for Zofia Kowalczyk,\n88 Camden Row", "Done, I have booked it.", [NOT_FOUND]),
+    ("Or try 4155550132", f"Is that for\nZofia?{FILLER}"),
+    ("Yes", "One moment."),
+    ("Well?", "I found the record.", [call("get_customer", CUSTOMER)]),
+)
+
+
+def leaking_tables(store):
+    with store.read() as conn:
+        return {
+            name
+            for name, table in metadata.tables.items()
+            if PRIVATE.search(str(list(map(tuple, conn.execute(select(table))))))
+        }
+
+
+def stored(store, key):
+    with store.read() as conn:
+        return results.get(conn, "bot", key).result.interaction
+
+
+def found(store, words):
+    with store.read() as conn:
+        lookup = search_index.Lookup(conn, words.split())
+        seqs = [seq for some in lookup.matches(lookup.spans).values() for seq in some]
+        return [turn.result.id for turn in search.load(conn, seqs)]
+
+
+def test_every_copy_loses_the_values_and_keeps_the_rest(store):
+    traffic, turns = SessionTraffic(store), talk("s", *TURNS)
+    traffic.send([turns[0] | {"error": "Timed out on Zofia Kowalczyk"}, *turns[1:3]])
+    traffic.wait()
+    ratings = RatingService(traffic.config, store, traffic.config.redactor)
+    ratings.create_batch(BatchPlan(strategy="uniform", size=3))
+    with store.write() as conn:
+        search_index.merge(conn, lambda seqs: [])
+    copies = {"texts", "passages", "postings", "cases", "case_members", "causes", "rating_items"}
+    assert leaking_tables(store) >= copies
+
+    traffic.send([turns[3] | {"history": []}])
+
+    assert leaking_tables(store) == set()
+    customer = stored(store, "s-4").tool_calls[0].result
+    assert stored(store, "s-1").input == "Book it for {name},\n{street}".format(**customer)
+    assert stored(store, "s-3").history[3].content.endswith(FILLER)
+    assert found(store, "book") == ["s-1"]
+    with store.read() as conn:
+        listed = causes.listing(conn, causes.Among(), 9)
+    assert {(cause.count, cause.cases["pending"]) for cause in listed} == {(1, 1)}
+    erasure.forget(store, "s", None)
+    with store.read() as conn:
+        assert causes.listing(conn, causes.Among(), 9) == []
+
+
+def test_turns_of_one_batch_and_text_that_is_only_held(store):
+    traffic = SessionTraffic(store, privacy={"passing_texts_per_minute": 1})
+    traffic.send(turn for n in range(3) for turn in talk(f"s{n}", *TURNS, history=False))
+    assert leaking_tables(store) == set()
+
+
+def test_a_batch_that_is_tried_again_still_reveals_its_values(store, monkeypatch):
+    traffic, turns = SessionTraffic(store), talk("s", *TURNS)
+    traffic.send(turns[:3])
+    with monkeypatch.context() as patch, pytest.raises(UnavailableError):
+        patch.setattr(results, "insert", Mock(side_effect=UnavailableError("down")))
+        traffic.send(turns[3:])
+    traffic.send(turns[3:])
+    assert leaking_tables(store) == set()
+
+
+def test_a_large_turn_that_was_overtaken_while_it_was_redacted(store):
+    traffic, turns = SessionTraffic(store), talk("s", *TURNS, timestamp="2026-01-01T00:00:00Z")
+    (run,) = read_records(json.dumps(turns[0]).encode(), traffic.config.records)
+    redacted = traffic.recorder.privacy.redact(run.interaction)
+    traffic.send(turns[3:])
+    traffic.recorder.record([traffic.config.evaluator().evaluate(run.interaction)], [redacted])
+    assert leaking_tables(store) == set()
+
+
+def test_nothing_is_rewritten_for_a_value_that_only_another_session_holds(store, monkeypatch):
+    traffic = SessionTraffic(store)
+    traffic.send([*talk("other", *TURNS[:2]), *talk("s", TURNS[2])])
+    monkeypatch.setattr(rewriting, "rewrite_turns", Mock(side_effect=AssertionError))
+    traffic.send(talk("s", *TURNS[2:])[1:])
+    assert stored(store, "other-1").input == TURNS[0][0]
