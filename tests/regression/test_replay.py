@@ -5,12 +5,14 @@ import shlex
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from monitor.cases import export
 from monitor.errors import InputError
 from monitor.regression import evaluate
+from monitor.regression.replay.recording import ReplayError
 from scorers import Message, ToolCall
 from tests.regression import plain_tools
 from tests.regression.sets import configured, exported, faults, harvested, run_one, write
@@ -161,17 +163,46 @@ def test_named_functions_are_replayed_however_they_are_reached():
     assert plain_tools.REALLY_RAN == ["get_order", "get_order", "cancel_order"]
 
 
-def test_work_that_is_left_with_an_older_thread_is_replayed_after_the_run_too():
+@pytest.mark.parametrize("is_older", [True, False])
+def test_a_thread_that_outlives_the_run_neither_replays_nor_runs_a_tool(is_older, caplog):
     config = configured(replay={"functions": {"get_order": f"{plain_tools.__name__}:get_order"}})
-    run_is_over, found = threading.Event(), []
-    worker = threading.Thread(
-        target=lambda: run_is_over.wait(60) and found.append(plain_tools.get_order(7))
-    )
-    worker.start()
-    evaluate(exported(rude(tool_calls=[ORDER])), lambda messages: DONE, config=config)
+    run_is_over, refusals = threading.Event(), []
+    plain_tools.REALLY_RAN.clear()
+
+    def work():
+        run_is_over.wait(60)
+        with pytest.raises(ReplayError) as refusal:
+            plain_tools.get_order(7)
+        refusals.append(refusal)
+
+    def agent(messages):
+        if not is_older:
+            worker.start()
+        return DONE
+
+    worker = threading.Thread(target=work)
+    if is_older:
+        worker.start()
+    evaluate(exported(rude(tool_calls=[ORDER])), agent, config=config)
     run_is_over.set()
     worker.join()
-    assert found == [ORDER.result]
+    assert (len(refusals), plain_tools.REALLY_RAN) == (1, [])
+    assert "get_order was not run" in caplog.text
+
+
+def test_a_pool_that_the_agent_used_makes_real_calls_after_the_run():
+    config = configured(replay={"functions": {"get_order": f"{plain_tools.__name__}:get_order"}})
+    with ThreadPoolExecutor(1) as pool:
+        found = []
+
+        def look_up(messages=()):
+            found.append(pool.submit(plain_tools.get_order, 7).result())
+            return DONE
+
+        evaluate(exported(rude(tool_calls=[ORDER])), look_up, config=config)
+        look_up()
+    plain_tools.REALLY_RAN.clear()
+    assert found == [ORDER.result, {"ships": "Monday"}]
 
 
 def test_a_write_that_slips_past_is_reported_and_stops_the_run():
