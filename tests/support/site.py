@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 
 from monitor.config import load_config
 from monitor.store import Store, alerts
+from tests.alerts import scores
 from tests.support.service import Service
 
 HOSTILE = '"></textarea><script>window.ran=1</script><img src=x onerror="window.ran=1">{{7*7}}\0'
@@ -63,12 +64,17 @@ def fill(service, *interactions):
 
 
 def raise_drop(service, agent, dimension):
-    """An alert as the detector would store it; returns its id."""
+    """An alert as the detector would store it; returns its id.
+
+    Its scores are stored too, or the running detector would end it as silent or recovered.
+    """
     config, began = load_config(service.config_path), int(time.time()) // 60 * 60 - 300
     [fingerprint] = [d.fingerprint for d in config.active_dimensions if d.name == dimension]
     drop = alerts.Alert(
         agent=agent, dimension=dimension, fingerprint=fingerprint, began=began, started=began + 60,
         baseline=0.98, mean=0.5, scored=40, version="v2", baseline_sums=(100, 1000, 980, 980, 0),
     )  # fmt: skip
-    with closing(Store.open(config, service.data)) as store, store.write() as conn:
-        return alerts.save(conn, drop).id
+    with closing(Store.open(config, service.data)) as store:
+        scores.write(store, [(began, [0.0, 1.0] * 20)], agent, dimension, fingerprint, version="v2")
+        with store.write() as conn:
+            return alerts.save(conn, drop).id
