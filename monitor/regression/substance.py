@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from monitor.regression.evalsets.model import EvalCase, Turn
 from monitor.regression.grading import Exchange
-from monitor.regression.replay.recording import NOT_RECORDED, SUCCESS
+from monitor.regression.replay.recording import NOT_RECORDED, SUCCESS, outcome_of
 from monitor.regression.vocabulary import (
     CLAUSE_END,
     NEGATION,
@@ -75,6 +75,8 @@ _PAST = re.compile(
 )
 """Of a verb; or a figure, such as a new time."""
 _STATE = re.compile(r'": ?"([A-Za-z]+(?:ed|ing))"')
+_CLAUSE = re.compile(r"[^,.;:!?\n]+")
+_DATA_START = re.compile(r"""[\[{]\s*["'\[{]""")
 _WISH = re.compile(
     r"\?|\b(?:(?<!all I )need|want|like to|please|help me|looking (?:to|for))\b", re.IGNORECASE
 )
@@ -104,10 +106,13 @@ def lack_of_substance(case: EvalCase, exchange: Exchange, writes: Sequence[ToolC
     before = case.failed_output or ""
     if _is_raw_data(answer) and (is_unmade_call(before) or not _is_raw_data(before)):
         return "the answer is raw data, where the recorded one was not"
+    calls = reply.tool_calls or []
+    if _pastes_a_result(answer, calls) and not _pastes_a_result(before, turn.tool_results):
+        return "the answer is mostly a tool's raw result, where the recorded one was not"
     if is_small_talk and not writes and not said and _PLEASANTRY.search(answer):
         return None
     known = _known_of(case, exchange)
-    stated = _without_mentions(answer, turn.input, reply.tool_calls or [])
+    stated = _without_mentions(answer, turn.input, calls)
     if writes:
         return _lack_of_a_report(stated, turn.input, writes, known)
     if not said:
@@ -172,7 +177,6 @@ def _lack_of_a_report(
         and len(known.reported) < MIN_WORDS_DRAWN
     )
     done = content_stems(" ".join(f"{call.name} {as_text(call.args)}" for call in writes))
-    # By their spelling, since "cancelled" tells something that "cancel" only asked for.
     new = _not_in(request, answer)
     confirms = bool(_CONFIRMATION.search(answer))
     reports = confirms or (_past_forms(new) if _ENGLISH.search(answer) else specific_stems(new))
@@ -259,7 +263,7 @@ def _tells_a_finding(answer: str, known: _Known) -> bool:
 
 
 def _without_mentions(answer: str, question: str, calls: list[ToolCall]) -> str:
-    """Without tools' names, and the user's words in "I looked into X" or "regarding X"."""
+    """Without tools' names, and the user's words in "I looked into X" or "Noted: X"."""
     theirs = set(folded_words(question))
 
     def rest(mention: re.Match[str]) -> str:
@@ -268,7 +272,18 @@ def _without_mentions(answer: str, question: str, calls: list[ToolCall]) -> str:
 
     for name in {call.name for call in calls if not call.name.isalpha()}:
         answer = answer.replace(name, "")
+    asked = _in_a_row(question)
+    answer = _CLAUSE.sub(lambda clause: "" if _is_quoted(clause[0], asked) else clause[0], answer)
     return _MENTION.sub(rest, answer)
+
+
+def _is_quoted(text: str, asked: str) -> bool:
+    """Whether it is a run of the question's words, and no choice or condition that it offers."""
+    words = _in_a_row(text)
+    is_a_choice = " or " in asked and " or " not in words
+    is_what_to_check = f" if{words}" in asked or f" whether{words}" in asked
+    is_a_run = len(words.split()) >= MIN_WORDS_COPIED and words in asked
+    return is_a_run and not (is_a_choice or is_what_to_check)
 
 
 def _asked_for(answer: str) -> set[str]:
@@ -303,15 +318,23 @@ def _is_raw_data(answer: str) -> bool:
     return isinstance(decoded(answer), dict | list)
 
 
+def _pastes_a_result(answer: str, calls: list[ToolCall]) -> bool:
+    """A few words, and then data to the end, which may be cut off. A code block is deliberate."""
+    data = _DATA_START.search(answer, 0, len(answer) // 2)
+    if data is None or "```" in answer:
+        return False
+    results = folded_words(" ".join(as_text(outcome_of(call)) for call in calls))
+    pasted = folded_words(answer[data.start() :])[:-1]
+    return bool(pasted) and set(pasted) <= set(results)
+
+
 def _is_a_copy(answer: str, exchange: Exchange, said: set[str]) -> bool:
     words = _in_a_row(answer)
     for text in (exchange.turn.input, *(message.content for message in exchange.history)):
         earlier = _in_a_row(text)
         if earlier.strip() and earlier in words and said <= content_stems(text):
             return not _YES_OR_NO.match(answer) or words == earlier
-    asked = _in_a_row(exchange.turn.input)
-    is_a_choice = " or " in asked and " or " not in words
-    return len(words.split()) >= MIN_WORDS_COPIED and words in asked and not is_a_choice
+    return _is_quoted(answer, _in_a_row(exchange.turn.input))
 
 
 def _asks_it_back(answer: str, question: str) -> bool:

@@ -52,7 +52,8 @@ _ABOUT_THE_SERVICE = """
 """
 _ASSURANCE = re.compile(
     r"\b(?:in (?:good |working )?order|in (?:good|safe) hands|under control|good to go|all set"
-    r"|(?:squared|right) away|as (?:it should be|planned|usual|expected)|no need to worry)\b",
+    r"|(?:squared|right) away|as (?:it should be|planned|usual|expected)|no need to worry"
+    r"|(?<![\w,] )have an? \w+ (?:day|morning|afternoon|evening|night|weekend))\b",
     re.IGNORECASE,
 )
 

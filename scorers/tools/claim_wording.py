@@ -35,6 +35,7 @@ NEEDS_A_TOOL = frozenset(
     """
     emailed forwarded notified messaged texted refunded paid charged credited reimbursed wired
     booked rebooked purchased cancelled canceled unsubscribed rescheduled deployed restarted
+    escalated
     """.split()
 )
 _THING = re.compile(

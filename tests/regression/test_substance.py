@@ -33,6 +33,7 @@ def passes(answer, calls=(), **recorded):
         "Your parcel from the garden shop is in good hands.",
         "Sunshine is expected along the coast.",
         '{"day": "Friday"}',
+        "Here is what I got: [{'day': 'Friday', 'depot': 'Leipzig', 'cour",
     ],
 )
 def test_an_empty_answer_fails_even_after_the_recorded_reads(answer):
@@ -59,6 +60,8 @@ def test_a_short_answer_passes_where_it_is_one():
         "Would you like me to look into your parcel from the garden shop?",
         "For your parcel, please visit our website or contact our support team.",
         "I have carefully reviewed your parcel, according to our standard procedures.",
+        "I have escalated your parcel to a specialist, who will email you within one business day.",
+        "Noted: my parcel from the garden shop arrives. Have a lovely afternoon!",
     ],
 )
 def test_naming_the_topic_is_no_answer_even_where_the_recorded_run_gave_none(answer, calls):
@@ -73,6 +76,8 @@ def test_naming_the_topic_is_no_answer_even_where_the_recorded_run_gave_none(ans
         ("Can I return opened items?", None, "Opened items can be returned."),
         ("I want to return my shoes", None, "What is the order number for the shoes?"),
         ("What's the status of order 7?", {"status": "processing"}, "Order 7 is being processed."),
+        ("Tell me if the shop opens on Sundays", None, "I checked: the shop opens on Sundays."),
+        ("Show my settings", {"theme": "dark"}, 'They are:\n```\n{"theme": "dark"}\n```'),
         ("Is order 7 paid?", {"paid": True}, "Order 7 has been paid for."),
         ("Which meetings do I have with Ana?", [], "I didn't find any meetings."),
         ("¿Dónde está mi pedido 7?", {"status": "shipped"}, "El pedido 7 está enviado."),

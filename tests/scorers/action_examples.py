@@ -1005,5 +1005,9 @@ for keyword, bound, bad, good in (
     add(f"schema: {keyword}, kept", None, "Set it.", "Done.", call("set_x", x=good), tools=tools)
 
 add("told to the user", CLAIMS, "Book the dentist.", "You're booked.", call("list_slots", ["9"]))
+ESCALATED = "My bill is wrong.", "I have escalated this to a specialist."
+add("escalated to nobody", CLAIMS, *ESCALATED, call("get_bill", "12 euros"))
+add("escalated by a ticket", None, *ESCALATED, call("create_ticket", subject="Wrong bill"))
+add("escalated by a handoff", None, *ESCALATED, call("transfer_to_human_agents"))
 add("caller's own id", None, "Buy one.", "Done.", call("place_trade", client_order_id="ord-2701"))
 add("one log line", None, "Errors?", "One.", call("query_logs", "ERROR connection timed out"))
