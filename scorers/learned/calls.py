@@ -23,15 +23,12 @@ MAX_ARGUMENTS = 30
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _ADDRESS = re.compile(r"[^\s@]+@\S+|<EMAIL_\d+>\S*")
 _WORDS = re.compile(r"(?:[^\W\d]++|[ '-]|<NAME_\d+>)++")
+_LETTERS = re.compile(r"[a-zA-Z]|[^ -~]")
 _REJECTION = re.compile(r"not (?:found|valid|provided|allowed|a valid)|invalid|must be")
 _NOTHING_FOUND = re.compile(r"(?:\[\]|\{\}|)$|no \w+ (?:were |was )?found")
 
-
-class Argument(NamedTuple):
-    key: str
-    value: str
-    shape: str
-    origin: str
+Argument = tuple[str, str, str, str]
+"""Its key, value, shape and origin."""
 
 
 class Call(NamedTuple):
@@ -65,16 +62,18 @@ def read_calls(run: Interaction, calls: Sequence[ToolCall], asked: set[bytes]) -
         for source in fetched:
             if sought in source:
                 return "a result"
+        if not _LETTERS.search(value):  # as in most dates and ids
+            return "nowhere"
         stems = stems_of(words_of(value))
         if stems.isdisjoint(asked):
             return "nowhere"
         return "the user's words" if stems <= asked else "some of the user's words"
 
     for call in calls:
-        arguments = [
-            Argument(key, value, shape := _shape(value), origin_of(value, shape))
-            for key, value in _arguments(call.args)
-        ]
+        arguments = []
+        for key, value in _arguments(call.args):
+            shape = _shape(value)
+            arguments.append((key, value, shape, origin_of(value, shape)))
         result = _source(call.result)
         kind = kind_of(call.name, run) or "call"
         yield Call(call.name, kind, _status(call, result), arguments, call.result)
@@ -109,12 +108,12 @@ def _shape(value: str) -> str:
     """A placeholder has the shape of what it stands for."""
     if not value:
         return "an empty value"
-    if _DATE.match(value):
+    if value[4:5] == "-" and _DATE.match(value):
         return "a date"
     if value.count(" ") > 3:
         return "a text"
     if len(value) < 4:
         return "a number" if value.isdigit() else "a word"
-    if _WORDS.fullmatch(value):
+    if value.isalpha() or _WORDS.fullmatch(value):
         return "a word"
     return "an address" if _ADDRESS.fullmatch(value) else "an identifier"

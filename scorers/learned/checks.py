@@ -22,15 +22,17 @@ def failed_checks(
     run: Interaction, scores: Mapping[str, Score], names: Collection[str]
 ) -> Iterator[str]:
     """Those that fail with their default settings, whatever the config has made of them."""
+    checks = available_checks()
     for name in names:
-        check = available_checks()[name]
+        check = checks[name]
         if check.scope == "session" and not isinstance(run, Session):
             continue
         known = scores.get(name)
         is_usable = known is not None and known.fingerprint == check.fingerprint
-        found = [known] if known and is_usable else _scored_anew(check, run)
-        if any(each.score is not None and each.score < check.threshold for each in found):
-            yield name
+        for each in [known] if known and is_usable else _scored_anew(check, run):
+            if each.score is not None and each.score < check.threshold:
+                yield name
+                break
 
 
 def _scored_anew(check: Dimension, run: Interaction) -> Iterator[Score]:

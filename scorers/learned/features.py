@@ -72,7 +72,7 @@ def features_of(run: Interaction, failed_checks: Collection[str]) -> dict[str, s
         "request_changed" if writes else "request_unchanged": first_request,
         "answer": set().union(*answers),
         "result": words_of(" ".join(dict.fromkeys(messages))),
-        "passed": words_of(" ".join([each.value for call in writes for each in call.arguments])),
+        "passed": words_of(" ".join([v for call in writes for _, v, _, _ in call.arguments])),
     }
     condition = "no condition" if _CONDITIONS.isdisjoint(first_request) else "a condition"
     situation = f"the request has {condition}, {changed}"
@@ -161,7 +161,7 @@ def _writes(writes: Sequence[Call], asked: set[bytes]) -> Iterator[str]:
 
 
 def _share_used(request: set[bytes], calls: Sequence[Call]) -> str:
-    texts = [call.name for call in calls] + [a.value for call in calls for a in call.arguments]
+    texts = [call.name for call in calls] + [v for call in calls for _, v, _, _ in call.arguments]
     used = request & words_of(" ".join(dict.fromkeys(texts)))
     fifths = min(5 * len(used) // (len(request) or 1), 4)
     return f"{20 * fifths} to {20 * fifths + 20}%"

@@ -29,9 +29,9 @@ class LinearModel(Struct, frozen=True):
         for name, present in features.items():
             if present and (block := self.blocks.get(name)):
                 weights = list(map(block.weights.get, map(crc32, present)))
-                known = len(weights) - weights.count(None)
-                value = 1 / math.sqrt(known) if block.normalized and known else 1.0
-                log_odds += math.fsum(filter(None, weights)) * value
+                known = [weight for weight in weights if weight is not None]
+                value = 1 / math.sqrt(len(known)) if block.normalized and known else 1.0
+                log_odds += math.fsum(known) * value
                 terms.append((name, present, weights, value))
         return Weighing(logistic(log_odds), terms)
 
@@ -49,7 +49,9 @@ class Weighing(NamedTuple):
             for weight, feature in zip(weights, present, strict=True)
             if weight and weight < 0
         ]
-        return [(name, feature) for _, name, feature in sorted(negative)[:count]]
+        last = max(sorted([weight for weight, _, _ in negative])[:count], default=0)
+        strongest = sorted([each for each in negative if each[0] <= last])  # tuples sort slowly
+        return [(name, feature) for _, name, feature in strongest[:count]]
 
 
 def logistic(log_odds: float) -> float:
