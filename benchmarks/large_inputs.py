@@ -1,4 +1,4 @@
-"""What one run near the size limit costs, which is how long it holds up the other agents.
+"""What one run near the size limit costs, and how long another agent's runs wait meanwhile.
 
 python -m benchmarks.large_inputs [NAME ...]
 """
@@ -7,9 +7,11 @@ import json
 import random
 import sys
 import sysconfig
+import time
 from pathlib import Path
 
 from benchmarks import scenarios
+from tests.support.interactions import good
 
 SIZE = 3_900_000
 ANSWER = "The total was 18,204.55 on 3 March 2026, and order A-77120 is with Ana Ruiz. I sent it."
@@ -61,17 +63,36 @@ RESULTS = {
 
 def record(name):
     call = {"name": "get_report", "args": {}, "result": RESULTS[name]()}
-    return {"input": "What was the total?", "output": ANSWER, "tool_calls": [call]}
+    return {
+        "agent": "large",
+        "input": "What was the total?",
+        "output": ANSWER,
+        "tool_calls": [call],
+    }
+
+
+def measure(large):
+    with scenarios.running() as (service, tree):
+        usual = max(_seconds_to_result(service) for _ in range(5))
+        cpu, waits = tree.cpu(), []
+        service.send(large)
+        while not service.metric("interactions_scored_total", agent="large"):
+            waits.append(_seconds_to_result(service))
+        return tree.cpu() - cpu, tree.peak_mb, max(waits, default=0), usual
+
+
+def _seconds_to_result(service):
+    began = time.monotonic()
+    service.result(service.send(good(str(began)))[0], 300)
+    return time.monotonic() - began
 
 
 def main():
-    print("| a tool's result of 3.9 MB | CPU-seconds | peak MB |\n|---|--:|--:|")
+    print("| a result of 3.9 MB | CPU-seconds | peak MB | another's longest wait, s | without it |")
+    print("|---|--:|--:|--:|--:|")
     for name in sys.argv[1:] or RESULTS:
-        large = record(name)
-        with scenarios.running() as (service, tree):
-            figures = scenarios.timed(service, tree, 1, lambda s=service, r=large: s.send(r))
-            assert service.metric("interactions_scored_total") == 1, service.log
-        print(f"| {name} | {1 / figures['per_cpu_s']:.1f} | {figures['peak_mb']:.0f} |", flush=True)
+        cpu, peak, longest, usual = measure(record(name))
+        print(f"| {name} | {cpu:.1f} | {peak:.0f} | {longest:.1f} | {usual:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -82,7 +82,7 @@ def plain(traces, seed=1, dialect="openinference", failure_rate=0.05):
 
 
 def replayed(runs):
-    return over_http(real_traffic.requests(runs), len(runs))
+    return over_http(real_traffic.requests(runs), len(runs), pause=2)
 
 
 def over_grpc(traces):

@@ -8,7 +8,7 @@ from scorers.prefilter import beyond_ascii
 
 _ACCENTED = re.compile("[à-öø-ɏḀ-ỿ’]")
 _PLAIN = {"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
-_ASCII_LETTERS = bytes(byte if chr(byte).islower() and byte < 128 else 32 for byte in range(256))
+_LETTER_BYTES = bytes(byte if chr(byte).islower() or byte >= 128 else 32 for byte in range(256))
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963])"  # with the marks that `\w` leaves out
 WORD = re.compile(rf"{_LETTER}+")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -44,6 +44,6 @@ def find_words(lower: str, words: Set[str]) -> Iterator[tuple[int, str]]:
 
 
 def words_of(lower: str) -> frozenset[str]:
-    if lower.isascii():
-        return frozenset(lower.encode().translate(_ASCII_LETTERS).decode().split())
-    return frozenset(WORD.findall(lower))
+    spaced = lower.encode(errors="replace").translate(_LETTER_BYTES).decode()
+    pieces = frozenset(spaced.split())
+    return pieces if spaced.isascii() else frozenset(WORD.findall(" ".join(pieces)))
