@@ -1,6 +1,7 @@
 """Reads a stream that was recorded in place of its answer: server-sent events, JSON Lines, or a
 list of chunks."""
 
+import json
 import re
 from typing import Any
 
@@ -27,7 +28,7 @@ _FAILURE = re.compile(r"(?:(?:run|stream|response)[._-]?)?(?:error|failed)", re.
 _MAX_DEPTH = 6
 _CUT = {"type": "cut.chunk"}
 """Stands for a last line that a length limit or a lost connection cut off."""
-CUT_OFF = "its answer is a stream that was cut off in the middle of a line"
+CUT_OFF = "its answer is a stream that was cut off in the middle of a chunk"
 
 
 class Stream(Struct, gc=False):
@@ -61,7 +62,7 @@ def _chunks(value: Any) -> list[Any] | None:
         if start["events"]:
             return _events(value)
         lines = value.split("\n") if start["lines"] else ()
-        value = [decoded(line) for line in lines if line.strip()] or collection(value)
+        value = [decoded(line) for line in lines if line.strip()] or _listed(value)
         if lines and type(last := value[-1]) is str and last.lstrip().startswith("{"):
             value[-1] = _CUT
     if type(value) is not list or not value:
@@ -76,6 +77,17 @@ def _chunks(value: Any) -> list[Any] | None:
     return value if len(value) > 1 and _is_unfinished(value[0]) else None
 
 
+def _listed(text: str) -> Any:
+    """A list in JSON or as Python prints it. Of one that was cut off, only the first item."""
+    if type(whole := collection(text)) is not str:
+        return whole
+    try:
+        item, end = json.JSONDecoder().raw_decode(text, text.index("{"))
+    except (ValueError, RecursionError):
+        return None
+    return [item, _CUT] if text.startswith(",", end) else None
+
+
 def _were_cut(texts: list[str]) -> bool:
     """Whether a space at a seam shows that these were cut from one text."""
     return len(texts) > 1 and any(text != text.strip(" ") for text in texts)
@@ -85,9 +97,10 @@ def _events(text: str) -> list[Any] | None:
     """The data of server-sent events, or None if the text holds anything else."""
     events: list[Any] = []
     name = ""
-    *lines, unended = text.replace("\r\n", "\n").split("\n")
-    for line in filter(None, (*lines, unended)):
-        if line is unended and events and type(events[0]) is dict and _is_half_a_line(line):
+    lines = list(filter(None, text.replace("\r\n", "\n").split("\n")))
+    for number, line in enumerate(lines, 1):
+        is_last_of_json = number == len(lines) and events and type(events[0]) is dict
+        if is_last_of_json and _is_half_a_line(line, has_end=text.endswith("\n")):
             return [*events, _CUT]
         if not line.startswith(_EVENT_FIELDS):
             return None
@@ -102,12 +115,12 @@ def _events(text: str) -> list[Any] | None:
     return events
 
 
-def _is_half_a_line(line: str) -> bool:
-    """In a stream whose events are JSON."""
-    field, colon, value = line.partition(":")
-    if field != "data" or not colon:
-        return field == "event" or any(name.startswith(line) for name in ("data", "event"))
-    return not (value := value.strip()) or (value[0] == "{" and type(decoded(value)) is str)
+def _is_half_a_line(line: str, has_end: bool) -> bool:
+    """A logger may add a line end, but a closing event with no data has one too."""
+    field, _, value = line.partition(":")
+    if field == "data" and (value := value.strip()):
+        return value[0] == "{" and type(decoded(value)) is str
+    return not has_end and bool(field) and ("data".startswith(field) or "event".startswith(field))
 
 
 def _event_data(data: str) -> Any:

@@ -41,3 +41,15 @@ def test_it_is_incomplete_wherever_the_line_stops(chunks, frame):
 def test_an_answer_in_json_lines_is_still_text():
     rows = '{"city": "Oslo"}\n{"city": "Lima"}\n{"city": "Ro'
     assert read(rows).interaction.output == rows
+
+
+@pytest.mark.parametrize(
+    "output", [json.dumps(CHUNKS["openai"])[:-9], 'data: {"token":"At "}\n\ndata: {"tok\n']
+)
+def test_so_is_a_cut_list_and_a_cut_line_that_a_logger_ended(output):
+    assert read(output).reason == "incomplete"
+
+
+def test_a_closing_event_needs_no_data():
+    output = 'data: {"token":"At nine."}\n\nevent: end\ndata:\n\n'
+    assert read(output).interaction.output == "At nine."
