@@ -9,6 +9,7 @@ from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import filterfalse
 from typing import Any
 
 from monitor.failure_kinds import cause_of
@@ -60,10 +61,11 @@ def own_words(interaction: Interaction) -> str:
     parts: list[Any] = [interaction.input, interaction.output, interaction.error]
     for call in interaction.tool_calls:
         parts += (call.name, call.args, call.result, call.error)
-    texts = [_as_text(part) for part in parts if part is not None]
-    whole = " ".join(texts)
-    # ASCII is read several times faster, so one other character must not slow the rest.
-    spaced = spaced_words(whole) if whole.isascii() else "".join(map(spaced_words, texts))
+    texts = [" ".join([_as_text(part) for part in parts if part is not None])]
+    if not texts[0].isascii():  # which is several times slower, so the rest is read apart
+        pieces = set(texts[0].split())
+        texts = [" ".join(some(str.isascii, pieces)) for some in (filter, filterfalse)]
+    spaced = "".join(map(spaced_words, texts))
     return " ".join(set(spaced.split()))
 
 
