@@ -14,6 +14,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import httpx
+
 from benchmarks import peers, real_traffic, scenarios, workload
 from benchmarks.processes import Tree, folder_mb
 from tests.support.needs import ROOT, TOOLS
@@ -44,6 +46,8 @@ def installed_figures():
                 tree = Tree(process.pid)
                 tree.settle()
                 figures = {"idle_cores": tree.settle(30), "idle_mb": tree.rss_mb()}
+                httpx.get(f"http://127.0.0.1:{port}/", trust_env=False).raise_for_status()
+                figures["with_pages_mb"] = tree.rss_mb()
             process.terminate()
             process.wait()
     return figures | {
@@ -91,6 +95,8 @@ def main():
         print(f"| {title} | {cells} | {ratio} |", flush=True)
 
     print("\n| traces per CPU-second | agent-monitor | MLflow | ratio |\n|---|--:|--:|--:|")
+    closed = scenarios.with_sessions_closed(runs)
+    _print_rates("real runs, with their sessions closed", closed, theirs["MLflow"])
     for title, some in (
         ("real runs, with long search results", real_traffic.mixed_runs()),
         ("coding runs", real_traffic.coding_runs(500)),
@@ -101,7 +107,8 @@ def main():
     mlflow = peers.measure("MLflow", bodies, few, few * workload.SPANS_PER_TRACE)
     for title, name in (("synthetic", "http"), ("synthetic, a tenth sampled", "sampled")):
         _print_rates(title, scenarios.SCENARIOS[name](options.traces), mlflow)
-    print(f"\n--help {ours['help_s']:.2f} s; import scorers and load them {ours['import_s']:.2f} s")
+    print(f"\nidle after a page was opened: {ours['with_pages_mb']:.0f} MB")
+    print(f"--help {ours['help_s']:.2f} s; import scorers and load them {ours['import_s']:.2f} s")
 
 
 if __name__ == "__main__":

@@ -85,6 +85,18 @@ def replayed(runs):
     return over_http(real_traffic.requests(runs), len(runs), pause=2)
 
 
+def with_sessions_closed(runs):
+    """Closing a session is work too, which by default comes long after its turns."""
+    bodies, sessions = real_traffic.requests(runs), {r.get("session_id") or r["id"] for r in runs}
+    with running({"sessions": {"idle_seconds": 8}}) as (service, tree):
+        cpu = tree.cpu()
+        for body in bodies:
+            post(service, body)
+        while service.metric("evaluations_total", dimension="progress") < len(sessions):
+            time.sleep(4)
+        return {"per_cpu_s": len(runs) / (tree.cpu() - cpu), "peak_mb": tree.peak_mb}
+
+
 def over_grpc(traces):
     bodies = list(plain(traces))
     with running() as (service, tree), grpc.insecure_channel(f"127.0.0.1:{service.grpc_port}") as c:
@@ -136,6 +148,7 @@ def recorded_dialects(traces):
 
 SCENARIOS = {
     "real-runs": lambda _: replayed(real_traffic.public_runs()),
+    "real-sessions-closed": lambda _: with_sessions_closed(real_traffic.public_runs()),
     "real-mix": lambda _: replayed(real_traffic.mixed_runs()),
     "coding-runs": lambda n: replayed(real_traffic.coding_runs(n // 20)),
     "http": lambda n: over_http(plain(n), n),
