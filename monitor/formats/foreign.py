@@ -54,4 +54,6 @@ def foreign_record(record: dict[str, Any]) -> str | None:
     """What a JSON object that is no interaction is."""
     if type(log := record.get("log")) is dict and "entries" in log:
         return "a browser's HAR log, which is not read"
+    if {"scenario", "expected_outcome"} <= record.keys() and not record.get("turns"):
+        return "a DeepEval scenario with no turns: run DeepEval's simulated user on it first"
     return next((kind for keys, kind in _BY_KEYS if keys <= record.keys()), None)

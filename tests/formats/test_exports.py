@@ -510,3 +510,8 @@ def test_score_names_the_fields_that_it_ignored(tmp_path):
     record = {"input": "Open?", "output": "Yes.", "docs": ["We are open."], "note": None}
     (tmp_path / "a.json").write_text(json.dumps(record))
     assert "ignored fields: docs (" in cli("score", tmp_path / "a.json").stderr
+
+
+def test_a_scenario_that_was_never_played_is_refused_as_what_it_is(read):
+    (outcome,) = read({"scenario": "A refund", "expected_outcome": "It is paid", "turns": None})
+    assert "simulated user" in outcome.detail
