@@ -200,6 +200,7 @@ class Recorder:
                 chances, texts = _without(chances, erased), _without(texts, erased)
                 selections = [_without(selected, erased) for selected in selections]
             conn, usages = transaction.conn, [self._meter.measure(r.interaction) for r in scored]
+            transaction.sessions.lock()
             replaced = remove_replaced(
                 conn, scored, entries, self._config, self._overall_fingerprint, self._meter.slices
             )

@@ -10,7 +10,7 @@ from monitor.store.cases import cases
 from monitor.store.cases import remove as remove_cases
 from monitor.store.results import Stored, of_trace, remove, results, stored, trace_id_in, with_text
 from monitor.store.sessions import lock_sessions, sessions
-from monitor.store.sql import chunks
+from monitor.store.sql import chunks, lock
 from monitor.usage import Usage, read_usage
 
 CLOCK_SLACK_SECONDS = 0.002
@@ -93,6 +93,7 @@ def take(conn: Connection, seq: int) -> tuple[Stored, set[str], Usage | None] | 
         its_session = (sessions.c.session_id == row.session_id, sessions.c.agent == row.agent)
         conn.execute(update(sessions).where(*its_session).values(turns=sessions.c.turns - 1))
     if not entry.result.passed:
+        lock(conn, "harvest")
         its_own = (cases.c.agent == row.agent, cases.c.result_id == row.id)
         unreviewed = (cases.c.status == "pending", cases.c.occurrences == 1)
         remove_cases(conn, *its_own, *unreviewed)

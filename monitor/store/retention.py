@@ -80,6 +80,7 @@ def _expire_sessions(store: Store, config: RetentionConfig, now: float) -> bool:
 def _expire_results(store: Store, before: float) -> bool:
     with store.write() as conn:
         expired = _stored_before(conn, select(results.c.seq, results.c.stored_at), results, before)
+        sessions.lock_sessions(conn)
         remove(conn, expired)
     return bool(expired)
 
@@ -88,6 +89,7 @@ def _expire_texts(store: Store, before: float) -> bool:
     dated = select(texts.c.seq, results.c.stored_at).join(results, results.c.seq == texts.c.seq)
     with store.write() as conn:
         expired = _stored_before(conn, dated, texts, before)
+        sessions.lock_sessions(conn)
         remove_texts(conn, expired)
     return bool(expired)
 

@@ -92,7 +92,9 @@ class StoredSession(Struct, kw_only=True):
 
 
 def lock_sessions(conn: Connection) -> None:
-    """Take it before reading a session in order to change it."""
+    """Take it before reading a session in order to change it, and before adding or removing a
+    result or its text. Replicas would otherwise lock passages, the index and sums in any order.
+    """
     lock(conn, "sessions")
 
 

@@ -119,6 +119,7 @@ def _drop_texts(
     share = usage.passages // max(usage.text_count, 1)
     for seqs, size in _oldest(store, agent, "texts", share, wanted, before):
         with store.write() as conn:
+            lock_sessions(conn)
             remove_texts(conn, seqs)
         usage.texts -= size - share * len(seqs)
         usage.passages -= share * len(seqs)
