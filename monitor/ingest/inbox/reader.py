@@ -35,7 +35,11 @@ class InboxReader:
         self._clock = self._last_time = 0.0
         self._reading_since: float | None = None
         self._stopping = False
-        INBOX_LAG.set_function(lambda: time.time() - (self._reading_since or time.time()))
+        INBOX_LAG.set_function(self._lag_seconds)
+
+    def _lag_seconds(self) -> float:
+        since = self._reading_since
+        return time.time() - since if since else 0
 
     async def run(self) -> None:
         """Returns after `stop`, when all that can be scored is."""
