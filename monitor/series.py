@@ -184,9 +184,9 @@ def _add_run(group: _Group, usage: Usage) -> None:
 def _add_tokens(group: _Group, used: ModelUsage) -> None:
     group[INPUT_TOKENS, None].sums.add_amount(used.input_tokens)
     group[OUTPUT_TOKENS, None].sums.add_amount(used.output_tokens)
-    if used.cost is None:
+    if used.cost is None or used.lacks_cache_price:
         group[COST, None].sums.skipped += 1
-    else:
+    if used.cost is not None:
         group[COST, None].sums.add_amount(used.cost)
 
 

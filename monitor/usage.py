@@ -9,7 +9,7 @@ from msgspec import Struct, json
 SECONDS = "usage:seconds"
 INPUT_TOKENS, OUTPUT_TOKENS = "usage:input_tokens", "usage:output_tokens"
 COST = "usage:cost"
-"""Its `skipped` counts the uses of a model that has no price."""
+"""Its `skipped` counts the uses of a model that lack a price, for all their tokens or some."""
 TOOL_CALLS = "usage:tool_calls"
 """Its `scored` counts calls, and its `failed` those that gave an error."""
 TOTALS = (SECONDS, INPUT_TOKENS, OUTPUT_TOKENS, COST, TOOL_CALLS)
@@ -18,7 +18,7 @@ TOOL = "usage:tool"
 """The label by which `TOOL_CALLS` is sliced."""
 
 TOKENS_BY_MODEL = "tokens_by_model"
-"""Set in `metadata` where a run used several models: each one's input and output tokens."""
+"""Set in `metadata` where a run used several models or a prompt cache: each model's `Tokens`."""
 
 _LOG_RANGE = log(1e6)
 
@@ -66,12 +66,22 @@ def fall_in_score(factor: float) -> float:
     return log(factor) / _LOG_RANGE
 
 
-class ModelUsage(Struct, array_like=True, gc=False):
+class Tokens(NamedTuple):
+    input: int
+    output: int
+    cache_read: int = 0
+    """This and `cache_write` are parts of `input`."""
+    cache_write: int = 0
+
+
+class ModelUsage(Struct, array_like=True, omit_defaults=True, gc=False):
     model: str
     input_tokens: int
     output_tokens: int
     cost: float | None
     """None if the model has no price."""
+    lacks_cache_price: bool = False
+    """Its cached tokens have no price, and `cost` leaves them out."""
 
 
 class Usage(Struct, array_like=True, omit_defaults=True, gc=False):

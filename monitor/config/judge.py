@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from monitor.config.base import HttpUrl, Section, Share
+from monitor.config.prices import Amount, Prices
 from scorers.dimension import Dimension
 from scorers.fingerprint import fingerprint_of
 from scorers.redaction import Redactor
@@ -25,21 +26,10 @@ if TYPE_CHECKING:
     from scorers.judge.client import Judge
 
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 _OWN_PARAMETERS = {
     "model", "messages", "response_format", "max_tokens", "max_completion_tokens", "stream", "n"
 }  # fmt: skip
-
-
-class Prices(Section):
-    input: Amount
-    """The price of a million input tokens, in any currency."""
-    output: Amount
-    """The price of a million output tokens."""
-
-    def of(self, input_tokens: float, output_tokens: float) -> float:
-        return (self.input * input_tokens + self.output * output_tokens) / 1e6
 
 
 class JudgeConfig(Section):

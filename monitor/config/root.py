@@ -12,8 +12,9 @@ from monitor.config import sections
 from monitor.config.auth import AuthConfig
 from monitor.config.base import Section
 from monitor.config.dimensions import DimensionConfig, SettingError, build_dimension
-from monitor.config.judge import JudgeConfig, Prices
+from monitor.config.judge import JudgeConfig
 from monitor.config.kafka import KafkaConfig
+from monitor.config.prices import AgentPrices
 from monitor.config.sections import (
     AssemblyConfig,
     EventsConfig,
@@ -48,7 +49,7 @@ class Config(Section):
     annotations and the verb in its name."""
     labels: list[str] = []
     """Labels to keep even though they identify a person, such as `user.id`."""
-    prices: dict[str, Prices] = {}
+    prices: dict[str, AgentPrices] = {}
     """The prices of the agents' models, by name. A model that is not here is shown as unpriced."""
     sessions: sections.SessionsConfig = sections.SessionsConfig()
     scoring: sections.ScoringConfig = sections.ScoringConfig()

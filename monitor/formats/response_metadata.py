@@ -1,7 +1,7 @@
 """Reads why a model's response ended, and how many tokens it took."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from monitor.formats.messages import first
 from scorers.jsontext import as_text, decoded
@@ -67,4 +67,26 @@ def usage(value: Any) -> tuple[Any, Any]:
     return (
         first(counts, ("input_tokens", "prompt_tokens", "input")),
         first(counts, ("output_tokens", "completion_tokens", "output")),
+    )
+
+
+class CacheTokens(NamedTuple):
+    """The input tokens that were read from a prompt cache, and those written to it."""
+
+    read: Any = None
+    written: Any = None
+    are_extra: bool = False
+    """Whether the count of input tokens leaves them out."""
+
+
+def cache_usage(value: Any, *, flat_are_extra: bool = False) -> CacheTokens:
+    """From a JSON usage object: OpenAI's nested count, or flat ones beside the input's."""
+    if type(counts := decoded(value)) is not dict:
+        return CacheTokens()
+    if type(details := first(counts, ("prompt_tokens_details", "input_tokens_details"))) is dict:
+        return CacheTokens(details.get("cached_tokens"), details.get("cache_write_tokens"))
+    return CacheTokens(
+        first(counts, ("cache_read_input_tokens", "input_cached_tokens", "input_cache_read")),
+        first(counts, ("cache_creation_input_tokens", "input_cache_creation")),
+        flat_are_extra,
     )

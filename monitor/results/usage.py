@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from monitor.capped import Capped
 from monitor.config import Config
 from monitor.series import Slice
-from monitor.usage import TOKENS_BY_MODEL, TOOL, ModelUsage, Usage
+from monitor.usage import TOKENS_BY_MODEL, TOOL, ModelUsage, Tokens, Usage
 from scorers import Interaction
 from scorers.text import excerpt
 from scorers.tools.outcomes import failure_of
@@ -32,10 +32,7 @@ class UsageMeter:
         self._lock = threading.Lock()
 
     def measure(self, raw: Interaction) -> Usage:
-        models = [
-            ModelUsage(self._name(model), *tokens, self._cost(model, *tokens))
-            for model, tokens in _tokens_by_model(raw).items()
-        ]
+        models = [self._priced(*used) for used in _tokens_by_model(raw).items()]
         seconds = raw.latency_seconds and min(raw.latency_seconds, MAX_AMOUNT)
         usage = Usage(seconds, models, raw.error is not None or raw.ending == "failed")
         if raw.tool_calls:
@@ -65,28 +62,36 @@ class UsageMeter:
             self._admitted[agent, label] = names
         return names
 
-    def _cost(self, model: str, input_tokens: int, output_tokens: int) -> float | None:
+    def _priced(self, model: str, tokens: Tokens) -> ModelUsage:
         """Never by a prefix, which would give gpt-4o-mini the prices of gpt-4o."""
+        used = ModelUsage(self._name(model), tokens.input, tokens.output, None)
         if not self._prices:
-            return None
-        prices = self._prices.get(model) or self._prices.get(_SNAPSHOT_DATE.sub("", model))
-        return prices.of(input_tokens, output_tokens) if prices else None
+            return used
+        if prices := self._prices.get(model) or self._prices.get(_SNAPSHOT_DATE.sub("", model)):
+            read, written = tokens.cache_read, tokens.cache_write
+            used.cost = prices.of(max(tokens.input - read - written, 0), tokens.output)
+            for count, price in ((read, prices.cache_read), (written, prices.cache_write)):
+                if price is not None:
+                    used.cost += count * price / 1e6
+                elif count and prices.input:
+                    used.lacks_cache_price = True
+        return used
 
 
-def _tokens_by_model(run: Interaction) -> dict[str, tuple[int, int]]:
+def _tokens_by_model(run: Interaction) -> dict[str, Tokens]:
     given = run.metadata.get(TOKENS_BY_MODEL)  # a record's metadata may hold anything
     if (
         type(given) is dict
         and 0 < len(given) <= MAX_MODELS
-        and all(map(_is_two_counts, given.values()))
+        and all(map(_are_tokens, given.values()))
     ):
-        return {model: (used, made) for model, (used, made) in given.items()}
+        return {model: Tokens(*counts) for model, counts in given.items()}
     if not run.input_tokens and not run.output_tokens:
         return {}
     used, made = min(run.input_tokens or 0, MAX_AMOUNT), min(run.output_tokens or 0, MAX_AMOUNT)
-    return {run.model or "": (used, made)}
+    return {run.model or "": Tokens(used, made)}
 
 
-def _is_two_counts(counts: Any) -> bool:
-    is_pair = type(counts) is list and len(counts) == 2
-    return is_pair and all(type(n) is int and 0 <= n < MAX_AMOUNT for n in counts)
+def _are_tokens(counts: Any) -> bool:
+    is_list = type(counts) is list and 2 <= len(counts) <= len(Tokens._fields)
+    return is_list and all(type(n) is int and 0 <= n < MAX_AMOUNT for n in counts)

@@ -26,8 +26,8 @@ from monitor.traces.runs import RunSpans
 from monitor.traces.session_sampling import session_in
 from monitor.traces.side_calls import is_chat_title, is_safety_check
 from monitor.traces.steps import ModelCall
+from monitor.traces.tokens import add_tokens, total
 from monitor.traces.tool_calls import read_tool_calls
-from monitor.usage import TOKENS_BY_MODEL
 from scorers import Interaction, Message, ToolCall
 from scorers.actions import ending_of
 from scorers.interaction import SOURCES_MISSING, Ending
@@ -311,7 +311,7 @@ def _lacks_hosted_results(run: RunSpans, last: ModelCall | None, returned: Any) 
         return True
     if last and any(step.dialect.may_omit_hosted_calls(step.span) for step in last.steps):
         # What they found is billed as input. So is the thinking of the run's earlier calls.
-        thinking = _total(tuple(call.tokens[1] for call in run.calls if call is not last)) or 0
+        thinking = total(call.tokens[1] for call in run.calls if call is not last) or 0
         if last.unseen_input_tokens > _FRAMING_TOKENS + thinking:
             return True
     state = returned.get("messages") if type(returned) is dict else None
@@ -350,21 +350,14 @@ def _attribute(run: RunSpans, keys: tuple[str, ...]) -> str | None:
 
 
 def _add_usage(interaction: Interaction, run: RunSpans, calls: list[ModelCall]) -> None:
-    """Outer spans repeat the model calls' tokens, so the root's count only if those have none."""
     root = run.root
-    counts = [call.tokens for call in run.calls]
-    if root and all(count == (None, None) for count in counts):
-        counts = [root.dialect.tokens(root.span)]
-    elif len(counts) > 1:
-        _add_tokens_by_model(interaction, run.calls, counts)
-    prompted, replied = zip(*counts, strict=True)
-    interaction.input_tokens, interaction.output_tokens = _total(prompted), _total(replied)
     for call in reversed(calls):
         if model := call.model:
             break
     else:
         model = root and root.dialect.model(root.span)
     interaction.model = as_text(model) if model else None
+    add_tokens(interaction, run.calls, root)
 
     if root:
         start, end = root.span.start, root.span.end
@@ -376,28 +369,3 @@ def _add_usage(interaction: Interaction, run: RunSpans, calls: list[ModelCall]) 
     if 0 < start < 2**63:
         interaction.timestamp = datetime.fromtimestamp(start / 1e9, UTC)
         interaction.latency_seconds = (end - start) / 1e9 if start <= end < 2**63 else None
-
-
-def _add_tokens_by_model(
-    interaction: Interaction, calls: list[ModelCall], counts: list[tuple[Any, Any]]
-) -> None:
-    """Each model has its own price."""
-    by_model: dict[str, list[tuple[Any, Any]]] = {}
-    for call, count in zip(calls, counts, strict=True):
-        by_model.setdefault(as_text(call.model or ""), []).append(count)
-    if len(by_model) > 1:
-        interaction.metadata[TOKENS_BY_MODEL] = {
-            model: totals
-            for model, used in by_model.items()
-            if any(totals := [_total(kind) or 0 for kind in zip(*used, strict=True)])
-        }
-
-
-def _total(counts: tuple[Any, ...]) -> int | None:
-    total = None
-    for count in counts:
-        if type(count) is str and count.isdecimal() and len(count) < 10:
-            count = int(count)
-        if type(count) in (int, float) and 0 <= count < 1e9:
-            total = (total or 0) + int(count)
-    return total

@@ -41,9 +41,9 @@ class UsageRow(Struct, kw_only=True):
     input_tokens: int | None
     output_tokens: int | None
     cost: float | None
-    """Of the priced models alone."""
+    """Of the priced tokens alone."""
     unpriced: int
-    """Uses of a model that has no price. Unless it is 0, `cost` is too low."""
+    """Uses of a model with tokens that have no price. Unless it is 0, `cost` is too low."""
     tool_calls: int
     tool_errors: int
     tools: dict[str, ToolUsage] = {}

@@ -71,6 +71,54 @@ def test_tokens_that_outer_spans_repeat_count_once(first, second):
     assert found.interaction.metadata.get("tokens_by_model") == by_model
 
 
+GENAI_READ = "gen_ai.usage.cache_read.input_tokens"
+GENAI_WRITTEN = "gen_ai.usage.cache_creation.input_tokens"
+
+
+def langfuse_usage(**counts):
+    prefix = "langfuse.observation"
+    said = {"type": "generation", "model.name": "m", "input": "Hi", "output": "Hello."}
+    return {f"{prefix}.{key}": value for key, value in (said | {"usage_details": counts}).items()}
+
+
+def genai_usage(prompted, **cached):
+    counts = {"gen_ai.usage.input_tokens": prompted, "gen_ai.usage.output_tokens": 5}
+    return exchange("chat", "Hi", "Hello.") | {"gen_ai.request.model": "m"} | counts | cached
+
+
+@pytest.mark.parametrize(
+    ("attributes", "counts"),
+    [
+        (genai_usage(1000, **{GENAI_READ: 0}), None),
+        (genai_usage(1000, **{GENAI_READ: 300, GENAI_WRITTEN: "100"}), [1000, 5, 300, 100]),
+        (genai_usage(100, **{GENAI_READ: 900}), [1000, 5, 900, 0]),
+        (langfuse_usage(input=700, output=5, input_cache_read=300), [1000, 5, 300, 0]),
+        (
+            langfuse_usage(input=1000, output=5, prompt_tokens_details={"cached_tokens": 300}),
+            [1000, 5, 300, 0],
+        ),
+    ],
+)
+def test_cached_tokens_are_part_of_the_input_however_they_are_reported(attributes, counts):
+    ((_, found),) = play((0, export(span(1, None, attributes))))
+    assert found.interaction.input_tokens == 1000
+    assert found.interaction.metadata.get("tokens_by_model", {}).get("m") == counts
+
+
+def test_cached_tokens_have_their_own_price_or_count_as_unpriced(store):
+    plain = {"input": 2, "output": 10}
+    prices = {"both": plain | {"cache_read": 0.2, "cache_write": 3}, "plain": plain}
+    traffic = SessionTraffic(store, prices=prices)
+    traffic.send(
+        run(version=model, metadata={"tokens_by_model": {model: [1000, 100, 800, 100]}})
+        for model in prices
+    )
+    found = shown(store, *prices)
+    assert [row.cost for row in found.versions] == pytest.approx([0.00166, 0.0012])
+    assert [(row.unpriced, row.input_tokens) for row in found.versions] == [(0, 1000), (1, 1000)]
+    assert found.unpriced_models == ["plain"]
+
+
 def test_every_recorded_emitter_gives_the_tokens_that_its_model_wrote():
     """The emitters were recorded against one of two scripted models."""
     recorded = (assemble(exports(name)) for name in SCENARIOS if name.endswith("/tools"))

@@ -55,8 +55,8 @@ class UsageFamilies:
             f"{prefix}_latency_seconds", "How long runs took.", labels=labels
         )
         self._tokens = counter("tokens", "The agent's tokens: input or output.", *model, "kind")
-        self._cost = counter("cost", "What the tokens of priced models cost.", *model)
-        self._unpriced = counter("unpriced", "Runs' uses of a model without a price.", *model)
+        self._cost = counter("cost", "What the priced tokens cost.", *model)
+        self._unpriced = counter("unpriced", "Runs' uses of a model that lack a price.", *model)
         self._calls = counter("tool_calls", "Tool calls.", *tool)
         self._errors = counter("tool_errors", "Tool calls that gave an error.", *tool)
 

@@ -15,7 +15,7 @@ from monitor.formats.messages import (
     read_reply,
     read_result,
 )
-from monitor.formats.response_metadata import finish_reason
+from monitor.formats.response_metadata import CacheTokens, finish_reason
 from monitor.formats.spans import Attributes, Span
 from monitor.traces.payloads import is_cut
 from scorers.jsontext import decoded, loads
@@ -61,6 +61,8 @@ class Dialect:
     sessions: ClassVar[tuple[str, ...]] = ()
     input_tokens: ClassVar[tuple[str, ...]] = ()
     output_tokens: ClassVar[tuple[str, ...]] = ()
+    cache_reads: ClassVar[tuple[str, ...]] = ()
+    cache_writes: ClassVar[tuple[str, ...]] = ()
 
     def kind(self, span: Span) -> StepKind:
         return self.kinds.get(str(span.attributes.get(self.keys[0])).lower(), "chain")
@@ -177,6 +179,12 @@ class Dialect:
     def tokens(self, span: Span) -> tuple[Any, Any]:
         attributes = span.attributes
         return first(attributes, self.input_tokens), first(attributes, self.output_tokens)
+
+    def cache_tokens(self, span: Span) -> CacheTokens:
+        attributes = span.attributes
+        return CacheTokens(
+            first(attributes, self.cache_reads), first(attributes, self.cache_writes)
+        )
 
 
 def unquoted(value: Any) -> Any:

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar
 
 from monitor.formats.messages import PLACEHOLDERS, PartialCall, first
+from monitor.formats.response_metadata import CacheTokens
 from monitor.formats.spans import Attributes, Span
 from monitor.traces.dialects.base import StepKind
 from monitor.traces.dialects.genai import GenAI
@@ -30,6 +31,10 @@ class ClaudeCode(GenAI):
 
     def kind(self, span: Span) -> StepKind:
         return self.kinds.get(span.name, "other")
+
+    def cache_tokens(self, span: Span) -> CacheTokens:
+        get = span.attributes.get
+        return CacheTokens(get("cache_read_tokens"), get("cache_creation_tokens"), are_extra=True)
 
     def awaits_logs(self, span: Span) -> bool:
         return False

@@ -95,6 +95,16 @@ class GenAI(Dialect):
         "gen_ai.usage.output_tokens",
         "gen_ai.usage.completion_tokens",
     )
+    cache_reads: ClassVar[tuple[str, ...]] = (
+        "gen_ai.usage.cache_read.input_tokens",
+        "gen_ai.usage.cache_read_input_tokens",
+    )
+    cache_writes: ClassVar[tuple[str, ...]] = (
+        "gen_ai.usage.cache_creation.input_tokens",
+        "gen_ai.usage.cache_creation_input_tokens",
+        "gen_ai.usage.cache_write.input_tokens",
+        "gen_ai.usage.cache_write_input_tokens",
+    )
 
     def kind(self, span: Span) -> StepKind:
         attributes = span.attributes

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from monitor.formats.response_metadata import usage
+from monitor.formats.response_metadata import CacheTokens, cache_usage, usage
 from monitor.formats.spans import Span
 from monitor.traces.dialects.base import Dialect, StepKind
 from scorers.jsontext import as_text
@@ -50,6 +50,9 @@ class Langfuse(Dialect):
 
     def tokens(self, span: Span) -> tuple[Any, Any]:
         return usage(span.attributes.get(f"{_PREFIX}.usage_details"))
+
+    def cache_tokens(self, span: Span) -> CacheTokens:
+        return cache_usage(span.attributes.get(f"{_PREFIX}.usage_details"), flat_are_extra=True)
 
 
 def _would_show_its_end(span: Span) -> bool:

@@ -30,6 +30,8 @@ class LangSmith(Dialect):
     )
     input_tokens = GenAI.input_tokens
     output_tokens = GenAI.output_tokens
+    cache_reads = GenAI.cache_reads
+    cache_writes = GenAI.cache_writes
 
     def kind(self, span: Span) -> StepKind:
         kind = super().kind(span)

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from monitor.formats.messages import PartialCall
-from monitor.formats.response_metadata import finish_reason, usage
+from monitor.formats.response_metadata import CacheTokens, cache_usage, finish_reason, usage
 from monitor.formats.spans import Span
 from monitor.traces.dialects.base import Dialect, StepKind, unquoted
 from monitor.traces.dialects.genai import GenAI
@@ -53,6 +53,9 @@ class MLflow(Dialect):
 
     def tokens(self, span: Span) -> tuple[Any, Any]:
         return usage(span.attributes.get("mlflow.chat.tokenUsage"))
+
+    def cache_tokens(self, span: Span) -> CacheTokens:
+        return cache_usage(span.attributes.get("mlflow.chat.tokenUsage"))
 
 
 def _chunks(span: Span) -> list[str]:

@@ -47,6 +47,8 @@ class OpenInference(Dialect):
     sessions = ("session.id",)
     input_tokens = ("llm.token_count.prompt",)
     output_tokens = ("llm.token_count.completion",)
+    cache_reads = ("llm.token_count.prompt_details.cache_read",)
+    cache_writes = ("llm.token_count.prompt_details.cache_write",)
 
     def kind(self, span: Span) -> StepKind:
         attributes = span.attributes

@@ -29,6 +29,8 @@ class Vercel(Dialect):
     )
     input_tokens = ("ai.usage.inputTokens", "ai.usage.promptTokens")
     output_tokens = ("ai.usage.outputTokens", "ai.usage.completionTokens")
+    cache_reads = ("ai.usage.inputTokenDetails.cacheReadTokens", "ai.usage.cachedInputTokens")
+    cache_writes = ("ai.usage.inputTokenDetails.cacheWriteTokens",)
 
     def kind(self, span: Span) -> StepKind:
         operation = str(span.attributes["ai.operationId"])
