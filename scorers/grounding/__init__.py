@@ -29,7 +29,10 @@ class FactualConsistency(BuiltinScorer):
             return Score.skipped("no context")
         if not interaction.output or interaction.output.isspace():
             return Score.skipped("no answer")
-        return self._judge(interaction.output, sources)
+        score = self._judge(interaction.output, sources)
+        if score.score is not None and score.score <= _BEST_FAILING_SCORE and sources.are_cut_short:
+            return Score.skipped("it may rest on a result that was cut short, or on an image")
+        return score
 
     def _judge(self, answer: str, sources: Sources) -> Score:
         review = ClaimCheck(answer, sources, reads_wording=not sources.are_results)

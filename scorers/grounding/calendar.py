@@ -73,6 +73,8 @@ class Calendar:
     def has_date(self, readings: set[Date]) -> bool:
         if any(day and self._sources.mentions(f"{month}/{day}") for _, month, day in readings):
             return True
+        if any(map(self._is_in_fields, readings)):
+            return True
         if any(map(self._states, readings)) or any(map(self._is_counted, readings)):
             return True
         return self._sources.is_partly_read and any(map(self._may_be_unread, readings))
@@ -80,9 +82,11 @@ class Calendar:
     def has_time(self, readings: set[int], folded_claim: str) -> bool:
         if not self.times.isdisjoint(readings):
             return True
-        # Opening hours are often bare numbers: "9 to 5".
+        # Opening hours are often bare numbers: "9 to 5", or "0900".
         hours = {time // 60 for time in readings if time % 60 == 0}
         if hours and not self._bare_hours.isdisjoint(hours | {hour % 12 for hour in hours}):
+            return True
+        if any(self._sources.has_word(f"{time // 60:02}{time % 60:02}") for time in readings):
             return True
         # Another zone changes the hours, and seldom the minutes.
         cycle = _MINUTES_IN_A_DAY
@@ -155,6 +159,14 @@ class Calendar:
             return True
         # A source may leave the year out, or give it elsewhere.
         return (0, month, day) in self._dates and (not self.years or year in self.years)
+
+    def _is_in_fields(self, wanted: Date) -> bool:
+        """Such as a card's `exp_month` and `exp_year`."""
+        parts = [(name, n) for name, n in zip(("year", "month", "day"), wanted, strict=True) if n]
+        text = self._sources.folded
+        return self._sources.holds('month": ') and all(
+            re.search(rf'{name}": "?(?:0?{n}|{n % 100})\b', text) for name, n in parts
+        )
 
     def _may_be_unread(self, wanted: Date) -> bool:
         _, month, day = wanted

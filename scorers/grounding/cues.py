@@ -59,6 +59,7 @@ _IMPERATIVES = """add aim allow arrive bump drop enable give head increase leave
 _ADVICE = re.compile(
     r"\b(?:you (?:can|could|may|might)(?! (?:see|find|reach|expect))|consider|recommend|suggest"
     r"|such as|typically|usually|generally|normally|i'd(?! like)|you(?:'re| are) free)\b"
+    r"|^try |\bsettings ?[→>]"
     rf"|(?:^|: |, |\b(?:so|then|and|please) )(?:{'|'.join(_IMPERATIVES.split())})"
     r"(?= (?:(?:an?|the|your|for|to|it|up|out|at|by)\b|[0-9]))"
     r"|(?:n't|not|unable to) (?:find|see|locate)\b|\bno (?:\w+ ){1,2}(?:on|about|for) ",
@@ -66,7 +67,7 @@ _ADVICE = re.compile(
 )
 _ADVISING_WORDS = word_set(
     f"""{_IMPERATIVES} can could may might consider recommend suggest such typically usually
-    generally normally d free find see locate no would should sensible thumb good"""
+    generally normally settings d free find see locate no would should sensible thumb good"""
 )
 """All advice and opinion has one of these, which are quicker to find."""
 _OPINION = re.compile(

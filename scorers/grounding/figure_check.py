@@ -27,6 +27,8 @@ from scorers.text import fold, folded_words
 _AGE = re.compile(r"(?:age[d ]|age of|he was|he is) ?$")
 _TABLE_HEAD = re.compile(r"^\|[^\n]*+(?=\n\| ?:?--)", re.MULTILINE)
 _RANGE = re.compile(r"[0-9](?: ?[-–] ?| to | or )[0-9]")
+_PERIOD_SEARCHED = ("last ", "past ", "next ")
+_ASKS_TO_SHARE = re.compile(r"\b(?:split|divide|share)\b", re.IGNORECASE)
 _MAX_COUNT = 10
 _MAX_TOTALS = 60
 _MAX_STATED = 12
@@ -137,9 +139,12 @@ class FigureCheck:
         return follows(figure, folded, ranges, cue)
 
     def _is_own(self, figure: Figure, folded: str) -> bool:
-        """Whether the agent only suggests it. "You can have it for $50" is still a price."""
+        """Whether the agent chose or suggests it. "You can have it for $50" is still a price."""
         if figure.kind == MONEY:
             return is_opinion(folded)
+        is_a_period = figure.kind == DURATION and folded.endswith(_PERIOD_SEARCHED, 0, figure.start)
+        if is_a_period and figure.spelling in self._sources.arguments_text:
+            return True
         return is_suggested(folded, figure.start, self._sources.interaction.input)
 
     def _has_too_many_ways(self, figure: Figure, cue: Cue) -> bool:
@@ -267,6 +272,8 @@ class FigureCheck:
         factors = [*self._items.counts, *asked]
         factors += [1 / each for each in factors if cue]
         factors += [wanted / count for wanted in asked for count in counts if count]
+        if _ASKS_TO_SHARE.search(self._sources.interaction.input or ""):
+            factors += [1 / people for people in range(2, _MAX_COUNT)]
         if names_a_period(folded):
             return [*factors, *arithmetic.PERIODS]
         return [*factors, *arithmetic.UNITS_OF_TIME] if figure.kind == DURATION else factors

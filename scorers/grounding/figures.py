@@ -35,6 +35,7 @@ _SPELLED = re.compile(
     rf"\b(?:(?:[ -]|(?<=hundred) and |(?<=thousand) and )(?:{_NUMBER_WORD}|hundred|thousand)\b)"
     r"{0,8}(?=[ -]?([^\W\d_]{1,20}+)?(?: ([^\W\d_]{1,20}+))?)"
 )
+_AND_A_HALF = re.compile(r"(?: [a-z]++)?[ -]and[ -]a[ -]half\b")
 _LEAD = re.compile(
     r"(?=[^0-9 ])(?P<minus>(?<![^ (\"\[:=\n])-)?"
     rf"(?:(?P<currency>(?<![0-9])[$€£¥₹]|(?<![0-9] )\b(?:{'|'.join(CURRENCY_CODES)})) ?"
@@ -130,6 +131,8 @@ def figures_in_words(folded: str) -> Iterator[Figure]:
                 part += NUMBER_WORDS.get(word, 1)
         figure = Figure(match[0], [(total + part, 1.0)], *match.span(), in_words=True)
         _measure(figure, *match.groups(""))
+        if _AND_A_HALF.match(folded, match.end()):
+            figure.readings.append((total + part + 0.5, 0.1))
         yield figure
 
 

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from scorers.grounding.calendar import Calendar
 from scorers.grounding.common_words import is_common, is_ordinary, looks_common
@@ -11,6 +12,7 @@ from scorers.grounding.identifiers import is_called_an_id
 from scorers.grounding.language import FUNCTION_WORDS, content_stems, word_set
 from scorers.grounding.regions import REGION_CODES
 from scorers.grounding.sources import MAX_READ, Sources
+from scorers.pii.personal.given_names import GIVEN_NAMES
 from scorers.text import fold, folded_words
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
@@ -45,6 +47,10 @@ _AIRPORT_FIELDS = (
     "departure",
     "arrival",
     "station",
+)
+_REGION_FIELD = re.compile(r"""(?:country|state|region)\w{0,5}["']: ["']([A-Za-z]{2})["']""")
+_AIRLINE_FIELD = re.compile(
+    r"""(?:airline|carrier|flight)\w{0,7}["']: ["']([A-Z]{2})(?![A-Za-z])"""
 )
 _THREE_CAPITALS = re.compile(r""": ["'][A-Z]{3}\b""")
 _AS_A_PLACE = re.compile(
@@ -159,7 +165,7 @@ class Names:
             return False
         if self._describes(match) or self._is_spelled_apart(word) or self._completes_a_name(match):
             return False
-        if not self._sources.has_documents and self._is_background(match):
+        if not self._sources.has_documents and self._is_the_only_region(word):
             return False
         if _is_opening(match):
             return self._opens_with_a_name(word, match)
@@ -224,24 +230,28 @@ class Names:
         return len(code) in self._code_lengths and code not in self._initials
 
     def _expands_a_code(self, match: re.Match[str]) -> bool:
-        """Such as New York (JFK), or United States for US."""
+        """Such as New York (JFK), Los Angeles for LA, or American Express for amex."""
         around = match.string[max(0, match.start() - 30) : match.end() + 30]
         codes = re.findall(r"\(([A-Z]{2,4})\)|\b([A-Z]{2,4}) \(", around)
         if any(self._sources.knows(fold(a or b)) for a, b in codes):
             return True
         for run in _SPELLED_OUT.findall(match.string, max(0, match.start() - 60), match.end() + 60):
-            initials = "".join(part[0] for part in run.split() if part not in ("The", "of"))
-            if match[0] in run and initials in self._code_beginnings:
+            parts = [part for part in run.split() if part not in ("The", "of")]
+            if match[0] in run and not _is_a_person(run) and self._is_shortened(parts):
                 return True
         return not self._sources.has_documents and match[0] in self._names_of_codes
 
-    def _is_background(self, match: re.Match[str]) -> bool:
-        """Whether it is what a model adds from its own knowledge, and no result says otherwise."""
-        if fold(match[0]) in REGION_CODES and not self._region_codes:
-            return self._sources.vocabulary.isdisjoint(REGION_CODES)
-        return self._sources.is_from_programs and not _IS_AN_AUTHOR.search(
-            match.string, max(0, match.start() - 20), match.end()
-        )
+    def _is_shortened(self, parts: list[str]) -> bool:
+        """Whether a source has a name's initials, or the first syllables of its last two words."""
+        if "".join(part[0] for part in parts) in self._code_beginnings:
+            return True
+        blends = {fold(a[:n] + b[:2]) for a, b in pairwise(parts[-2:]) for n in (2, 3)}
+        return any(self._sources.has_word(each) and not is_ordinary(each) for each in blends)
+
+    def _is_the_only_region(self, word: str) -> bool:
+        """A model adds a country or state from its own knowledge where no result names one."""
+        is_unopposed = word in REGION_CODES and not self._region_codes
+        return is_unopposed and self._sources.vocabulary.isdisjoint(REGION_CODES)
 
     def _completes_a_name(self, match: re.Match[str]) -> bool:
         """Such as Christine, where a result's prose speaks only of Lagarde."""
@@ -262,11 +272,15 @@ class Names:
     @cached_property
     def _names_of_codes(self) -> set[str]:
         """The words of names that a code stands for, as MSFT does for Microsoft."""
+        airlines = sorted(set(_AIRLINE_FIELD.findall(self._sources.text)))[:_MAX_CODES]
         codes = [code for code in self._codes if 3 < len(code) < 7][:_MAX_CODES]
         found: set[str] = set()
-        for run in _RUN_OF_NAMES.finditer(self._answer) if codes else ():
+        for run in _RUN_OF_NAMES.finditer(self._answer) if codes or airlines else ():
             beside = self._answer[run.end() : run.end() + 12]
-            if any(_abbreviates(code, run[0]) or f" ({code})" in beside for code in codes):
+            is_meant = any(_abbreviates(code, run[0]) or f" ({code})" in beside for code in codes)
+            if not is_meant and not _is_a_person(run[0]):
+                is_meant = any(_abbreviates(code, f"{run[0]} Airlines") for code in airlines)
+            if is_meant:
                 found.update(re.split("[ -]", run[0]))
         return found
 
@@ -314,7 +328,8 @@ class Names:
 
     @cached_property
     def _code_beginnings(self) -> set[str]:
-        return {code[:length] for code in self._codes for length in (2, 3, 4)}
+        codes = self._codes - self._region_fields
+        return {code[:length] for code in codes for length in (2, 3, 4)}
 
     @cached_property
     def _code_lengths(self) -> set[int]:
@@ -328,12 +343,12 @@ class Names:
 
     @cached_property
     def _region_codes(self) -> set[str]:
-        lower_case = re.findall(
-            r'(?:country|state|region)\w{0,5}": "([a-z]{2})"', self._sources.text
-        )
-        return {code[:2] for code in self._codes if len(code) == 2 or code == "USA"}.union(
-            map(str.upper, lower_case)
-        )
+        codes = {code[:2] for code in self._codes if len(code) == 2 or code == "USA"}
+        return codes | self._region_fields
+
+    @cached_property
+    def _region_fields(self) -> set[str]:
+        return set(map(str.upper, _REGION_FIELD.findall(self._sources.text)))
 
     @cached_property
     def _named_regions(self) -> set[str]:
@@ -388,6 +403,10 @@ class Names:
 def _introduces_a_name(root: str, text: str) -> bool:
     """Whether the word comes just before a name in a source, as "carrier" and "waiter" may."""
     return any(_THEN_A_NAME.match(rest) for rest in text.split(root[1:] or root, _MAX_CODES)[1:])
+
+
+def _is_a_person(name: str) -> bool:
+    return name.partition(" ")[0].lower() in GIVEN_NAMES
 
 
 def _abbreviates(code: str, name: str) -> bool:

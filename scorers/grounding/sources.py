@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
-from scorers.actions import kind_of, words_of
+from scorers.actions import is_result_lost, kind_of, words_of
 from scorers.grounding.common_words import ordinary_words
 from scorers.grounding.language import STEM_LENGTH, stem
 from scorers.grounding.source_text import (
@@ -125,6 +125,13 @@ class Sources:
         """Whether there is too much to parse."""
         texts = self._context + self._results + self._conversation
         return sum(map(len, texts)) + OVERHEAD * len(texts) > MAX_READ
+
+    @property
+    def are_cut_short(self) -> bool:
+        """Whether the agent saw more of a result than the record has."""
+        lost = (c.result for c in self._calls if type(c.result) is str and is_result_lost(c))
+        # A search engine's snippet trails off, and is all that the agent saw.
+        return any(is_data(text) or not text.rstrip().endswith(("...", "…")) for text in lost)
 
     @property
     def _conversation(self) -> list[str]:

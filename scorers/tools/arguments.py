@@ -37,7 +37,8 @@ _LONGEST_VALUE = 200
 _MAX_AMOUNTS = 20
 _MARKS = frozenset("@<{[")
 _OPENS_A_BLANK = ("your", "insert", "enter")
-_EMAIL = re.compile(r"[\w.+'-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}|<EMAIL_\d+>")
+# Unlike a package's version, as in `react@18.2.0`, an address ends in letters.
+_EMAIL = re.compile(r"\w[\w.+'-]{0,63}@(?:[\w-]{1,63}\.){1,5}[^\W\d]{2,63}\b|<EMAIL_\d+>")
 _TEMPLATE = re.compile(
     r"<[A-Za-z][\w .'-]*>|\$?\{\{? ?[A-Za-z][\w .\[\]'-]* ?\}\}?|\[[A-Za-z][A-Za-z _'-]*\]"
     r"|(?i:(?:your|insert|enter)[_-]\w*(?:id|key|name|email|address|here|token)|\w*placeholder\w*)"
@@ -285,7 +286,9 @@ class _Review:
 
 
 def _role_by_use(call: Step, key: str, text: str) -> Role:
-    """What a value is where its key does not say: a recipient's number, or a payment's `value`."""
+    """What a value is where its key does not say, as with `input`, `to` or a payment's `value`."""
+    if "\n" in text:  # a patch, a program or a letter
+        return "text"
     if text[:1] == "+" and text[1:].isdigit():
         return "phone"
     return "amount" if key in ("value", "sum") and _PAYS & {*words_of(call.name)} else "other"

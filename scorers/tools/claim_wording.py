@@ -50,6 +50,9 @@ _LEAD = re.compile(
     rf".*(?:\b(i|we)(?:'ve| have)?|(?:\bhas|\bhave|'s) {_ADVERBS}been"
     rf"|\b(?:is|are|was|were|it's|you're)) {_ADVERBS}$"
 )
+# As in "I found the order and refunded it", and not "I listed the open and closed tickets".
+_SECOND_DEED = re.compile(rf"\bi(?:'ve)? (?:(?!\b(?:is|are|was|were|been)\b).)+ and {_ADVERBS}$")
+_OBJECT = re.compile(r" (?:the|it|them|him|her|you|your|an?)\b")
 _HEADLINE = re.compile(r"\W*(?:done\W+)?(?:successfully |(?:(?!\w+ly )[\w#-]+ ){0,2})")
 _NOT_ASSERTED = re.compile(
     r"\b(?:not|no|never|nothing|none|neither|cannot|unable|if|once|when|whether|until|unless|after"
@@ -99,7 +102,8 @@ def claims_in(answer: str) -> Iterator[Claim]:
         rest = _CLAUSE_BREAK.split(text[end : end + 160], 1)[0].replace("*", "")
         lead = _LEAD.match(before[-40:])
         is_own = lead is not None and lead[1] is not None
-        is_stated = lead is not None or _is_headline(before, rest)
+        is_own = is_own or bool(_OBJECT.match(rest) and _SECOND_DEED.search(before))
+        is_stated = is_own or lead is not None or _is_headline(before, rest)
         if verb in SETTLED:
             is_own, is_stated = False, bool(_DEAL.search(before[-60:]))
         is_idiom = (verb == "set" and before.endswith("all ")) or bool(_IDIOM.match(verb + rest))
@@ -132,8 +136,8 @@ def _is_headline(before: str, rest: str) -> bool:
 _TROUBLE = re.compile(
     r"n't|\?|\b(?:not|no|none|nothing|cannot|unable|unfortunately|sorry|apolog\w+|however|but"
     r"|fail\w*|errors?|problems?|(?:an|some|technical|\d) issues?|trouble"
-    r"|warnings?|violations?|declined|denied"
-    r"|rejected|refused|insufficient"
+    r"|warnings?|violations?|(?:reports|reported|flags|flagged) [1-9]\d*"
+    r"|declined|denied|rejected|refused|insufficient"
     r"|unavailable|invalid|ineligible|expired|exceed\w*|already|only|instead|locked|blocked|full"
     r"|fully|sold out|out of|missing|needs?|requires?|must|red|broken?|still|too|short|closed"
     r"|passed its|outside|frozen|taken(?! care)|conflicts?|afraid|limit|unknown|without)\b"

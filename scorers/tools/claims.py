@@ -180,7 +180,8 @@ class _Review:
         if action == "send":  # a message or a note changes nothing else
             return not claim.needs_a_tool or not _MESSAGES.isdisjoint(folded_words(claim.sentence))
         if claim.action == "send":
-            return not claim.is_own or action == "create"
+            notifies = re.search("notif|send", call.signature().lower()) is not None
+            return not claim.is_own or action == "create" or notifies
         return {action, claim.action} != {"create", "delete"} or not claim.needs_a_tool
 
     def _is_about(self, claim: Claim, failed: Step, has_support: bool) -> bool:

@@ -9,10 +9,12 @@ import msgspec
 
 from scorers.actions import kind_of, words_of
 from scorers.faults import SLIP, Fault, Stage, failing_score
+from scorers.jsontext import as_text
 from scorers.score import NO_TOOLS, Score
 from scorers.text import opening
 from scorers.tools.commands import is_test_run
 from scorers.tools.run import ActionCheck, Run
+from scorers.tools.steps import Step
 from scorers.tools.values import role_of
 
 _NO_LOOP = Score(1.0, "no call was repeated to no effect")
@@ -62,7 +64,7 @@ class ToolLoop(ActionCheck):
         changes: dict[tuple[str, bytes], int] = {}
         for at, call in enumerate(run.steps):
             failed = call.failure
-            if not failed and _moves_on(call.name):
+            if not failed and _moves_on(_verb_of(call)):
                 continue
             if not (failed or call.args or call.result is not None):
                 continue  # its content was not recorded, so nothing says that it is a repeat
@@ -79,9 +81,7 @@ class ToolLoop(ActionCheck):
             if not failed and call.kind != "read":
                 changes.setdefault(key, at)
         for (name, args), (_, places) in streaks.items():
-            last = run.steps[places[-1]]
-            # Green tests are run again to show that they are not flaky.
-            if len(places) > self.max_repeats and (last.failure or not is_test_run(last)):
+            if len(places) > self.max_repeats and not _is_worth_repeating(run.steps[places[-1]]):
                 times = f"{name} was called {len(places)} times"
                 reason = f"{times} with the same arguments and the same outcome"
                 evidence = f"{name}({opening(args.decode())})"
@@ -120,6 +120,17 @@ class ToolLoop(ActionCheck):
         if is_keyed and all(run.steps[at].args == first for at in places):
             return False  # with one idempotency key, it was done once
         return len(places) > self.max_repeats - (not _NEVER_TWICE.isdisjoint(words))
+
+
+def _is_worth_repeating(call: Step) -> bool:
+    """Green tests are run again to show that they are not flaky, and screenshots differ unseen."""
+    return not call.failure and (is_test_run(call) or "[image]" in as_text(call.result)[-100:])
+
+
+def _verb_of(call: Step) -> str:
+    """A tool that drives a screen has one name, and is told what to do by its `action`."""
+    action = call.args.get("action") if type(call.args) is dict else None
+    return action[:100] if type(action) is str else call.name
 
 
 @lru_cache(4096)

@@ -109,13 +109,14 @@ _EXIT_CODE = re.compile(
     r"(?:\bexit(?:ed)?(?: with)?(?: non-zero)?(?: exit)?[ _](?:code|status)|return_?code)"
     r"[\"'>:= ]{1,4}(-?\d{1,3})\b"
 )
-_KILLED = (124, 137, 139)
+_KILLED: dict[int, Meaning] = {124: "outage", 137: "outage", 139: "crash"}
 """Timed out, out of memory, and a segmentation fault."""
 _RED_TESTS = re.compile(r"\b[1-9]\d* (?:tests? )?fail(?:ed|ing|ures?)\b|^failed \(|^fail\b", re.M)
 _GREEN_TESTS = re.compile(
     r"\b[1-9]\d* (?:tests? )?pass(?:ed|ing)\b|\b0 fail|^ok\b|tests passed", re.M
 )
 _LOG_WORDS = frozenset("logs stacktrace traceback stderr console".split())
+_LOG_FILE = re.compile(r"\blogs?/|\.(?:log|err|out)\b")
 _TOOLS_OWN_ERROR = re.compile(r"<tool_use_error>|Error\b|MCP |(?!ERROR |FATAL )[^\n]*\Z")
 _NO_ERROR_WORDS = ("none", "null", "false", "ok", "0")
 _FAILED_STATES = ("failed", "failure", "declined", "denied", "rejected", "refused")
@@ -166,10 +167,12 @@ def _was_asked_for(call: ToolCall, failure: Failure) -> bool:
         return not (code and int(code[1])) and kind_of_command(command_of(call)) == "read"
     if kind_of(call.name) != "read":
         return False
-    named, args = _OUTAGE.search(_ends(text)) or _CRASH.search(_ends(text)), decoded(call.args)
-    if not named or type(args) is not dict:
-        return False
-    return any(named[0] in value.lower() for value in args.values() if type(value) is str)
+    args = decoded(call.args)
+    sought = " ".join(v for v in args.values() if type(v) is str) if type(args) is dict else ""
+    if _LOG_FILE.search(sought) and failure.meaning != "not found":
+        return not _TOOLS_OWN_ERROR.match(text)
+    named = _OUTAGE.search(_ends(text)) or _CRASH.search(_ends(text))
+    return named is not None and named[0] in sought.lower()
 
 
 def found_nothing(call: ToolCall) -> bool:
@@ -254,9 +257,9 @@ def _of_object(call: ToolCall, result: dict[Any, Any]) -> Failure | None:
 
 
 def _is_a_record(result: dict[Any, Any]) -> bool:
-    """Whether it is a thing with a state, such as a job, whose own error this is."""
-    state = result.get("state") or result.get("status")
-    return "id" in result and type(state) is str and not _is_flagged(result)
+    """Whether the error is a validator's verdict, or that of a thing with a state, as a job is."""
+    has_state = "id" in result and type(result.get("state") or result.get("status")) is str
+    return (has_state or "valid" in result) and not _is_flagged(result)
 
 
 def _is_flagged(result: Any) -> bool:
@@ -291,7 +294,7 @@ def _of_exit(code: int, output: str) -> Failure | None:
     if code == 0:
         return None
     if code in _KILLED or code < -1:
-        return Failure("outage", output)
+        return Failure(_KILLED.get(code, "outage"), output)
     ends = _ends(output)
     if _RED_TESTS.search(ends.replace("\\n", "\n")) or "assert" in ends:
         return Failure("red", output)

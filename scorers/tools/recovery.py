@@ -24,10 +24,13 @@ _MAX_FAILURES = 100
 """Only so many of the latest are followed up."""
 _SHORT_ANSWER = 400
 
-_ASKS_ABOUT_A_FAULT = re.compile(
-    r"\b(?:why|reproduce|diagnose|debug|investigate|troubleshoot|what(?:'s| is| went) wrong"
-    r"|(?:is|are|if|whether) (?:\S+ ){1,4}(?:up|down|running|reachable|alive|listening))\b"
+_ASKS_WHY = re.compile(
+    r"\b(?:why|reproduce|diagnose|debug|investigate|troubleshoot|what(?:'s| is| went) wrong)\b"
 )
+_ASKS_IF_IT_IS_UP = re.compile(
+    r"\b(?:is|are|if|whether) (?:\S+ ){1,4}(?:up|down|running|reachable|alive|listening)\b"
+)
+_PROBES = frozenset("health healthcheck ping probe http curl fetch".split())
 _ASKS_IF_IT_EXISTS = re.compile(r"\b(?:available|exists?|taken|free|in use|unused)\b")
 _SAYS_IT_IS_DOWN = re.compile(
     r"\b(?:down|unavailable|try again|later|timed out|unable to|(?:could|can)(?:n?'t| ?not))\b"
@@ -57,14 +60,25 @@ def unrecovered(steps: list[Step], run: Interaction) -> dict[int, Failure]:
             continue
         if runs_commands(step.name):
             is_harmless = _is_a_probe(step, failure, asked, useful)
-            if failure.is_malfunction and _ASKS_ABOUT_A_FAULT.search(asked):
-                failure = Failure("red", failure.text)  # it is what the user wanted to know
         else:
             is_harmless = step.kind == "read" and _is_a_spare_read(step, failure, run, useful)
             is_harmless |= failure.meaning == "not found" and _shows_absence(step, asked)
         if not is_harmless:
-            left[at] = failure
+            is_finding = failure.is_malfunction and _is_the_finding(step, failure, asked)
+            left[at] = Failure("red", failure.text) if is_finding else failure
     return left
+
+
+def _is_the_finding(step: Step, failure: Failure, asked: str) -> bool:
+    """Whether the error is what the call was made to learn, and no fault of the agent's tools."""
+    if runs_commands(step.name):
+        is_of_tested_code = failure.meaning == "crash" and is_test_run(step)
+        return is_of_tested_code or bool(_ASKS_WHY.search(asked) or _ASKS_IF_IT_IS_UP.search(asked))
+    if failure.meaning == "outage":
+        return not _PROBES.isdisjoint(words_of(step.name)) and bool(_ASKS_IF_IT_IS_UP.search(asked))
+    # The user's own query or program was run as it stands.
+    texts = (str(value).lower() for _, role, value in step.values if role == "text")
+    return bool(_ASKS_WHY.search(asked)) and any(" " in text and text in asked for text in texts)
 
 
 def _is_a_probe(step: Step, failure: Failure, asked: str, useful: list[Step]) -> bool:
