@@ -36,6 +36,7 @@ _ZONE = re.compile(
 _ZONED_TIME = re.compile(
     r":[0-9]{2}(?:[0-9.]*z\b|:[0-9.]++[-+][0-9]{2}:[0-9]{2}| ?(?:utc|gmt))|time_?zone|\btz\b"
 )
+_SECONDS = re.compile(r":[0-9]{2}:(?!00)[0-9]{2}")
 _LONG_PERIOD = re.compile("month|year|annual|quarter", re.IGNORECASE)
 _MAX_TIMES = 40
 _MAX_SHIFT = 180
@@ -107,7 +108,8 @@ class Calendar:
         return self._sources.may_be_unread(*(clock.removeprefix("0") for clock in clocks), *loose)
 
     def has_month(self, month: int) -> bool:
-        if any(self._sources.holds(f'"{name}"') for name, each in MONTHS.items() if each == month):
+        names = (name for name, each in MONTHS.items() if each == month and name != "may")
+        if any(map(self._sources.has_word, names)) or (month == 5 and self._sources.holds('"may"')):
             return True
         if f"{month:02}" in _YEAR_AND_MONTH.findall(self._sources.folded):
             return True
@@ -136,8 +138,13 @@ class Calendar:
                 if self._sources.are_results and unit.size < 365 * DAY:
                     yield span % 12 // 1 if unit.size > 7 * DAY else span + 1  # both ends count
             return
+        # Times are read to the minute, so their seconds may add any number, or take a minute off.
+        has_seconds = len(self.times) > 1 and _SECONDS.search(self._sources.folded)
+        if has_seconds and unit.size < 60:
+            yield from range(60)
         for start, end in combinations(sorted({*self.times, *self.stated_times})[:_MAX_TIMES], 2):
-            for minutes in (end - start, _MINUTES_IN_A_DAY - end + start):  # or overnight
+            overnight = _MINUTES_IN_A_DAY - end + start
+            for minutes in (end - start, overnight, *([end - start - 1] if has_seconds else ())):
                 for shift in range(-_MAX_SHIFT, _MAX_SHIFT + 1, 60) if self._has_zones else (0,):
                     yield (minutes + shift) * 60 / unit.size
                     yield (minutes + shift) // 60 if unit.size > 60 else minutes % 60

@@ -45,7 +45,8 @@ _ARITHMETIC_PHRASE = re.compile(
     r"|(?:above|below|over|under) (?:the|your)|[0-9] (?:off|over|under)\b)"
 )
 _REASONING_PHRASE = re.compile(
-    r"\b(?:works? out|which (?:is|gives|makes)|at (?:this|that) (?:rate|pace)|you'd)"
+    r"\b(?:works? out|which (?:is|gives|makes)|at (?:this|that) (?:rate|pace)|you'd"
+    r"|(?:gets|puts) you|you(?:'ll| will) have)"
     r"|(?:, |^)so "
 )
 _PERIOD = re.compile(

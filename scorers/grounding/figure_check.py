@@ -155,6 +155,8 @@ class FigureCheck:
             return not figure.unit and self._items.may_count(figure)
         if cue == Cue.REASONING:
             return figure.kind != MONEY or bool(self._stated or self._operands)
+        if cue == Cue.ARITHMETIC and figure.kind == DURATION and self._has_many_times:
+            return True
         if cue < Cue.ARITHMETIC or len(self._operands + self._asked) <= _FEW_FIGURES:
             return False
         return not (self._is_a_wrong_sum(figure) or self._is_a_slip(figure))
@@ -222,7 +224,8 @@ class FigureCheck:
         ):
             return False
         if is_denied:
-            return steps == 1 and chance <= _UNLIKELY and bool(cue or self._asked)
+            is_likely = chance <= _UNLIKELY or self._has_workings
+            return steps == 1 and is_likely and bool(cue or self._asked)
         has_many_ways = len(operands) > _FEW_FIGURES or names_a_period(folded)
         tolerated = _EVEN if cue and (steps == 1 or has_many_ways) else _UNLIKELY
         if chance <= tolerated and (cue or is_precise):
@@ -292,6 +295,10 @@ class FigureCheck:
     @property
     def _has_long_results(self) -> bool:
         return len(self._sources.retrieved_text) > _SHORT_RESULTS
+
+    @property
+    def _has_many_times(self) -> bool:
+        return len(self._calendar.times) > _FEW_FIGURES
 
     @cached_property
     def _cue_of_tables(self) -> Cue:

@@ -111,7 +111,8 @@ class Quantities:
             return True
         sign = folded_claim[figure.start - 1 : figure.start]
         if sign in UNITS:
-            return sources.mentions(sign + spelling)
+            in_cents = (f'": {figure.readings[0][0] * 100:.0f}{end}' for end in ",}")
+            return sources.mentions(sign + spelling) or any(map(sources.holds, in_cents))
         unit_at = folded_claim.find(figure.noun, figure.end, figure.end + 32)
         if not figure.noun or unit_at < 0:
             return False

@@ -258,3 +258,29 @@ def test_a_cancellation_may_be_told_to_notify():
     asked, answer = "Cancel it.", "I cancelled the meeting and emailed the team."
     assert failures(asked, answer, call("delete_event", "ok", sendUpdates="all")) == []
     assert failures(asked, answer, call("delete_event", "ok", calendar="work")) == [CLAIMS]
+
+
+DAY = [{"start": f"{hour}:00", "end": f"{hour}:50"} for hour in (10, 13, 16)]
+BUILD = {"started": "2027-01-02T10:38:48Z", "ready": "2027-01-02T10:42:00Z"}
+
+
+@pytest.mark.parametrize(
+    ("result", "good", "bad"),
+    [
+        ({"allowance": 25, "taken": 11}, "After that you'll have 8 days.", "You have 45 days."),
+        (DAY, "Your meetings take 2.5 hours in all.", "Your first meeting is at 7:15."),
+        (BUILD, "The build was ready after 3m 12s.", "The build was ready after 25 minutes."),
+        ({"minutes": 220}, "Leaving at 8 gets you in at 11:40.", "You arrive at 11:40."),
+        ({"proration": 2000}, "You owe $20.", "You owe $35."),
+        ({"body": "billed twice in dec"}, "It was in December.", "It was in October."),
+    ],
+)
+def test_what_follows_from_a_result_passes(result, good, bad):
+    assert failures("Tell me.", good, call("look_up", result)) == []
+    assert failures("Tell me.", bad, call("look_up", result)) == [FACTS]
+
+
+def test_a_small_count_may_be_scaled_like_the_figures_beside_it():
+    recipe = call("get_recipe", {"serves": 4, "flour_g": 300, "eggs": 2, "milk_ml": 250})
+    assert failures("Scale it to 6.", "For 6: 450 g flour, 3 eggs, 375 ml milk.", recipe) == []
+    assert failures("What is in it?", "It has 300 g flour and 3 eggs.", recipe) == [FACTS]
