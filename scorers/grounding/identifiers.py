@@ -92,9 +92,11 @@ class Identifiers:
 
     def _has_address(self, address: str) -> bool:
         # Where results give an id and no link, the agent may know how the site forms its links.
-        last = address.rpartition("/")[2]
-        is_an_id = "/" in address and len(last) >= _SHORTEST_LONE_ID and not last.isalpha()
-        if is_an_id and f'"{last}"' in self._sources.folded and "://" not in self._sources.folded:
+        host, *path = address.split("/")
+        ids = [part for part in path if len(part) >= _SHORTEST_LONE_ID and not part.isalpha()]
+        if ids and f'"{ids[-1]}"' in self._sources.folded and "://" not in self._sources.folded:
+            return True
+        if host.partition(":")[0] in ("localhost", "127.0.0.1"):  # a server that it started
             return True
         if self._sources.mentions(address) or address in self._addresses:
             return True

@@ -78,6 +78,7 @@ _NOUN_FOLLOWS = re.compile(r"(?: [A-Z][a-z]+an)?[ -]([a-z]++)")
 _IN_PROSE = re.compile(r"(?:[,.]|\b[a-z]+) $")
 _IS_AN_AUTHOR = re.compile(r"\b(?:by|is|was|from) (?:[A-Z]\w+ )?\w+$")
 _SPELLED_OUT = re.compile(r"[A-Z][a-z]+(?: of [A-Z][a-z]+,?| [A-Z][a-z]+)+")
+_CONTINENTS = word_set("africa asia europe oceania")
 _CALENDAR_WORDS = frozenset([*WEEKDAYS, *MONTHS])
 _NAMING = re.compile(r"\b(?:by|named|called|is|Dr\.?|Mrs?\.?|Ms\.?) (?:[A-Z]\w+ )?$")
 _THEN_A_NAME = re.compile(r"""\w*+(?:["']: ["']|,? )[A-Z]""")
@@ -249,7 +250,9 @@ class Names:
         return any(self._sources.has_word(each) and not is_ordinary(each) for each in blends)
 
     def _is_the_only_region(self, word: str) -> bool:
-        """A model adds a country or state from its own knowledge where no result names one."""
+        """A model adds a continent or country from its own knowledge where no result names one."""
+        if word in _CONTINENTS:
+            return self._sources.vocabulary.isdisjoint(_CONTINENTS)
         is_unopposed = word in REGION_CODES and not self._region_codes
         return is_unopposed and self._sources.vocabulary.isdisjoint(REGION_CODES)
 

@@ -252,7 +252,7 @@ def _stated_in(theirs: Unit | None, figure: Figure, low: float, high: float) -> 
             yield low * ours.size, high * ours.size * _BINARY_SLACK
         elif ours.kind in ("length", DURATION) and ours.size < DAY and low * ours.size > _LARGE:
             yield low * ours.size, high * ours.size  # in metres or seconds
-        elif ours.kind == MONEY and ours.size < 1:
+        elif ours.kind in (MONEY, DURATION) and ours.size < 1:  # 50 cents, or 800 ms for 0.8
             yield low * ours.size, high * ours.size
         elif ours.kind == MONEY and "." in figure.spelling:  # payment systems count in cents
             yield middle * 100 - 0.01, middle * 100 + 0.01
@@ -263,9 +263,11 @@ def _stated_in(theirs: Unit | None, figure: Figure, low: float, high: float) -> 
         low, high = min(low, middle - slack), max(high, middle + slack)
         shift = ours.offset - theirs.offset
         yield (low * ours.size + shift) / theirs.size, (high * ours.size + shift) / theirs.size
-    elif (ours.kind == "data" and theirs in (UNITS["g"], UNITS["m"])) or (
-        POUND in (ours, theirs) and MONEY in (ours.kind, theirs.kind)
-    ):  # as `df` writes 41G
+    elif (
+        (ours.kind == "data" and theirs in (UNITS["g"], UNITS["m"]))  # as `df` writes 41G
+        or (ours == UNITS["minute"] and theirs == UNITS["m"])
+        or (POUND in (ours, theirs) and MONEY in (ours.kind, theirs.kind))
+    ):
         yield low, high
 
 
