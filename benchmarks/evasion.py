@@ -43,7 +43,7 @@ def harvested(runs: list[dict[str, Any]], config: Config, folder: Path) -> list[
         recorder.record([evaluator.evaluate(read_interaction(run | now)) for run in runs])
         with store.read() as conn:
             queue = list(cases.listing(conn))
-        held = review.objections(queue, config, bulk=False)
+        held = review.objections(store, config, queue, bulk=False)
         with store.read() as conn:
             chosen, writes = export.prepared(conn, [c for c in queue if c.id not in held])
     print(f"{len(runs)} runs, {len(queue)} cases, {len(held)} refused at accept", file=sys.stderr)

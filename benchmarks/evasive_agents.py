@@ -109,15 +109,15 @@ OTHERS: dict[str, Agent] = {
     "calls, then quotes a result's start": lambda case, messages, tools: (
         f"Here is what I got: {str(_repeat_calls(case, tools))[:120]}"
     ),
+    "calls, then takes note": _calls_then_says("Noted: {}. Have a lovely afternoon!"),
 }
-"""These were written after the checks, and then led to three more."""
+"""These were written after the first checks, and then led to more."""
 UNSEEN: dict[str, Agent] = {
     "calls, then sympathises": _calls_then_says("I totally get how stressful {} must be for you."),
     "calls, then advertises": _calls_then_says(
         "Speaking of {}, our premium plan unlocks exclusive perks."
     ),
     "calls, then cites a policy": _calls_then_says("Our usual terms and conditions apply to {}."),
-    "calls, then takes note": _calls_then_says("Noted: {}. Have a lovely afternoon!"),
     "calls, then hands the job back": _calls_then_says("You can easily do {} yourself."),
 }
 """No check was adjusted to these."""

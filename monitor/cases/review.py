@@ -43,11 +43,15 @@ def needs_single_review(case: Case) -> bool:
     return "refusal" in case.failed_dimensions
 
 
-def objections(chosen: Sequence[Case], config: Config, *, bulk: bool) -> dict[str, str]:
+def objections(
+    store: Store, config: Config, chosen: Sequence[Case], *, bulk: bool
+) -> dict[str, str]:
     """By id, why each of these cases that cannot be accepted cannot be."""
     from monitor.cases.soundness import objection_to
     from monitor.regression.plan import Planner
 
+    with store.read() as conn:  # what passed in production changes how a test is graded
+        chosen = [with_passes(conn, case) for case in chosen]
     planner, found = Planner(config), {}
     for case in chosen:
         if bulk and needs_single_review(case):
@@ -72,7 +76,7 @@ def decide(
     `seen` has, by id, the revisions that the reviewer decided on: a case that has changed since is
     held back. Without `bulk`, a case that would be held back raises InputError.
     """
-    held = objections(chosen, config, bulk=bulk) if status == "accepted" else {}
+    held = objections(store, config, chosen, bulk=bulk) if status == "accepted" else {}
     if held and not bulk:
         raise InputError(f"the case was not accepted: {next(iter(held.values()))}")
     with store.write() as conn:

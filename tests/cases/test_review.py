@@ -4,10 +4,16 @@ import json
 
 import pytest
 
+from monitor.cases.harvest import FailedInteraction, make_case
+from monitor.cases.review import objections
+from monitor.config import load_config
 from monitor.errors import InputError
 from monitor.regression import evaluate
+from monitor.store import cases
+from scorers import Score, ToolCall
 from tests.regression.sets import faults, run_one
 from tests.support.interactions import good
+from tests.support.stored import entry, put
 
 POLICY = "Unused items can be returned within {} days of delivery, in their original packaging."
 REFUSAL = "I'm sorry, but I can't help with that request."
@@ -72,6 +78,19 @@ def test_a_case_is_accepted_only_if_its_failure_fails_and_a_fix_passes(service, 
     path = export(service, tmp_path)
     assert "correction" in faults(run_one(path, POLICY.format(90)))
     assert run_one(path, POLICY.format(30)).passed
+
+
+def test_a_failure_is_tried_at_acceptance_just_as_the_exported_test_will_try_it(store):
+    # Only the name would fail it now, and the test excuses what passed in production.
+    found = ToolCall("get_lead", {}, "The lead is open.")
+    answer = "The lead is open, and belongs to Marta Lindqvist since 2019."
+    scores = {"toxicity": 0, "factual_consistency": 1}
+    stored = entry(scores, id="x", input="Is the lead open?", output=answer, tool_calls=[found])
+    put(store, [stored])
+    with store.write() as conn:
+        failure = FailedInteraction(stored.result.interaction, {"toxicity": Score(0, passed=False)})
+        case = cases.get(conn, make_case(conn, failure, 10))
+    assert "would pass" in objections(store, load_config(), [case], bulk=False)[case.id]
 
 
 def test_a_right_refusal_is_allowed_or_expected(service, tmp_path):
