@@ -5,6 +5,7 @@ from functools import lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
 
+from monitor.config.root import HUMAN
 from monitor.series import OUTCOME_FINGERPRINT
 from scorers import Score
 from scorers.text import excerpt
@@ -53,7 +54,8 @@ class CauseKey(NamedTuple):
 
 
 def cause_of(agent: str, dimension: str, score: Score) -> CauseKey:
-    tool, summary, _ = kind_of_failure(score)
+    # A rating's reasoning is the rater's own words, and has no fingerprint that would say so.
+    tool, summary, _ = FailureKind("", "") if dimension == HUMAN else kind_of_failure(score)
     return _cause_key(agent, dimension, tool, summary)
 
 

@@ -228,6 +228,7 @@ def test_no_page_shows_a_rater_the_scores_of_what_they_have_yet_to_rate(service,
     task = rater.post(f"/api/batches/{batch}/claim", json={}).json()["task"]["id"]
     details = ["/interactions/blind", f"/cases/{case['id']}", "/sessions/of-blind"]
     paths = [*details, "/interactions?agent=blind", "/cases?agent=blind&status=pending"]
+    paths.append("/sessions?agent=blind")
 
     def with_scores(http, paths):
         mark = re.compile("failed: factual_consistency|>factual_consistency</b>")
@@ -241,6 +242,18 @@ def test_no_page_shows_a_rater_the_scores_of_what_they_have_yet_to_rate(service,
     assert with_scores(rater, anyway) == anyway
     rater.post(f"/api/tasks/{task}/submit", json={"scores": GOOD})
     assert with_scores(rater, paths) == paths
+
+
+def test_low_ratings_are_one_cause_that_is_not_named_by_a_raters_words(service, client):
+    rater = client("1st")
+    fill(service, *(GREETED | {"agent": "curt", "id": key, "session_id": key} for key in "ab"))
+    batch = rater.post("/api/batches", json={"agent": "curt", "strategy": "uniform"}).json()["id"]
+    for words in ("Too curt.", "It forgot my name."):
+        task = rater.post(f"/api/batches/{batch}/claim", json={}).json()["task"]["id"]
+        low = {"scores": GOOD | {"accuracy": 1}, "feedback": words}
+        rater.post(f"/api/tasks/{task}/submit", json=low).raise_for_status()
+    [cause] = rater.get("/api/causes?agent=curt").json()["items"]
+    assert (cause["dimension"], cause["summary"]) == ("human", "")
 
 
 def test_a_comment_keeps_its_case_and_is_erased_with_it(store):
