@@ -15,7 +15,11 @@ _READ_LENGTH = 400
 _BLANK = "…"
 
 _QUOTED_CALL = re.compile(r"([^\s:(]{1,200})(: |\()")
-_MESSAGE_IN_JSON = re.compile(r'"(?:message|msg|error|detail|reason)": ?"((?:[^"\\]|\\.)+)')
+_MESSAGE_IN_OBJECT = re.compile(  # JSON, or a Python dict as it prints
+    r"""["'](?:message|msg|error|detail|reason)["']: ?(["'])((?:(?!\1)[^\\]|\\.)+)"""
+)
+_EXCEPTION_REPR = re.compile(r"""^([\w.]+)\((["'])(\S+ .*)\2\)$""")  # one word is a value
+_QUOTED_STATUS = re.compile(r"""["']([45]\d\d [A-Z][A-Za-z ]*)["']""")  # as httpx words it
 _UNSUPPORTED = re.compile(
     r"not supported by the sources: (an id|the (?:number|amount|date|time|name))?"
 )
@@ -28,7 +32,8 @@ _STATUS = re.compile(
     r"|^([45]\d\d)\b"
 )
 _QUOTATION = re.compile(r"""(?<!\w)(?:"[^"]*"|'[^']*'|`[^`]*`|“[^”]*”)""")
-_WORD = re.compile(r"[^\s,;()\[\]{}=]+")
+_WORD = re.compile(r"[^\s,;()\[\]{}=\u3000-\u9fff\uff00-\uffef]+")
+"""Chinese and Japanese have no spaces, so a number in them must not take its sentence with it."""
 _VARIES = re.compile(r"[\d@]|://|^/")
 _BLANKS = re.compile(rf"{_BLANK}(?:[\s,]*{_BLANK})+")
 
@@ -88,8 +93,11 @@ def kind_of_failure(score: Score) -> FailureKind:
 
 
 def _error(text: str) -> str:
-    message = _MESSAGE_IN_JSON.search(text)
-    return _without_ids((message[1] if message else text).removeprefix("Error: "))
+    """Where quotes hold the message itself, they come off, or it would be blanked as a value."""
+    if message := _MESSAGE_IN_OBJECT.search(text):
+        text = text[: max(text.find("{", 0, message.start()), 0)] + message[2]
+    text = _QUOTED_STATUS.sub(r"\1", _EXCEPTION_REPR.sub(r"\1: \3", text))
+    return _without_ids(text.removeprefix("Error: "))
 
 
 @lru_cache(1024)

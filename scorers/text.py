@@ -31,6 +31,7 @@ _SENTENCE_END = re.compile(
 _QUOTE_REACH = 240
 # A quotation is cut only here, where no private value can be split.
 _BETWEEN_WORDS = re.compile(r'(?<=[^\W\dA-Z]{2}) (?=[^\W\dA-Z]{2})|(?<=,)(?=")|(?<=[，、。])')
+_UNINDENTED = re.compile(r"^\S", re.MULTILINE)
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _JOINS_ON = re.compile("[™¼½¾⅓⅔]")
@@ -167,6 +168,13 @@ def opening(text: str) -> str:
     """The start of a text that may be long, such as an error with its stack trace."""
     gap = _BETWEEN_WORDS.search(text, _QUOTE_REACH)
     return text[: gap.start()] if gap else text
+
+
+def error_opening(text: str) -> str:
+    """Its opening; or, of a Python traceback, that of the exception at its end."""
+    _, heading, rest = text.rpartition("Traceback (most recent call last):\n")
+    exception = _UNINDENTED.search(rest) if heading else None
+    return opening(rest[exception.start() :] if exception else text)
 
 
 def excerpt(text: str | None, limit: int = 160) -> str:

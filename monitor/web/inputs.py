@@ -96,7 +96,7 @@ def first_fault(faults: Sequence[Any]) -> str:
     place = ".".join(
         str(step) for step in faults[0]["loc"] if step not in ("body", "query", "path")
     )
-    return f"{place or 'the body'}: {faults[0]['msg']}"
+    return f"{place or 'the body'}: {faults[0]['msg'].removeprefix('Value error, ')}"
 
 
 class Parameters(BaseModel):

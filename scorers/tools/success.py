@@ -8,7 +8,7 @@ from scorers.actions import ending_of
 from scorers.faults import UNDONE, Fault, Stage, failing_score
 from scorers.interaction import Interaction
 from scorers.score import NO_TOOLS, Score
-from scorers.text import opening
+from scorers.text import error_opening
 from scorers.tools.claim_wording import admits_trouble, sounds_successful
 from scorers.tools.outcomes import Failure, Meaning
 from scorers.tools.run import ActionCheck, Run
@@ -45,7 +45,7 @@ class ToolSuccess(ActionCheck):
         found = []
         for at, failure in run.unrecovered.items():
             name = run.steps[at].name
-            evidence = f"{name}: {opening(failure.text)}"
+            evidence = f"{name}: {error_opening(failure.text)}"
             reason = f"{name} {_WHAT_HAPPENED[failure.meaning]}"
             if _ended_the_run(run, at, failure):
                 reason = f"{name} had an error that ended the run"

@@ -16,7 +16,7 @@ from monitor.store import case_causes, cases, causes, erasure
 from monitor.store.causes import Among
 from monitor.store.decisions import Signature
 from monitor.store.results import Stored
-from scorers import Evaluator, ToolCall
+from scorers import Evaluator, Interaction, ToolCall
 from tests.support.stored import entry, put
 
 CONFIG = load_config()
@@ -143,3 +143,33 @@ def test_the_causes_of_the_airline_runs_fit_on_a_screen():
     results = map(Evaluator().evaluate, runs("runs/airline.jsonl.gz"))
     found = [cause_of("", n, one.scores[n]) for one in results for n in one.failed_dimensions]
     assert 1 < len(set(found)) <= 15
+
+
+FRAMES = "Traceback (most recent call last):\n" + '  File "/a.py", line 4, in f\n    g()\n' * 20
+
+
+@pytest.mark.parametrize(
+    ("error", "summary"),
+    [
+        (f"{FRAMES}httpx.ReadTimeout: timed out", "httpx.ReadTimeout: timed out"),
+        (f"{FRAMES}OSError\n\nDuring that:\n\n{FRAMES}KeyError: 'total'\n", "KeyError: …"),
+        (
+            "Server error '502 Bad Gateway' for url 'https://billing/7'",
+            "Server error 502 Bad Gateway for url …",
+        ),
+        (
+            "Error code: 429 - {'error': {'message': 'Rate limit of 30 reached', 'type': 'x'}}",
+            "Error code: 429 - Rate limit of … reached",
+        ),
+        ('{"status": 503, "error": "upstream \'eu\' is down"}', "upstream … is down"),
+        ("TimeoutError('no reply in 30 s')", "TimeoutError: no reply in … s"),
+        ("KeyError('quokka')", "KeyError(…)"),
+        ("HTTP 500 订单12345已超时", "HTTP 500 订单…已超时"),
+    ],
+)
+def test_a_cause_keeps_the_message_of_an_error_as_libraries_print_it(error, summary):
+    of_tool = failing(tool_calls=[ToolCall("get_invoice", {}, error=error)]).scores["tool_success"]
+    of_run = EVALUATOR.evaluate(Interaction(input="Hi", output=None, error=error)).scores[
+        "answered"
+    ]
+    assert [cause_of("bot", "any", one).summary for one in (of_tool, of_run)] == [summary] * 2

@@ -20,7 +20,7 @@ from monitor.store.deferred import Job
 from tests.store.make_released import OPEN_TRACE, RELEASED, UNREAD_TRACE
 from tests.support.interactions import agent_span, good, hex_id, spans
 from tests.support.postgres import fresh_database
-from tests.support.service import cli, free_port
+from tests.support.service import cli, free_port, wait_for
 from tests.support.stored import entry, put
 
 FOREVER = dict.fromkeys(("text_days", "score_days", "pending_case_days"), 36_500)
@@ -95,6 +95,10 @@ def test_a_released_store_opens_whole(saved, database, serve, tmp_path):
     service = serve(config, data=tmp_path / "data")
     for path, answer in json.loads((tmp_path / "data/answers.json").read_text()).items():
         assert within(answer, service.http.get(f"/api/{path}").json()), path
+    [cause, *_] = wait_for(lambda: service.http.get("/api/causes").json()["items"])
+    assert wait_for(
+        lambda: service.http.get(f"/api/interactions?cause={cause['id']}").json().get("items")
+    )
     assert "answered" in service.cli("alerts", "list").stdout
     assert "answered" in service.cli("alerts", "backtest").stdout
     assert service.result(hex_id(UNREAD_TRACE))["interaction"]["output"] == "Yes."
