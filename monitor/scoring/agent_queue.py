@@ -22,7 +22,7 @@ from monitor.health import Health
 from monitor.results.privacy import Privacy, Redacted
 from monitor.scoring.inline import InlineScoring
 from monitor.scoring.processes import CHUNK_SIZE
-from monitor.scoring.raw_files import RUNS, RawFiles, encode_runs, runs_in
+from monitor.scoring.raw_files import RUNS, RawFiles, encode_runs, remove_file, runs_in
 from scorers import Score
 
 FOLDER = "agent-queues"
@@ -180,7 +180,7 @@ class _Queue:
                     some, runs = runs[: self._at_a_time], runs[self._at_a_time :]
                     await self._store(await self._prepared(some))
                 for _ in range(file_count):
-                    self._waiting.popleft().path.unlink(missing_ok=True)
+                    remove_file(self._waiting.popleft().path)
             self._empty.set()
             await self._added.wait()
 

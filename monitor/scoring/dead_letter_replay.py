@@ -14,7 +14,7 @@ from monitor.formats.outcome import Unstored
 from monitor.formats.records import RecordReader, each_record
 from monitor.scoring.dead_letters import DeadLetters
 from monitor.scoring.pipeline import Payload, Pipeline, Snapshot, SourceBatch
-from monitor.scoring.raw_files import RawFile, decode_runs
+from monitor.scoring.raw_files import RawFile, decode_runs, remove_file
 
 LOOK_SECONDS = 2
 AFTER_EVERY_WAIT = 1e9
@@ -52,7 +52,7 @@ class DeadLetterReplay:
                 await stream.advance([SourceBatch(path.name, read, 0, file.written, raw=letter)], 0)
             await stream.advance([], AFTER_EVERY_WAIT)
         for file in due:
-            file.path.unlink(missing_ok=True)
+            remove_file(file.path)
 
     def _read(self, letter: Unstored, written: float) -> Payload:
         if letter.kind == "runs":

@@ -10,7 +10,7 @@ from pathlib import Path
 from monitor.config import Config
 from monitor.errors import UnavailableError
 from monitor.formats.outcome import Unstored
-from monitor.scoring.raw_files import RawFile, RawFiles, runs_in
+from monitor.scoring.raw_files import RawFile, RawFiles, move_file, remove_file, runs_in
 from monitor.store.size_limit import DAY
 
 log = logging.getLogger(__name__)
@@ -43,14 +43,13 @@ class DeadLetters:
         letters = list(self._kept)
         for letter in letters:
             self.to_replay.folder.mkdir(mode=0o700, exist_ok=True)
-            with suppress(FileNotFoundError):
-                letter.path.rename(self.to_replay.folder / letter.path.name)
+            move_file(letter.path, self.to_replay.folder)
         return len(letters)
 
     def remove_written_before(self, before: float) -> int:
         old = [letter for letter in self if letter.written < before]
         for letter in old:
-            letter.path.unlink(missing_ok=True)
+            remove_file(letter.path)
         return len(old)
 
     def expire(self, now: float) -> None:
@@ -66,7 +65,7 @@ class DeadLetters:
         unread = [letter.path for letter in self if runs_in(letter.path) is None]
         holding = [path for path in unread if holds(path, identifier)]
         for path in holding:
-            path.unlink(missing_ok=True)
+            remove_file(path)
         return len(holding)
 
 

@@ -1,11 +1,12 @@
 """A bounded, private folder of acknowledged data that is not stored yet, and so is not redacted."""
 
+import fcntl
 import json
 import os
 import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,10 +50,14 @@ class RawFiles:
         return len(sizes) >= MAX_FILES or sum(sizes) >= self._max_bytes
 
     def add(self, suffix: str, content: bytes) -> RawFile:
-        self.write(path := self.folder / f"{time.time_ns()}{suffix}", content)
+        self._write(path := self.folder / f"{time.time_ns()}{suffix}", content, Path.rename)
         return RawFile(path, len(content))
 
-    def write(self, path: Path, content: bytes) -> None:
+    def rewrite(self, path: Path, content: bytes) -> None:
+        """A file that has been removed meanwhile stays removed."""
+        self._write(path, content, _replace_if_present)
+
+    def _write(self, path: Path, content: bytes, place: Callable[[Path, Path], object]) -> None:
         """Returns once it would survive a power cut, or raises UnavailableError."""
         try:
             for folder in (self.folder.parent, self.folder):
@@ -65,7 +70,7 @@ class RawFiles:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.rename(path)
+            place(draft, path)
             sync_folder(self.folder)
         except OSError as error:
             raise UnavailableError(f"cannot write to the data folder: {error.strerror}") from None
@@ -74,6 +79,35 @@ class RawFiles:
         """Those that a crash left. Their data was still with its source."""
         for draft in self.folder.glob(f"{_DRAFT}*"):
             draft.unlink(missing_ok=True)
+
+
+def remove_file(path: Path) -> None:
+    with suppress(FileNotFoundError), _locked(path.parent):
+        path.unlink()
+
+
+def move_file(path: Path, folder: Path) -> None:
+    with suppress(FileNotFoundError), _locked(path.parent):
+        path.rename(folder / path.name)
+
+
+def _replace_if_present(draft: Path, path: Path) -> None:
+    with _locked(path.parent):
+        if path.exists():
+            draft.rename(path)
+        else:
+            draft.unlink()
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Against other threads and processes, none of which holds it for more than a rename."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def encode_runs(runs: Sequence[Run]) -> bytes:
@@ -103,8 +137,8 @@ def remove_erased_runs(files: RawFiles, store: Store, privacy: Privacy) -> int:
             with store.write() as conn:
                 erased = tombstones.turn_away(conn, [run.interaction for run in runs], privacy.key)
             if not (left := [run for at, run in enumerate(runs) if at not in erased]):
-                path.unlink(missing_ok=True)
+                remove_file(path)
             elif erased:
-                files.write(path, encode_runs(left))
+                files.rewrite(path, encode_runs(left))
             count += len(erased)
     return count

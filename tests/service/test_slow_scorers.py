@@ -3,7 +3,7 @@
 import asyncio
 import os
 from types import SimpleNamespace
-from unittest.mock import Mock
+from unittest.mock import MagicMock, Mock
 
 import pytest
 
@@ -11,7 +11,8 @@ from monitor.config import load_config
 from monitor.formats.outcome import Run
 from monitor.health import Health
 from monitor.scoring.agent_queue import AgentQueues
-from monitor.scoring.raw_files import RawFiles, encode_runs
+from monitor.scoring.raw_files import RawFiles, encode_runs, remove_erased_runs, remove_file
+from monitor.store import tombstones
 from scorers import Interaction
 from tests.support.interactions import CARD, good
 from tests.support.service import wait_for
@@ -88,6 +89,19 @@ def test_a_queue_loses_what_is_erased_and_survives_a_file_that_it_cannot_read(st
     (tmp_path / "go").touch()
     service.start().result("b")
     assert service.metric("not_scored_total", reason="internal_error") == 1
+
+
+def test_an_erasure_does_not_bring_back_a_file_that_its_queue_has_finished(tmp_path, monkeypatch):
+    files = RawFiles(tmp_path / "queue", 2**20)
+    file = files.add(".runs", encode_runs([Run(Interaction(input="Open?", output="Yes."))] * 2))
+
+    def finish_it_and_erase_the_first(*_):
+        remove_file(file.path)
+        return {0}
+
+    monkeypatch.setattr(tombstones, "turn_away", finish_it_and_erase_the_first)
+    assert remove_erased_runs(files, MagicMock(), Mock()) == 1
+    assert list(files.folder.iterdir()) == []
 
 
 def test_an_async_scorer_is_given_the_runs_of_many_small_files_together(tmp_path):
