@@ -37,8 +37,9 @@ def read_tool_calls(
             continue
         started = model.span.start
         for hosted in model.reply.hosted:
-            executed.take_by_id(hosted)
-            timeline.append((started, complete_call(hosted)))
+            timeline.append((started, call := complete_call(hosted)))
+            if (done := executed.take_by_id(hosted)) and call.result is None and not call.error:
+                call.result, call.error = done.result, done.error
         unanswered, unrecorded = [], []
         for asked in model.reply.calls:
             call = complete_call(asked)

@@ -132,3 +132,32 @@ def test_a_guardrail_that_is_alone_in_its_trace_is_no_run(instructions, reply, i
     outcome = unscored(agent(1, None, "Open?", reply, end=9), call)
     assert ("only checks" in getattr(outcome, "detail", "")) == is_guardrail
     assert read(agent(1, None, "Open?", "I cannot help.", end=9), call).output == "I cannot help."
+
+
+def test_an_adk_function_is_not_taken_for_the_providers_search_by_its_name():
+    def has_all_sources(*offered):
+        call = chat(2, 1, "Open?", ANSWER)
+        call["attributes"] += pairs({"gen_ai.tool.definitions": offered})
+        run = unscored(agent(1, end=9), call, scope="gcp.vertex.agent").interaction
+        return not run.metadata.get("sources_missing")
+
+    own = ("tavily_web_search", "retrieval_tool", "google_search")
+    assert has_all_sources(*({"name": name, "type": "function"} for name in own))
+    assert not has_all_sources({"name": "google_search", "type": "google_search"})
+
+
+def test_a_vercel_tool_keeps_its_error_when_the_model_that_asked_for_it_says_stop():
+    asked = {
+        "ai.operationId": "ai.generateText.doGenerate",
+        "ai.prompt.messages": [{"role": "user", "content": "Open?"}],
+        "ai.response.text": "Let me look.",
+        "ai.response.toolCalls": [{"toolCallId": "c1", "toolName": "hours", "input": "{}"}],
+        "ai.response.finishReason": "stop",
+    }
+    ran = {"ai.operationId": "ai.toolCall", "ai.toolCall.name": "hours", "ai.toolCall.id": "c1"}
+    run = read(
+        span(1, None, {"ai.operationId": "ai.generateText", "ai.response.text": ANSWER}, end=9),
+        span(2, 1, asked, start=1),
+        span(3, 1, ran, start=3, error="Timed out"),
+    )
+    assert [(call.name, call.error) for call in run.tool_calls] == [("hours", "Timed out")]

@@ -17,7 +17,9 @@ _UNMARKED_THINKING = (
     "its reply has several texts, and ADK does not mark which are thinking: "
     "set ADK_EXPERIMENTAL_TELEMETRY_FEATURES=reasoning"
 )
-_PROVIDERS_TOOL = re.compile(r'"(?:google_search|google_maps|url_context|retrieval|\w+_web_search)')
+_PROVIDERS_TOOL = re.compile(
+    r'"type": ?"(?:google_search|google_maps|url_context|retrieval|\w+_web_search)'
+)
 
 
 class ADK(GenAI):
