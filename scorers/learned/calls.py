@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from scorers.actions import kind_of
 from scorers.interaction import Interaction, ToolCall
 from scorers.jsontext import as_text, decoded
-from scorers.learned.words import TEXT_CHARS, stems_of, words_of
+from scorers.learned.words import TEXT_CHARS, stems_of, without_placeholders, words_of
 from scorers.session import Session
 from scorers.text import name_words
 from scorers.tools import error_of
@@ -55,12 +55,12 @@ def read_calls(run: Interaction, calls: Sequence[ToolCall], asked: set[bytes]) -
         if not value:
             return "nowhere"
         sought = value[:10] if shape == "a date" else value.lower()
-        if sought in said:
+        if _holds(said, sought):
             return "the user"
-        if sought in instructions:
+        if _holds(instructions, sought):
             return "the instructions"
         for source in fetched:
-            if sought in source:
+            if _holds(source, sought):
                 return "a result"
         if not _LETTERS.search(value):  # as in most dates and ids
             return "nowhere"
@@ -89,6 +89,11 @@ def name_stems(name: str) -> frozenset[bytes]:
 
 def _source(value: Any) -> str:
     return as_text(value)[:SOURCE_CHARS].lower()
+
+
+def _holds(source: str, sought: str) -> bool:
+    """A placeholder's own number is no source of an amount."""
+    return sought in source and (not sought.isdigit() or sought in without_placeholders(source))
 
 
 def _status(call: ToolCall, result: str) -> str:

@@ -10,6 +10,7 @@ from monitor.scoring.learning.examples import from_runs
 from monitor.scoring.learning.validation import learn
 from scorers import Interaction, ToolCall
 from scorers.learned import Learned
+from scorers.learned.features import features_of
 from scorers.redaction import Redactor
 from tests.support.conversations import labelled_runs, talk, write_jsonl
 from tests.support.service import cli, json_lines
@@ -137,6 +138,12 @@ def test_raw_and_redacted_text_score_alike_and_ids_change_nothing(tmp_path):
         redacted = Redactor().start().interaction(run)
         other = msgspec.structs.replace(redacted, id="x", version="9", model="m", metadata={})
         assert redacted.input != run.input and scorer(other).score == scorer(run).score
+
+
+def test_an_amount_does_not_come_from_the_number_of_a_placeholder():
+    refund = ToolCall("send_refund", {"amount": 50}, "Sent")
+    run = Interaction(input="I am <NAME_1502>.", output="Done.", tool_calls=[refund])
+    assert features_of(run, ())["written"] == {b"the amount of a write came from nowhere"}
 
 
 @pytest.mark.parametrize(
