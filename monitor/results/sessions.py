@@ -1,6 +1,6 @@
 """Keeps each session's row in step with its turns, and reads a session back as one interaction."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,11 +11,13 @@ from monitor.series import OUTCOME_FINGERPRINT
 from monitor.store import Connection, session_turns, sessions
 from monitor.store.results import Stored, time_of, without_text
 from monitor.store.sessions import Key, StoredSession
+from monitor.store.sql import chunks
 from scorers import Interaction, Result, Score, Session, session_of
 from scorers.conversation import is_farewell
 from scorers.evaluator import failed_in, summarize
 from scorers.session import in_order, turn_of, worst_scores
 
+_SESSIONS_AT_A_TIME = 20
 _NO_TEXT = Interaction(input=None, output=None)
 
 
@@ -41,6 +43,15 @@ def load_session(conn: Connection, agent: str, session_id: str) -> LoadedSession
 
 def load_sessions(conn: Connection, some: Sequence[StoredSession]) -> dict[Key, LoadedSession]:
     return {key: _joined(turns) for key, turns in sessions.latest_turns(conn, some).items()}
+
+
+def load_in_batches(
+    conn: Connection, many: Sequence[StoredSession]
+) -> Iterator[tuple[StoredSession, LoadedSession]]:
+    """In their order, with the text of only a few in memory at a time."""
+    for some in chunks(many, _SESSIONS_AT_A_TIME):
+        loaded = load_sessions(conn, some)
+        yield from ((one, loaded[one.agent, one.session_id]) for one in some)
 
 
 def _joined(turns: list[Stored]) -> LoadedSession:

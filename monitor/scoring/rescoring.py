@@ -9,13 +9,12 @@ from monitor.config import Config
 from monitor.config.root import HUMAN
 from monitor.ratings.agreement import Confusion, kappa
 from monitor.ratings.labels import labelled
-from monitor.results.sessions import LoadedSession, load_sessions
+from monitor.results.sessions import load_in_batches
 from monitor.scoring.sampling import position
 from monitor.series import OUTCOME_FINGERPRINT
 from monitor.store import Connection, samples, sessions
 from monitor.store.results import time_of
 from monitor.store.search import Filter
-from monitor.store.sql import chunks
 from scorers import Dimension, Evaluator, Interaction, Score
 from scorers.dimension import BuiltinScorer, CombiningScorer, Scope
 from scorers.evaluator import failed_in
@@ -26,7 +25,6 @@ from scorers.text import excerpt
 
 EXAMPLES = 3
 """Of each dimension's flips in each direction."""
-SESSIONS_AT_A_TIME = 20
 
 Scores = Mapping[str, Score]
 
@@ -94,7 +92,8 @@ def rescore(conn: Connection, config: Config, agent: str | None, limit: int) -> 
             if run.session_id:
                 rescored_turns[entry.seq] = after
             turns.add(run, before, after, weight, rated.get((run.agent, run.id)))
-    for stored, loaded in _closed_sessions(conn, agent, limit):
+    latest = sessions.listing(conn, Filter(agent), "newest", limit, 0)
+    for stored, loaded in load_in_batches(conn, [one for one in latest if one.closes_at is None]):
         if loaded.session is not None and loaded.is_whole:
             of_turns = worst_scores(
                 rescored_turns.pop(turn.seq, {})
@@ -111,15 +110,6 @@ def rescore(conn: Connection, config: Config, agent: str | None, limit: int) -> 
         {d.name: why for d in config.all_dimensions if (why := _why_not(d))},
         list(_notes(config, min(turns.earliest_label, whole.earliest_label))),
     )
-
-
-def _closed_sessions(
-    conn: Connection, agent: str | None, limit: int
-) -> Iterator[tuple[sessions.StoredSession, LoadedSession]]:
-    latest = sessions.listing(conn, Filter(agent), "newest", limit, 0)
-    for some in chunks([one for one in latest if one.closes_at is None], SESSIONS_AT_A_TIME):
-        loaded = load_sessions(conn, some)
-        yield from ((one, loaded[one.agent, one.session_id]) for one in some)
 
 
 def _why_not(dimension: Dimension) -> str | None:
