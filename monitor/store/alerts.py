@@ -1,7 +1,7 @@
 """Alerts, firing or ended."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from typing import Any, Literal, cast
 
@@ -227,19 +227,39 @@ def forget_labels(conn: Connection, erased: Iterable[Interaction]) -> None:
         holders = select(c.seq).where(c.agent == agent, c.labels.contains(pair, autoescape=True))
         return conn.scalar(holders.limit(1)) is None
 
-    for alert in _newest(conn, None, alerts.c.agent.in_({agent for agent, _, _ in labels})):
-        kept = [one for one in alert.causes if not is_gone(alert.agent, one.kind, one.value)]
-        if kept != alert.causes:
-            save(conn, msgspec.structs.replace(alert, causes=kept))
+    _drop_causes(conn, alerts.c.agent.in_({agent for agent, _, _ in labels}), is_gone)
     for agent, name, value in labels:
         where = {"agent": agent, "dimension": "overall", "label": name, "value": value}
         if series.query(conn, where, ["value"], hourly=True) and is_gone(agent, name, value):
             series.remove_slice(conn, agent, name, value)
 
 
+def forget_errors(conn: Connection, errors: Collection[tuple[str, str]]) -> None:
+    """Remove these from the causes. Each is an agent and an error's words."""
+    lock_alerts(conn)
+    theirs = alerts.c.agent.in_({agent for agent, _ in errors})
+    _drop_causes(
+        conn, theirs, lambda agent, kind, value: kind == "error" and (agent, value) in errors
+    )
+
+
+def expire_errors(conn: Connection, before: float) -> None:
+    """An error's words are quoted from the text, and so expire with it."""
+    quoting = (alerts.c.ended < before) & alerts.c.causes.contains('"error"')
+    _drop_causes(conn, quoting, lambda _agent, kind, _value: kind == "error")
+
+
 def expire(conn: Connection, before: float) -> None:
     old = delete(alerts).where(alerts.c.ended < before).returning(alerts.c.id)
     decisions.remove(conn, "alert", conn.scalars(old).all())
+
+
+def _drop_causes(conn: Connection, among: Any, is_gone: Callable[[str, str, str], bool]) -> None:
+    """`is_gone` is given an agent, and a cause's kind and value."""
+    for alert in _newest(conn, None, among):
+        kept = [one for one in alert.causes if not is_gone(alert.agent, one.kind, one.value)]
+        if kept != alert.causes:
+            save(conn, msgspec.structs.replace(alert, causes=kept))
 
 
 def _newest(

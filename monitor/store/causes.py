@@ -146,8 +146,9 @@ def count(conn: Connection, sightings: Sequence[Sighting]) -> set[str]:
     return {cause_id for cause_id, status in counted if status == "ignored"}
 
 
-def take_back(conn: Connection, sightings: Sequence[Sighting]) -> None:
-    """For failures that were erased or replaced. A cause's words go with its last failure."""
+def take_back(conn: Connection, sightings: Sequence[Sighting]) -> set[CauseKey]:
+    """For failures that were erased or replaced. Returns the causes that are left with none, and
+    whose words have gone."""
     emptied = []
     for cause_id, times in sorted(Counter(one.cause.id for one in sightings).items()):
         fewer = case((_c.occurrences > times, _c.occurrences - times), else_=0)
@@ -158,6 +159,7 @@ def take_back(conn: Connection, sightings: Sequence[Sighting]) -> None:
     for some in chunks(emptied):
         _remove(conn, _c.id.in_(some), _c.decided_at.is_(None))
         conn.execute(update(causes).where(_c.id.in_(some)).values(summary=None))
+    return {one.cause for one in sightings if one.cause.id in emptied}
 
 
 def expire(conn: Connection, before: float, text_before: float) -> None:

@@ -77,7 +77,8 @@ def forget(
         sessions.after_erasure(conn, [entry.result.interaction for entry in found])
         alerts.forget_labels(conn, [entry.result.interaction for entry in found])
         lock(conn, "harvest")
-        causes.take_back(conn, _failures(conn, found, or_(*copies), *whose))
+        gone = causes.take_back(conn, _failures(conn, found, or_(*copies), *whose))
+        alerts.forget_errors(conn, {(cause.agent, cause.summary) for cause in gone})
         case_count = remove_cases(conn, or_(*copies), *whose)
         case_members.forget(conn, erased, session_id, agent)
         other += conn.execute(delete(unscored).where(unscored.c.trace_id.in_(erased))).rowcount

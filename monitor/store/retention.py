@@ -46,6 +46,9 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[Dropped | None]:
         rejected_cases.expire_text(conn, now - config.text_days * DAY)
         causes.expire(conn, now - config.pending_case_days * DAY, now - config.text_days * DAY)
     with store.write() as conn:
+        alerts.lock_alerts(conn)
+        alerts.expire_errors(conn, now - config.text_days * DAY)
+    with store.write() as conn:
         series.expire(conn, now - config.score_days * DAY)
         alerts.expire(conn, now - config.score_days * DAY)
         ratings.expire(conn, now - config.text_days * DAY)

@@ -10,10 +10,11 @@ from benchmarks.real_runs import runs
 from monitor.cases import causes as deciding
 from monitor.cases.harvest import FailedInteraction, group_older_cases, harvest, make_case
 from monitor.config import load_config
+from monitor.config.sections import RetentionConfig
 from monitor.errors import ConflictError, InputError
 from monitor.failure_kinds import cause_of
-from monitor.store import case_causes, cases, causes, erasure
-from monitor.store.causes import Among
+from monitor.store import alerts, case_causes, cases, causes, erasure, retention
+from monitor.store.causes import DAY, Among
 from monitor.store.decisions import Signature
 from monitor.store.results import Stored
 from scorers import Evaluator, Interaction, ToolCall
@@ -126,6 +127,23 @@ def test_forget_and_retention_take_a_causes_words(store):
         cases.expire(conn, time.time())
         causes.expire(conn, time.time(), time.time())
     assert [(one.status, one.summary) for one in listed(store)] == [("ignored", None)]
+
+
+def test_forget_and_retention_take_the_errors_that_an_alert_quotes(store):
+    record(store, failing(error="no such pet", session_id="s"), failing(session_id="s"), failing())
+    private, shared = (alerts.Cause("error", one.summary, 0.5) for one in reversed(listed(store)))
+    tool = alerts.Cause("tool", "get_invoice", 1)
+    alert = alerts.Alert(
+        agent="default", dimension="tool_success", fingerprint="", began=0, started=0, baseline=1,
+        mean=0, scored=3, causes=[tool, shared, private], ended=int(time.time()) - DAY,
+    )  # fmt: skip
+    with store.write() as conn:
+        alert = alerts.save(conn, alert)
+    erasure.forget(store, "s", None)
+    for text_days, left in ((2, [tool, shared]), (0.5, [tool])):
+        list(retention.apply(store, RetentionConfig(text_days=text_days)))
+        with store.read() as conn:
+            assert alerts.get(conn, alert.id).causes == left
 
 
 def test_an_earlier_releases_cases_get_their_causes(store):
