@@ -11,6 +11,7 @@ from monitor.usage import (
     INPUT_TOKENS,
     MEASURES,
     OUTPUT_TOKENS,
+    RUNS_WITH_TOKENS,
     SECONDS,
     TOOL,
     TOOL_CALLS,
@@ -175,6 +176,8 @@ class Tally:
 def _add_run(group: _Group, usage: Usage) -> None:
     for name, amount in usage.amounts().items():
         group[name, None].sums.add_amount(MEASURES[name].score(amount))
+    if usage.models:
+        group[RUNS_WITH_TOKENS, None].sums.add_amount(1)
     if usage.seconds:
         observed = group[SECONDS, None]
         observed.sums.add_amount(usage.seconds)

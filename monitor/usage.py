@@ -12,7 +12,8 @@ COST = "usage:cost"
 """Its `skipped` counts the uses of a model that lack a price, for all their tokens or some."""
 TOOL_CALLS = "usage:tool_calls"
 """Its `scored` counts calls, and its `failed` those that gave an error."""
-TOTALS = (SECONDS, INPUT_TOKENS, OUTPUT_TOKENS, COST, TOOL_CALLS)
+RUNS_WITH_TOKENS = "usage:runs_with_tokens"
+TOTALS = (SECONDS, INPUT_TOKENS, OUTPUT_TOKENS, RUNS_WITH_TOKENS, COST, TOOL_CALLS)
 """The series of plain amounts, which no detector watches."""
 TOOL = "usage:tool"
 """The label by which `TOOL_CALLS` is sliced."""

@@ -13,15 +13,17 @@ from monitor.usage import (
     INPUT_TOKENS,
     LATENCY,
     OUTPUT_TOKENS,
+    RUNS_WITH_TOKENS,
     SECONDS,
     TOOL,
     TOOL_CALLS,
+    TOTALS,
     as_shown,
 )
 
 ROWS_SHOWN = 50
 """Of a label's values, and of a version's tools: the busiest."""
-_READ = [OVERALL, LATENCY, SECONDS, INPUT_TOKENS, OUTPUT_TOKENS, COST, TOOL_CALLS]
+_READ = [OVERALL, LATENCY, *TOTALS]
 
 
 class ToolUsage(Struct):
@@ -38,6 +40,8 @@ class UsageRow(Struct, kw_only=True):
     overall: float | None
     typical_seconds: float | None
     mean_seconds: float | None
+    runs_with_tokens: int
+    """The interactions that report their tokens, which the tokens and the cost are those of."""
     input_tokens: int | None
     output_tokens: int | None
     cost: float | None
@@ -111,6 +115,7 @@ def _row(value: str, sums: Mapping[str, Sums]) -> UsageRow:
         overall=mean(OVERALL),
         typical_seconds=mean(LATENCY),
         mean_seconds=mean(SECONDS),
+        runs_with_tokens=sums[RUNS_WITH_TOKENS].scored,
         input_tokens=tokens(INPUT_TOKENS),
         output_tokens=tokens(OUTPUT_TOKENS),
         cost=sums[COST].total if sums[COST].scored else None,

@@ -41,6 +41,7 @@ def test_a_model_without_a_price_is_unpriced_and_never_free(store):
     assert [(row.cost, row.unpriced, row.input_tokens) for row in found.versions] == [
         (0.003, 0, 1000), (None, 1, 1000), (0, 0, 1000), (0.003, 1, 1005), (None, 0, None)
     ]  # fmt: skip
+    assert [row.runs_with_tokens for row in found.versions] == [1, 1, 1, 1, 0]
     assert found.unpriced_models == ["gpt-4o-mini", "other-model"]
     assert exported(traffic, "cost_total", "model") == {
         models[0]: 0.003,
