@@ -28,7 +28,9 @@ def main(minutes: float) -> None:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                 size = {"width": 1200, "height": 600}
                 page = browser.new_page(viewport=size, device_scale_factor=1.5)
-                page.goto(demo.url)
+                response = page.goto(demo.url)
+                if response is None or not response.ok:
+                    sys.exit(f"the overview did not load:\n{demo.log}")
                 page.screenshot(path=IMAGE, full_page=True)
         finally:
             demo.stop()
