@@ -4,6 +4,7 @@ import re
 from base64 import b64decode
 from collections.abc import Sequence
 from functools import cached_property
+from hashlib import blake2b
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -45,9 +46,10 @@ class Origin(Struct, dict=True, array_like=True):
             return _json_attributes((loads(self.encoded_resource) or {}).get("attributes"))
         return _attributes(Resource.FromString(self.encoded_resource).attributes)
 
-    @property
-    def service(self) -> object:
-        return self.resource.get("service.name")
+    @cached_property
+    def service(self) -> bytes:
+        """A digest of its name, as long as a span's id."""
+        return blake2b(as_text(self.resource.get("service.name")).encode(), digest_size=8).digest()
 
     @cached_property
     def scope(self) -> str:

@@ -41,8 +41,9 @@ class ErasureWatcher:
         with self._store.read() as conn:
             for stream in self._pipeline.streams.copy():
                 kept = stream.assembler.abandoned
-                erased = tombstones.erased_ids(conn, [one.hex() for one in kept.trace_ids()])
-                kept.discard(map(bytes.fromhex, erased))
+                trace_ids = {one: one[:16].hex() for one in kept.trace_ids()}  # see OpenTrace.id
+                erased = set(tombstones.erased_ids(conn, list(trace_ids.values())))
+                kept.discard(one for one, trace_id in trace_ids.items() if trace_id in erased)
             known = {(key(one[0]), key(one[1])): one for one in redactor.sessions.known()}
             since = self._handled - tombstones.REUSE_AFTER_SECONDS  # a late turn brings them back
             sessions = tombstones.sessions_erased_since(conn, list(known), since)

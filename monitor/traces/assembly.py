@@ -90,6 +90,7 @@ class Assembler:
         self._order = count()
         self._holders: Counter[Hashable] = Counter()
         self._size = 0
+        self._has_clashes = False
         self._outcomes: list[RunOrReason] = []
 
     def __len__(self) -> int:
@@ -115,6 +116,9 @@ class Assembler:
         for batch in export.batches:
             delivery = Delivery(batch.origin, now, receipt)
             for trace_id, items in _by_trace(batch).items():
+                if self._has_clashes and (apart := self._kept_apart(trace_id, batch.origin)):
+                    self._extend(apart, items, delivery)
+                    continue
                 if self._keep_session and self._drops_unread(trace_id, items, batch.origin):
                     continue
                 if (trace := self._open.get(trace_id) or self._begin(trace_id)) is not None:
@@ -291,6 +295,8 @@ class Assembler:
                 trace, "internal_error", f"reading it raised {type(error).__name__}", unstored
             )
             return self._take_outcomes()
+        if check.clashing:
+            return self._check_apart(trace, check.clashing, now, grace)
         self.late_spans += check.late
         if trace.scattered:
             self.split_parts += sum(
@@ -311,10 +317,30 @@ class Assembler:
             self._close(trace, trace.closed or open_trace.ClosedSpans())
         return check.outcomes
 
+    def _check_apart(
+        self, trace: OpenTrace, service: bytes, now: float, grace: float
+    ) -> list[RunOrReason]:
+        """Go on with one service's spans as a trace of their own."""
+        self._has_clashes, key = True, trace.trace_id + service
+        apart = self._open.setdefault(key, OpenTrace(key, None, scattered=trace.scattered))
+        items, trace.items, apart.latest = trace.items, [], trace.latest
+        for held in items:
+            (apart if held[1].origin.service == service else trace).items.append(held)
+        self._recount(apart)
+        self._recount(trace)
+        return self._check(trace, now, grace) + self._check(apart, now, grace)
+
+    def _kept_apart(self, trace_id: bytes, origin: Origin) -> OpenTrace | None:
+        with suppress(*UNREADABLE):
+            key = trace_id + origin.service
+            if key in self._open or isinstance(self._recent.get(key), open_trace.ClosedSpans):
+                return self._open.get(key) or self._begin(key)
+        return None
+
     def _drop(
         self, trace: OpenTrace, reason: Reason, detail: str, unstored: Unstored | None = None
     ) -> None:
-        self._outcomes.append(NotScored(trace.id.hex(), reason, detail, unstored=unstored))
+        self._outcomes.append(NotScored(trace.trace_id.hex(), reason, detail, unstored=unstored))
         trace.items = []
         self._recount(trace)
         self._close(trace, reason)

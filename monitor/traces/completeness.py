@@ -46,27 +46,32 @@ class CompletenessCheck:
         self.outcomes: list[RunOrReason] = []
         self.abandoned: list[Fragment] = []
         self.late = 0
+        self.clashing: bytes | None = None
+        """A service that uses another's span ids, as with a fixed random seed. Nothing was read."""
         self._shapes = shapes
         self.deadline = inf
         self._trace, self._config, self._keep = trace, config, keep
         self._now, self._grace = now, grace
-        self._hex = trace.id.hex()
+        self._hex = trace.trace_id.hex()
         self._spans: dict[bytes, Span] = {}
         self._loader = SpanLoader()
         self._owners: list[bytes | None] = []  # per item, its span's id, or None for a repeat
         self._inside = self._outside = self._missed = self._abandoned_parents = _NONE
+        self._services = _NONE
         self._repeated = False
         self._stray_logs: Set[bytes] = _NONE  # ids of spans whose logs have come before them
         self._orphans: Sequence[Span] = ()
         self._failed_roots: list[FailedRoot] = []
         if closed := trace.closed:
-            self._inside, self._outside, self._missed, self._abandoned_parents = (
+            self._inside, self._outside, self._missed, self._abandoned_parents, self._services = (
                 frozenset(split_ids(ids)) for ids in msgspec.structs.astuple(closed)
             )
 
     def run(self) -> None:
         trace = self._trace
         self._read_items()
+        if self.clashing:
+            return
         trees = find_trees(self._spans, self._outside)
         self._stray_logs = self._loader.events.keys() - self._spans.keys()
         if len(trees) > 1:
@@ -124,7 +129,12 @@ class CompletenessCheck:
                 span = span_of(item, origin, delivery.time)
                 if span.id in done:
                     self._repeated = True
-                elif span.id not in spans:
+                    if self._services and origin.service not in self._services:
+                        self.clashing = origin.service
+                elif span.id in spans:
+                    if origin.service != spans[span.id].origin.service:
+                        self.clashing = origin.service
+                else:
                     spans[owner := span.id] = span
                     if isinstance(item, Packed):
                         loader.packed_spans[span.id] = item
@@ -204,6 +214,7 @@ class CompletenessCheck:
                 late.add(span.id)
         if ids := [span.id for span in tree.spans if span.id in late]:
             self.late += len(ids)
+            self._note_services(tree)
             self._closed().inside += b"".join(ids)
             tree.tops = [span for span in tree.tops if span.id not in late]
             tree.spans = [span for span in tree.spans if span.id not in late]
@@ -216,7 +227,7 @@ class CompletenessCheck:
 
     def _read(self, candidate: RunSpans, rooted: bool) -> Reading:
         agent = name_agent(candidate, self._config)
-        if self._keep and not self._keep(self._trace.id, agent):
+        if self._keep and not self._keep(self._trace.trace_id, agent):
             return Reading(NotScored(self._hex, "sampled_out"))
         return read_run(
             candidate, self._hex, agent, self._config, rooted or _has_agent_root(candidate)
@@ -276,12 +287,17 @@ class CompletenessCheck:
             self._abandon(tree, candidates, scored)
         elif rooted and not candidates:
             self._note_failure(tree)
+        self._note_services(tree)
         outside = {span.id for span in (tree.ordinary if candidates else tree.spans)}
         if outside:
             outside -= {candidate.id for candidate in candidates}
             closed.outside = (closed.outside + b"".join(outside))[-_MAX_REMEMBERED_BYTES:]
         inside = b"".join([span.id for span in tree.spans if span.id not in outside])
         closed.inside = (closed.inside + inside)[-_MAX_REMEMBERED_BYTES:]
+
+    def _note_services(self, tree: Tree) -> None:
+        closed, services = self._closed(), {span.origin.service for span in tree.spans}
+        closed.services = b"".join(services | split_ids(closed.services))
 
     def _note_failure(self, tree: Tree) -> None:
         """Its steps may be in a provisional result, though this process no longer holds them."""

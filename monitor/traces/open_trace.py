@@ -36,6 +36,8 @@ class ClosedSpans(Struct, gc=False, array_like=True):
     """Parents that had not come when their run was scored."""
     abandoned_parents: bytes = b""
     """Parents that had not come when their children were given up on."""
+    services: bytes = b""
+    """Those that sent the spans, as `Origin.service` gives them."""
 
     def reopen(self, ids: set[bytes]) -> None:
         """Forget that these spans, and these parents, were done with."""
@@ -49,6 +51,7 @@ class ClosedSpans(Struct, gc=False, array_like=True):
 
 class OpenTrace(Struct, gc=False, eq=False):
     id: bytes
+    """The trace's id. Where two services use the same span ids, the second's `service` follows."""
     closed: ClosedSpans | None
     items: list[Held] = []
     receipts: set[Hashable] = set()
@@ -68,6 +71,10 @@ class OpenTrace(Struct, gc=False, eq=False):
     """It has been looked at, and was not complete."""
     is_reduced: bool = False
     """It has been made as small as it can be, and nothing has come since."""
+
+    @property
+    def trace_id(self) -> bytes:
+        return self.id[:16]
 
 
 def memory_of(items: Sequence[Held]) -> int:

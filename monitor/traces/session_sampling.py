@@ -18,7 +18,7 @@ _SESSION_KEYS = frozenset(SESSION_KEYS)
 class SampledOut(Struct, gc=False):
     """One service's part of a trace. Another's may belong to another session."""
 
-    service: object
+    service: bytes
 
 
 def session_in(attributes: Attributes) -> str:
