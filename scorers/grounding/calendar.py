@@ -117,7 +117,7 @@ class Calendar:
 
     def has_weekday(self, day: int, folded_claim: str) -> bool:
         part_of_week = {"weekday", "weekdays"} if day < 5 else {"weekend", "weekends"}
-        if day in self._weekdays or not self._sources.vocabulary.isdisjoint(part_of_week):
+        if day in self.weekdays or not self._sources.vocabulary.isdisjoint(part_of_week):
             return True
         if any(each.weekday() == day for each in self._whole(self.stated_dates)):
             return True
@@ -270,7 +270,7 @@ class Calendar:
         return self._whole(stated)[:1] + ([now.date()] if now and 1000 < now.year < 3000 else [])
 
     @cached_property
-    def _weekdays(self) -> set[int]:
+    def weekdays(self) -> set[int]:
         named = {WEEKDAYS[name] for name in WEEKDAYS.keys() & self._sources.vocabulary}
         for first, last in WEEKDAY_RANGE.findall(self._sources.folded) if named else ():
             start = WEEKDAYS[first]

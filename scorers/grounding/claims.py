@@ -215,7 +215,7 @@ class ClaimCheck:
 
     @cached_property
     def _names(self) -> Names:
-        return Names(self._sources, self._facts.calendar, self._answer)
+        return Names(self._sources, self._facts, self._answer)
 
     @property
     def is_english(self) -> bool:

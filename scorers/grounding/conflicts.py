@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
+from scorers.grounding.cues import is_terse
 from scorers.grounding.dates import Moments
 from scorers.grounding.figures import Figure, figures_in_digits
 from scorers.grounding.language import FUNCTION_WORDS, content_stems, stem
@@ -12,7 +13,7 @@ from scorers.grounding.units import UNITS
 from scorers.text import fold, folded_words
 
 _NUMERIC_FIELD = re.compile(
-    r"""(?<!\w)(\w++)["']: (?:[\[{]|["']?(-?[0-9]++(?:\.[0-9]++)?)(?![-:]))"""
+    r"""(?<!\w)(\w++)["']: (?:[\[{]|["']?(-?[0-9]++(?:\.[0-9]++)?)(?![-:]|\.[0-9]))"""
 )
 LEAST_NEAR_MISS = 10
 _LIST = "list"
@@ -28,6 +29,11 @@ class Conflicts:
         self._sources = sources
         self._answer = answer
 
+    @cached_property
+    def needs_no_rival(self) -> bool:
+        """A value that is the whole answer, or sums up an article, is not the agent's own."""
+        return is_terse(self._answer) or self._sources.has_articles
+
     def with_field(self, figure: Figure, folded: str) -> bool:
         """Whether the words beside a figure name a field that has another value."""
         beside = set(content_stems(words_beside(figure, folded, 4)))
@@ -35,11 +41,22 @@ class Conflicts:
         if any(stems <= beside and kind in kinds for stems, kind in self._fields):
             return True
         is_a_count = not figure.unit and figure.noun not in FUNCTION_WORDS and figure.noun
-        return bool(is_a_count) and stem(figure.noun) in {stem(f.noun) for f in self._left_out}
+        return bool(is_a_count) and stem(figure.noun) in {stem(f.noun) for f, _ in self._left_out}
+
+    def with_number(self, figure: Figure, folded: str) -> bool:
+        """Whether it may stand for a number that is left out: one of its unit, or by its words."""
+        if self.needs_no_rival or (is_terse(folded) and self._left_out):
+            return True
+        beside = set(content_stems(words_beside(figure, folded, 3)))
+        return any(
+            (figure.unit and each.kind == figure.kind)
+            or not beside.isdisjoint(content_stems(words_beside(each, text, 2)))
+            for each, text in self._left_out
+        )
 
     def is_misspelling(self, figure: Figure) -> bool:
         """Whether it is a near miss of a value that the answer leaves out."""
-        alike = (each for each in self._left_out if each.unit in (None, figure.unit))
+        alike = (each for each, _ in self._left_out if each.unit in (None, figure.unit))
         return is_near_miss(figure, (each.readings[0][0] for each in alike))
 
     def with_date(self) -> bool:
@@ -49,7 +66,7 @@ class Conflicts:
 
     def with_time(self) -> bool:
         given = {each for part in self._sources.retrieved for each in part.moments.times}
-        return not given or not given <= self._moments.times
+        return not given <= self._moments.times if given else self.needs_no_rival
 
     @cached_property
     def stated(self) -> list[Figure]:
@@ -65,9 +82,10 @@ class Conflicts:
         return {each.readings[0][0] for each in self.stated}
 
     @cached_property
-    def _left_out(self) -> list[Figure]:
-        figures = (each for part in self._sources.retrieved for each in part.figures)
-        return [each for each in figures if each.readings[0][0] not in self._stated_values]
+    def _left_out(self) -> list[tuple[Figure, str]]:
+        """Each with the text that it stands in."""
+        found = ((each, p.moments.rest) for p in self._sources.retrieved for each in p.figures)
+        return [pair for pair in found if pair[0].readings[0][0] not in self._stated_values]
 
     @cached_property
     def _fields(self) -> set[tuple[frozenset[str], str]]:

@@ -79,6 +79,7 @@ _ASKS_FOR_ADVICE = re.compile(
     r"(?:^|[.!?] |\b(?:please|you|me) )(?:plan|propose|brainstorm|estimate)\b"
     r"|\b(?:make|draft|write|create|suggest) (?:me )?an? (?:\w+ )?(?:plan|itinerary|roadmap)\b"
 )
+_TERSE_WORDS = 8
 _PLANS = ("plan", "propose", "brainstorm", "estimate", "itinerary", "roadmap")
 
 
@@ -95,6 +96,11 @@ def cue_of(folded: str) -> Cue:
 def names_a_period(folded: str) -> bool:
     """Such as "a month" or "hourly", for which a rate may have been converted."""
     return _PERIOD.search(folded) is not None
+
+
+def is_terse(claim: str) -> bool:
+    """Whether it has room only to read a value out, and none to explain or add to it."""
+    return len(claim.split()) <= _TERSE_WORDS
 
 
 def is_suggested(folded: str, at: int, request: str | None) -> bool:

@@ -52,9 +52,9 @@ class Facts:
     def __init__(self, sources: Sources, answer: str) -> None:
         self._sources = sources
         self._answer = answer
-        self._conflicts = Conflicts(sources, answer)
+        self.conflicts = Conflicts(sources, answer)
         self._identifiers = Identifiers(sources)
-        self.calendar = Calendar(sources, self._conflicts)
+        self.calendar = Calendar(sources, self.conflicts)
 
     def unsupported(self, assertion: str, vocabulary: set[str], literals: list[str]) -> list[str]:
         """A description of each fact that no source gives. The literals are known to be given."""
@@ -88,7 +88,7 @@ class Facts:
         if (
             is_free
             or calendar.has_date(readings)
-            or (are_results and not self._conflicts.with_date())
+            or (are_results and not self.conflicts.with_date())
         ):
             calendar.stated_dates += sorted(readings)
             return True
@@ -107,7 +107,7 @@ class Facts:
         if (
             is_free
             or calendar.has_time(readings, folded)
-            or (are_results and not self._conflicts.with_time())
+            or (are_results and not self.conflicts.with_time())
         ):
             calendar.stated_times += readings
             return True
@@ -116,7 +116,7 @@ class Facts:
     @cached_property
     def _figures(self) -> FigureCheck:
         return FigureCheck(
-            self._sources, self._answer, self.calendar, self._conflicts, self._identifiers
+            self._sources, self._answer, self.calendar, self.conflicts, self._identifiers
         )
 
 

@@ -237,14 +237,15 @@ class FigureCheck:
             return True
         if figure.kind == MONEY:
             return is_rough and bool(operands or self._stated)
-        has_rival = figure.kind in {each.kind for each in operands}
-        if is_rough or (
-            steps == 1 and (cue or figure.kind == PERCENT or (not figure.unit and chance <= _EVEN))
-        ):
+        if is_rough or _RANGE.search(folded, max(0, figure.start - 5), figure.end + 5):
             return True
-        is_range = _RANGE.search(folded, max(0, figure.start - 5), figure.end + 5) is not None
-        is_comparable = figure.kind == PERCENT or (has_rival and figure.kind != "")
-        return is_range or not (is_comparable or self._is_on_the_subject(folded))
+        if figure.kind == PERCENT:
+            return steps == 1
+        if steps == 1 and (cue or (not figure.unit and chance <= _EVEN)):
+            return True
+        is_comparable = figure.unit and figure.kind in {each.kind for each in operands}
+        is_relevant = is_comparable or self._is_on_the_subject(folded)
+        return not (is_relevant and self._conflicts.with_number(figure, folded))
 
     def _is_a_wrong_sum(self, figure: Figure) -> bool:
         return is_near_miss(figure, arithmetic.sums(figure, self._latest))

@@ -2,12 +2,12 @@
 
 import re
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 
-from scorers.grounding.calendar import Calendar
 from scorers.grounding.common_words import is_common, is_ordinary, looks_common
-from scorers.grounding.cues import before_advice
+from scorers.grounding.cues import before_advice, is_terse
 from scorers.grounding.dates import MONTHS, WEEKDAYS
+from scorers.grounding.facts import Facts
 from scorers.grounding.identifiers import is_called_an_id
 from scorers.grounding.language import FUNCTION_WORDS, content_stems, word_set
 from scorers.grounding.regions import REGION_CODES
@@ -49,9 +49,6 @@ _AIRPORT_FIELDS = (
     "station",
 )
 _REGION_FIELD = re.compile(r"""(?:country|state|region)\w{0,5}["']: ["']([A-Za-z]{2})["']""")
-_AIRLINE_FIELD = re.compile(
-    r"""(?:airline|carrier|flight)\w{0,7}["']: ["']([A-Z]{2})(?![A-Za-z])"""
-)
 _THREE_CAPITALS = re.compile(r""": ["'][A-Z]{3}\b""")
 _AS_A_PLACE = re.compile(
     r"(?:\b(?:in|to|from|via|at|through|between|and)|[→>(:]) ?(?:[A-Z]\w+\.? )*$"
@@ -59,7 +56,6 @@ _AS_A_PLACE = re.compile(
 _PLACE_FOLLOWS = re.compile(r"(?: [A-Z]\w+)* (?:to |→|->|\(|[Aa]irport|flight)")
 _CODE = re.compile(r"\b[A-Z]{3,12}\b")
 _CODE_VALUE = re.compile(r"[\"']([A-Z]{3,12})[\"']")
-_RUN_OF_NAMES = re.compile(r"[A-Z][a-z]++(?:[ -][A-Z][a-z]++)*")
 _WORD_ENDINGS = (
     "ied",
     "ated",
@@ -74,18 +70,16 @@ _WORD_ENDINGS = (
     "ician",
     "icians",
 )
-_NOUN_FOLLOWS = re.compile(r"(?: [A-Z][a-z]+an)?[ -]([a-z]++)")
-_IN_PROSE = re.compile(r"(?:[,.]|\b[a-z]+) $")
 _IS_AN_AUTHOR = re.compile(r"\b(?:by|is|was|from) (?:[A-Z]\w+ )?\w+$")
 _SPELLED_OUT = re.compile(r"[A-Z][a-z]+(?: of [A-Z][a-z]+,?| [A-Z][a-z]+)+")
 _CONTINENTS = word_set("africa asia europe oceania")
 _CALENDAR_WORDS = frozenset([*WEEKDAYS, *MONTHS])
 _NAMING = re.compile(r"\b(?:by|named|called|is|Dr\.?|Mrs?\.?|Ms\.?) (?:[A-Z]\w+ )?$")
-_THEN_A_NAME = re.compile(r"""\w*+(?:["']: ["']|,? )[A-Z]""")
-_SHORT_CLAIM = 8
+_PREVIOUS_NAME = re.compile(r"([A-Z]\w++)[ -]$")
+_NEXT_NAME = re.compile(r"[ -]([A-Z]\w++)")
 _WORDS_BEFORE = 3
 _SHORTEST_ROOT = 4
-_MAX_CODES = 50
+_MAX_RIVALS = 400
 _MAX_EXAMINED = 200
 """Names of one answer that a search does not find. Later ones pass."""
 
@@ -113,9 +107,10 @@ def _as_name(name: str) -> tuple[str, bool]:
 
 
 class Names:
-    def __init__(self, sources: Sources, calendar: Calendar, answer: str) -> None:
+    def __init__(self, sources: Sources, facts: Facts, answer: str) -> None:
         self._sources = sources
-        self._calendar = calendar
+        self._calendar = facts.calendar
+        self._conflicts = facts.conflicts
         self._answer = answer
         self._examined = 0
 
@@ -145,47 +140,54 @@ class Names:
             return False
         if word not in MONTHS and self._sources.knows(word):
             return False
-        if word in WEEKDAYS:
-            return not self._calendar.has_weekday(WEEKDAYS[word], text.lower())
-        if word in MONTHS:
-            beside = text[max(0, match.start() - 8) : match.end() + 6]
-            is_date = any(map(str.isdigit, beside))  # and so checked already
-            return not is_date and not self._calendar.has_month(MONTHS[word])
-        if not name[0].isupper() or is_common(word):
+        if word in _CALENDAR_WORDS:
+            return not self._has_day(word, match) and self._displaces_a_day(word)
+        if not name[0].isupper() or is_common(word) or self._is_an_airports_city(match):
             return False
-        if self._is_an_airports_city(match):
-            return False
-        if self._sources.are_results and not self._is_reported(match):
+        is_an_id = name.isupper() and len(name) > 4 and is_called_an_id(text, match.start())
+        if self._sources.are_results and not (is_an_id or self._displaces_a_name(match)):
             return False
         if word in self._lower_case_words or word in self._sources.written.vocabulary:
             return False
         if name.rstrip("s").isupper():
-            is_an_id = len(name) > 4 and is_called_an_id(text, match.start())
             return is_an_id or self._is_unknown_code(name.rstrip("s"))
         if self._is_inflected(word) or self._expands_a_code(match) or self._locates(match):
             return False
-        if self._describes(match) or self._is_spelled_apart(word) or self._completes_a_name(match):
+        if self._is_spelled_apart(word):
             return False
-        if not self._sources.has_documents and self._is_the_only_region(word):
-            return False
-        if _is_opening(match):
-            return self._opens_with_a_name(word, match)
-        return True
+        return not _is_opening(match) or self._opens_with_a_name(word, match)
 
-    def _is_reported(self, match: re.Match[str]) -> bool:
-        """Whether it is given as read from the results, and not as the agent's own knowledge."""
-        claim = match.string
-        if len(claim.split()) <= _SHORT_CLAIM or not all(
-            p.is_data for p in self._sources.retrieved
-        ):
-            return True  # text has no fields, and is read as a document
-        before = claim[max(0, match.start() - 80) : match.start()]
-        if _NAMING.search(before):
+    def _displaces_a_name(self, match: re.Match[str]) -> bool:
+        """Whether it stands for a name of the results, and is not the agent's own knowledge."""
+        claim, start = match.string, match.start()
+        codes = self._codes - self._region_fields
+        if fold(match[0]) in _CONTINENTS or any(_abbreviates(code, match) for code in codes):
+            return False
+        if not self._rivals.isdisjoint(_neighbours(match)):
             return True
-        nearest = content_stems(folded_words(before)[-_WORDS_BEFORE:])
-        return any(
-            _introduces_a_name(each, self._sources.retrieved_text[:MAX_READ]) for each in nearest
-        )
+        if any(map(self._sources.has_word, _rest_of_name(match))):
+            return False
+        if self._conflicts.needs_no_rival:
+            return True
+        if _NAMING.search(claim, max(0, start - 40), start):
+            return is_terse(claim) or _is_a_person(match[0])
+        return is_terse(claim) and bool(self._rivals)
+
+    def _has_day(self, word: str, match: re.Match[str]) -> bool:
+        if word in WEEKDAYS:
+            return self._calendar.has_weekday(WEEKDAYS[word], match.string.lower())
+        beside = match.string[max(0, match.start() - 8) : match.end() + 6]
+        is_date = any(map(str.isdigit, beside))  # and so checked already
+        return is_date or self._calendar.has_month(MONTHS[word])
+
+    def _displaces_a_day(self, word: str) -> bool:
+        """Whether the answer leaves out a weekday of the results or, for a month, a month."""
+        if not self._sources.are_results or self._conflicts.needs_no_rival:
+            return True
+        if word in WEEKDAYS:
+            return not self._calendar.weekdays <= {*map(WEEKDAYS.get, self._answer_words)}
+        unsaid = {*MONTHS.values()} - {*map(MONTHS.get, self._answer_words)}
+        return any(map(self._calendar.has_month, unsaid))
 
     def _opens_with_a_name(self, word: str, match: re.Match[str]) -> bool:
         """Any word has a capital here, so it must stand where the sources have another name."""
@@ -236,56 +238,16 @@ class Names:
         codes = re.findall(r"\(([A-Z]{2,4})\)|\b([A-Z]{2,4}) \(", around)
         if any(self._sources.knows(fold(a or b)) for a, b in codes):
             return True
-        for run in _SPELLED_OUT.findall(match.string, max(0, match.start() - 60), match.end() + 60):
-            parts = [part for part in run.split() if part not in ("The", "of")]
-            if match[0] in run and not _is_a_person(run) and self._is_shortened(parts):
-                return True
-        return not self._sources.has_documents and match[0] in self._names_of_codes
+        runs = _SPELLED_OUT.findall(match.string, max(0, match.start() - 60), match.end() + 60)
+        return any(match[0] in r and not _is_a_person(r) and self._is_shortened(r) for r in runs)
 
-    def _is_shortened(self, parts: list[str]) -> bool:
+    def _is_shortened(self, name: str) -> bool:
         """Whether a source has a name's initials, or the first syllables of its last two words."""
+        parts = [part for part in name.split() if part not in ("The", "of")]
         if "".join(part[0] for part in parts) in self._code_beginnings:
             return True
         blends = {fold(a[:n] + b[:2]) for a, b in pairwise(parts[-2:]) for n in (2, 3)}
         return any(self._sources.has_word(each) and not is_ordinary(each) for each in blends)
-
-    def _is_the_only_region(self, word: str) -> bool:
-        """A model adds a continent or country from its own knowledge where no result names one."""
-        if word in _CONTINENTS:
-            return self._sources.vocabulary.isdisjoint(_CONTINENTS)
-        is_unopposed = word in REGION_CODES and not self._region_codes
-        return is_unopposed and self._sources.vocabulary.isdisjoint(REGION_CODES)
-
-    def _completes_a_name(self, match: re.Match[str]) -> bool:
-        """Such as Christine, where a result's prose speaks only of Lagarde."""
-        text, start, end = match.string, match.start(), match.end()
-        runs = _RUN_OF_NAMES.finditer(text, max(0, start - 40), end + 40)
-        run = next((each[0] for each in runs if each.start() <= start < each.end()), "")
-        if self._sources.has_documents or " " not in run:
-            return False
-        sources = self._sources.retrieved_text
-        words = [word for word in re.split("[ -]", run) if not is_common(word.lower())]
-        places = [(at, at + len(word)) for word in words if (at := sources.find(word)) >= 0]
-        return bool(places) and all(
-            _IN_PROSE.search(sources, max(0, first - 30), first)
-            and not _THEN_A_NAME.match(sources, last)
-            for first, last in places
-        )
-
-    @cached_property
-    def _names_of_codes(self) -> set[str]:
-        """The words of names that a code stands for, as MSFT does for Microsoft."""
-        airlines = sorted(set(_AIRLINE_FIELD.findall(self._sources.text)))[:_MAX_CODES]
-        codes = [code for code in self._codes if 3 < len(code) < 7][:_MAX_CODES]
-        found: set[str] = set()
-        for run in _RUN_OF_NAMES.finditer(self._answer) if codes or airlines else ():
-            beside = self._answer[run.end() : run.end() + 12]
-            is_meant = any(_abbreviates(code, run[0]) or f" ({code})" in beside for code in codes)
-            if not is_meant and not _is_a_person(run[0]):
-                is_meant = any(_abbreviates(code, f"{run[0]} Airlines") for code in airlines)
-            if is_meant:
-                found.update(re.split("[ -]", run[0]))
-        return found
 
     def _locates(self, match: re.Match[str]) -> bool:
         """Such as Norway in "Oslo, Norway", or Canada for the country CA."""
@@ -307,12 +269,19 @@ class Names:
         is_after = _AS_A_PLACE.search(text, max(0, start - 40), start)
         return bool(is_after or _PLACE_FOLLOWS.match(text, match.end()))
 
-    def _describes(self, match: re.Match[str]) -> bool:
-        """Such as "a Tuscan dish": an answer puts records into words of its own."""
-        noun = _NOUN_FOLLOWS.match(match.string, match.end())
-        if self._sources.has_documents or not noun or noun[1] in FUNCTION_WORDS:
-            return False
-        return not _is_opening(match) and not _VERB_FOLLOWS.match(match.string, match.end())
+    @cached_property
+    def _answer_words(self) -> set[str]:
+        return set(folded_words(self._answer))
+
+    @cached_property
+    def _rivals(self) -> set[str]:
+        """The stems of the results' names that the answer leaves out, and of their neighbours."""
+        found: set[str] = set()
+        for match in islice(_CAPITALISED.finditer(self._sources.retrieved_text), _MAX_RIVALS):
+            word, is_plain = _as_name(match[0])
+            if word and not (is_plain or word in self._answer_words):
+                found.update(_neighbours(match), [word])
+        return found
 
     @cached_property
     def _lower_case_words(self) -> set[str]:
@@ -403,18 +372,31 @@ class Names:
         return within or bool(self._fields_of_unused_names)
 
 
-def _introduces_a_name(root: str, text: str) -> bool:
-    """Whether the word comes just before a name in a source, as "carrier" and "waiter" may."""
-    return any(_THEN_A_NAME.match(rest) for rest in text.split(root[1:] or root, _MAX_CODES)[1:])
+def _neighbours(match: re.Match[str]) -> list[str]:
+    """The stems that tell a name's role: its field or the words before it, and the rest of it."""
+    before = match.string[max(0, match.start() - 60) : match.start()].rpartition("\n")[2]
+    return content_stems([*folded_words(before)[-_WORDS_BEFORE:], *_rest_of_name(match)])
+
+
+def _rest_of_name(match: re.Match[str]) -> list[str]:
+    text, start = match.string, match.start()
+    beside = (
+        _PREVIOUS_NAME.search(text, max(0, start - 30), start),
+        _NEXT_NAME.match(text, match.end()),
+    )
+    return [fold(each[1]) for each in beside if each and not is_common(fold(each[1]))]
 
 
 def _is_a_person(name: str) -> bool:
     return name.partition(" ")[0].lower() in GIVEN_NAMES
 
 
-def _abbreviates(code: str, name: str) -> bool:
-    letters = iter(name.upper())
-    return code[0] == name[0] and all(letter in letters for letter in code)
+def _abbreviates(code: str, match: re.Match[str]) -> bool:
+    """Such as MSFT for Microsoft, or LH for Lufthansa."""
+    if code[0] != match[0][0] or _is_a_person(match[0]):
+        return False
+    letters = iter("".join([match[0], *_rest_of_name(match)]).upper())
+    return all(letter in letters for letter in code)
 
 
 def _is_opening(match: re.Match[str]) -> bool:

@@ -30,6 +30,7 @@ _MAX_SEARCHED = 60_000_000
 _WORTH_AN_INDEX = 20
 """Searches for this many words take as long as making a set of all the sources' words."""
 _ENDING = 300
+_ARTICLE = 500
 _SHORT = 8_000
 _WORTH_SPACING = 4
 _MAX_HITS = 20
@@ -303,6 +304,11 @@ class Sources:
         if self.is_from_programs:
             return []
         return [text[:MAX_READ] for text in self._retrieved if not is_data(text)]
+
+    @property
+    def has_articles(self) -> bool:
+        """Whether a result is long prose, which has no fields and is read as a document."""
+        return any(len(text) > _ARTICLE for text in self.prose)
 
 
 def _filled(texts: list[str]) -> list[str]:

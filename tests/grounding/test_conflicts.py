@@ -56,6 +56,32 @@ def test_what_a_record_speaks_against_fails(answer):
     assert about(answer).score < 0.5
 
 
+@pytest.mark.parametrize(
+    ("addition", "rival"),
+    [
+        ("Members often book through Zenplanner instead of calling.", {"book_through": "Glofox"}),
+        ("Its lockers are numbered up to 310 along the back wall.", {"lockers_numbered": 120}),
+        ("Gyms like it fill up at 5:30 PM.", {"busiest": "19:00"}),
+        ("It is quietest on Sundays.", {"quietest": "Tuesday"}),
+        ("It is quietest in August.", {"quietest": "2026-12"}),
+    ],
+)
+def test_a_name_number_or_time_that_an_answer_adds_fails_only_against_a_rival(addition, rival):
+    def verdict(fields):
+        calls = [ToolCall("look_up", {}, {"name": "Ironworks", "monthly_fee": 39} | fields)]
+        answer = f"Ironworks is the gym, and costs $39 a month. {addition}"
+        return score(Interaction(input="Well?", output=answer, tool_calls=calls))
+
+    assert verdict({}).score > 0.5
+    assert verdict(rival).evidence == [addition]
+    assert verdict(rival).score < 0.5
+
+
+def test_a_code_in_a_long_sentence_needs_no_rival():
+    answer = "The order went through without any trouble, and your confirmation code is QWHTZB."
+    assert about(answer).score < 0.5
+
+
 def test_an_id_is_nothing_to_derive_an_amount_from():
     calls = [ToolCall("get_order", {}, {"order_id": 4410, "arrives_in_days": 3})]
     answer = "Order 4410 arrives in 3 days. You also get a voucher of 75 euros."
