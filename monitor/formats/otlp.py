@@ -23,6 +23,9 @@ MAX_ITEMS = 500_000
 _MAX_CONTROL_BYTES = 6_000_000
 """Small fields take far more memory parsed than sent. Their tags and lengths are control bytes,
 of which text has few, so counting those bounds the parse without running it."""
+_CONTROL_BYTES, _COUNTED_AT_ONCE = bytes(range(32)), 2**16
+_SPANS_AT_ONCE = 16
+"""Parsing copies them, and a small copy reuses memory where a large one asks the system for it."""
 _CROWDED = "the request holds too many spans, records or fields: send smaller batches"
 
 
@@ -89,15 +92,14 @@ class _Allowance:
 
 
 def _from_protobuf(body: bytes, signal: Signal) -> Export:
-    if len(body) > _MAX_CONTROL_BYTES < len(body) - len(body.translate(None, bytes(range(32)))):
+    if _has_too_many_control_bytes(body):
         raise TooLargeError(_CROWDED)
     export, counted = Export(), _Allowance()
     for resource in counted(wire.Request.FromString(body).resources):
-        for encoded in counted(resource.scopes):
-            scope = wire.Scope.FromString(encoded)
+        for scope in counted(resource.scopes):
             origin = Origin(signal, "protobuf", resource.resource, scope.scope)
             items = counted(scope.items)
-            if signal == "traces" and (trace_ids := _valid_trace_ids(encoded, len(items))):
+            if signal == "traces" and (trace_ids := _valid_trace_ids(items)):
                 export.batches.append(OtlpBatch(origin, trace_ids, items))
             else:
                 view = wire.SpanIds if signal == "traces" else wire.LogIds
@@ -109,13 +111,26 @@ def _from_protobuf(body: bytes, signal: Signal) -> Export:
     return export
 
 
-def _valid_trace_ids(scope: bytes, count: int) -> list[bytes] | None:
-    """The trace ids of a scope's spans, if every span has proper ids."""
-    columns = wire.ScopeSpanIds.FromString(scope).items
-    trace_ids: list[bytes] = columns.trace_ids[:]
-    span_ids = columns.span_ids[:]
+def _has_too_many_control_bytes(body: bytes) -> bool:
+    """Stops as soon as it has seen so much text that the rest could not be too many."""
+    at_most = len(body)
+    for start in range(0, len(body), _COUNTED_AT_ONCE):
+        if at_most <= _MAX_CONTROL_BYTES:
+            break
+        at_most -= len(body[start : start + _COUNTED_AT_ONCE].translate(None, _CONTROL_BYTES))
+    return at_most > _MAX_CONTROL_BYTES
+
+
+def _valid_trace_ids(spans: list[bytes]) -> list[bytes] | None:
+    """The trace ids of these spans, if every one has proper ids."""
+    trace_ids: list[bytes] = []
+    span_ids: list[bytes] = []
+    for start in range(0, len(spans), _SPANS_AT_ONCE):
+        columns = wire.SpanIds.FromString(b"".join(spans[start : start + _SPANS_AT_ONCE]))
+        trace_ids += columns.trace_ids[:]
+        span_ids += columns.span_ids[:]
     valid = (
-        len(trace_ids) == len(span_ids) == count
+        len(trace_ids) == len(span_ids) == len(spans)
         and set(map(len, trace_ids)) == {_TRACE_ID_SIZE}
         and set(map(len, span_ids)) == {_SPAN_ID_SIZE}
         and _NO_TRACE not in trace_ids
@@ -226,7 +241,7 @@ def _protobuf_signal(body: bytes) -> Signal | None:
     try:
         for resource in wire.Request.FromString(body).resources:
             for scope in resource.scopes:
-                for item in wire.Scope.FromString(scope).items:
+                for item in scope.items:
                     ids = wire.SpanIds.FromString(item)
                     return "traces" if ids.trace_ids or ids.span_ids else "logs"
     except DecodeError:

@@ -11,15 +11,14 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 _Field = descriptor_pb2.FieldDescriptorProto
 _ONE, _MANY = _Field.LABEL_OPTIONAL, _Field.LABEL_REPEATED
 
-# The id views declare the repeated items as one message. Protobuf then merges them all, and the
-# ids come out as columns without a Python object per item.
+# The id views declare the ids as repeated. Protobuf merges messages that are joined together, so
+# the ids of many come out as columns without a Python object for each.
 _VIEWS: dict[str, list[tuple[str, int, Any, str | None]]] = {
     "Request": [("resources", 1, _MANY, "Resource")],
-    "Resource": [("resource", 1, _ONE, None), ("scopes", 2, _MANY, None)],
+    "Resource": [("resource", 1, _ONE, None), ("scopes", 2, _MANY, "Scope")],
     "Scope": [("scope", 1, _ONE, None), ("items", 2, _MANY, None)],
     "SpanIds": [("trace_ids", 1, _MANY, None), ("span_ids", 2, _MANY, None)],
     "LogIds": [("trace_ids", 9, _MANY, None), ("span_ids", 10, _MANY, None)],
-    "ScopeSpanIds": [("items", 2, _ONE, "SpanIds")],
 }
 
 
@@ -34,5 +33,4 @@ def _build() -> dict[str, Any]:
 
 
 _classes = _build()
-Request, Scope = _classes["Request"], _classes["Scope"]
-SpanIds, LogIds, ScopeSpanIds = _classes["SpanIds"], _classes["LogIds"], _classes["ScopeSpanIds"]
+Request, SpanIds, LogIds = _classes["Request"], _classes["SpanIds"], _classes["LogIds"]
