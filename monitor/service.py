@@ -1,8 +1,10 @@
 """`serve`: builds the parts that the config asks for, starts them, and stops them in order."""
 
 import asyncio
+import ctypes
 import gc
 import logging
+import platform
 import signal
 import socket
 import sys
@@ -110,6 +112,8 @@ class Parts:
 
 log = logging.getLogger(__name__)
 
+_M_ARENA_MAX = -8  # from malloc.h
+
 DRAIN_SECONDS = 5
 """Spent on the inbox at shutdown. What is left stays there for the next start."""
 
@@ -127,6 +131,7 @@ def serve(
             f"listening on {server.host} needs tokens: set AGENT_MONITOR_AUTH__INGEST_TOKEN "
             "and AGENT_MONITOR_AUTH__READ_TOKEN"
         )
+    _share_one_heap()
     with ExitStack() as stack:
         stack.enter_context(claim(data))
         main = stack.enter_context(listen(server.host, server.port, "--port"))
@@ -141,6 +146,12 @@ def serve(
         parts = Parts(config, data, store, notice)
         stack.callback(parts.services.pipeline.close)
         uvloop.run(_run(parts, main, probes, companion))
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, which stays as large as the largest request that it read."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 async def _run(
