@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
-from functools import cached_property
 from itertools import combinations, product
 
 from scorers.grounding.conflicts import Conflicts
 from scorers.grounding.dates import MONTHS, WEEKDAY_NAMES, WEEKDAY_RANGE, WEEKDAYS, Date
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.sources import MAX_READ, Sources
 from scorers.grounding.units import DAY, DURATION, Unit
 

@@ -2,8 +2,8 @@
 
 import math
 import re
-from functools import cached_property
 from itertools import filterfalse
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -16,6 +16,7 @@ from scorers.grounding.language import (
     language_of,
     word_set,
 )
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.names import Names, unseen_names
 from scorers.grounding.polarity import Polarity
 from scorers.grounding.sources import Sources
@@ -166,6 +167,7 @@ _LANGUAGE_SAMPLE = 2_000
 """Characters of the sources that tell their language."""
 _DOUBT_OF_A_DENIAL = 0.5
 _DOUBTFUL_NOVELTY = 0.4
+_IS_DENIAL = attrgetter("is_denial")
 
 
 class Claim(Struct):
@@ -225,8 +227,8 @@ class ClaimCheck:
     def doubt(self) -> float:
         """From 0 up: new words in the whole answer and in its weakest claim, and denials."""
         overall = self._unknown_count / math.sqrt(self._word_count + 1) / 2
-        weakest = max((claim.novelty for claim in self.claims), default=0.0)
-        return overall + weakest + _DOUBT_OF_A_DENIAL * any(c.is_denial for c in self.claims)
+        weakest = max([0.0, *[claim.novelty for claim in self.claims if claim.unknown_count]])
+        return overall + weakest + _DOUBT_OF_A_DENIAL * any(map(_IS_DENIAL, self.claims))
 
     def _check(self, text: str) -> Claim:
         sources = self._sources

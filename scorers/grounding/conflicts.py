@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 
 from scorers.grounding.cues import is_terse
 from scorers.grounding.dates import Moments
 from scorers.grounding.figures import Figure, figures_in_digits
 from scorers.grounding.language import FUNCTION_WORDS, content_stems, stem
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import UNITS
 from scorers.text import fold, folded_words

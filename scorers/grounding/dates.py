@@ -1,11 +1,11 @@
 """Dates and times of day, compared by meaning rather than by spelling."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from scorers.text import folded_words
+from scorers.text import latin_words
 
 Date = tuple[int, int, int]
 """Year, month and day; 0 for a part that is not stated."""
@@ -25,6 +25,7 @@ _MONTH_NAMES = (
     "december dec diciembre decembre dezember dezembro dicembre",
 )
 MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTH_WORDS = frozenset(MONTHS)
 WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday".split()
 WEEKDAYS = {
     spelling: day
@@ -36,12 +37,11 @@ WEEKDAYS |= {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
 _WEEKDAY = "|".join(WEEKDAYS)
 WEEKDAY_RANGE = re.compile(rf"\b({_WEEKDAY})(?: ?[-–] ?| to | through | thru )({_WEEKDAY})\b")
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})\b"
-_DAYS = (
-    r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th|er)?"
+_AFTER_DAY = (
+    r"(?:st|nd|rd|th|er)?"
     r"(?:(?: ?[-–] ?| to | and | al )(?P<last>[0-3]?[0-9])(?:st|nd|rd|th)?(?! ?[ap]\.?m\b))?"
 )
 _YEAR = r"(?P<year>[12][0-9]{3})\b"
-_BEFORE_DIGITS = r"\b(?=[a-z]{3,10}+[.,]* (?:the |of |de )?[0-9])"  # spares trying every month
 _END = r"(?![0-9]|[:.,][0-9])"
 _NUMERIC_HINT = re.compile(r"[-/.](?<=[0-9].)[0-9]{1,2}[-/.][0-9]")
 _MONTH_SIGN = re.compile("[月월]")
@@ -56,13 +56,15 @@ _YEAR_FIRST, _YEAR_LAST, _WITH_SIGNS = [
         r"(?:(?P<day>[0-3]?[0-9])[日号일])?",
     )
 ]
-_NAMED_DATES = [
+_DAY_FIRST = re.compile(
+    rf"(?P<day>[0-9](?<!\w.)(?<![0-9][:.,].)(?:(?<=[0-3])[0-9])?){_AFTER_DAY}"
+    rf"\.?(?: of | de |[ -])?{_MONTH}(?! [0-3]?[0-9]\b(?!:))(?:\.?(?:,? | de |-){_YEAR})?"
+)
+_MONTH_FIRST = [
     re.compile(pattern)
     for pattern in (
-        rf"(?=[0-9])\b(?<![0-9][:.,]){_DAYS}\.?(?: of | de |[ -])?{_MONTH}(?! [0-3]?[0-9]\b(?!:))"
-        rf"(?:\.?(?:,? | de |-){_YEAR})?",
-        rf"{_BEFORE_DIGITS}{_MONTH}\.? (?:the )?{_DAYS}\b{_END}(?:,? {_YEAR})?",
-        rf"{_BEFORE_DIGITS}{_MONTH}\.?,? (?:of |de )?{_YEAR}",
+        rf"\b{_MONTH}\.? (?:the )?(?P<day>[0-3]?[0-9]){_AFTER_DAY}\b{_END}(?:,? {_YEAR})?",
+        rf"\b{_MONTH}\.?,? (?:of |de )?{_YEAR}",
     )
 ]
 _TIME = re.compile(
@@ -75,7 +77,7 @@ _MAY_HAVE_TIME = re.compile(r"[0-9](?:[:h時]| ?[ap]\.?m|\.[0-9]{2} ?uhr)")
 # It begins with a digit, not with \b, so that the search can skip from one digit to the next.
 _UNIX_TIME = re.compile(r"([12](?<!\w.)(?:(?<=1)[3-9]|(?<=2)[01])[0-9]{8})(?:[0-9]{3})?\b")
 _NAMED_TIMES = {"noon": 720, "midday": 720, "midnight": 0}
-_NAMES = frozenset([*MONTHS, *_NAMED_TIMES])
+_NAMES = frozenset(map(str.encode, [*MONTHS, *_NAMED_TIMES]))
 _UNPADDED_MINUTE = re.compile(r":(?<=[0-9]:)(?=[0-9](?![0-9]))")
 
 
@@ -84,11 +86,12 @@ def take_dates(folded: str, vocabulary: Iterable[str]) -> tuple[list[tuple[str, 
     found: list[tuple[str, set[Date]]] = []
 
     def take(match: re.Match[str]) -> str:
-        readings = _cached_readings(*match.groupdict("").items())
+        spelling, readings = match[0], _cached_readings(*match.groupdict("").items())
         if not all(readings):
-            return match[0]
-        found.extend((match[0].removesuffix("t"), each) for each in readings)
-        return "|" * len(match[0])
+            return spelling
+        for each in readings:
+            found.append((spelling.removesuffix("t"), each))
+        return "|" * len(spelling)
 
     for pattern in (_YEAR_FIRST, _YEAR_LAST):
         if not _NUMERIC_HINT.search(folded):
@@ -96,10 +99,28 @@ def take_dates(folded: str, vocabulary: Iterable[str]) -> tuple[list[tuple[str, 
         folded = pattern.sub(take, folded)
     if not folded.isascii() and _MONTH_SIGN.search(folded):
         folded = _WITH_SIGNS.sub(take, folded)
-    if not MONTHS.keys().isdisjoint(vocabulary):
-        for pattern in _NAMED_DATES:
-            folded = pattern.sub(take, folded)
+    if months := _MONTH_WORDS.intersection(vocabulary):
+        folded = _DAY_FIRST.sub(take, folded)
+        for pattern in _MONTH_FIRST:
+            folded = _sub_at(months, pattern, take, folded)
     return found, folded
+
+
+def _sub_at(
+    words: Iterable[str], pattern: re.Pattern[str], take: Callable[[re.Match[str]], str], text: str
+) -> str:
+    """`pattern.sub`, tried only where one of these words begins instead of at every letter."""
+    starts = []
+    for word in words:
+        at = -1
+        while (at := text.find(word, at + 1)) >= 0:
+            starts.append(at)
+    parts, end = [], 0
+    for start in sorted(starts):
+        if start >= end and (match := pattern.match(text, start)):
+            parts += [text[end:start], take(match)]
+            end = match.end()
+    return "".join([*parts, text[end:]])
 
 
 def take_times(folded: str) -> tuple[list[tuple[str, set[int]]], str]:
@@ -144,7 +165,7 @@ class Moments:
     """The dates and times in one source."""
 
     def __init__(self, folded: str) -> None:
-        vocabulary = _NAMES.intersection(folded_words(folded))
+        vocabulary = [*map(bytes.decode, _NAMES.intersection(latin_words(folded)))]
         dates, rest = take_dates(folded, vocabulary)
         times, self.rest = take_times(_UNPADDED_MINUTE.sub(":0", rest))  # data may say 9:0
         self.dates = list(dict.fromkeys(d for _, readings in dates for d in sorted(readings)))

@@ -1,7 +1,7 @@
 """Finds the numbers, dates, times, ids and addresses of a claim that the sources do not give."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import filterfalse
 
 from scorers.grounding.calendar import Calendar
@@ -11,6 +11,7 @@ from scorers.grounding.dates import Date, take_dates, take_times
 from scorers.grounding.figure_check import FigureCheck
 from scorers.grounding.figures import figures_in_digits
 from scorers.grounding.identifiers import Identifiers
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import DURATION, NUMBER_WORDS, SCALES, UNITS
 from scorers.text import fold

@@ -7,7 +7,6 @@ says that it does, the less is asked of the arithmetic that is found for it.
 import math
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import chain, islice
 
 from scorers.grounding import arithmetic
@@ -19,6 +18,7 @@ from scorers.grounding.figures import Figure, figures_in_digits, figures_in_word
 from scorers.grounding.identifiers import Identifiers, identifies, is_called_an_id
 from scorers.grounding.items import Items
 from scorers.grounding.language import FUNCTION_WORDS, content_stems
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.quantities import Quantities, Range, is_hedged, ranges_of, without_unit
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import DAY, DURATION, MONEY, NUMBER_WORDS, PERCENT, UNITS
@@ -299,7 +299,8 @@ class FigureCheck:
 
     @property
     def _has_many_times(self) -> bool:
-        return len(self._calendar.times) > _FEW_FIGURES
+        in_results = {time for part in self._sources.results for time in part.moments.times}
+        return len(in_results) > _FEW_FIGURES or len(self._calendar.times) > _FEW_FIGURES
 
     @cached_property
     def _cue_of_tables(self) -> Cue:

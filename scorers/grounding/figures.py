@@ -41,6 +41,7 @@ _LEAD = re.compile(
     rf"(?:(?P<currency>(?<![0-9])[$€£¥₹]|(?<![0-9] )\b(?:{'|'.join(CURRENCY_CODES)})) ?"
     r"(?P<inner_minus>-)?)?$"
 )
+_LEAD_ENDINGS = (*"-$€£¥₹", *CURRENCY_CODES)
 _FIELD = re.compile(r"(?<![a-z_])([a-z_]++)[\"']?: [\"']?-?$")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,])[0-9]{2,3})?(?:\1[0-9]{2,3})*")
 _SCALES_OF_HEAT = {"c": "°c", "celsius": "°c", "f": "°f", "fahrenheit": "°f"}
@@ -87,11 +88,11 @@ def figures_in_digits(folded: str) -> list[Figure]:
         spelling, word, next_word = match.groups("")
         start, end = match.span()
         before = folded[max(0, start - 32) : start]
-        if before[-1:] == "." and not before[-2:-1].strip(" ($"):
+        if before.endswith(".") and not before[-2:-1].strip(" ($"):
             spelling = "0." + spelling
         figure = Figure(spelling, readings_of(spelling), start, end)
-        is_value = before.endswith('": ')
-        if not is_value and (lead := _LEAD.search(before, max(0, len(before) - 8))):
+        may_have_lead = before.rstrip(" \n").endswith(_LEAD_ENDINGS)
+        if may_have_lead and (lead := _LEAD.search(before, max(0, len(before) - 8))):
             figure.negative = bool(lead["minus"] or lead["inner_minus"])
             figure.unit = UNITS.get(lead["currency"] or "")
         if word in ("m", "s") and _CLOCK_TIME.search(folded, max(0, start - 6), end + 6):

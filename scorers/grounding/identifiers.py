@@ -1,11 +1,11 @@
 """Ids, links and email addresses, which must be copied exactly but for their punctuation."""
 
 import re
-from functools import cached_property
 
 from scorers.grounding.dates import MONTHS
 from scorers.grounding.figures import Figure
 from scorers.grounding.language import FUNCTION_WORDS
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import MONEY_SCALES, SCALES, UNITS
 
@@ -98,7 +98,9 @@ class Identifiers:
             return True
         if host.partition(":")[0] in ("localhost", "127.0.0.1"):  # a server that it started
             return True
-        if self._sources.mentions(address) or address in self._addresses:
+        if self._sources.mentions(address):
+            return True
+        if address in self._sources.folded and address in self._addresses:
             return True
         return address in self._sources.written.folded or self._sources.may_be_unread(address)
 

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 
 from scorers.grounding.cues import Cue, cue_of
 from scorers.grounding.figures import Figure
 from scorers.grounding.language import FUNCTION_WORDS, stem
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.records import Item, Records, numbers_in
 from scorers.grounding.sources import Sources
 from scorers.text import fold, folded_words
@@ -22,6 +22,7 @@ _MAX_RIVALS = 200
 _MAX_COUNT = 10
 _NAME_REACH = 120
 _WORD = re.compile(r"[\w-]{2,}")
+_FIRST_WORD = re.compile(f': "({_WORD.pattern})')
 
 
 class Items:
@@ -126,8 +127,13 @@ class Items:
 
     def _may_name_one(self, text: str) -> bool:
         """Whether a value of the results begins with any of these words. This needs no parsing."""
-        results, words = self._sources.retrieved_text, _WORD.findall(text[-_NAME_REACH:])
-        return any(f': "{word}' in results for word in words if word.lower() not in FUNCTION_WORDS)
+        values, words = self._first_words, _WORD.findall(text[-_NAME_REACH:])
+        return any(f" {word}" in values for word in words if word.lower() not in FUNCTION_WORDS)
+
+    @cached_property
+    def _first_words(self) -> str:
+        """Of the results' values, each after a space."""
+        return " ".join(["", *set(_FIRST_WORD.findall(self._sources.retrieved_text))])
 
     @cached_property
     def _records(self) -> list[Records]:

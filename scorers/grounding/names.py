@@ -1,7 +1,7 @@
 """Finds the names in a claim that the sources do not give. A name is known by its capital."""
 
 import re
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from scorers.grounding.common_words import is_common, is_ordinary, looks_common
@@ -10,13 +10,17 @@ from scorers.grounding.dates import MONTHS, WEEKDAYS
 from scorers.grounding.facts import Facts
 from scorers.grounding.identifiers import is_called_an_id
 from scorers.grounding.language import FUNCTION_WORDS, content_stems, word_set
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.regions import REGION_CODES
 from scorers.grounding.sources import MAX_READ, Sources
 from scorers.pii.personal.given_names import GIVEN_NAMES
 from scorers.text import fold, folded_words
 
 _CAPITAL = "A-ZÀ-ÖØ-ÞĀ-ŽΑ-ΩА-Я"
-_CAPITALISED = re.compile(rf"[{_CAPITAL}](?<![\w/@].)[^\W\d_]{{1,60}}+(?![\w@]|-[0-9])")
+_REST_OF_WORD = r"[^\W\d_]{1,60}+(?![\w@]|-[0-9])"
+_CAPITALISED = re.compile(rf"[{_CAPITAL}](?<![\w/@].){_REST_OF_WORD}")
+_IN_CAPITALS = re.compile(rf"[{_CAPITAL}](?![a-z])(?<![\w/@].){_REST_OF_WORD}")
+_DOTTED_CODE = re.compile(r"[A-Z]\.(?:[A-Z]\.){1,3}")
 _OPENING = re.compile(
     r"(?:^|[\n:!?|\"“({\[¡¿–—→•\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]|\s[-']|(?<![A-Z][a-z])(?<!Mrs)\.)\s?$"
 )
@@ -145,26 +149,37 @@ class Names:
         if not name[0].isupper() or is_common(word) or self._is_an_airports_city(match):
             return False
         is_an_id = name.isupper() and len(name) > 4 and is_called_an_id(text, match.start())
+        # Each test below can clear the name, so those that read the least come first.
+        code = name.rstrip("s") if name.rstrip("s").isupper() else ""
+        if word in self._answer and word in self._lower_case_words:
+            return False
+        if not code and _is_opening(match) and not self._opens_with_a_name(word, match):
+            return False
+        if code and not (is_an_id or self._is_unknown_code(code)):
+            return False
         if self._sources.are_results and not (is_an_id or self._displaces_a_name(match)):
             return False
-        if word in self._lower_case_words or word in self._sources.written.vocabulary:
+        if word in self._sources.written.vocabulary:
             return False
-        if name.rstrip("s").isupper():
-            return is_an_id or self._is_unknown_code(name.rstrip("s"))
-        if self._is_inflected(word) or self._expands_a_code(match) or self._locates(match):
-            return False
-        if self._is_spelled_apart(word):
-            return False
-        return not _is_opening(match) or self._opens_with_a_name(word, match)
+        return bool(code) or not self._is_given_otherwise(word, match)
+
+    def _is_given_otherwise(self, word: str, match: re.Match[str]) -> bool:
+        if self._is_inflected(word) or self._is_spelled_apart(word):
+            return True
+        return self._expands_a_code(match) or self._locates(match)
 
     def _displaces_a_name(self, match: re.Match[str]) -> bool:
         """Whether it stands for a name of the results, and is not the agent's own knowledge."""
-        claim, start = match.string, match.start()
-        codes = self._codes - self._region_fields
-        if fold(match[0]) in _CONTINENTS or any(_abbreviates(code, match) for code in codes):
+        if fold(match[0]) in _CONTINENTS:
             return False
-        if not self._rivals.isdisjoint(_neighbours(match)):
-            return True
+        if not (self._is_read_out(match) or self._has_rival_beside(_neighbours(match))):
+            return False
+        codes = {code for code in self._codes if _abbreviates(code, match)}
+        return not codes or codes <= self._region_fields
+
+    def _is_read_out(self, match: re.Match[str]) -> bool:
+        """Whether the claim gives it as a value of the results, whatever words stand beside it."""
+        claim, start = match.string, match.start()
         if any(map(self._sources.has_word, _rest_of_name(match))):
             return False
         if self._conflicts.needs_no_rival:
@@ -172,6 +187,16 @@ class Names:
         if _NAMING.search(claim, max(0, start - 40), start):
             return is_terse(claim) or _is_a_person(match[0])
         return is_terse(claim) and bool(self._rivals)
+
+    def _has_rival_beside(self, neighbours: list[str]) -> bool:
+        """Whether one of these stems is a rival, or the neighbour of one."""
+        stems = [*filter(self._sources.holds, neighbours)]
+        for word, match in self._rivals if stems else ():
+            around = fold(match.string[max(0, match.start() - 60) : match.end() + 20])
+            is_near = any(map(around.__contains__, stems))
+            if is_near and not {word, *_neighbours(match)}.isdisjoint(stems):
+                return True
+        return False
 
     def _has_day(self, word: str, match: re.Match[str]) -> bool:
         if word in WEEKDAYS:
@@ -274,13 +299,13 @@ class Names:
         return set(folded_words(self._answer))
 
     @cached_property
-    def _rivals(self) -> set[str]:
-        """The stems of the results' names that the answer leaves out, and of their neighbours."""
-        found: set[str] = set()
+    def _rivals(self) -> list[tuple[str, re.Match[str]]]:
+        """The results' names that the answer leaves out, each after its folded word."""
+        found = []
         for match in islice(_CAPITALISED.finditer(self._sources.retrieved_text), _MAX_RIVALS):
             word, is_plain = _as_name(match[0])
             if word and not (is_plain or word in self._answer_words):
-                found.update(_neighbours(match), [word])
+                found.append((word, match))
         return found
 
     @cached_property
@@ -288,15 +313,9 @@ class Names:
         return set(re.findall(r"(?<![\w./@])[a-z]++", self._answer))
 
     @cached_property
-    def _capitalised(self) -> list[str]:
-        return _CAPITALISED.findall(self._sources.text)
-
-    @cached_property
     def _codes(self) -> set[str]:
-        dotted = re.findall(r"(?:[A-Z]\.){2,4}", self._sources.text)
-        return {code.replace(".", "") for code in dotted}.union(
-            filter(str.isupper, self._capitalised)
-        )
+        found = _DOTTED_CODE.findall(text := self._sources.text) + _IN_CAPITALS.findall(text)
+        return {code.replace(".", "") for code in set(found) if code.isupper()}
 
     @cached_property
     def _code_beginnings(self) -> set[str]:

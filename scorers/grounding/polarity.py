@@ -1,11 +1,11 @@
 """Notices an English claim that denies, or reverses, a source's closest sentence or its status."""
 
 import re
-from functools import cached_property
 from heapq import nlargest
 from typing import Literal
 
 from scorers.grounding.language import FUNCTION_WORDS, content_stems, stem, word_set
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.source_text import Passages, source_text
 from scorers.grounding.sources import MAX_READ, Sources
 from scorers.text import fold

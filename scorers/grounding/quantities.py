@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
 
 from scorers.grounding.calendar import Calendar
 from scorers.grounding.figures import NUMERAL, Figure, figures_in_digits, readings_of
 from scorers.grounding.language import stem
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.source_text import SourceText
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import (

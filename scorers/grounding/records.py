@@ -1,9 +1,9 @@
 """What the structure of a JSON result says: counts, totals, and whose figure is whose."""
 
 import re
-from functools import cached_property
 from typing import Any, NamedTuple
 
+from scorers.grounding.lazy import cached_property
 from scorers.text import folded_words
 
 _NAMING_FIELD = re.compile(r"(?:name|title|label|plan|sku|id|number|code|symbol)\Z", re.IGNORECASE)

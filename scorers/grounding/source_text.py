@@ -3,7 +3,6 @@
 import re
 import threading
 from contextlib import suppress
-from functools import cached_property
 
 import msgspec
 from cachetools import LRUCache
@@ -11,6 +10,7 @@ from cachetools import LRUCache
 from scorers.grounding.dates import Moments
 from scorers.grounding.figures import SPELLING_WORDS, Figure, figures_in_digits, figures_in_words
 from scorers.grounding.language import content_stems
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.records import Records
 from scorers.jsontext import decoded, whole_characters
 from scorers.text import fold, folded_words, pieces, sentences

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
 from scorers.actions import is_result_lost, kind_of, words_of
 from scorers.grounding.common_words import ordinary_words
 from scorers.grounding.language import STEM_LENGTH, stem
+from scorers.grounding.lazy import cached_property
 from scorers.grounding.source_text import (
     OVERHEAD,
     Passages,
@@ -66,14 +67,24 @@ class Sources:
         self.interaction = run = interaction
         self._room = MAX_READ
         self._searched = self._words_sought = 0
+        self._found_words: set[str] = set()
+        self._held_stems: dict[str, bool] = {}
         self._calls = calls = run.earlier_calls + run.tool_calls if run.history else run.tool_calls
         self._results = _filled([as_text(payload_of(call.result)) for call in calls])
         self._context = _filled(run.context)
+        said = [run.input, *[each.content for each in run.history], run.instructions]
+        self._conversation = [*filter(None, said + [call.error for call in calls])]
         self._retrieved = self._context + self._results or _documents_in_prompt(run)
         self.has_documents = not all(map(is_data, self._context))
         """Whether prose was retrieved, as opposed to records."""
         self.are_results = bool(self._results or self._context) and not self.has_documents
         """Whether the answer rests on tool results and records, and on no document."""
+        self._tools = {call.name[:200] for call in calls}
+        self.is_from_programs = self.are_results and any(map(_programs, self._tools))
+        """Whether the agent ran commands or edited files, and so speaks as a programmer."""
+        texts = self._context + self._results + self._conversation
+        self.is_partly_read = sum(map(len, texts)) + OVERHEAD * len(texts) > MAX_READ
+        """Whether there is too much to parse."""
 
     def __bool__(self) -> bool:
         """Whether there is anything for the answer to rest on."""
@@ -121,29 +132,12 @@ class Sources:
             found.append(source_text(text))
         return found
 
-    @cached_property
-    def is_partly_read(self) -> bool:
-        """Whether there is too much to parse."""
-        texts = self._context + self._results + self._conversation
-        return sum(map(len, texts)) + OVERHEAD * len(texts) > MAX_READ
-
     @property
     def are_cut_short(self) -> bool:
         """Whether the agent saw more of a result than the record has."""
         lost = (c.result for c in self._calls if type(c.result) is str and is_result_lost(c))
         # A search engine's snippet trails off, and is all that the agent saw.
         return any(is_data(text) or not text.rstrip().endswith(("...", "…")) for text in lost)
-
-    @property
-    def _conversation(self) -> list[str]:
-        run = self.interaction
-        texts = [run.input, *[each.content for each in run.history], run.instructions]
-        return [*filter(None, texts + [call.error for call in self._calls])]
-
-    @cached_property
-    def is_from_programs(self) -> bool:
-        """Whether the agent ran commands or edited files, and so speaks as a programmer."""
-        return self.are_results and any(_programs(call.name[:200]) for call in self._calls)
 
     @cached_property
     def arguments_text(self) -> str:
@@ -203,6 +197,8 @@ class Sources:
 
     def has_word(self, word: str) -> bool:
         """Whether a folded word is in a source. A shortcut, which may miss."""
+        if word in self._found_words:
+            return True
         text, size, at = self.folded, len(word), -1
         for _ in range(_MAX_HITS if self._searched <= _MAX_SEARCHED else 0):
             at = text.find(word, at + 1)
@@ -210,6 +206,7 @@ class Sources:
                 self._searched += len(text)
                 break
             if not (text[at - 1 : at].isalnum() or text[at + size : at + size + 1].isalnum()):
+                self._found_words.add(word)
                 return True
         self._searched += at
         return False
@@ -225,7 +222,12 @@ class Sources:
         text = self.folded
         if len(text) > _SHORT:  # most ordinary words are then somewhere, and slow to look for
             words = [*filterfalse(ordinary_words().__contains__, words)]
-        return len(words) - sum(map(text.__contains__, map(stem, words)))
+        held, count = self._held_stems, 0
+        for root in map(stem, words):
+            if root not in held:
+                held[root] = root in text
+            count += not held[root]
+        return count
 
     def may_be_unread(self, *traces: str) -> bool:
         """Whether any of these folded texts may be in what there was no room to parse."""
@@ -247,6 +249,8 @@ class Sources:
 
     def has_stem_of(self, word: str) -> bool:
         root = stem(word)
+        if root not in self._tool_words and not self.holds(root):
+            return self._searched > _MAX_SEARCHED
         if len(root) == STEM_LENGTH:
             self._searched += len(self._spaced)
             return self._searched > _MAX_SEARCHED or f" {root}" in self._spaced
@@ -292,7 +296,7 @@ class Sources:
 
     @cached_property
     def _tool_words(self) -> str:
-        return spaced_words(" ".join({call.name[:OVERHEAD] for call in self._calls}))
+        return spaced_words(" ".join(name[:OVERHEAD] for name in self._tools))
 
     @cached_property
     def passages(self) -> Passages:
@@ -303,7 +307,7 @@ class Sources:
         """The retrieved texts that are neither records nor the output of programs."""
         if self.is_from_programs:
             return []
-        return [text[:MAX_READ] for text in self._retrieved if not is_data(text)]
+        return [text[:MAX_READ] for text in filterfalse(is_data, self._retrieved)]
 
     @property
     def has_articles(self) -> bool:

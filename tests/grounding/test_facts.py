@@ -1,5 +1,7 @@
 """Each row is a source, a right way of stating it, and a wrong one."""
 
+import random
+
 import pytest
 
 from scorers import Interaction, ToolCall
@@ -178,3 +180,18 @@ def test_a_wrong_statement_fails_and_is_quoted(source, answer):
     assert result.score < 0.5
     assert result.evidence
     assert all(claim in answer for claim in result.evidence)
+
+
+def test_a_named_date_is_found_among_words_that_only_contain_a_month():
+    rng = random.Random(1)
+    noise = "market may mayor dismay march decided junk (may) apricot marches sept".split()
+    for _ in range(200):
+        day = rng.randint(10, 27)
+        spelling = rng.choice(["March {}", "Mar. {}th", "{} March", "march the {}"]).format(day)
+        before, after = (" ".join(rng.choices(noise, k=rng.randrange(6))) for _ in range(2))
+        document = f"{before}; due {spelling}; {after}"
+        right, wrong = (
+            FactualConsistency()(Interaction(input="When?", output=answer, context=[document]))
+            for answer in (f"Due 2027-03-{day}.", f"Due 2027-03-{day + 1}.")
+        )
+        assert wrong.score < 0.5 < right.score, document
