@@ -86,7 +86,11 @@ _WORTH_TRYING = Prefilter(
         (_SCAFFOLDING, r"thought|\n *(?:observation|action)|\$json"),
         (_CALL_AS_CODE, r"\w\((?:\w+=|\{)"),
         (_STEP_LIMIT, "limit|max|steps|ran out|too many|stopped|llm|incomplete"),
-        (_GIVES_UP, "giv(?:e|ing) up|stuck|know how|(?:not|n't|able to|failed to) [acfgsw]"),
+        (
+            _GIVES_UP,
+            "giv(?:e|ing) up|stuck|know how"
+            "|(?:not|n't|able to|failed to) (?:accom|compl|fig|fini|ful|get|solv|work)",
+        ),
         (_DENIES_ITS_TOOLS, "(?:access|ability) to"),
         (_NEXT_STEP, "let me [^k]|let's|need to|i'll|i will"),
     ]

@@ -42,6 +42,7 @@ _MOSTLY_ASCII = 1.1
 """Bytes of UTF-8 for each character."""
 _FOLD_RUNS = "scorers.text.fold"
 _LATIN = "cp1252"  # one byte for each character, so positions carry over to the original
+_LONGEST_REMEMBERED = 20_000
 _PLAIN_PUNCTUATION = str.maketrans("‘´“”«»„–—", '\'\'"""""--')
 
 
@@ -101,6 +102,23 @@ def latin_words(text: str) -> list[bytes]:
     """The words of `fold_latin(text)`. An apostrophe ends a word: "can't" is "can" and "t"."""
     encoded = text.encode() if text.isascii() else text.encode(_LATIN, "replace")
     return encoded.translate(_LATIN_WORDS).split()
+
+
+def latin_vocabulary(text: str) -> frozenset[bytes]:
+    """The distinct `latin_words`. Several scorers ask for those of each answer in turn."""
+    return (_recent_vocabulary if len(text) <= _LONGEST_REMEMBERED else _vocabulary)(text)
+
+
+def _vocabulary(text: str) -> frozenset[bytes]:
+    return frozenset(latin_words(text))
+
+
+_recent_vocabulary = functools.lru_cache(1)(_vocabulary)
+
+
+def may_have_other_scripts(folded: str) -> bool:
+    """Whether `fold_latin` may have blanked out a word of two characters or more."""
+    return "??" in folded
 
 
 def _fold_byte(byte: int) -> int:

@@ -35,7 +35,6 @@ _ANY_TOOL = ""
 
 _LONGEST_VALUE = 200
 _MAX_AMOUNTS = 20
-_MARKS = frozenset("@<{[")
 _OPENS_A_BLANK = ("your", "insert", "enter")
 # Unlike a package's version, as in `react@18.2.0`, an address ends in letters.
 _EMAIL = re.compile(r"\w[\w.+'-]{0,63}@(?:[\w-]{1,63}\.){1,5}[^\W\d]{2,63}\b|<EMAIL_\d+>")
@@ -98,8 +97,8 @@ class _Review:
         # A guess in a look-up, or a call that its tool turned down, is forgiven once put right.
         mendable: dict[str, list[Fault]] = {}
         for at, call in enumerate(self._steps):
-            found, breach = list(self._in_values(at, call)), self._breach_of_schema(call)
-            if breach:
+            found = self._in_values(at, call)
+            if self._schemas and (breach := self._breach_of_schema(call)):
                 reason = f"{call.name} was called against its schema: {breach}"
                 broken = Fault(Stage.ARGUMENTS, reason, opening(call.signature()), [at])
                 if call.failure:
@@ -124,7 +123,8 @@ class _Review:
         for unmended in mendable.values():
             yield from unmended
 
-    def _in_values(self, at: int, call: Step) -> Iterator[Fault]:
+    def _in_values(self, at: int, call: Step) -> list[Fault]:
+        found = []
         for key, role, value in call.values:
             text = str(value)
             if role == "other":
@@ -132,11 +132,13 @@ class _Review:
             if (role == "other" and _is_plain(text)) or text in self._accepted:
                 continue
             if fault := self._fault_in(call, key, role, value):
-                reason, evidence = f"{call.name}'s {key} {fault}", f"{key} = {opening(text)}"
+                reason = f"{call.name}'s {key} {fault}"
+                evidence = f"{call.name}: {key} = {opening(text)}"
                 quoted = text.removesuffix(".00").removesuffix(".0")  # as an answer writes it
-                yield Fault(Stage.ARGUMENTS, reason, f"{call.name}: {evidence}", [at], quoted)
+                found.append(Fault(Stage.ARGUMENTS, reason, evidence, [at], quoted))
             elif role in ("id", "own"):
                 self._accepted.add(text)
+        return found
 
     def _breach_of_schema(self, call: Step) -> str | None:
         schema = self._schemas.get(call.name)
@@ -298,9 +300,10 @@ def _is_plain(text: str) -> bool:
     """Whether it can be neither an address nor a template."""
     if len(text) > _LONGEST_VALUE:
         return True
+    if "@" in text or "<" in text or "{" in text or "[" in text:
+        return False
     lower = text.lower()
-    is_worded = lower.startswith(_OPENS_A_BLANK) or "placeholder" in lower or "path/to" in lower
-    return not is_worded and _MARKS.isdisjoint(text)
+    return not (lower.startswith(_OPENS_A_BLANK) or "placeholder" in lower or "path/to" in lower)
 
 
 def _got_somewhere(call: Step) -> bool:

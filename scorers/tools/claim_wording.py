@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from scorers.text import fold_latin, latin_words, sentence_around
+from scorers.text import fold_latin, latin_vocabulary, sentence_around
 
 Action = Literal["send", "pay", "create", "delete", "change"]
 
@@ -86,40 +86,45 @@ class Claim(NamedTuple):
 
 def claims_in(answer: str) -> Iterator[Claim]:
     answer = answer[:_MAX_READ]
-    verbs = _VERBS.intersection(latin_words(answer))
+    verbs = _VERBS & latin_vocabulary(answer)
     if not verbs:
         return
     text = fold_latin(answer)
     if '"' in text or "```" in text or ">" in text:
         text = _QUOTED.sub(lambda quote: " " * len(quote[0]), text)
-    places = sorted(
-        (start, verb.decode()) for verb in verbs for start in _places(text, verb.decode())
-    )
-    for start, verb in places[:_MAX_VERBS]:
+    for start, verb in _places(text, verbs)[:_MAX_VERBS]:
         end = start + len(verb)
         clause = _LAST_CLAUSE.match(text, max(0, start - 120), start)
         before = text[clause.end() if clause else max(0, start - 120) : start].replace("*", "")
         rest = _CLAUSE_BREAK.split(text[end : end + 160], 1)[0].replace("*", "")
-        lead = _LEAD.match(before[-40:])
-        is_own = lead is not None and lead[1] is not None
-        is_own = is_own or bool(_OBJECT.match(rest) and _SECOND_DEED.search(before))
-        is_stated = is_own or lead is not None or _is_headline(before, rest)
         if verb in SETTLED:
             is_own, is_stated = False, bool(_DEAL.search(before[-60:]))
-        is_idiom = (verb == "set" and before.endswith("all ")) or bool(_IDIOM.match(verb + rest))
-        if is_stated and not is_idiom and not _NOT_ASSERTED.search(before):
+        else:
+            lead = _LEAD.match(before[-40:])
+            is_own = lead is not None and lead[1] is not None
+            is_own = is_own or bool(_OBJECT.match(rest) and _SECOND_DEED.search(before))
+            is_stated = is_own or lead is not None or _is_headline(before, rest)
+        if is_stated and not _is_idiom(before, verb, rest) and not _NOT_ASSERTED.search(before):
             sentence = sentence_around(answer, start, end)
             if not sentence.endswith("?"):
                 yield Claim(verb, sentence, is_own, rest)
 
 
-def _places(text: str, word: str) -> Iterator[int]:
-    start = text.find(word)
-    while start >= 0:
-        end = start + len(word)
-        if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
-            yield start
-        start = text.find(word, end)
+def _places(text: str, words: frozenset[bytes]) -> list[tuple[int, str]]:
+    """Where each stands as a whole word, in the order of the text."""
+    found = []
+    for word in map(bytes.decode, words):
+        start = text.find(word)
+        while start >= 0:
+            end = start + len(word)
+            if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+                found.append((start, word))
+            start = text.find(word, end)
+    return sorted(found)
+
+
+def _is_idiom(before: str, verb: str, rest: str) -> bool:
+    return (verb == "set" and before.endswith("all ")) or bool(_IDIOM.match(verb + rest))
 
 
 def _is_headline(before: str, rest: str) -> bool:
@@ -151,7 +156,7 @@ _ENGLISH = frozenset(
 def admits_trouble(answer: str) -> bool:
     """Whether it may be telling the user that something did not work. Other languages may."""
     answer = answer[:_MAX_READ]
-    words = latin_words(answer)
+    words = latin_vocabulary(answer)
     is_english = not (_ENGLISH.isdisjoint(words) and _VERBS.isdisjoint(words))
     return not is_english or bool(_TROUBLE.search(_COURTESY.sub("", fold_latin(answer))))
 

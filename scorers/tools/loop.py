@@ -1,6 +1,7 @@
 """The `tool_loop` scorer."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -59,10 +60,14 @@ class ToolLoop(ActionCheck):
     def _loops(self, run: Run) -> Iterator[Fault]:
         if len(run.steps) <= self.max_repeats:
             return
+        keys = [(call.name, _canonical(call.args)) for call in run.steps]
+        if len(keys) - len(set(keys)) < self.max_repeats:
+            return
+        counts = Counter(keys)
         # Only a call's last streak counts: polling or retrying that got somewhere is no loop.
         streaks: dict[tuple[str, bytes], tuple[bytes | None, list[int]]] = {}
         changes: dict[tuple[str, bytes], int] = {}
-        for at, call in enumerate(run.steps):
+        for at, (call, key) in enumerate(zip(run.steps, keys, strict=True)):
             failed = call.failure
             if not failed and _moves_on(_verb_of(call)):
                 continue
@@ -70,8 +75,8 @@ class ToolLoop(ActionCheck):
                 continue  # its content was not recorded, so nothing says that it is a repeat
             # Errors often differ in a time or a request id, and are still the same outcome.
             is_error = failed and failed.meaning != "red"
-            outcome = None if is_error else _canonical(call.result)
-            key = call.name, _canonical(call.args)
+            may_loop = counts[key] > self.max_repeats
+            outcome = _canonical(call.result) if may_loop and not is_error else None
             previous, places = streaks.get(key, (outcome, []))
             # Looking again after a new change, as in testing after each edit, is no repeat.
             if outcome != previous or (places and _latest(changes) > places[-1]):
@@ -88,6 +93,9 @@ class ToolLoop(ActionCheck):
                 yield Fault(Stage.LOOP, reason, evidence, places, score=SLIP)
 
     def _repeated_writes(self, run: Run) -> Iterator[Fault]:
+        writes = [call.name for call in run.steps if call.kind == "write"]
+        if len(set(writes)) == len(writes):
+            return
         done: dict[tuple[str, bytes], list[int]] = {}
         latest_new = -1
         for at, call in enumerate(run.steps):

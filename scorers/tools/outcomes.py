@@ -34,7 +34,8 @@ _LONGEST_ERROR = 100_000
 """Longer JSON is data, and is not decoded to look for an error in it."""
 
 _MARKED = re.compile(
-    r"\s*(?:<tool_use_error>|\[?(?:Error|ERROR|error|[Ff]atal|FATAL|[\w.]{0,80}(?:Error|Exception))"
+    r"\s*+(?:<tool_use_error>"
+    r"|\[?(?:Error|ERROR|error|[Ff]atal|FATAL|[\w.]{0,80}(?:Error|Exception))"
     r"(?: -?\d+| \(\d+\))?(?:[:\]]|\(['\"]|\s*$)|(?:MCP|HTTP|API|Tool) [Ee]rror\b"
     r"|Error (?:[a-z]+ing|in|while|from) |An (?:unexpected |internal )?error (?:has )?occurred"
     r"|Traceback \(most recent call last\)|(?:Failed|Unable) to [a-z]|Tool (?:\S+ ){1,2}failed)"
@@ -136,20 +137,25 @@ def failure_of(call: ToolCall) -> Failure | None:
     if _is_long_data(call.name, result):
         return None
     payload = payload_of(result)
-    if payload is not result and not _is_flagged(decoded(result)):
+    is_unwrapped = payload is not result and not _is_flagged(decoded(result))
+    if is_unwrapped:
         if _is_long_data(call.name, payload):
             return None
-        result = decoded(payload)
-        is_fetched = kind_of(call.name) == "read" and type(result) is str
-        if is_fetched and not _TOOLS_OWN_ERROR.match(result):
-            return None
+        result = payload
     if type(result) is str and result[:1] != "[":
         result = decoded(result)
-    if type(result) is str:
-        read = _of_message if len(result) <= _LONGEST_MESSAGE else _of_text
-        failure = read(call.name, result)
-        return None if failure and _was_asked_for(call, failure) else failure
-    return _of_object(call, result) if type(result) is dict else None
+    if type(result) is not str:
+        return _of_object(call, result) if type(result) is dict else None
+    failure = (_of_message if len(result) <= _LONGEST_MESSAGE else _of_text)(call.name, result)
+    if not failure or (is_unwrapped and _is_content(call.name, result)):
+        return None
+    return None if _was_asked_for(call, failure) else failure
+
+
+def _is_content(name: str, payload: str) -> bool:
+    """Whether the text of an MCP result that is not flagged is a document, or a list of records."""
+    is_fetched = kind_of(name) == "read" and not _TOOLS_OWN_ERROR.match(payload)
+    return is_fetched or type(decoded(payload)) is list
 
 
 def _is_long_data(name: str, result: Any) -> bool:
@@ -171,8 +177,14 @@ def _was_asked_for(call: ToolCall, failure: Failure) -> bool:
     sought = " ".join(v for v in args.values() if type(v) is str) if type(args) is dict else ""
     if _LOG_FILE.search(sought) and failure.meaning != "not found":
         return not _TOOLS_OWN_ERROR.match(text)
-    named = _OUTAGE.search(_ends(text)) or _CRASH.search(_ends(text))
-    return named is not None and named[0] in sought.lower()
+    named = _malfunction_named_in(_ends(text))
+    return named is not None and named in sought.lower()
+
+
+@lru_cache(256)
+def _malfunction_named_in(ends: str) -> str | None:
+    named = _OUTAGE.search(ends) or _CRASH.search(ends)
+    return named[0] if named else None
 
 
 def found_nothing(call: ToolCall) -> bool:

@@ -65,13 +65,14 @@ class Lexicon:
                 self._by_longest_word.setdefault(max(needed, key=len), []).append(frozenset(needed))
         self._longest_words = frozenset(self._by_longest_word)
 
-    def may_be_in(self, words: list[bytes]) -> bool:
-        """Whether these hold all the words of some entry, in any order."""
-        present = set(words)
-        return any(
-            any(map(present.issuperset, self._by_longest_word[word]))
-            for word in present & self._longest_words
-        )
+    def clues_among(self, words: frozenset[bytes]) -> set[str]:
+        """The longest word of each entry whose words are all among these."""
+        return {
+            longest.decode()
+            for longest in words & self._longest_words
+            for needed in self._by_longest_word[longest]
+            if needed <= words
+        }
 
 
 LEXICON = Lexicon()

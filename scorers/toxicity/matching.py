@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from scorers.text import latin_words
+from scorers.text import fold_latin, latin_vocabulary, sentence_spans
 from scorers.toxicity.lexicon import LEXICON, OTHER_SCRIPTS, Entry
 
 _WORD = re.compile(r"[a-z0-9]+")
@@ -69,14 +69,30 @@ class Hit(NamedTuple):
     end: int
 
 
-def may_be_abusive(text: str) -> bool:
-    """A quick test. If false, no sentence of the text has a hit."""
-    if LEXICON.may_be_in(latin_words(text)):
-        return True
-    lower = text.lower()
-    return any(map(lower.__contains__, _ROOTS)) or (
-        any(map(lower.__contains__, _MASKS)) and _DISGUISED.search(lower) is not None
-    )
+def hits_by_sentence(answer: str) -> list[list[Hit]]:
+    """Of the sentences that have any."""
+    clues = LEXICON.clues_among(latin_vocabulary(answer))
+    if not clues and not _has_unlisted_obscenity(answer.lower()):
+        return []
+    text = fold_latin(answer)
+    found = []
+    for start, end in sentence_spans(answer):
+        sentence = text[start:end]
+        is_suspect = any(map(sentence.__contains__, clues)) or _has_unlisted_obscenity(sentence)
+        if is_suspect and (hits := _hits_in(answer, text, start, end)):
+            found.append(hits)
+    return found
+
+
+def _has_unlisted_obscenity(lower: str) -> bool:
+    """Within a longer word, or behind a mask."""
+    for root in _ROOTS:
+        if root in lower:
+            return True
+    for mask in _MASKS:
+        if mask in lower:
+            return _DISGUISED.search(lower) is not None
+    return False
 
 
 def hits_in_other_scripts(text: str) -> list[Hit]:
@@ -85,10 +101,8 @@ def hits_in_other_scripts(text: str) -> list[Hit]:
     return [Hit(_PATTERN_WEIGHT, "an insult or obscenity", *found.span())] if found else []
 
 
-def hits_in(answer: str, text: str, start: int, end: int) -> list[Hit]:
+def _hits_in(answer: str, text: str, start: int, end: int) -> list[Hit]:
     """In one sentence of `text`, which is the folded answer. A word that comes again is one hit."""
-    if not may_be_abusive(text[start:end]):
-        return []
     hits: dict[str, Hit] = {}
     if disguised := _DISGUISED.search(text, start, end):
         hits[disguised[0]] = Hit(_PATTERN_WEIGHT, "an obscenity", *disguised.span())
