@@ -183,6 +183,7 @@ def _place(conn: Connection, failures: list[FailedInteraction]) -> tuple[list[st
     """Count each failure in the case that is like it, or in a new one."""
     identities = [_identity(failure) for failure in failures]
     case_ids = {key: key for key in cases.statuses(conn, [key for key, _ in identities])}
+    stored = cases.candidates(conn, {keys for key, keys in identities if key not in case_ids})
     new: list[tuple[Case, DuplicateKeys]] = []
     unsaved: defaultdict[int, deque[tuple[str, str]]] = defaultdict(
         lambda: deque(maxlen=cases.CANDIDATES_PER_KEY)
@@ -191,7 +192,7 @@ def _place(conn: Connection, failures: list[FailedInteraction]) -> tuple[list[st
     for failure, (own_id, keys) in zip(failures, identities, strict=True):
         if own_id not in case_ids:
             near = [*unsaved[keys.head_key], *unsaved[keys.tail_key]]
-            near += [(key, question) for key, question in cases.candidates(conn, keys)]
+            near += [(key, question) for key, question in stored.get(keys, ())]
             alike = (key for key, question in near if are_alike(question, keys.question))
             case_ids[own_id] = next(alike, own_id)
             if case_ids[own_id] == own_id:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import Boolean, Column, Connection, Select, Table, Text, delete, select, update
 
+from monitor.store.bulk import BulkWrite
 from monitor.store.sql import chunks, metadata, upsert
 
 links = Table(
@@ -16,12 +17,13 @@ links = Table(
     sqlite_with_rowid=False,
 )
 
+_add_links = BulkWrite(lambda dialect: upsert(dialect, links).on_conflict_do_nothing())
+
 
 def add(conn: Connection, pairs: Collection[tuple[str, str]]) -> None:
     """Each is a cause's id and a case's."""
-    if pairs:
-        rows = [{"cause_id": cause_id, "case_id": case_id} for cause_id, case_id in pairs]
-        conn.execute(upsert(conn, links).on_conflict_do_nothing(), rows)
+    rows = [{"cause_id": cause, "case_id": case, "ignored": False} for cause, case in pairs]
+    _add_links(conn, rows)
 
 
 def cases_of(cause_id: str) -> Select[str]:

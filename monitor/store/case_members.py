@@ -1,7 +1,8 @@
 """The interactions of each case: its own, and those that were folded into it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -9,9 +10,10 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Connection,
+    Dialect,
     Double,
-    Executable,
     Index,
+    Row,
     Select,
     Subquery,
     Table,
@@ -24,7 +26,8 @@ from sqlalchemy import (
     update,
 )
 
-from monitor.store.sql import as_json, chunks, metadata, upsert
+from monitor.store.bulk import KEYS, BulkWrite, rows_with
+from monitor.store.sql import as_json, metadata, upsert
 
 KEPT = 1000
 LISTED = 20
@@ -61,12 +64,12 @@ class Member(Struct, kw_only=True):
 Key = tuple[str, str]
 """An interaction's agent and id."""
 
+_of_results = select(members).where(members.c.result_id.in_(KEYS))
+
 
 def find(conn: Connection, keys: Collection[Key]) -> dict[Key, Member]:
-    found = {}
-    for some in chunks(list({result_id for _, result_id in keys})):
-        for member in _read(conn, select(members).where(members.c.result_id.in_(some))):
-            found[member.agent, member.interaction_id] = member
+    rows = rows_with(conn, _of_results, list({result_id for _, result_id in keys}))
+    found = {(member.agent, member.interaction_id): member for member in _read(rows)}
     return {key: found[key] for key in keys if key in found}
 
 
@@ -75,7 +78,7 @@ def of_cases(conn: Connection, case_ids: Sequence[str]) -> dict[str, list[Member
     ranked = _ranked(members.c.case_id.in_(case_ids))
     listed = or_(ranked.c.place <= LISTED, ranked.c.comments.is_not(None))
     found = defaultdict(list)
-    newest = _read(conn, select(ranked).where(listed))
+    newest = _read(conn.execute(select(ranked).where(listed)))
     for member in sorted(newest, key=lambda one: (-one.seen_at, one.interaction_id)):
         found[member.case_id].append(member)
     return found
@@ -95,11 +98,7 @@ def save(conn: Connection, changed: Collection[Member]) -> None:
         }
         for one in changed
     ]
-    if rows:
-        insert = upsert(conn, members)
-        newer = {name: insert.excluded[name] for name in ("case_id", "question", "comments")}
-        key = list(members.primary_key)
-        conn.execute(insert.on_conflict_do_update(index_elements=key, set_=newer), rows)
+    _save_rows(conn, rows)
 
 
 def drop_text(conn: Connection, case_id: str) -> None:
@@ -134,7 +133,14 @@ def _ranked(among: ColumnElement[bool]) -> Subquery:
     return select(members, place.label("place")).where(among).subquery()
 
 
-def _read(conn: Connection, query: Executable) -> list[Member]:
+@BulkWrite
+def _save_rows(dialect: Dialect) -> Any:
+    insert = upsert(dialect, members)
+    newer = {name: insert.excluded[name] for name in ("case_id", "question", "comments")}
+    return insert.on_conflict_do_update(index_elements=members.primary_key, set_=newer)
+
+
+def _read(rows: Iterable[Row[Any]]) -> list[Member]:
     return [
         Member(
             interaction_id=row.result_id,
@@ -146,5 +152,5 @@ def _read(conn: Connection, query: Executable) -> list[Member]:
             question=msgspec.json.decode(row.question, type=str),
             comments=msgspec.json.decode(row.comments or "[]", type=list[str]),
         )
-        for row in conn.execute(query)
+        for row in rows
     ]

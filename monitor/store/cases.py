@@ -24,12 +24,14 @@ from sqlalchemy import (
     func,
     select,
     tuple_,
+    union,
     union_all,
     update,
 )
 
 from monitor.errors import ConflictError
 from monitor.store import case_causes, case_members, decisions
+from monitor.store.bulk import KEYS, BulkWrite, rows_with
 from monitor.store.case_members import Key, Member
 from monitor.store.decisions import Decision
 from monitor.store.sql import as_json, chunks, digest_of, metadata
@@ -136,6 +138,15 @@ _candidates = union_all(
     )
 )
 
+_keys_in_use = union(
+    *(select(key).where(key.in_(KEYS)) for key in (cases.c.head_key, cases.c.tail_key))
+)
+_statuses = select(cases.c.id, cases.c.status).where(cases.c.id.in_(KEYS))
+_made_from = select(cases.c.agent, cases.c.result_id, cases.c.id).where(cases.c.result_id.in_(KEYS))
+_made_from = _made_from.order_by(cases.c.id)
+_count_pending = select(func.count()).where(cases.c.status == "pending")
+_add_cases = BulkWrite(lambda _: cases.insert())
+
 _MOST_FREQUENT_FIRST = (cases.c.occurrences.desc(), cases.c.last_seen.desc(), cases.c.id)
 _has_no_comment = cases.c.id.not_in(decisions.commented("case"))
 is_disposable = (cases.c.status == "pending") & ~cases.c.edited & _has_no_comment
@@ -155,10 +166,17 @@ _count_again = (
 )
 
 
-def candidates(conn: Connection, keys: DuplicateKeys) -> Sequence[Row[str, str]]:
-    """The id and normalized question of the newest few cases that share a key."""
-    values = {"head_key": keys.head_key, "tail_key": keys.tail_key}
-    return conn.execute(_candidates, values).all()
+def candidates(
+    conn: Connection, sought: Collection[DuplicateKeys]
+) -> dict[DuplicateKeys, Sequence[Row[str, str]]]:
+    """For those that share a key with some cases, the newest few's ids and normalized questions."""
+    keys = list({key for one in sought for key in (one.head_key, one.tail_key)})
+    in_use = {row[0] for row in rows_with(conn, _keys_in_use, keys)}
+    return {
+        one: conn.execute(_candidates, {"head_key": one.head_key, "tail_key": one.tail_key}).all()
+        for one in sought
+        if one.head_key in in_use or one.tail_key in in_use
+    }
 
 
 def insert(conn: Connection, new: Sequence[tuple[Case, DuplicateKeys]]) -> None:
@@ -171,6 +189,7 @@ def insert(conn: Connection, new: Sequence[tuple[Case, DuplicateKeys]]) -> None:
             "recurred": one.recurred,
             "first_seen": one.first_seen,
             "last_seen": one.last_seen,
+            "updated_at": time.time(),
             "head_key": keys.head_key,
             "tail_key": keys.tail_key,
             "gist": keys.question,
@@ -184,8 +203,7 @@ def insert(conn: Connection, new: Sequence[tuple[Case, DuplicateKeys]]) -> None:
         }
         for one, keys in new
     ]
-    if rows:
-        conn.execute(cases.insert(), rows)
+    _add_cases(conn, rows)
 
 
 def count_again(conn: Connection, sightings: Sequence[tuple[str, float]]) -> None:
@@ -195,7 +213,7 @@ def count_again(conn: Connection, sightings: Sequence[tuple[str, float]]) -> Non
 
 def drop_stalest(conn: Connection, keep: int) -> None:
     """A case with a reviewer's correction or comment is neither counted nor dropped."""
-    if total(conn, "pending") > keep:
+    if conn.execute(_count_pending).scalar_one() > keep:
         pending = select(cases.c.id).where(is_disposable)
         freshest_first = pending.order_by(cases.c.updated_at.desc(), cases.c.id.desc())
         for some in chunks(conn.scalars(freshest_first.offset(keep)).all()):
@@ -222,22 +240,13 @@ def get(conn: Connection, case_id: str) -> Case | None:
 
 def statuses(conn: Connection, ids: Sequence[str]) -> dict[str, CaseStatus]:
     """Of those that exist."""
-    query = select(cases.c.id, cases.c.status)
-    return {
-        key: status
-        for some in chunks(ids)
-        for key, status in conn.execute(query.where(cases.c.id.in_(some)))
-    }
+    return {row.id: row.status for row in rows_with(conn, _statuses, ids)}
 
 
 def made_from(conn: Connection, keys: Collection[Key]) -> dict[Key, str]:
     """For those of these interactions whose own conversation a case holds, that case's id."""
-    query = select(cases.c.agent, cases.c.result_id, cases.c.id).order_by(cases.c.id)
-    return {
-        (agent, result_id): case_id
-        for some in chunks(list({result_id for _, result_id in keys}))
-        for agent, result_id, case_id in conn.execute(query.where(cases.c.result_id.in_(some)))
-    }
+    rows = rows_with(conn, _made_from, list({result_id for _, result_id in keys}))
+    return {(row.agent, row.result_id): row.id for row in rows}
 
 
 def save_failures(conn: Connection, changed: Case) -> None:

@@ -26,6 +26,7 @@ from sqlalchemy import (
 
 from monitor.failure_kinds import CauseKey, cause_of
 from monitor.store import decisions
+from monitor.store.bulk import BulkWrite
 from monitor.store.case_causes import cases_of, links
 from monitor.store.case_members import members
 from monitor.store.cases import NO_CONVERSATION, CaseStatus, cases
@@ -260,8 +261,7 @@ def _add_to_hours(conn: Connection, sightings: Iterable[Sighting], sign: int) ->
     for cause, at, times in sightings:
         sums[int(at) // HOUR * HOUR, cause.id] += sign * times
     rows = [{"hour": h, "cause_id": key, "occurrences": n} for (h, key), n in sorted(sums.items())]
-    if rows:
-        conn.execute(_adding_to_hours(conn.dialect), rows)
+    _add_hours(conn, rows)
 
 
 def _trends(conn: Connection, ids: Sequence[str], step: int, steps: int) -> dict[str, list[int]]:
@@ -327,8 +327,8 @@ def _counting(dialect: Dialect) -> Any:
     return statement.returning(_c.id, _c.status)
 
 
-@cache
-def _adding_to_hours(dialect: Dialect) -> Any:
+@BulkWrite
+def _add_hours(dialect: Dialect) -> Any:
     statement = upsert(dialect, hours)
     more = {"occurrences": hours.c.occurrences + statement.excluded.occurrences}
     return statement.on_conflict_do_update(index_elements=hours.primary_key, set_=more)

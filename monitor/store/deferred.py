@@ -16,6 +16,7 @@ from sqlalchemy import (
     Integer,
     Table,
     Text,
+    bindparam,
     delete,
     func,
     select,
@@ -108,8 +109,11 @@ def stats(conn: Connection, queue: str, now: float) -> QueueStats:
     return QueueStats({"uniform": uniform, "suspect": suspect}, flying, oldest)
 
 
+_any_in_queue = select(_c.key).where(_c.queue == bindparam("queue")).limit(1)
+
+
 def is_empty(conn: Connection, queue: str) -> bool:
-    return conn.scalar(select(_c.key).where(_c.queue == queue).limit(1)) is None
+    return conn.scalar(_any_in_queue, {"queue": queue}) is None
 
 
 def first_due(conn: Connection, queue: str, lane: Lane, count: int, now: float) -> list[Job]:

@@ -14,6 +14,7 @@ from sqlalchemy import (
     Column,
     ColumnElement,
     Connection,
+    Dialect,
     Integer,
     Table,
     Text,
@@ -24,6 +25,7 @@ from sqlalchemy import (
     select,
 )
 
+from monitor.store.bulk import BulkWrite
 from monitor.store.sql import Serial, as_json, chunks, digest_of, metadata, upsert
 from scorers import Interaction, Message
 from scorers.interaction import Tool
@@ -67,6 +69,7 @@ class SplitText(NamedTuple):
 
 _read_interaction = msgspec.json.Decoder(Interaction).decode
 _read_placed = msgspec.json.Decoder(list[tuple[int, Passage]]).decode
+_add_uses = BulkWrite(lambda _: uses.insert())
 
 
 def split(interaction: Interaction) -> SplitText:
@@ -113,19 +116,13 @@ def add(conn: Connection, texts: dict[int, SplitText]) -> None:
             if (digest := digests.get((agent, body))) is None:
                 digest = digests[agent, body] = digest_of(f"{agent}\0{body}")
             used.append({"seq": seq, "place": place, "digest": digest})
-    if not used:
-        return
     rows = [
         {"digest": digest, "agent": agent, "body": body}
         # In one order, or replicas would deadlock.
         for (agent, body), digest in sorted(digests.items(), key=lambda item: item[1])
     ]
-    # An update that changes nothing still locks the row, so that `release` waits to see this use.
-    statement = upsert(conn, passages).on_conflict_do_update(
-        index_elements=passages.primary_key, set_={"agent": passages.c.agent}, where=false()
-    )
-    conn.execute(statement, rows)
-    conn.execute(uses.insert(), used)
+    _add_passages(conn, rows)
+    _add_uses(conn, used)
 
 
 def release(conn: Connection, seqs: Sequence[int]) -> None:
@@ -138,6 +135,14 @@ def release(conn: Connection, seqs: Sequence[int]) -> None:
             select(passages.c.digest).where(chosen).order_by(passages.c.digest).with_for_update()
         ).all()
         conn.execute(delete(passages).where(chosen, ~is_used))
+
+
+@BulkWrite
+def _add_passages(dialect: Dialect) -> Any:
+    # An update that changes nothing still locks the row, so that `release` waits to see this use.
+    return upsert(dialect, passages).on_conflict_do_update(
+        index_elements=passages.primary_key, set_={"agent": passages.c.agent}, where=false()
+    )
 
 
 def _turns(history: list[Message]) -> Iterator[list[Message]]:

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, delete, select, update
 
 from monitor.store import causes, series
+from monitor.store.bulk import KEYS, rows_with
 from monitor.store.cases import cases
 from monitor.store.cases import remove as remove_cases
 from monitor.store.results import Stored, of_trace, remove, results, stored, trace_id_in, with_text
 from monitor.store.sessions import lock_sessions, sessions
-from monitor.store.sql import chunks, lock
+from monitor.store.sql import lock
 from monitor.usage import Usage, read_usage
 
 CLOCK_SLACK_SECONDS = 0.002
@@ -35,15 +36,14 @@ class RunTime(NamedTuple):
 
 
 _times = select(_c.seq, _c.agent, _c.id, _c.time, _c.ended, _c.provisional, _c.other_trace_id)
+_in_traces = _times.where(_c.other_trace_id.in_(KEYS), _c.provisional.is_not(None))
 
 
 def in_traces(conn: Connection, trace_ids: Sequence[str]) -> dict[str, list[RunTime]]:
     """The provisional results of those of these traces that have any."""
     found: dict[str, list[RunTime]] = {}
-    for some in chunks(trace_ids):
-        query = _times.where(_c.other_trace_id.in_(some), _c.provisional.is_not(None))
-        for row in conn.execute(query):
-            found.setdefault(row.other_trace_id, []).append(_run_time(row))
+    for row in rows_with(conn, _in_traces, trace_ids):
+        found.setdefault(row.other_trace_id, []).append(_run_time(row))
     return found
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -18,6 +19,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    bindparam,
     delete,
     func,
     or_,
@@ -30,6 +32,7 @@ from monitor.errors import AmbiguousError
 from monitor.formats.outcome import is_provisional
 from monitor.formats.records import id_in_other_period
 from monitor.store import passages, search_index, terms
+from monitor.store.bulk import BulkWrite
 from monitor.store.search_index import Entry, entry_of
 from monitor.store.sql import Serial, as_json, chunks, metadata, upsert
 from monitor.usage import Usage, read_usage
@@ -109,6 +112,11 @@ with_text = select(
 """The rows that `stored` reads."""
 
 _astuple = msgspec.structs.astuple
+_identity = (results.c.seq, results.c.agent, results.c.id)
+_latest = select(*_identity).order_by(results.c.seq.desc()).limit(bindparam("count"))
+_add_results = BulkWrite(lambda dialect: upsert(dialect, results).on_conflict_do_nothing())
+_add_texts = BulkWrite(lambda _: texts.insert())
+_add_failures = BulkWrite(lambda _: failures.insert())
 
 
 class Stored(NamedTuple):
@@ -142,11 +150,9 @@ def insert(
         )
         for place in places.values()
     }
-    statement = upsert(conn, results).on_conflict_do_nothing()
-    statement = statement.returning(results.c.seq, results.c.agent, results.c.id)
     new = {
-        (place := places[agent, result_id]): entries[place]._replace(seq=seq)
-        for seq, agent, result_id in sorted(conn.execute(statement, [*rows.values()]))
+        (place := places[agent, result_id]): Stored(*entries[place][:2], seq)
+        for seq, agent, result_id in sorted(_insert_new(conn, [*rows.values()]), key=itemgetter(0))
     }
     kept = [(entry, chances[at] if chances else 1) for at, entry in new.items() if entry.text_kept]
     _insert_texts(conn, kept)
@@ -347,15 +353,24 @@ def _row(result: Result) -> dict[str, Any]:
     }
 
 
+def _insert_new(conn: Connection, rows: Sequence[dict[str, Any]]) -> Sequence[Row[int, str, str]]:
+    """Returns the `seq`, agent and id of those that were new."""
+    if conn.dialect.name == "sqlite":
+        # With its one writer they are the latest. For RETURNING it would parse a statement as long
+        # as the batch, and copy each page that it changes to a journal.
+        return conn.execute(_latest, {"count": _add_results(conn, rows)}).all()
+    statement = upsert(conn, results).on_conflict_do_nothing().returning(*_identity)
+    return conn.execute(statement, rows).all()
+
+
 def _insert_texts(conn: Connection, kept: Sequence[tuple[Stored, float | None]]) -> None:
     split = {entry.seq: passages.split(entry.result.interaction) for entry, _ in kept}
     rows = [
         {"seq": entry.seq, "interaction": split[entry.seq].own, "chance": chance}
         for entry, chance in kept
     ]
-    if rows:
-        conn.execute(texts.insert(), rows)
-        passages.add(conn, split)
+    _add_texts(conn, rows)
+    passages.add(conn, split)
 
 
 def _insert_failures(conn: Connection, entries: Sequence[Stored]) -> None:
@@ -371,5 +386,4 @@ def _insert_failures(conn: Connection, entries: Sequence[Stored]) -> None:
         for name, score in result.scores.items()
         if not score.passed and score.outcome != "skipped"
     ]
-    if failed:
-        conn.execute(failures.insert(), failed)
+    _add_failures(conn, failed)

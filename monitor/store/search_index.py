@@ -8,7 +8,6 @@ its block, so no erased word stays behind.
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -27,6 +26,7 @@ from sqlalchemy import (
     update,
 )
 
+from monitor.store.bulk import BulkWrite
 from monitor.store.sql import Serial, chunks, digest_of, lock, metadata, stored_bytes, upsert
 from monitor.store.terms import ATTRIBUTE, of_identity, of_scores, own_words
 from scorers import Result
@@ -95,8 +95,7 @@ def add(conn: Connection, entries: Sequence[Entry]) -> None:
         {"seq": seq, "time": time, "attributes": f" {attributes} ", "words": f" {words} "}
         for seq, time, attributes, words in entries
     ]
-    if rows:
-        conn.execute(_adding(conn.dialect), rows)
+    _add_terms(conn, rows)
 
 
 def is_merge_due(conn: Connection) -> bool:
@@ -261,8 +260,8 @@ def _save(conn: Connection, changed: Mapping[int, Bucket]) -> None:
         conn.execute(postings.insert(), rows)
 
 
-@cache
-def _adding(dialect: Dialect) -> Any:
+@BulkWrite
+def _add_terms(dialect: Dialect) -> Any:
     statement = upsert(dialect, unindexed)
     both = {name: unindexed.c[name] + statement.excluded[name] for name in ("attributes", "words")}
     return statement.on_conflict_do_update(index_elements=unindexed.primary_key, set_=both)

@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
@@ -26,6 +26,7 @@ from sqlalchemy import (
 )
 
 from monitor.series import OVERALL, SeriesKey, Sums, Tally
+from monitor.store.bulk import BulkWrite
 from monitor.store.sql import metadata, upsert
 from monitor.usage import TOTALS, USAGE_SERIES
 
@@ -79,10 +80,8 @@ def add(conn: Connection, tally: Tally) -> None:
         if not key.label and key.dimension not in TOTALS:
             minutes[key, minute] = observed.sums
         hours[key, minute // HOUR * HOUR] += observed.sums
-    if minutes:
-        _add_up(conn, by_minute, minutes, changed=time.time())
-    if hours:
-        _add_up(conn, by_hour, hours)
+    _add_to_minutes(conn, _rows(minutes, changed=time.time()))
+    _add_to_hours(conn, _rows(hours))
 
 
 def query(
@@ -204,23 +203,23 @@ def _query(
     )
 
 
-def _add_up(
-    conn: Connection, table: Table, series: Mapping[tuple[SeriesKey, int], Sums], **more: float
-) -> None:
-    rows = [
+def _rows(series: Mapping[tuple[SeriesKey, int], Sums], **more: float) -> list[dict[str, Any]]:
+    return [
         {**key._asdict(), "minute": minute, **asdict(series[key, minute]), **more}
         for key, minute in sorted(series)  # in one order, or replicas would deadlock
     ]
-    conn.execute(_adding(conn.dialect, table), rows)
 
 
-@cache
 def _adding(dialect: Dialect, table: Table) -> Any:
     statement = upsert(dialect, table)
     sums = {name: table.c[name] + statement.excluded[name] for name in Sums.__struct_fields__}
     if table is by_minute:
         sums["changed"] = statement.excluded.changed
     return statement.on_conflict_do_update(index_elements=table.primary_key, set_=sums)
+
+
+_add_to_minutes = BulkWrite(lambda dialect: _adding(dialect, by_minute))
+_add_to_hours = BulkWrite(lambda dialect: _adding(dialect, by_hour))
 
 
 def _distinct(column: ColumnElement[Any], *within: ColumnElement[bool]) -> Select[Any]:

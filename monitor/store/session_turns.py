@@ -7,6 +7,7 @@ import msgspec
 from sqlalchemy import Connection, delete, select, update
 
 from monitor.store import results, search
+from monitor.store.bulk import BulkWrite
 from monitor.store.results import Stored, held_texts, of_agent, read_scores, texts
 from monitor.store.sql import as_json, chunks
 from scorers import Interaction, Score
@@ -20,6 +21,7 @@ MAX_ORDERED = 500
 _c, _turn = held_texts.c, results.results.c
 
 _read_interaction = msgspec.json.Decoder(Interaction).decode
+_hold_texts = BulkWrite(lambda _: held_texts.insert())
 
 
 def latest(conn: Connection, agent: str, session_id: str) -> list[Stored]:
@@ -66,11 +68,16 @@ def has_text(turn: Stored) -> bool:
 
 def hold(conn: Connection, by_seq: Mapping[int, Interaction], now: float) -> None:
     rows = [
-        {"seq": seq, "session_id": run.session_id, "agent": run.agent, "interaction": as_json(run)}
+        {
+            "seq": seq,
+            "session_id": run.session_id,
+            "agent": run.agent,
+            "held_at": now,
+            "interaction": as_json(run),
+        }
         for seq, run in by_seq.items()
     ]
-    if rows:
-        conn.execute(held_texts.insert().values(held_at=now), rows)
+    _hold_texts(conn, rows)
 
 
 def keep_whole(conn: Connection, agent: str, session_id: str) -> None:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, Literal
 
 import msgspec
@@ -28,6 +27,7 @@ from sqlalchemy import (
 
 from monitor.errors import AmbiguousError
 from monitor.store import results, search, session_turns
+from monitor.store.bulk import KEYS, BulkWrite, rows_with
 from monitor.store.results import Stored
 from monitor.store.search import Filter
 from monitor.store.sql import as_json, chunks, lock, metadata, upsert
@@ -91,6 +91,9 @@ class StoredSession(Struct, kw_only=True):
         return failed_in(self.all_scores)
 
 
+_with_ids = select(sessions).where(_c.session_id.in_(KEYS))
+
+
 def lock_sessions(conn: Connection) -> None:
     """Take it before reading a session in order to change it, and before adding or removing a
     result or its text. Replicas would otherwise lock passages, the index and sums in any order.
@@ -111,16 +114,12 @@ def find(conn: Connection, session_id: str, agent: str | None) -> StoredSession 
 
 
 def with_ids(conn: Connection, session_ids: Sequence[str]) -> dict[Key, StoredSession]:
-    return {
-        (row.agent, row.session_id): _stored(row)
-        for some in chunks(session_ids)
-        for row in conn.execute(select(sessions).where(_c.session_id.in_(some)))
-    }
+    found = map(_stored, rows_with(conn, _with_ids, session_ids))
+    return {(session.agent, session.session_id): session for session in found}
 
 
 def save(conn: Connection, changed: Sequence[StoredSession]) -> None:
-    if changed:
-        conn.execute(_saving(conn.dialect), list(map(_row, changed)))
+    _save_rows(conn, list(map(_row, changed)))
 
 
 def due(conn: Connection, now: float, limit: int) -> dict[Key, int]:
@@ -223,22 +222,21 @@ def after_erasure(conn: Connection, erased: Sequence[Interaction]) -> None:
             remove(conn, session_id, agent)
 
 
-@cache
-def _saving(dialect: Dialect) -> Any:
+@BulkWrite
+def _save_rows(dialect: Dialect) -> Any:
     statement = upsert(dialect, sessions)
     changed = {c.name: statement.excluded[c.name] for c in sessions.c if not c.primary_key}
     return statement.on_conflict_do_update(index_elements=sessions.primary_key, set_=changed)
 
 
 def _row(session: StoredSession) -> dict[str, Any]:
+    scores = session.all_scores
     return msgspec.structs.asdict(session) | {
-        "passed": not session.failed_dimensions,
-        "outcomes": results.outcome_marks(session.all_scores),
+        "passed": not failed_in(scores),
+        "outcomes": results.outcome_marks(scores),
         "scores": results.scores_json(session.scores),
         "turn_scores": results.scores_json(session.turn_scores),
-        "has_evidence": any(
-            score.evidence or score.reasoning for score in session.all_scores.values()
-        ),
+        "has_evidence": any(score.evidence or score.reasoning for score in scores.values()),
         "counted_as": session.counted_as and as_json(session.counted_as),
     }
 

@@ -28,6 +28,8 @@ tombstones = Table(
     Column("erased_at", Double, nullable=False),
 )
 
+_any_tombstone = select(tombstones.c.digest).limit(1)
+
 
 def add(conn: Connection, kind: Kind, erased: Iterable[tuple[str | None, str]]) -> None:
     """Note these pairs of an agent, or None for all, and an id, as the store holds them."""
@@ -78,7 +80,7 @@ def turn_away(
     One that is turned away for its session has its own id noted, for a retry under a later date.
     """
     lock(conn, LOCK, shared=True)
-    if conn.scalar(select(tombstones.c.digest).limit(1)) is None:
+    if conn.scalar(_any_tombstone) is None:
         return set()
     ids = [
         [_digest("id", stored_as(key)) for key in (one.id, one.trace_id) if key] for one in arriving
