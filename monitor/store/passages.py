@@ -26,7 +26,7 @@ from sqlalchemy import (
 )
 
 from monitor.store.bulk import BulkWrite
-from monitor.store.sql import Serial, as_json, chunks, digest_of, metadata, upsert
+from monitor.store.sql import as_json, chunks, digest_of, metadata, upsert
 from scorers import Interaction, Message
 from scorers.interaction import Tool
 
@@ -36,7 +36,8 @@ MIN_SHARED_CHARS = 300
 passages = Table(
     "passages",
     metadata,
-    Column("digest", Serial, primary_key=True, autoincrement=False),
+    # Not SQLite's rowid, which would put each long row at a random place and shift its neighbours.
+    Column("digest", BigInteger, primary_key=True, autoincrement=False),
     Column("agent", Text, nullable=False),
     Column("body", Text, nullable=False),  # JSON: Passage
 )

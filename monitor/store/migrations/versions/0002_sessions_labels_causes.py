@@ -182,10 +182,9 @@ def _date_explanations() -> None:
 
 
 def _add_passages() -> None:
-    row_id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
     op.create_table(
         "passages",
-        sa.Column("digest", row_id, nullable=False, autoincrement=False),
+        sa.Column("digest", sa.BigInteger(), nullable=False, autoincrement=False),
         sa.Column("agent", sa.Text(), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("digest", name="pk_passages"),
