@@ -123,18 +123,18 @@ def merge(conn: Connection, read_older: Callable[[Sequence[int]], Iterable[Entry
     entries += read_older([row.seq for row in rows if row.attributes is None])
     if not entries:
         return
-    places: defaultdict[str, list[int]] = defaultdict(list)
+    places: defaultdict[str, bytearray] = defaultdict(bytearray)
     for seq, _, attributes, words in entries:
-        place = seq % BLOCK_ROWS
+        place = array("H", [seq % BLOCK_ROWS]).tobytes()
         for term in f"{attributes} {words}".split():
-            places[term].append(place)
+            places[term].extend(place)
     stored, changed = _of_block(conn, block), dict[int, Bucket]()
     for term, found in places.items():
         key = _key(term)
         number = block * BUCKETS + _bucket_of(key)
         if (bucket := changed.get(number)) is None:
             bucket = changed[number] = _read_bucket(stored[number]) if number in stored else {}
-        bucket[key] = bucket.get(key, b"") + array("H", found).tobytes()
+        bucket[key] = bucket.get(key, b"") + found
     _save(conn, changed)
     of_block = delete(blocks).where(blocks.c.block == block)
     before = conn.execute(of_block.returning(blocks.c.earliest, blocks.c.latest)).first()

@@ -21,6 +21,11 @@ ATTRIBUTE = "="
 """Starts an attribute's term, and no word."""
 
 _JSON_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{4}|[\\bfnrt])")
+_FROM_BACKSLASH = re.compile(r"\\.*")
+_ASCII_FOLDED = bytes(
+    [ord(spaced_words(chr(byte)).strip() or " ") for byte in range(128)] + list(range(128, 256))
+)
+"""Does to the ASCII in UTF-8 what `spaced_words` would, and leaves other characters whole."""
 
 
 @lru_cache(8192)
@@ -61,20 +66,23 @@ def own_words(interaction: Interaction) -> str:
     parts: list[Any] = [interaction.input, interaction.output, interaction.error]
     for call in interaction.tool_calls:
         parts += (call.name, call.args, call.result, call.error)
-    texts = [" ".join([_as_text(part) for part in parts if part is not None])]
-    if not texts[0].isascii():  # which is several times slower, so the rest is read apart
-        pieces = set(texts[0].split())
-        texts = [" ".join(some(str.isascii, pieces)) for some in (filter, filterfalse)]
-    spaced = "".join(map(spaced_words, texts))
-    return " ".join(set(spaced.split()))
+    text = "\n".join([part for part in parts if isinstance(part, str)])
+    values = [part for part in parts if part is not None and not isinstance(part, str)]
+    # An escaped line break must not join the word after it, in JSON or in a text that holds it.
+    escaped = _FROM_BACKSLASH.findall(text) if "\\" in text else []
+    unescaped = _JSON_ESCAPE.sub(" ", " ".join([as_json(values), *escaped]))
+    return _distinct_words(f"{text} {unescaped}")
 
 
-def _as_text(value: Any) -> str:
-    """An escaped line break must not join the word after it, in JSON or in a text that holds it."""
-    if not isinstance(value, str):
-        return _JSON_ESCAPE.sub(" ", as_json(value))
-    unescaped, escapes = _JSON_ESCAPE.subn(" ", value)
-    return f"{value} {unescaped}" if escapes else value
+def _distinct_words(text: str) -> str:
+    """Folding is slow, so it is left for the distinct pieces that are not ASCII."""
+    pieces = set(text.encode(errors="surrogatepass").translate(_ASCII_FOLDED).split())
+    if not text.isascii():
+        unfolded = list(filterfalse(bytes.isascii, pieces))
+        pieces.difference_update(unfolded)
+        folded = spaced_words(b" ".join(unfolded).decode(errors="surrogatepass"))
+        pieces.update(folded.encode().split())
+    return b" ".join(pieces).decode()
 
 
 @lru_cache(4096)

@@ -13,7 +13,9 @@ from monitor.errors import UnavailableError
 from monitor.store import Store, erasure, results, retention, search, search_index
 from monitor.store.search import Filter
 from monitor.store.search_index import blocks, postings, unindexed
-from scorers import Message, ToolCall
+from monitor.store.terms import own_words
+from scorers import Interaction, Message, ToolCall
+from scorers.text import folded_words
 from tests.support.stored import entry, put
 
 WORDS = {"refund": 20, "parcel": 8, "late": 3, "zebra": 0.3, "x" * 40: 1, "x" * 41: 1}
@@ -157,6 +159,15 @@ def test_only_a_turns_own_words_are_searched(store):
         assert ids(store, words=[word]) == ["a"], word
     for word in "rules paper earlier nsecond".split():
         assert ids(store, words=[word]) == [], word
+
+
+def test_a_result_is_indexed_under_the_words_that_a_query_is_cut_into():
+    rng = random.Random(1)
+    pieces = [*"aZ9 _.=\n\x1cİßﬁ™½’—\u00a0\u0301\u0338٣退ก\u0e31क\u093f😀", "Zürich", "plain " * 9]
+    for _ in range(500):
+        text = "".join(rng.choices(pieces, k=rng.randrange(12)))
+        indexed = own_words(Interaction(input=text, output=None)).split()
+        assert sorted(indexed) == sorted(set(folded_words(text))), text
 
 
 @pytest.mark.parametrize("is_merged", [False, True])
