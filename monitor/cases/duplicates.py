@@ -12,10 +12,11 @@ from scorers.text import fold, folded_words, words
 WORDS_PER_EXTRA_WORD = 6
 
 _PLACEHOLDER = re.compile(r"<[A-Z_]+\d+>")
-_VALUE = re.compile(r"(?<![A-Za-z0-9_-])[a-zA-Z_-]*\d(?:[a-zA-Z0-9_-]|\.(?=\d))*")
+_VALUE = re.compile(r"(?<![A-Za-z0-9_-])[a-zA-Z_-]*+\d(?:[a-zA-Z0-9_-]|\.(?=\d))*")
 _PRODUCT = re.compile(r"[A-Za-z]+-?\d{1,3}(?:\.\d+)*[A-Za-z]{0,2}|\d[A-Za-z]{1,2}|[a-z]\d\d?[a-z]")
 _HTTP_ERROR = re.compile(r"40[0-9]|41[0-8]|42[2-9]|50[0-4]|529")
-_WORD_BEFORE = re.compile(r"(?:([^\W\d]+)|^)[\s:=(\"']*(#?)\s*\Z")
+_WORD_BEFORE = re.compile(r"(?:(?<![^\W\d])([^\W\d]++)|^)[\s:=(\"']*+(#?)\s*\Z")
+_NO_JOINERS = str.maketrans("", "", "-_.")
 _LOOK_BACK = 40
 _LOOKED_AT = 4000
 _BEFORE_AN_ID = frozenset(
@@ -34,9 +35,10 @@ _BEFORE_A_CODE = frozenset(
 _ID_CODES = re.compile(
     r"(?:confirmation|booking|reservation|promo|zip|post\w*|tracking) code", re.I
 )
-_SYMBOL_NAMES = re.compile(r"(?<=[A-Za-z])(?:(\+\+)|#(?!\s?\w*\d))")
+# These two look behind only after a literal, to which a search can skip.
+_SYMBOL_NAMES = re.compile(r"\+(\+)(?<=[A-Za-z]..)|#(?<=[A-Za-z].)(?!\s?\w*\d)")
+_NEGATION = re.compile(r"can(?<!\w...)(?:'t|not)\b|won(?<!\w...)'t\b|n't\b")
 _REFERS_BACK = re.compile(r"\b(?:it|that|them|those|same|instead|about|and|too|also)\b", re.I)
-_NEGATION = re.compile(r"\b(?:can|won)'t\b|\bcannot\b|n't\b")
 _SMALL_WORDS = frozenset(
     """
     a an the this that these those my our your its i me we us you it s m d ll re ve am is are was
@@ -135,7 +137,7 @@ def _is_part_of_question(value: re.Match[str]) -> bool:
 
 def _words(text: str) -> list[str]:
     def kept(value: re.Match[str]) -> str:
-        return f" {re.sub('[-_.]', '', value[0])} " if _is_part_of_question(value) else " "
+        return f" {value[0].translate(_NO_JOINERS)} " if _is_part_of_question(value) else " "
 
     text = _SYMBOL_NAMES.sub(lambda symbol: "pp" if symbol[1] else "sharp", text)
     plain = _NEGATION.sub(" not", fold(_VALUE.sub(kept, _PLACEHOLDER.sub(" ", text))))
