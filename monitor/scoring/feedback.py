@@ -124,7 +124,7 @@ class Feedback:
             entry = rated[job.agent, job.key]
             for name, (value, unchecked) in _read_payload(job.payload or "").items():
                 # Only now is it known which values the conversation has.
-                comment = self._redacted(unchecked, [entry.result.interaction])
+                comment = self._redacted(unchecked, _conversation(conn, entry) if unchecked else [])
                 if session_id_in(job.key) is None:
                     self._apply(transaction, entry, name, value, comment)
                 else:
@@ -153,7 +153,7 @@ class Feedback:
         if not (runs := results.find(conn, key, agent)):
             return None
         entry = runs[-1]  # the answer that the user saw last
-        comment = self._comment(rating, [entry.result.interaction])
+        comment = self._comment(rating, _conversation(conn, entry) if rating.comment else [])
         self._apply(transaction, entry, rating.name, rating.score, comment)
         return entry.result.id
 
@@ -223,6 +223,13 @@ def waiting_comments(conn: Connection, key: str) -> list[str]:
     return [
         text for job in waiting for _, text in _read_payload(job.payload or "").values() if text
     ]
+
+
+def _conversation(conn: Connection, entry: Stored) -> list[Interaction]:
+    """It and the other turns of its session, any of which may have given a value away."""
+    run = entry.result.interaction
+    turns = session_turns.latest(conn, run.agent, run.session_id) if run.session_id else []
+    return [run, *(turn.result.interaction for turn in turns if turn.seq != entry.seq)]
 
 
 def _with_earlier_comments(score: Score, before: Score | None) -> Score:

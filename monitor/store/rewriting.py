@@ -37,7 +37,7 @@ from monitor.store.sql import as_json, chunks
 from scorers import Interaction, Score
 
 _turn, _case, _item = results.results.c, cases.cases.c, ratings.items.c
-_passage = passages.passages.c
+_passage, _session = passages.passages.c, sessions.sessions.c
 _TURNS_AT_A_TIME = 50
 
 
@@ -50,15 +50,18 @@ class Rewriter(Protocol):
 
 
 class Part(NamedTuple):
-    """A turn's scores, its text, its case's text, or a passage that later turns may repeat."""
+    """A turn's scores, its text, its case's text, or a passage that later turns may repeat.
 
-    seq: int
+    Or, with no `seq`, the session's own scores, which hold the comments on it.
+    """
+
+    seq: int | None
     json: str
     passage: int | None
 
 
 def parts_of(conn: Connection, left_out: Mapping[Key, Collection[str]]) -> dict[Key, list[Part]]:
-    """What is stored of these sessions' turns, but for the turns with these ids."""
+    """What is stored of these sessions, but for the turns with these ids."""
     found = defaultdict(list)
     for some in chunks([session_id for _, session_id in left_out]):
         query = select(_turn.seq, _turn.id, _turn.agent, _turn.session_id)
@@ -70,7 +73,17 @@ def parts_of(conn: Connection, left_out: Mapping[Key, Collection[str]]) -> dict[
         for seqs in chunks(list(of_turn), 500):
             for row in conn.execute(_parts_of_turns(), {"seqs": seqs}):
                 found[of_turn[row.seq]].append(Part(*row))
+        for agent, session_id, scores in conn.execute(_scores_of_sessions(), {"ids": some}):
+            if (agent, session_id) in left_out:
+                found[agent, session_id].append(Part(None, scores, None))
     return found
+
+
+@cache
+def _scores_of_sessions() -> Any:
+    chosen = _session.session_id.in_(bindparam("ids", expanding=True))
+    query = select(_session.agent, _session.session_id, _session.scores)
+    return query.where(chosen, _session.scores != "{}")
 
 
 @cache
@@ -99,7 +112,7 @@ def rewrite_turns(
         uses.c.seq == _turn.seq,
         uses.c.digest.in_({part.passage for part in parts} - {None}),
     )
-    has_part = _turn.seq.in_({part.seq for part in parts}) | exists().where(*its_passages)
+    has_part = _turn.seq.in_({part.seq for part in parts} - {None}) | exists().where(*its_passages)
     query = select(_turn.seq).where(
         _turn.session_id == session_id, *results.of_agent(agent), has_part
     )

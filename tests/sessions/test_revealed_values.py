@@ -105,3 +105,38 @@ def test_nothing_is_rewritten_for_a_value_that_only_another_session_holds(store,
     monkeypatch.setattr(rewriting, "rewrite_turns", Mock(side_effect=AssertionError))
     traffic.send(talk("s", *TURNS[2:])[1:])
     assert stored(store, "other-1").input == TURNS[0][0]
+
+
+UNNAMED = (("Where is my order?", "One moment."), TURNS[3], ("Thank you", "Goodbye."))
+COMMENT = {"score": 0, "comment": "Zofia Kowalczyk waited an hour"}
+
+
+@pytest.mark.parametrize("rated", [{"session_id": "s"}, {"id": "s-1"}])
+@pytest.mark.parametrize("name", ["feedback", "resolved"])
+@pytest.mark.parametrize("waits", [False, True])
+def test_a_name_that_only_a_comment_holds(store, rated, name, waits):
+    traffic, turns = SessionTraffic(store), talk("s", *UNNAMED)
+    if waits:
+        traffic.rate(rated | COMMENT | {"name": name})
+    traffic.send(turns[:1])
+    if not waits:
+        traffic.rate(rated | COMMENT | {"name": name})
+    assert leaking_tables(store)
+
+    traffic.send(turns[1:2])
+
+    assert leaking_tables(store) == set()
+    customer = stored(store, "s-2").tool_calls[0].result["name"]
+    with store.read() as conn:
+        scores = traffic.session("s").scores | results.get(conn, "bot", "s-1").result.scores
+    assert list(scores[name].evidence) == [f"{customer} waited an hour"]
+
+
+@pytest.mark.parametrize("rated", ["s-1", "s-3"], ids=["stored", "waiting"])
+def test_a_comment_loses_what_another_replica_saw_in_another_turn(store, rated):
+    turns = talk("s", *UNNAMED, history=False)
+    SessionTraffic(store).send(turns[:2])
+    other = SessionTraffic(store)
+    other.rate({"id": rated} | COMMENT)
+    other.send(turns[2:])
+    assert leaking_tables(store) == set()
