@@ -323,3 +323,8 @@ def test_hundreds_of_known_names_and_streets_are_all_found_again():
     letter = "; ".join(f"{one['last_name']} ({one['street']}) wrote" for one in people)
     _, redacted = Redactor().start().value([people, letter])
     assert re.sub(r"_\d+", "", redacted).split("; ") == ["<NAME> (<STREET>) wrote"] * 300
+
+
+def test_a_long_devanagari_word_that_is_no_name_is_read_once():
+    text = f"name: {'क' * 60}@"
+    assert Redactor().start().text(text) == text

@@ -9,8 +9,8 @@ from scorers.prefilter import beyond_ascii
 _ACCENTED = re.compile("[à-öø-ɏḀ-ỿ’]")
 _PLAIN = {"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
 _LETTER_BYTES = bytes(byte if chr(byte).islower() or byte >= 128 else 32 for byte in range(256))
-_LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963])"  # with the marks that `\w` leaves out
-WORD = re.compile(rf"{_LETTER}+")
+_MARK = r"(?!\w)[\u0300-\u036f\u0900-\u0963]"  # part of a word, although `\w` leaves it out
+WORD = re.compile(rf"(?:[^\W\d_]++|{_MARK})+")
 UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 """Scripts in which a name has no space after it."""
 _MOST_SEARCHES = 50
