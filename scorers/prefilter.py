@@ -1,5 +1,6 @@
 """Tells, in one pass over a text, which of many searches could find anything in it."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -9,6 +10,7 @@ import re2
 T = TypeVar("T")
 
 _ASCII = bytes(range(128))
+_ASSERTION = re.compile(r"\(\?<?[=!][^()]*\)|\\b")
 NOT_A_LETTER = "[^a-z]"
 """Also matches at either end of a text. RE2 shares it between the clues that begin with it, and
 would try `(?:^|[^a-z])` once for each."""
@@ -21,6 +23,7 @@ class Prefilter(Generic[T]):
     outside `(?-i:…)`. They match bytes, so a character beyond ASCII cannot stand in a class.
     RE2 takes about 2 ns a byte however many clues there are, where `re` takes up to 30 for each.
     A long repeat such as `.*` multiplies the states that RE2 has to build, so keep clues short.
+    So does a clue that starts with a class of letters, and `\\b` makes every state dearer.
     """
 
     def __init__(self, clues: Iterable[tuple[T, str]]) -> None:
@@ -48,6 +51,11 @@ class Prefilter(Generic[T]):
 def beyond_ascii(text: str) -> set[str]:
     """Its other characters, found several times faster than by a regular expression."""
     return set(text.encode(errors="ignore").translate(None, _ASCII).decode())
+
+
+def clue_of(pattern: str) -> str:
+    """The pattern without its word boundaries and its lookarounds, which must hold no group."""
+    return _ASSERTION.sub("", pattern)
 
 
 def any_of(words: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from scorers.pii.finding import SECRET, Finding
-from scorers.prefilter import NOT_A_LETTER
+from scorers.prefilter import NOT_A_LETTER, Prefilter, clue_of
 
 _ISSUED_FORMS = (
     r"(?:sk-|xai-|pplx-|glpat-|pypi-Ag|xox[a-z]-|xapp-|GOCSPX-|nvapi-|tvly-|ya29\.)[\w-]{16,}"
@@ -40,6 +40,7 @@ _NAMES = [
         r"z(?<=authoriz)ation",
     )
 ]
+_names_that_may_match = Prefilter((names, clue_of(names.pattern)) for names in _NAMES)
 _PASSWORD_NAME = (
     r"pass(?:w(?:or)?d|wort|code|phrase)|(?<![a-z])pass(?=[\"']?=)|pwd|mot.de.passe|kennwort"
     r"|senha|contrase.a"
@@ -131,9 +132,10 @@ def find_credentials_in_urls(text: str) -> Iterator[Finding]:
 
 
 def find_named_credentials(text: str, cautious: bool) -> Iterator[Finding]:
-    lower = text.encode("ascii", "replace").lower().decode()
+    encoded = text.encode("ascii", "replace").lower()
+    lower, patterns = encoded.decode(), _names_that_may_match(encoded)
     searched = 0
-    for end in sorted([found.end() for names in _NAMES for found in names.finditer(lower)]):
+    for end in sorted([found.end() for names in patterns for found in names.finditer(lower)]):
         name = _NAME.search(lower, max(0, end - 18), end) if end > searched else None
         if name and (value := _VALUE.match(text, end, end + _LONGEST_VALUE)):
             if finding := _named_credential(str(name.lastgroup), value, cautious):

@@ -48,7 +48,10 @@ class Detector:
     def find(self, text: str, field: str = "") -> list[Finding]:
         """In order. `field` is the text's JSON key, which tells what a bare number is."""
         masked = self.masked(text)
-        text = plain(masked)
+        return self.find_prepared(masked, plain(masked), field)
+
+    def find_prepared(self, masked: str, text: str, field: str) -> list[Finding]:
+        """As `find`, for a caller that has the text both `masked` and then made `plain`."""
         found = list(self._own_findings(masked)) if self.patterns else []
         for search in _searches(self._cautious)(_one_byte_each(text)):
             found += search(text) if search else self._numbers(text, field)

@@ -37,6 +37,8 @@ class Finding(NamedTuple):
 
 def without_overlaps(findings: list[Finding]) -> list[Finding]:
     """In order. Findings that overlap become one, so that no part of either is left out."""
+    if len(findings) < 2:
+        return findings
     kept: list[Finding] = []
     for finding in sorted(findings, key=lambda found: (found.start, -found.end)):
         if not kept or finding.start >= kept[-1].end:

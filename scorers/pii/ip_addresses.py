@@ -19,7 +19,7 @@ _NUMBERED = re.compile(
     re.IGNORECASE,
 )
 
-IP_ADDRESS_CLUE = r"[0-9](?:\.[0-9]{1,3}){3}|[0-9a-f]::|(?:[0-9a-f]{1,4}:){6}"
+IP_ADDRESS_CLUE = r"(?:\.[0-9]{1,3}){3}|::[0-9a-f]|(?::[0-9a-f]{1,4}){6}"
 
 
 def find_ip_addresses(text: str) -> Iterator[Finding]:

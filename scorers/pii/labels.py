@@ -4,11 +4,12 @@ import re
 from typing import NamedTuple
 
 from scorers.pii.finding import BANK_ACCOUNT, CARD, NATIONAL_ID, PHONE
+from scorers.prefilter import any_of
 
 PUBLIC = "public"
 """The label of a number that is nobody's secret."""
 
-_REACH = 60
+REACH = 60
 
 _LABELS = {
     CARD: """card, cards, cc, pan, visa, mastercard, amex, maestro, creditcard, cardnumber,
@@ -57,6 +58,10 @@ _POINTS_AT = re.compile(r"(?:\b(?:at|on|to|is|or|via|a|al|es|au|unter)|:)\W{0,3}
 _OTHER_NUMBER = re.compile(r"\b[0-9a-f]*[0-9][0-9a-f]*\b")
 _OUT_OF_REACH = re.compile(r"[a-zß-ÿ]{4}[.!?] +(?=[A-Z¿¡])")
 
+PRIVATE_LABEL_CLUE = any_of(
+    _ACCOUNT.union(max(label.split(), key=len) for label in _KIND_OF if _KIND_OF[label] != PUBLIC)
+)
+
 
 class Label(NamedTuple):
     kind: str | None = None
@@ -66,7 +71,7 @@ class Label(NamedTuple):
 
 def label_before(text: str, start: int) -> Label:
     """The nearest label in the sentence that leads up to `start`."""
-    lead = _OUT_OF_REACH.split(text[max(0, start - _REACH) : start])[-1]
+    lead = _OUT_OF_REACH.split(text[max(0, start - REACH) : start])[-1]
     words = [word.lower() for word in _WORD.findall(_OTHER_NUMBER.sub(" another ", lead))]
     adjacent = True
     while words:
@@ -75,7 +80,7 @@ def label_before(text: str, start: int) -> Label:
         if kind:
             return Label(kind, adjacent)
         if word in _ACCOUNT and adjacent:  # a shop's customers have account numbers too
-            banking = _BANKING.search(text, max(0, start - 2 * _REACH), start + 2 * _REACH)
+            banking = _BANKING.search(text, max(0, start - 2 * REACH), start + 2 * REACH)
             return Label(BANK_ACCOUNT, True) if banking else Label()
         adjacent = adjacent and _FILLERS.fullmatch(word) is not None
     return Label()

@@ -11,8 +11,9 @@ from stdnum.iso7064 import mod_11_2
 
 from scorers.pii.digits import MAX_DIGITS, RUN, STARTS, compact
 from scorers.pii.finding import BANK_ACCOUNT, CARD, NATIONAL_ID, Finding
-from scorers.pii.labels import PUBLIC, Label, is_pointed_at, label_before
-from scorers.pii.phones import labelled_phones, spelled_phones
+from scorers.pii.labels import PRIVATE_LABEL_CLUE, PUBLIC, REACH, Label, is_pointed_at, label_before
+from scorers.pii.phones import PHONE_CLUE, labelled_phones, spelled_phones
+from scorers.prefilter import Prefilter, clue_of
 
 _DAY, _YEAR = r"[0-3]?[0-9]", r"(?:19|20)[0-9]{2}"
 _NOT_PRIVATE = re.compile(
@@ -64,6 +65,17 @@ _NATIONAL_ID = re.compile(
 _LEADING_LETTERS = re.compile(r"(?<![A-Za-z0-9])(?:[A-Z][A-Z0-9]{0,5}|[a-z]{1,2})\Z")
 _TRAILING_LETTERS = re.compile(r"[A-Z][A-Z0-9]{0,7}(?![A-Za-z0-9])")
 
+_CLUES = (
+    r"[0-9]{12}|[0-9]{4}[ .-]+[0-9]{4,6}[ .-]+[0-9]{4}",  # a card
+    r"[^a-z0-9][a-z]{2}[0-9]{2}[ -]?[a-z0-9]{4}",  # an IBAN
+    *(f"[^a-z0-9]{clue_of(form)}" for form, _ in _NATIONAL_IDS.values()),
+    PHONE_CLUE,
+    PRIVATE_LABEL_CLUE,
+)
+_clues_in = Prefilter(enumerate(_CLUES))
+_FEW_RUNS = 8
+"""The clues pay for their compilation only in a text with more numbers, such as a log."""
+
 
 def find_numbers(text: str, cautious: bool) -> Iterator[Finding]:
     """If `cautious`, a word such as "order" excuses no number that has a private one's form."""
@@ -71,8 +83,8 @@ def find_numbers(text: str, cautious: bool) -> Iterator[Finding]:
         wrapped = find_numbers(unwrapped, cautious=False)
         yield from (found for found in wrapped if found.kind in (CARD, BANK_ACCOUNT))
     searched = 0
-    for run in RUN.finditer(text):
-        if _NOT_PRIVATE.fullmatch(run[0]):
+    for count, run in enumerate(RUN.finditer(text)):
+        if _NOT_PRIVATE.fullmatch(run[0]) or (count >= _FEW_RUNS and not _has_clue(text, run)):
             continue
         start, end = run.span()
         label = label_before(text, start)
@@ -87,6 +99,12 @@ def find_numbers(text: str, cautious: bool) -> Iterator[Finding]:
         found += _national_ids(text, start, end, cautious)
         found += spelled_phones(text, start, end, label)
         yield from found or _labelled(text, start, end, label)
+
+
+def _has_clue(text: str, run: re.Match[str]) -> bool:
+    """Whether anything within reach of the searches below could make these digits private."""
+    around = text[max(0, run.start() - REACH - 6) : run.end() + 30]
+    return not around.isascii() or bool(_clues_in(around.encode()))
 
 
 def _cards(text: str, start: int, end: int, label: Label) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from scorers.pii.digits import STARTS, compact
 from scorers.pii.finding import PHONE, Finding
 from scorers.pii.labels import PUBLIC, Label, is_pointed_at
+from scorers.prefilter import clue_of
 
 _ENDS = r"(?:x[0-9]{1,5})?(?![A-Za-z0-9])(?![.,][0-9])"
 _ALWAYS_OPEN = r" 24(?:/7| ?h)"
@@ -34,6 +35,13 @@ _COLUMNS = re.compile(r"  |[0-9] [0-9]+\.[0-9]+\Z|\.[0-9]+ [0-9]+\.")
 _NUMBER_STARTS = re.compile(STARTS + r"(?<![A-Za-z0-9]-)(?<![$€£#])")
 _NUMBER_ENDS = re.compile(_ENDS)
 _MOST_DIGITS = 15
+
+PHONE_CLUE = (
+    r"\+[0-9]|[0-9]\)|[0-9]{3}[ .-][0-9]{3}[ .-][0-9]{4}"
+    r"|[^0-9]0[1-9](?:[ .][0-9]{2}[ .]|[0-9]{1,3} [0-9]{3})"
+    rf"|{clue_of(_LABEL_AFTER.pattern)}"
+)
+"""Of one that has no label before it."""
 
 
 def spelled_phones(text: str, start: int, end: int, label: Label) -> Iterator[Finding]:

@@ -1,10 +1,10 @@
 """The private values found so far, and where else they stand."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from scorers.pii.credentials import is_stand_in
-from scorers.pii.detector import MASK, has_number
+from scorers.pii.detector import MASK
 from scorers.pii.digits import MIN_DIGITS, ending, numbers_within
 from scorers.pii.finding import BIRTH_DATE, NAME, PHONE, STREET, Finding, without_overlaps
 from scorers.pii.personal.birth_dates import dates_in
@@ -16,6 +16,8 @@ from scorers.redaction.scanning import Scan
 _SHORTEST = 4
 _LONGEST = 8192
 _WHOLE_WORD_BELOW = 8
+_MOST_SEARCHES = 100
+"""For more spellings than this, one pass over a text beats a search for each."""
 _HEADS = re.compile(
     rf"(?:(?<![A-Za-z0-9])(?=\S)|(?=[^\sA-Za-z0-9]))(?=(.{{{_SHORTEST}}}))", re.DOTALL
 )
@@ -116,6 +118,8 @@ class KnownValues:
     def findings(self, scan: Scan) -> list[Finding]:
         """In order: what the text gives away by itself, and where the known values stand in it."""
         clues = scan.words_among(self.clues)
+        if not (clues or self.may_be_anywhere()):
+            return scan.findings
         names = clues & self._names
         if self._unspaced_names and not scan.lower.isascii():
             names = names.union(name for name in self._unspaced_names if name in scan.lower)
@@ -123,11 +127,9 @@ class KnownValues:
         more: list[Finding] = []
         if not self._other_clues.isdisjoint(clues):
             more += self._find_by_clues(scan, clues & self._other_clues)
-        if self._numbers and has_number(scan.lower):
+        if self._numbers and scan.has_number:
             more += self._find_numbers(scan.lower)
-        if self._spellings and (
-            len(self._lengths) > 20 or any(head in scan.text for head in self._lengths)
-        ):
+        if self._spellings:
             spelled = self._find_spellings(scan.text)
             more += (one for one in spelled if scan.lower[one.start] != MASK)
         return without_overlaps([*found, *more]) if more else found
@@ -155,9 +157,20 @@ class KnownValues:
             elif entry := self._phones.find_at(text, start, digits):
                 yield Finding(start, end, PHONE, entry)
 
+    def _heads_in(self, text: str) -> Iterable[re.Match[str]]:
+        """In order, at least those with which a spelling starts."""
+        if len(self._lengths) > min(_MOST_SEARCHES, len(text)):
+            return _HEADS.finditer(text)
+        starts = []
+        for head in filter(text.__contains__, self._lengths):
+            start = -1
+            while (start := text.find(head, start + 1)) >= 0:
+                starts.append(start)
+        return [found for start in sorted(starts) if (found := _HEADS.match(text, start))]
+
     def _find_spellings(self, text: str) -> Iterator[Finding]:
         taken = 0
-        for head in _HEADS.finditer(text):
+        for head in self._heads_in(text):
             start = head.start()
             if start < taken or head[1] not in self._lengths:
                 continue

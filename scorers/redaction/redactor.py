@@ -246,7 +246,8 @@ class Redaction:
         self._learned.add(scan)
         for kind, number in scan.placeholders:
             self._placeholders.reserve(kind, int(number))
-        self._known.add_names(scan.names)
+        if scan.names:
+            self._known.add_names(scan.names)
         for start, end, kind, value in scan.values:
             self._known.add(kind, value, scan.text[start:end])
         if self._recognizes:

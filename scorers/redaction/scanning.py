@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from scorers.pii.detector import MASK, Detector, plain
+from scorers.pii.detector import MASK, Detector, has_number, plain
 from scorers.pii.finding import EMAIL, IP_ADDRESS, NAME, SECRET, Finding, without_overlaps
 from scorers.pii.personal import find_personal
 from scorers.pii.personal.birth_dates import YEAR
@@ -16,7 +16,7 @@ _BYTES_PER_SCAN, _BYTES_PER_CHARACTER, _BYTES_PER_FINDING = 600, 12, 300
 _FEW_CLUES = 20
 
 _AUTHORIZATION_SCHEME = re.compile(r"(?:bearer|basic|token) +(?=\S)", re.IGNORECASE)
-_ESCAPED_LETTER = re.compile(r"(?<!\\)\\u(?!00[0-9]|[dD][89a-fA-F]|202[89])([0-9a-fA-F]{4})")
+_ESCAPED_LETTER = re.compile(r"\\u(?<!\\\\u)(?!00[0-9]|[dD][89a-fA-F]|202[89])([0-9a-fA-F]{4})")
 _DATE_OR_SMALL_NUMBER = re.compile(
     r"(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9](?:[ T][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?"
     r"|-?[0-9]{1,8}(?:\.[0-9]+)?"
@@ -27,7 +27,8 @@ _NO_WORDS: frozenset[str] = frozenset()
 class Scan:
     """What a text gives away by itself, and what it takes to look for other values in it."""
 
-    __slots__ = "_is_new _named _words findings lower names placeholders text values".split()
+    __slots__ = """_has_number _is_new _named _words findings lower names placeholders text
+        values""".split()
 
     def __init__(self, text: str, lower: str, found: list[Finding]) -> None:
         self.text = text
@@ -43,6 +44,14 @@ class Scan:
         self._named = _NO_WORDS, found
         self._words: frozenset[str] | None = None
         self._is_new = True
+        self._has_number: bool | None = None
+
+    @property
+    def has_number(self) -> bool:
+        """One that is long enough to be private."""
+        if self._has_number is None:
+            self._has_number = has_number(self.lower)
+        return self._has_number
 
     @property
     def words(self) -> frozenset[str]:
@@ -101,11 +110,12 @@ class Scanner:
         if says_nothing and not self._detector.patterns and _DATE_OR_SMALL_NUMBER.fullmatch(text):
             return Scan(text, text, [])
         text = _unescaped(text)
-        visible = plain(self._detector.masked(text))
+        masked = self._detector.masked(text)
+        visible = plain(masked)
         lower = lowered(visible)
         found = self._whole_credential(text) if field.is_credential else []
         if not found:
-            found = self._detector.find(text, field.label)
+            found = self._detector.find_prepared(masked, visible, field.label)
             personal = find_personal(visible, lower, field.role, field.subject)
             if personal and "version" in field.label.lower():
                 personal = [one for one in personal if one.kind != IP_ADDRESS]

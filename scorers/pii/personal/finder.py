@@ -13,12 +13,13 @@ from scorers.pii.personal.introductions import PHRASES, AfterPhrase, find_addres
 from scorers.pii.personal.labelled import LABEL_WORDS, LABELLED_STREET, AfterLabel, read_value
 from scorers.pii.personal.names import USER_NAME_CLUE, find_user_names
 from scorers.pii.personal.tables import ROW_CLUE, in_rows, in_tables
-from scorers.prefilter import NOT_A_LETTER, Prefilter, any_of
+from scorers.prefilter import NOT_A_LETTER, Prefilter, any_of, clue_of
 
 _BIRTH_ENDINGS = ("dob", "birth", "birthdate")
 """These also count at the end of a longer word. The others need a capital there: `userBirthday`."""
 _SPELLED_BIRTH = r"\b(?:d\.o\.b\.?|b-day)"
-_JOINED_STREET = re.compile(rf"\b[^\W\d_]{{0,40}}{any_of(streets.ENDINGS)}(?=\.?,? [0-9])")
+_STREET_ENDING = re.compile(rf"{any_of(streets.ENDINGS)}(?=\.?,? [0-9])")
+_WORD_START = re.compile(r"\b[^\W\d_]+\Z")
 
 Search = Callable[[str, str, Subject | None], Iterator[Finding]]
 
@@ -27,10 +28,8 @@ def find_personal(
     text: str, lower: str, role: Role | None, within: Subject | None
 ) -> list[Finding]:
     """In no order, and they may overlap. `role` and `within` come from the text's JSON key."""
-    # Clues are written without accents. Folding loses the capitals, so any letter may be one.
-    searched = text.encode() if text.isascii() else lower.encode(errors="replace").upper()
     found: list[Finding] = []
-    for search in _searches()(searched):
+    for search in _searches()(_for_clues(text, lower)):
         found += search(text, lower, within)
     if role:
         found += read_value(text, lower, len(text) - len(text.lstrip()), len(text), role, True)
@@ -41,6 +40,15 @@ def find_personal(
     return found + [name for start in starts for name in find_addressee(text, lower, start)]
 
 
+def _for_clues(text: str, lower: str) -> bytes:
+    """Clues are written without accents. Folding loses the capitals, so any letter may be one."""
+    if text.isascii():
+        return text.encode()
+    as_written = text.replace("’", "'").encode(errors="replace")
+    folded = lower.encode(errors="replace")
+    return as_written if as_written.lower() == folded else folded.upper()
+
+
 @cache
 def _searches() -> Prefilter[Search]:
     after_words: list[AfterPhrase | AfterLabel] = [
@@ -48,17 +56,14 @@ def _searches() -> Prefilter[Search]:
         *map(AfterLabel, sorted(LABEL_WORDS)),
     ]
     clues: list[tuple[Search, str]] = [(search, search.clue) for search in after_words]
-    for word in sorted(BIRTH_WORDS):
-        start = "" if word in _BIRTH_ENDINGS else NOT_A_LETTER
-        clue = f"(?:{start}{word}|(?-i:{word[0].upper()}){word[1:]}){NOT_A_LETTER}"
-        clues.append((_after_birth(word), clue))
+    clues += [(_after_birth(word), word + NOT_A_LETTER) for word in sorted(BIRTH_WORDS)]
     for word in sorted(streets.TYPES_AFTER | streets.TYPES_BEFORE):
-        clues.append((_around_street_type(word), NOT_A_LETTER + word + NOT_A_LETTER))
+        clues.append((_around_street_type(word), streets.type_clue(word)))
     clues += [
-        (_after_birth(_SPELLED_BIRTH), _SPELLED_BIRTH),
+        (_after_birth(_SPELLED_BIRTH), clue_of(_SPELLED_BIRTH)),
         (_joined_streets, rf"{any_of(streets.ENDINGS)}\.?,? [0-9]"),
         (_streets_after_verbs, streets.VERB_CLUE),
-        (_post_boxes, streets.POST_BOX.pattern),
+        (_post_boxes, clue_of(streets.POST_BOX.pattern)),
         (introductions.find_signatures, introductions.SIGNATURE_CLUE),
         (introductions.find_speakers, introductions.SPEAKER_CLUE),
         (lambda _, lower, __: find_user_names(lower), USER_NAME_CLUE),
@@ -82,12 +87,21 @@ def _with_streets_settled(found: list[Finding]) -> list[Finding]:
 
 def _after_birth(word: str) -> Search:
     pattern, direct = rf"{word}(?![a-z])", word in ("birthday", "geburtstag")
+    counts_anywhere = word in (*_BIRTH_ENDINGS, _SPELLED_BIRTH)
 
-    def search(_: str, lower: str, __: Subject | None) -> Iterator[Finding]:
-        for match in re.finditer(pattern, lower):
-            yield from read_birth_date(lower, match.end(), direct=direct)
+    def search(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
+        matches = list(re.finditer(pattern, lower))
+        # Beyond ASCII, letters and capitals do not show where a word starts.
+        if counts_anywhere or not text.isascii() or any(_starts_word(text, m) for m in matches):
+            for match in matches:
+                yield from read_birth_date(lower, match.end(), direct=direct)
 
     return search
+
+
+def _starts_word(text: str, match: re.Match[str]) -> bool:
+    at = match.start()
+    return text[at].isupper() or not text[at - 1 : at].isalpha()
 
 
 def _around_street_type(word: str) -> Search:
@@ -101,8 +115,9 @@ def _around_street_type(word: str) -> Search:
 
 
 def _joined_streets(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
-    for match in _JOINED_STREET.finditer(lower):
-        yield from streets.streets_at(text, lower, *match.span())
+    for ending in _STREET_ENDING.finditer(lower):
+        if word := _WORD_START.search(lower, max(0, ending.start() - 40), ending.start() + 1):
+            yield from streets.streets_at(text, lower, word.start(), ending.end())
 
 
 def _streets_after_verbs(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:

@@ -51,7 +51,7 @@ _ADDRESSEE = re.compile(rf"(\b[Tt]o:?\s)?\b({_FULL_NAME})(?:, | at |,?\r?\n)\Z")
 _ADDRESSEE_REACH = 70
 
 SIGNATURE_CLUE = rf"{any_of(_SIGN_OFFS)},[ \r]?\n"
-SPEAKER_CLUE = rf"(?-i:[A-Z\x80-\xff])\S* {_SELF_NAMING}"
+SPEAKER_CLUE = f" {_SELF_NAMING}"
 SENDER_CLUE = r" <[^\s@]+@"
 
 

@@ -8,7 +8,7 @@ from scorers.pii.finding import STREET, Finding
 from scorers.pii.personal.birth_dates import MONTHS
 from scorers.pii.personal.vocabulary import FUNCTION_WORDS, NO_VALUE
 from scorers.pii.personal.words import UNSPACED
-from scorers.prefilter import any_of
+from scorers.prefilter import NOT_A_LETTER, any_of, clue_of
 
 _SHORT_FORMS = dict(
     pair.split(":")
@@ -37,7 +37,7 @@ _SENDING = "ship shipped deliver delivered send sent mail mailed".split()
 
 _NUMBER = r"[0-9]{1,6}[a-z]?(?:[-/][0-9]{1,4}[a-z]?)?"
 _NAME_WORD = r"(?:[^\W\d_][\w'-]{0,24}\.?|[0-9]{1,3}(?:st|nd|rd|th))"
-_LEAD = re.compile(rf"(?<![\w$€£.:/-])(?<![0-9],){_NUMBER},? ((?:{_NAME_WORD} ){{0,4}})\Z")
+_LEAD = re.compile(rf"(?=[0-9])(?<![\w$€£.:/-])(?<![0-9],){_NUMBER},? ((?:{_NAME_WORD} ){{0,4}})\Z")
 _QUARTER = re.compile(r" (?:[NS][EW]|North|South|East|West)\b")
 _LINKS = r"(?:(?:de|del|des|du|da|do|dos|das|di|della|dei|la|las|los|le) |[dl]['’])"
 _PROPER = rf"{_LINKS}{{0,2}}[A-ZÀ-Þ][^\W\d_]{{1,24}}(?:-[^\W\d_]{{1,24}}){{0,3}}"
@@ -56,7 +56,7 @@ _NOT_A_STREET = FUNCTION_WORDS - {"first", "second", "third", "e"} | frozenset(
     tb gb usb way wheel""".split()
 )
 _VERB = re.compile(rf"\b{any_of(_RESIDING + _SENDING)}(?: [a-z]{{2,8}}){{0,2}} (?:at|to):? ")
-VERB_CLUE = _VERB.pattern + "[0-9]"
+VERB_CLUE = clue_of(_VERB.pattern) + "[0-9]"
 _NUMBERED_PLACE = re.compile(rf"{_NUMBER}(?: [A-ZÀ-Þ](?:[\w'-]{{1,24}}|\.?(?= ))){{2,4}}")
 _OF_TIME = frozenset("am pm utc gmt".split()).union(MONTHS)
 _PIECES = re.compile(r"[^\W_]+")
@@ -67,6 +67,14 @@ _HOUSE_AND_NAME = re.compile(rf"{_NUMBER} [^\W\d_]{{2}}|[^\W\d_]{{3}}\.? {_NUMBE
 def street_value(lower: str) -> str:
     """The same for "12 Elm St." and "12 ELM STREET"."""
     return " ".join([_SHORT_FORMS.get(piece, piece) for piece in _PIECES.findall(lower)])
+
+
+def type_clue(word: str) -> str:
+    """What a text has in which this type makes a street."""
+    if word in TYPES_BEFORE or word.endswith(ENDINGS):
+        return NOT_A_LETTER + word + NOT_A_LETTER
+    first = word[0] if word in _SURE_TYPES else f"(?-i:{word[0].upper()})"
+    return f" {first}{word[1:]}{NOT_A_LETTER}"
 
 
 def streets_at(text: str, lower: str, start: int, end: int) -> Iterator[Finding]:
@@ -89,6 +97,8 @@ def street(lower: str, start: int, end: int) -> Finding:
 
 def _type_last(text: str, lower: str, start: int, end: int) -> tuple[int, int] | None:
     """12 Elm Street."""
+    if text[start].islower() and lower[start:end] not in _SURE_TYPES:
+        return None
     position = max(0, start - 80)
     while lead := _LEAD.search(lower, position, start):
         position = lead.start() + 1

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, groupby
 
 from scorers.pii.finding import Finding
 from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys
 from scorers.pii.personal.labelled import read_value
 
 _LONGEST_TITLE = 40
+_ALL_BUT_LINES_OF = {bar: bytes(set(range(256)) - {ord(bar), ord("\n")}) for bar in "|\t,;"}
+_REPEATED_LINE = re.compile(rb"(\n[^\n]++)(?:\1(?=\n))++")
 
 _QUOTED = r"""(?:"[^"\n]*+"|'[^'\n]*+')"""
 _CALL = r"[\w.]++\([^()\n]{0,80}+\)"
@@ -26,29 +27,45 @@ def in_tables(text: str, lower: str, within: Subject | None) -> Iterator[Finding
     bar = "|" if "|" in text else "\t" if "\t" in text else max(",;", key=title.count)
     if bar in ",;" and (bar not in title or f"{bar} " in title):
         return
-    lines = text.split("\n")
-    lengths, end = [0, *accumulate(map(len, lines))], 0
-    for bars, alike in groupby([line.count(bar) for line in lines]):
-        first, end = end, end + len(list(alike))
-        is_table = bars and end - first > 1
-        roles = _roles(lines[first].split(bar), within) if is_table else []
-        for number in range(first + 1, end) if any(roles) else ():
-            start = lengths[number] + number
-            for cell, role in zip(lines[number].split(bar), roles, strict=True):
+    for first, rows in _tables(text, bar):
+        end = text.index("\n", first)
+        roles = _roles(text[first:end].split(bar), within)
+        for _ in range(rows) if roles else ():
+            start, end = end + 1, _line_end(text, end + 1)
+            for cell, role in zip(text[start:end].split(bar), roles, strict=True):
                 if role:
                     value = start + len(cell) - len(cell.lstrip(' "*'))
                     yield from read_value(text, lower, value, start + len(cell), role, whole=True)
                 start += len(cell) + 1
 
 
+def _tables(text: str, bar: str) -> Iterator[tuple[int, int]]:
+    """Where each series of lines with as many bars starts, and how many follow its first line."""
+    outline = text.encode(errors="ignore").translate(None, _ALL_BUT_LINES_OF[bar])
+    start = passed = 0
+    for table in _REPEATED_LINE.finditer(b"\n%b\n" % outline):
+        for _ in range(outline.count(b"\n", passed, table.start())):
+            start = text.index("\n", start) + 1
+        passed = table.start()
+        yield start, table[0].count(b"\n") - 1
+
+
+def _line_end(text: str, start: int) -> int:
+    end = text.find("\n", start)
+    return end if end >= 0 else len(text)
+
+
 def in_rows(text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
     """In a query's result as JSON or Python prints it: a list of titles, then a list per row."""
-    roles: list[Role | None] = []
+    titles: re.Match[str] | None = None
+    roles: list[Role | None] | None = None  # read only once a row follows the titles
     for row in _ROW.finditer(text) if "]," in text or ")," in text else ():
-        cells = list(_CELL.finditer(text, *row.span()))
         is_in_a_list = text[max(0, row.start() - 40) : row.start()].rstrip().endswith(("[", ","))
-        if len(cells) != len(roles) or not any(roles) or not is_in_a_list:
-            roles = _roles([cell[0].strip("\"'") for cell in cells], within)
+        if titles and is_in_a_list and roles is None:
+            roles = _roles([one.strip("\"'") for one in _CELL.findall(titles[0])], within)
+        cells = list(_CELL.finditer(text, *row.span())) if roles and is_in_a_list else []
+        if not roles or len(cells) != len(roles):
+            titles, roles = row, None
             continue
         for cell, role in zip(cells, roles, strict=True):
             if role:
@@ -58,5 +75,11 @@ def in_rows(text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
 
 
 def _roles(titles: list[str], within: Subject | None) -> list[Role | None]:
+    """One for each title, or none at all if no column is private."""
+    # The other titles can change a title's role, but give it one only by showing it is no thing's.
+    widest = None if within is Subject.THING else within
+    if not any(len(title) < _LONGEST_TITLE and role_of(title, widest) for title in titles):
+        return []
     subject = subject_by_keys(titles, within)
-    return [role_of(title, subject) if len(title) < _LONGEST_TITLE else None for title in titles]
+    roles = [role_of(title, subject) if len(title) < _LONGEST_TITLE else None for title in titles]
+    return roles if any(roles) else []

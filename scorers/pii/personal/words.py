@@ -20,8 +20,12 @@ _MOST_SEARCHES = 50
 def lowered(text: str) -> str:
     if text.isascii():
         return text.lower()
-    lower = text.replace("İ", "I").lower()
-    for letter in _ACCENTED.findall("".join(beyond_ascii(lower))):
+    others = "".join(beyond_ascii(text))
+    if others == others.lower():  # bytes change their case several times faster
+        lower = text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
+    else:
+        lower = text.replace("İ", "I").lower()
+    for letter in set(_ACCENTED.findall(others.lower())):
         lower = lower.replace(letter, _PLAIN.get(letter) or unicodedata.normalize("NFD", letter)[0])
     return lower
 
