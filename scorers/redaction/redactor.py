@@ -18,7 +18,7 @@ from scorers.redaction.placeholders import Placeholders
 from scorers.redaction.recognition import recognize
 from scorers.redaction.scanning import Scan, Scanner, unsearched
 from scorers.redaction.session_values import Session, SessionValues
-from scorers.redaction.walking import IDENTIFIERS, PLAIN, Field, Texts, field_of
+from scorers.redaction.walking import IDENTIFIERS, PLAIN, Field, Texts, field_of, forget_keys
 from scorers.score import Score
 
 _OPAQUE_ID = re.compile(
@@ -75,6 +75,7 @@ class Redactor:
             self.sessions.discard(session)
         self.scanner.clear()
         self._recent_identifier.cache_clear()
+        forget_keys()
 
     def start(self, already_redacted: Interaction | None = None) -> "Redaction":
         """Begin on one interaction, or go on with one that was redacted earlier."""

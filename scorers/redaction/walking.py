@@ -11,7 +11,14 @@ from msgspec.structs import replace
 from scorers.interaction import Interaction, Message, Tool, ToolCall
 from scorers.pii.credentials import names_a_credential
 from scorers.pii.labels import PUBLIC, label_before
-from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys, subject_of
+from scorers.pii.personal.fields import (
+    Role,
+    Subject,
+    forget_labels,
+    role_of,
+    subject_by_keys,
+    subject_of,
+)
 
 IDENTIFIERS = ("id", "trace_id", "agent", "version", "session_id", "model")
 _CONTENT = (
@@ -58,6 +65,15 @@ def field_of(key: str, within: Subject | None = None) -> Field:
 _SCHEMA = Field(None, Subject.THING, "", False)
 _FIELDS: dict[Subject | None, dict[Any, Field]] = {subject: {} for subject in (None, *Subject)}
 """The fields of recent keys. It is read for every key, where a function call costs too much."""
+
+
+def forget_keys() -> None:
+    """A key may be private itself, as in a map from customers to their orders."""
+    for fields in _FIELDS.values():
+        fields.clear()
+    field_of.cache_clear()
+    _field.cache_clear()
+    forget_labels()
 
 
 class Texts:

@@ -1,5 +1,6 @@
 import copy
 import random
+import sys
 import uuid
 
 import msgspec
@@ -255,3 +256,11 @@ def test_made_up_values_for_a_sessions_placeholders_are_valid(kind):
     patterns = {"badge": r"\bEMP-\d{6}\b"}
     values = made_up([f"<{kind}_{n}>" for n in range(100_000, 1_000_000, 29_989)], patterns)
     assert redacted(values, patterns) == [f"<{kind}_{n + 1}>" for n in range(len(values))]
+
+
+def test_forgetting_lets_go_of_a_private_key():
+    redactor, key = Redactor(), f"zofia.{uuid.uuid4().hex}@example.org"
+    references = sys.getrefcount(key)
+    redactor.start().value({key: {"orders": 3}})
+    redactor.forget([])
+    assert sys.getrefcount(key) == references
