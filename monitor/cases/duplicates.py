@@ -17,6 +17,7 @@ _PRODUCT = re.compile(r"[A-Za-z]+-?\d{1,3}(?:\.\d+)*[A-Za-z]{0,2}|\d[A-Za-z]{1,2
 _HTTP_ERROR = re.compile(r"40[0-9]|41[0-8]|42[2-9]|50[0-4]|529")
 _WORD_BEFORE = re.compile(r"(?:(?<![^\W\d])([^\W\d]++)|^)[\s:=(\"']*+(#?)\s*\Z")
 _NO_JOINERS = str.maketrans("", "", "-_.")
+_WORD_CHARACTER = re.compile(r"\w")
 _LOOK_BACK = 40
 _LOOKED_AT = 4000
 _BEFORE_AN_ID = frozenset(
@@ -79,9 +80,8 @@ def tools_at_fault(interaction: Interaction, scores: Mapping[str, Score]) -> lis
     said = "\n".join(
         text for score in scores.values() for text in (score.reasoning, *score.evidence)
     )
-    named = {name for call in interaction.tool_calls if (name := call.name) in said}
-    whole = (name for name in named if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", said))
-    return [f"tool {name}" for name in sorted(whole)]
+    names = {call.name for call in interaction.tool_calls}
+    return [f"tool {name}" for name in sorted(names) if _is_named(name, said)]
 
 
 def are_alike(one: str, other: str) -> bool:
@@ -102,6 +102,17 @@ def are_alike(one: str, other: str) -> bool:
         else:
             spare -= 1
     return True
+
+
+def _is_named(name: str, text: str) -> bool:
+    """Whether it is there whole. A pattern for each name would cost far more to compile."""
+    start = text.find(name)
+    while start >= 0:
+        end = start + len(name)
+        if not _WORD_CHARACTER.search(text[start - 1 : start] + text[end : end + 1]):
+            return True
+        start = text.find(name, start + 1)
+    return False
 
 
 def _stands_alone(question: str) -> bool:

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import Column, Connection, Table, Text, func, select
+from sqlalchemy import Column, Connection, Table, Text, bindparam, func, select
 
+from monitor.store.bulk import BulkWrite
 from monitor.store.sql import metadata, upsert
 
 MAX_PER_AGENT = 100
@@ -16,12 +17,13 @@ seen_writes = Table(
     Column("tool", Text, primary_key=True),
 )
 
+_count_of_agent = select(func.count()).where(seen_writes.c.agent == bindparam("agent"))
+_add_rows = BulkWrite(lambda dialect: upsert(dialect, seen_writes).on_conflict_do_nothing())
+
 
 def add(conn: Connection, agent: str, tools: Collection[str]) -> None:
-    counted = select(func.count()).select_from(seen_writes).where(seen_writes.c.agent == agent)
-    room = max(MAX_PER_AGENT - (conn.scalar(counted) or 0), 0)
-    if rows := [{"agent": agent, "tool": tool} for tool in sorted(tools)[:room]]:
-        conn.execute(upsert(conn, seen_writes).on_conflict_do_nothing(), rows)
+    room = max(MAX_PER_AGENT - (conn.scalar(_count_of_agent, {"agent": agent}) or 0), 0)
+    _add_rows(conn, [{"agent": agent, "tool": tool} for tool in sorted(tools)[:room]])
 
 
 def of_agents(conn: Connection, agents: Collection[str]) -> dict[str, set[str]]:
