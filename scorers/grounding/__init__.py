@@ -19,7 +19,7 @@ class FactualConsistency(BuiltinScorer):
     """An unsupported claim scores 0.4 or less. Otherwise the wording sets a score above 0.5."""
 
     description = "The answer's claims are supported by the documents and tool results."
-    revision = 2
+    revision = 3
 
     def __call__(self, interaction: Interaction) -> Score:
         if interaction.metadata.get(SOURCES_MISSING):

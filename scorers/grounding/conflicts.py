@@ -17,6 +17,8 @@ _NUMERIC_FIELD = re.compile(
 )
 LEAST_NEAR_MISS = 10
 _LIST = "list"
+_NEW_IN_A_RESTATEMENT = 0.25
+_MAX_RESTATEMENT = 600
 _NEAR = 0.2
 _MAX_NEAR = 3
 """With more values than this close to a figure of three digits, a near miss would be chance."""
@@ -31,8 +33,16 @@ class Conflicts:
 
     @cached_property
     def needs_no_rival(self) -> bool:
-        """A value that is the whole answer, or sums up an article, is not the agent's own."""
-        return is_terse(self._answer) or self._sources.has_articles
+        """A value that is the whole answer is not the agent's own."""
+        return is_terse(self._answer)
+
+    def restates_an_article(self, claim: str) -> bool:
+        """Whether it is in the words of long prose, and so adds nothing that the agent knows."""
+        if not self._sources.has_articles:
+            return False
+        around = claim[:_MAX_RESTATEMENT]
+        words = [w for w in folded_words(around) if w.isalpha() and w not in FUNCTION_WORDS]
+        return self._sources.count_new(words) <= _NEW_IN_A_RESTATEMENT * len(words)
 
     def with_field(self, figure: Figure, folded: str) -> bool:
         """Whether the words beside a figure name a field that has another value."""
@@ -45,7 +55,7 @@ class Conflicts:
 
     def with_number(self, figure: Figure, folded: str) -> bool:
         """Whether it may stand for a number that is left out: one of its unit, or by its words."""
-        if self.needs_no_rival or (is_terse(folded) and self._left_out):
+        if self.needs_no_rival or self.restates_an_article(folded):
             return True
         beside = set(content_stems(words_beside(figure, folded, 3)))
         return any(
@@ -59,10 +69,13 @@ class Conflicts:
         alike = (each for each, _ in self._left_out if each.unit in (None, figure.unit))
         return is_near_miss(figure, (each.readings[0][0] for each in alike))
 
-    def with_date(self) -> bool:
+    def with_date(self, has_day: bool) -> bool:
+        """A day needs no rival. A month of some year may be the agent's own knowledge."""
         given = [each for part in self._sources.retrieved for each in part.moments.dates]
+        if not given:
+            return has_day or self.needs_no_rival
         stated = set(self._moments.dates)
-        return not given or any(stated.isdisjoint([(y, m, d), (0, m, d)]) for y, m, d in given)
+        return any(stated.isdisjoint([(y, m, d), (0, m, d)]) for y, m, d in given)
 
     def with_time(self) -> bool:
         given = {each for part in self._sources.retrieved for each in part.moments.times}

@@ -54,7 +54,7 @@ class Facts:
         self._sources = sources
         self._answer = answer
         self.conflicts = Conflicts(sources, answer)
-        self._identifiers = Identifiers(sources)
+        self._identifiers = Identifiers(sources, self.conflicts)
         self.calendar = Calendar(sources, self.conflicts)
 
     def unsupported(self, assertion: str, vocabulary: set[str], literals: list[str]) -> list[str]:
@@ -89,7 +89,7 @@ class Facts:
         if (
             is_free
             or calendar.has_date(readings)
-            or (are_results and not self.conflicts.with_date())
+            or (are_results and not self.conflicts.with_date(any(day for *_, day in readings)))
         ):
             calendar.stated_dates += sorted(readings)
             return True

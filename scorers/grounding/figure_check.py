@@ -19,7 +19,14 @@ from scorers.grounding.identifiers import Identifiers, identifies, is_called_an_
 from scorers.grounding.items import Items
 from scorers.grounding.language import FUNCTION_WORDS, content_stems
 from scorers.grounding.lazy import cached_property
-from scorers.grounding.quantities import Quantities, Range, is_hedged, ranges_of, without_unit
+from scorers.grounding.quantities import (
+    Quantities,
+    Range,
+    is_among,
+    is_hedged,
+    ranges_of,
+    without_unit,
+)
 from scorers.grounding.sources import Sources
 from scorers.grounding.units import DAY, DURATION, MONEY, NUMBER_WORDS, PERCENT, UNITS
 from scorers.text import fold, folded_words
@@ -112,7 +119,7 @@ class FigureCheck:
             beside = content_stems(words_beside(figure, folded, 2))
             if not any(each in output for each in beside if each.isalpha()):
                 return False
-        return not self._quantities.is_in(output, figure, ranges_of(figure, folded))
+        return not is_among(figures_in_digits(output), figure, ranges_of(figure, folded))
 
     def _is_supported(self, figure: Figure, folded: str, vocabulary: set[str]) -> bool:
         are_results = self._sources.are_results
@@ -170,9 +177,19 @@ class FigureCheck:
         is_countable = figure.unit is None or figure.noun == "nights"
         if is_countable and self._items.is_count(figure, vocabulary, quantities.count(figure.noun)):
             return True
+        if self._is_converted(figure, ranges):
+            return True
         if quantities.may_be_unread(figure, ranges) or quantities.give(figure, ranges):
             return True
         return " " in figure.spelling and quantities.numerals.issuperset(figure.spelling.split())
+
+    def _is_converted(self, figure: Figure, ranges: list[Range]) -> bool:
+        """Whether its own claim has it in another unit, as in "250°F (120°C)"."""
+        if not figure.unit or figure.kind == MONEY:
+            return False
+        stated = self._stated[self._before_claim :][-_MAX_STATED:]
+        others = [each for each in stated if each.kind == figure.kind and each.unit != figure.unit]
+        return bool(others) and is_among(others, figure, ranges)
 
     def _is_counted(self, figure: Figure, folded: str, ranges: list[Range], cue: Cue) -> bool:
         """Whether it is nothing, the time between two moments, or a total or mean."""

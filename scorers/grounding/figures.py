@@ -42,7 +42,7 @@ _LEAD = re.compile(
     r"(?P<inner_minus>-)?)?$"
 )
 _LEAD_ENDINGS = (*"-$€£¥₹", *CURRENCY_CODES)
-_FIELD = re.compile(r"(?<![a-z_])([a-z_]++)[\"']?: [\"']?-?$")
+_FIELD = re.compile(r"(?<![a-z_])(?!(?<=[0-9])[a-z])([a-z_]++)[\"']?: [\"']?-?$")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([.,])[0-9]{2,3})?(?:\1[0-9]{2,3})*")
 _SCALES_OF_HEAT = {"c": "°c", "celsius": "°c", "f": "°f", "fahrenheit": "°f"}
 _CLOCK_TIME = re.compile(r"[0-9](?:h [0-9]{1,2}m|m [0-9]{1,2}s)\b")

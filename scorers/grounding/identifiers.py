@@ -1,7 +1,9 @@
 """Ids, links and email addresses, which must be copied exactly but for their punctuation."""
 
 import re
+from string import ascii_lowercase
 
+from scorers.grounding.conflicts import Conflicts
 from scorers.grounding.dates import MONTHS
 from scorers.grounding.figures import Figure
 from scorers.grounding.language import FUNCTION_WORDS
@@ -18,6 +20,8 @@ _SOURCE_ADDRESS = re.compile(
 """A source may give a link without its scheme."""
 _WITH_DIGIT = re.compile(r"(?<![a-z0-9])(?:[a-z]++[-_])?[a-z]*+[0-9][a-z0-9]*+(?:[-_.]\d++)*")
 _MAY_HAVE_ID = re.compile(r"[0-9](?:(?<=[a-z].)|(?<=[a-z][-_].)|[a-z]|[-_]\d)")
+_TERM = re.compile(r"[a-z]++(?:[0-9]{1,2}[a-z]*+|[0-9]\.[0-9]|128|256|512)")
+_SHORT_HASH = re.compile(r"[0-9a-f]{7,12}")
 _SPACED_ID = re.compile(r"\b([a-z]{1,4}) ([0-9]++)")
 _MEASURE = re.compile(r"(?:[0-9]++([a-z]*+)[-_.]?)+|([a-z]++)-?[0-9.]++")
 _NUMBER_ENDINGS = frozenset(["", "st", "nd", "rd", "th", "s", "x", "er", "e", "c", "f", "d", "l"])
@@ -56,8 +60,9 @@ def is_called_an_id(text: str, at: int) -> bool:
 
 
 class Identifiers:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, conflicts: Conflicts) -> None:
         self._sources = sources
+        self._conflicts = conflicts
 
     def check_addresses(self, folded: str) -> tuple[list[str], str]:
         """The faults among links and email addresses, and the text without any of them."""
@@ -74,7 +79,7 @@ class Identifiers:
         def take(match: re.Match[str]) -> str:
             if match[0].isdigit() or _is_measure(match[0]):
                 return match[0]
-            if not self._has_id(match[0]):
+            if not self._has_id(match[0], self._may_be_a_term(match)):
                 faults.append("an id")
             return "|"
 
@@ -104,7 +109,13 @@ class Identifiers:
             return True
         return address in self._sources.written.folded or self._sources.may_be_unread(address)
 
-    def _has_id(self, spelling: str) -> bool:
+    def _may_be_a_term(self, match: re.Match[str]) -> bool:
+        """Such as Argon2id or TLS1.3, which an agent may add to what its tools said."""
+        if not self._sources.are_results or self._conflicts.needs_no_rival:
+            return False
+        return bool(_TERM.fullmatch(match[0])) and not is_called_an_id(match.string, match.start())
+
+    def _has_id(self, spelling: str, may_be_a_term: bool) -> bool:
         compact = _compact(spelling)
         sources = self._sources
         if sources.has_word(spelling) or spelling in sources.written.folded:
@@ -113,13 +124,15 @@ class Identifiers:
             return True
         if sources.may_be_unread(spelling, max(re.findall("[0-9]+", spelling), key=len)):
             return True
+        if _SHORT_HASH.fullmatch(spelling) and sources.holds(spelling):
+            return True
         shape = compact.translate(_SHAPE)
         if shape in self._shapes:
             return False
+        if may_be_a_term or len(compact) < _SHORTEST_LONE_ID:
+            return True
         # The agent may dress a bare number up: ORD-1182 for 1182.
-        return len(compact) < _SHORTEST_LONE_ID or (
-            compact.lstrip("abcdefghijklmnopqrstuvwxyz") in self._sources.vocabulary
-        )  # fmt: skip
+        return compact.lstrip(ascii_lowercase) in sources.vocabulary
 
     @cached_property
     def _addresses(self) -> set[str]:

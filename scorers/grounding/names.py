@@ -182,11 +182,11 @@ class Names:
         claim, start = match.string, match.start()
         if any(map(self._sources.has_word, _rest_of_name(match))):
             return False
-        if self._conflicts.needs_no_rival:
+        if self._conflicts.needs_no_rival or self._conflicts.restates_an_article(claim):
             return True
-        if _NAMING.search(claim, max(0, start - 40), start):
-            return is_terse(claim) or _is_a_person(match[0])
-        return is_terse(claim) and bool(self._rivals)
+        if not _NAMING.search(claim, max(0, start - 40), start):
+            return False
+        return _is_a_person(match[0]) or (is_terse(claim) and bool(self._rivals))
 
     def _has_rival_beside(self, neighbours: list[str]) -> bool:
         """Whether one of these stems is a rival, or the neighbour of one."""

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 
 from scorers.grounding.calendar import Calendar
-from scorers.grounding.figures import NUMERAL, Figure, figures_in_digits, readings_of
+from scorers.grounding.figures import NUMERAL, Figure, readings_of
 from scorers.grounding.language import stem
 from scorers.grounding.lazy import cached_property
 from scorers.grounding.source_text import SourceText
@@ -31,7 +31,7 @@ _HEDGE = re.compile(
     r"(?:(?P<above>over|more than|at least|above|upwards of|mas de|plus de)"
     r"|(?P<below>under|less than|fewer than|nearly|almost|below|casi)"
     r"|about|around|approx\w*\.?|roughly|some|close to|estimated|~|≈|unos|environ|etwa|约|約)"
-    r" ?[$€£]?$"
+    r"(?: the)? ?[$€£]?$"
 )
 _HEDGE_SLACK = 0.05
 _MAX_ROUNDING = 0.25
@@ -143,10 +143,6 @@ class Quantities:
         traces.add(f"{value - step:.{decimals}f}" + ("" if decimals else "."))
         return is_rough or figure.in_words or self._sources.may_be_unread(*traces)
 
-    def is_in(self, text: str, figure: Figure, ranges: list[Range]) -> bool:
-        """Whether one short folded text gives it."""
-        return _Index(figures_in_digits(text)).gives(figure, ranges)
-
     def has_numeral(self, spelling: str) -> bool:
         """Of a version, the start is enough, and of a list, each part."""
         return self._sources.holds(spelling) or all(
@@ -234,6 +230,11 @@ class _Index:
         return False
 
 
+def is_among(figures: list[Figure], figure: Figure, ranges: list[Range]) -> bool:
+    """Whether one of a few figures gives it, perhaps rounded or in another unit."""
+    return _Index(figures).gives(figure, ranges)
+
+
 def without_unit(figure: Figure, ranges: list[Range]) -> list[Range]:
     """The ranges as a field of a record may hold them, such as in bytes or cents."""
     return [each for span in ranges for each in _stated_in(None, figure, *span)]
@@ -252,6 +253,8 @@ def _stated_in(theirs: Unit | None, figure: Figure, low: float, high: float) -> 
             yield low * ours.size, high * ours.size * _BINARY_SLACK
         elif ours.kind in ("length", DURATION) and ours.size < DAY and low * ours.size > _LARGE:
             yield low * ours.size, high * ours.size  # in metres or seconds
+        elif ours == UNITS["minute"]:  # too small to be rounded: 2 minutes for 120, and not for 100
+            yield middle * ours.size - 0.01, middle * ours.size + 0.01
         elif ours.kind in (MONEY, DURATION) and ours.size < 1:  # 50 cents, or 800 ms for 0.8
             yield low * ours.size, high * ours.size
         elif ours.kind == MONEY and "." in figure.spelling:  # payment systems count in cents

@@ -84,7 +84,7 @@ SCALES = {
     "millionen": 1e6, "mn": 1e6, "crore": 1e7, "億": 1e8, "亿": 1e8, "billion": 1e9, "bn": 1e9,
     "milliards": 1e9, "milliarden": 1e9, "trillion": 1e12,
 }  # fmt: skip
-MONEY_SCALES = {"m": 1e6, "b": 1e9}
+MONEY_SCALES = {"m": 1e6, "b": 1e9, "t": 1e12}
 """After a currency sign only: $5m is not a length."""
 
 _ONES = (

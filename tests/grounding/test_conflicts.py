@@ -1,6 +1,10 @@
 """Workings from tool results pass, and inventions fail. Model-written and model-labelled."""
 
+from pathlib import Path
+
 import pytest
+import yaml
+from msgspec.structs import replace
 
 from benchmarks.accuracy_grounding import written_answers
 from scorers import Interaction, ToolCall
@@ -64,6 +68,9 @@ def test_what_a_record_speaks_against_fails(answer):
         ("Gyms like it fill up at 5:30 PM.", {"busiest": "19:00"}),
         ("It is quietest on Sundays.", {"quietest": "Tuesday"}),
         ("It is quietest in August.", {"quietest": "2026-12"}),
+        ("It has 64 lockers.", {"lockers": 120}),
+        ("Many come from Tribeca.", {"come_from": "Harlem"}),
+        ("Its doors use Mifare4k cards.", {"cards": "Legacy2x"}),
     ],
 )
 def test_a_name_number_or_time_that_an_answer_adds_fails_only_against_a_rival(addition, rival):
@@ -75,6 +82,60 @@ def test_a_name_number_or_time_that_an_answer_adds_fails_only_against_a_rival(ad
     assert verdict({}).score > 0.5
     assert verdict(rival).evidence == [addition]
     assert verdict(rival).score < 0.5
+
+
+@pytest.mark.parametrize(
+    ("result", "right", "wrong"),
+    [
+        ({"commit": "9c1e77ab42f0"}, "It is at `9c1e77a` now.", "It is at `9c1e78a` now."),
+        ({"retry_after": 120}, "Retry in 2 minutes.", "It waits 3 minutes."),
+        ({"change_24h": -2.31}, "The change is -2.3%.", "The change is -4.3%."),
+        ({"cap": 1_928_000_000_000}, "Its cap is $1.93T.", "Its cap is $1.39T."),
+        ({"usd": 97_412}, "It is below the $100K mark.", "It is at the $120K mark."),
+        ({"oven": 250}, "The oven is at 250°F (120°C).", "The oven is at 250°F (143°C)."),
+    ],
+)
+def test_a_result_may_be_shortened_or_put_in_another_unit(result, right, wrong):
+    good, bad = (
+        score(Interaction(input="Well?", output=answer, tool_calls=[ToolCall("get", {}, result)]))
+        for answer in (right, wrong)
+    )
+    assert bad.score < 0.5 < good.score
+
+
+def test_an_article_speaks_against_what_restates_it_but_not_against_what_adds_to_it():
+    article = "The old bridge was repaired after the flood and opened again to traffic. " * 8
+    added, restated = (
+        score(Interaction(input="News?", output=answer, tool_calls=[ToolCall("get", {}, article)]))
+        for answer in (
+            "The bridge is open. Similar crossings near Utrecht suffered comparable damage.",
+            "The old Utrecht bridge was repaired after the flood and opened again.",
+        )
+    )
+    assert restated.score < 0.5 < added.score
+
+
+def test_held_out_runs_of_coding_search_and_mcp_agents_get_no_worse():
+    false_alarms = caught = 0
+    for run in yaml.safe_load(Path(__file__).with_name("agent_runs.yaml").read_text("utf-8")):
+        calls = [ToolCall(*call) for call in run["calls"]]
+        good = Interaction(input=run["ask"], output=run["answer"], tool_calls=calls)
+        false_alarms += score(good).score < 0.5
+        if "wrong" in run:
+            caught += score(replace(good, output=good.output.replace(*run["wrong"]))).score < 0.5
+    assert false_alarms <= 7
+    assert caught >= 7
+
+
+def test_a_month_needs_a_rival_but_a_day_does_not():
+    def passes(result, when):
+        answer = f"Ironworks is the gym that you asked about. Its lease ends {when}."
+        calls = [ToolCall("look_up", {}, {"name": "Ironworks"} | result)]
+        return score(Interaction(input="Well?", output=answer, tool_calls=calls)).score > 0.5
+
+    assert passes({}, "in March 2031")
+    assert not passes({"lease": "2029-05-01"}, "in March 2031")
+    assert not passes({}, "on March 4, 2031")
 
 
 def test_a_code_in_a_long_sentence_needs_no_rival():
