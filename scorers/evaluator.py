@@ -1,7 +1,7 @@
 """Runs dimensions over an interaction. One scorer's failure never touches another's score."""
 
 import inspect
-from collections.abc import Awaitable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from statistics import median
 from typing import Any, Protocol
 
@@ -11,8 +11,11 @@ from scorers.interaction import Interaction
 from scorers.registry import default_dimensions
 from scorers.score import Result, Score
 from scorers.session import Session
+from scorers.text import RECENT_TEXTS
 
 _LEAST_LOSS = 0.5
+_AT_A_TIME = RECENT_TEXTS // 2
+"""Few enough that the words of each answer are still remembered when the last scorer asks."""
 
 
 class JudgeLike(Protocol):
@@ -23,6 +26,21 @@ class JudgeLike(Protocol):
 
     async def aclose(self) -> None:
         """Close the connections; a later `rate` opens new ones."""
+
+
+class _Evaluation:
+    """What has been found out about one interaction so far."""
+
+    __slots__ = ("failed", "faults", "interaction", "place", "run", "scores", "waiting")
+
+    def __init__(self, place: int, interaction: Interaction) -> None:
+        self.place, self.interaction = place, interaction
+        self.scores = dict(interaction.turn_scores) if isinstance(interaction, Session) else {}
+        self.failed: list[Dimension] = []
+        self.waiting: list[tuple[Dimension, Awaitable[Verdict]]] = []
+        self.faults: dict[str, list[Fault]] = {}
+        self.run: Any = None
+        """The reading that the scorers of faults share."""
 
 
 class Evaluator:
@@ -49,55 +67,74 @@ class Evaluator:
 
     def evaluate(self, interaction: Interaction) -> Result:
         """Score one interaction. Inside an event loop, use `aevaluate`."""
-        scores, waiting = self._start(interaction)
-        if waiting or self._judged:
-            import asyncio
+        return self.evaluate_many([interaction])[0]
 
-            asyncio.run(self._finish_and_close(interaction, scores, waiting))
-        return summarize(interaction, scores, self._weights)
+    def evaluate_many(
+        self,
+        interactions: Sequence[Interaction],
+        before_scoring: Callable[[int], object] | None = None,
+    ) -> list[Result]:
+        """The same results as from `evaluate`, in less time.
+
+        `before_scoring` is given an interaction's place each time that a scorer turns to it.
+        """
+        results = []
+        for first in range(0, len(interactions), _AT_A_TIME):
+            places = range(first, min(first + _AT_A_TIME, len(interactions)))
+            some = [_Evaluation(place, interactions[place]) for place in places]
+            self._start(some, before_scoring)
+            for one in some:
+                if one.waiting or self._judged:
+                    import asyncio
+
+                    asyncio.run(self._finish_and_close(one))
+                results.append(summarize(one.interaction, one.scores, self._weights))
+        return results
 
     async def aevaluate(self, interaction: Interaction) -> Result:
-        scores, waiting = self._start(interaction)
-        await self._finish(interaction, scores, waiting)
-        return summarize(interaction, scores, self._weights)
+        evaluation = _Evaluation(0, interaction)
+        self._start([evaluation], None)
+        await self._finish(evaluation)
+        return summarize(interaction, evaluation.scores, self._weights)
 
     def _start(
-        self, interaction: Interaction
-    ) -> tuple[dict[str, Score], list[tuple[Dimension, Awaitable[Verdict]]]]:
-        scores = dict(interaction.turn_scores) if isinstance(interaction, Session) else {}
-        waiting: list[tuple[Dimension, Awaitable[Verdict]]] = []
-        faults: dict[str, list[Fault]] = {}
-        run = None
-        for dimension, scorer in self._direct:
-            if not dimension.applies_to(interaction.agent):
-                continue
-            try:
-                if isinstance(scorer, FaultScorer):
-                    run = run or scorer.read(interaction)
-                    found = faults[dimension.name] = scorer.find(run)
-                    verdict: Any = scorer.score(run, found)
-                elif isinstance(scorer, CombiningScorer):
-                    verdict = scorer.combine(interaction, scores)
-                else:
-                    verdict = scorer(interaction)
-                if type(verdict) is not Score and inspect.isawaitable(verdict):
-                    waiting.append((dimension, verdict))
-                else:
-                    scores[dimension.name] = dimension.grade(verdict)
-            except (Exception, SystemExit) as error:
-                scores[dimension.name] = dimension.grade(raised(error))
-        failed = [d for d, _ in self._direct if d.name in scores and scores[d.name].passed is False]
-        if len(failed) > 1:
-            count_once(failed, faults, scores)
-        return scores, waiting
-
-    async def _finish(
-        self,
-        interaction: Interaction,
-        scores: dict[str, Score],
-        waiting: list[tuple[Dimension, Awaitable[Verdict]]],
+        self, some: Sequence[_Evaluation], before_scoring: Callable[[int], object] | None
     ) -> None:
-        for dimension, pending in waiting:
+        # A scorer takes them all in a row, while its code and patterns are in the CPU's cache.
+        for dimension, scorer in self._direct:
+            name, grade, due = dimension.name, dimension.grade, some
+            finds_faults = isinstance(scorer, FaultScorer)
+            combines = isinstance(scorer, CombiningScorer)
+            if dimension.agents is not None:
+                due = [one for one in some if dimension.applies_to(one.interaction.agent)]
+            for one in due:
+                if before_scoring:
+                    before_scoring(one.place)
+                try:
+                    if finds_faults:
+                        run = one.run = one.run or scorer.read(one.interaction)
+                        found = one.faults[name] = scorer.find(run)
+                        verdict: Any = scorer.score(run, found)
+                    elif combines:
+                        verdict = scorer.combine(one.interaction, one.scores)
+                    else:
+                        verdict = scorer(one.interaction)
+                    if type(verdict) is not Score and inspect.isawaitable(verdict):
+                        one.waiting.append((dimension, verdict))
+                        continue
+                    score = grade(verdict)
+                except (Exception, SystemExit) as error:
+                    score = grade(raised(error))
+                one.scores[name] = score
+                if score.passed is False:
+                    one.failed.append(dimension)
+        for one in some:
+            if len(one.failed) > 1:
+                count_once(one.failed, one.faults, one.scores)
+
+    async def _finish(self, evaluation: _Evaluation) -> None:
+        interaction, scores = evaluation.interaction, evaluation.scores
+        for dimension, pending in evaluation.waiting:
             try:
                 scores[dimension.name] = dimension.grade(await pending)
             except (Exception, SystemExit) as error:
@@ -107,14 +144,9 @@ class Evaluator:
             verdicts = await self.judge.rate(interaction, judged)
             scores.update({d.name: d.grade(verdicts[d.name]) for d in judged})
 
-    async def _finish_and_close(
-        self,
-        interaction: Interaction,
-        scores: dict[str, Score],
-        waiting: list[tuple[Dimension, Awaitable[Verdict]]],
-    ) -> None:
+    async def _finish_and_close(self, evaluation: _Evaluation) -> None:
         try:
-            await self._finish(interaction, scores, waiting)
+            await self._finish(evaluation)
         finally:
             if self.judge is not None:
                 await self.judge.aclose()  # its connections belong to this loop

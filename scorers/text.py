@@ -42,7 +42,8 @@ _MOSTLY_ASCII = 1.1
 """Bytes of UTF-8 for each character."""
 _FOLD_RUNS = "scorers.text.fold"
 _LATIN = "cp1252"  # one byte for each character, so positions carry over to the original
-_LONGEST_REMEMBERED = 20_000
+RECENT_TEXTS = 48
+_LONGEST_REMEMBERED = 4000
 _PLAIN_PUNCTUATION = str.maketrans("‘´“”«»„–—", '\'\'"""""--')
 
 
@@ -113,7 +114,7 @@ def _vocabulary(text: str) -> frozenset[bytes]:
     return frozenset(latin_words(text))
 
 
-_recent_vocabulary = functools.lru_cache(1)(_vocabulary)
+_recent_vocabulary = functools.lru_cache(RECENT_TEXTS)(_vocabulary)
 
 
 def may_have_other_scripts(folded: str) -> bool:

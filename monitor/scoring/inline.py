@@ -31,11 +31,12 @@ class CrashGuard:
             digest for digest in set(crashes) if crashes.count(digest) >= MAX_CRASHES
         }
 
-    def enter(self, key: str) -> bool:
-        """Note that this one is being scored; False if it is to be set aside instead."""
-        digest = blake2b(key.encode(), digest_size=_SIZE).digest()
+    def is_set_aside(self, digest: bytes) -> bool:
+        return digest in self._set_aside
+
+    def enter(self, digest: bytes) -> None:
+        """Note that this one is being scored."""
         self._map[:_SIZE] = digest
-        return digest not in self._set_aside
 
     def leave(self) -> None:
         self._map[:_SIZE] = _NOTHING
@@ -58,10 +59,7 @@ class InlineScoring:
         self, interactions: Sequence[Interaction], own_scores: Sequence[dict[str, Score]]
     ) -> list[Result]:
         """`own_scores` holds, for each interaction, what `score_own` or `left_out` gave, if any."""
-        try:
-            results = [self._guarded(interaction) for interaction in interactions]
-        finally:
-            self._guard.leave()
+        results = self._guarded(interactions)
         if not self._processes:
             return results
         for process in self._processes:
@@ -100,13 +98,27 @@ class InlineScoring:
     def _own_processes(self, agent: str) -> list[ScorerProcess]:
         return [process for process in self._processes if agent in (process.dimension.agents or ())]
 
-    def _guarded(self, interaction: Interaction) -> Result:
-        if self._guard.enter(f"{interaction.agent} {interaction.id}"):
-            return self._evaluator.evaluate(interaction)
+    def _guarded(self, interactions: Sequence[Interaction]) -> list[Result]:
+        guard, digests = self._guard, list(map(_digest, interactions))
+        safe = [at for at, digest in enumerate(digests) if not guard.is_set_aside(digest)]
+        try:
+            results = self._evaluator.evaluate_many(
+                [interactions[at] for at in safe], lambda place: guard.enter(digests[safe[place]])
+            )
+        finally:
+            guard.leave()
+        scored = dict(zip(safe, results, strict=True))
+        return [scored.get(at) or self._set_aside(one) for at, one in enumerate(interactions)]
+
+    def _set_aside(self, interaction: Interaction) -> Result:
         SET_ASIDE.inc()
         error = Score.error("set aside: scoring it kept ending the process")
         scores = {d.name: d.grade(error) for d in self._dimensions}
         return summarize(interaction, scores, self._weights)
+
+
+def _digest(interaction: Interaction) -> bytes:
+    return blake2b(f"{interaction.agent} {interaction.id}".encode(), digest_size=_SIZE).digest()
 
 
 MAX_CRASHES = 3

@@ -1,12 +1,15 @@
 import asyncio
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
+from msgspec.structs import replace
 
-from scorers import Dimension, Evaluator, Interaction, Score, ToolCall
+from scorers import Dimension, Evaluator, Interaction, Score, ToolCall, default_dimensions
 from scorers.pii import Pii
 from scorers.tools import ToolLoop
+from tests.scorers.golden import interactions
 
 HELLO = Interaction(id="a", agent="shop", input="Hi", output="Hello!")
 
@@ -21,6 +24,21 @@ def test_a_good_answer_passes_the_defaults_without_being_quoted():
     skipped = {name for name, score in result.scores.items() if score.outcome == "skipped"}
     assert skipped == {"factual_consistency", "tool_arguments", "tool_success", "tool_loop"}
     assert all(s.reasoning and "Hello" not in s.reasoning for s in result.scores.values())
+
+
+def test_many_at_once_get_the_results_that_each_gets_alone():
+    seen = []
+    own = Dimension("mine", lambda run: seen.append(run) or 1 / len(run.id), agents={"shop"})
+    evaluator = Evaluator([*default_dimensions(), own])
+    runs = [*interactions("examples"), HELLO, replace(HELLO, id=""), *interactions("examples")]
+    alone = [evaluator.evaluate(run) for run in runs]
+    assert evaluator.evaluate_many(runs) == alone
+    assert {result.passed for result in alone} == {True, False}
+    seen.clear()
+    evaluator.evaluate_many(runs, before_scoring=seen.append)
+    called = [(a, b) for a, b in pairwise(seen) if isinstance(b, Interaction)]
+    assert called
+    assert all(runs[place] is run for place, run in called)
 
 
 def test_a_failed_run_fails_answered_and_its_tools_are_still_scored():
