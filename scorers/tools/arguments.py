@@ -163,8 +163,10 @@ class _Review:
         if self._is_template(call, key, role, text):
             return "is a template that was never filled in"
         if "@" in text or "<EMAIL_" in text:
-            is_invented = any(self._is_invented_email(call, one) for one in _EMAIL.findall(text))
-            return "is an address that comes from nowhere" if is_invented else None
+            for address in _EMAIL.findall(text):
+                if self._is_invented_email(call, address):
+                    return "is an address that comes from nowhere"
+            return None
         if role == "id" and self._is_invented_id(call, key, text):
             return _INVENTED_ID
         if role in ("other", "id") or call.kind != "write":

@@ -25,7 +25,7 @@ class Given:
         self.said = [interaction.input or "", *earlier]
         """What the user wrote, latest first."""
         self._calls: list[ToolCall] = []
-        self._texts: list[str] = []
+        self._others: list[str] = []
         self._squashed: list[bytes] = []
         self._read, self._checked, self._is_result_lost = 0, 0, False
         self._searched = 0
@@ -34,17 +34,23 @@ class Given:
         self._calls.append(call)
 
     def texts(self) -> list[str]:
-        if not self._texts:
-            self._texts = self._before_the_turn()
-        self._texts += map(_told, self._calls[self._read :])
-        self._read = len(self._calls)
-        return self._texts
+        return [*self.said, *self._other_texts()]
+
+    def _other_texts(self) -> list[str]:
+        """All but what the user wrote. They are written out only once that has not sufficed."""
+        if not self._others:
+            self._others = self._before_the_turn()
+        if self._read < len(self._calls):
+            self._others += map(_told, self._calls[self._read :])
+            self._read = len(self._calls)
+        return self._others
 
     def _before_the_turn(self) -> list[str]:
         run = self._interaction
-        texts = [*self.said, *run.context]
+        texts = list(run.context)
         for message in reversed(run.history):
-            texts += map(_told, message.tool_calls)
+            if message.tool_calls:
+                texts += map(_told, message.tool_calls)
         # Not every trace has the results that an earlier answer was made from.
         texts += [message.content for message in run.history if message.role == "assistant"]
         texts += run.instructions or "", as_text([run.session_id, run.metadata, run.labels])
@@ -55,17 +61,23 @@ class Given:
         if self._searched > _MAX_SEARCHED:
             return True
         is_short_number = value.isdigit() and len(value) <= _LONGEST_CHANCE_NUMBER
-        for text in self.texts():
-            self._searched += len(text) + 100
-            if value in text and (not is_short_number or _stands_alone(value, text)):
-                return True
+        if self._is_in(self.said, value, is_short_number):
+            return True
+        if self._is_in(self._other_texts(), value, is_short_number):
+            return True
         if is_short_number:
             spaced = re.compile(rf"(?<!\d){'[ ,.-]?'.join(value.lstrip('0') or '0')}(?!\d)")
             return value.strip("0") != "" and any(map(spaced.search, self.said))
-        texts = self.texts()
-        self._squashed += map(squashed, texts[len(self._squashed) :])
+        self._squashed += map(squashed, self.texts()[len(self._squashed) :])
         wanted = squashed(value)
         return any(map(contains, self._squashed, repeat(wanted)))
+
+    def _is_in(self, texts: list[str], value: str, must_stand_alone: bool) -> bool:
+        for text in texts:
+            self._searched += len(text) + 100
+            if value in text and (not must_stand_alone or _stands_alone(value, text)):
+                return True
+        return False
 
     def is_incomplete(self) -> bool:
         """Whether the agent saw something that the record lacks."""
