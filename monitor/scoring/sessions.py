@@ -18,7 +18,9 @@ from monitor.store import deferred, session_turns, sessions
 from monitor.store.deferred import Job, session_id_in, session_key
 from monitor.store.results import Stored
 from monitor.store.session_turns import MAX_TURNS
+from monitor.store.sql import chunks
 from scorers import Evaluator, Result, Score, Session
+from scorers.conversation import RECENT_MESSAGES
 from scorers.dimension import BuiltinScorer
 
 log = logging.getLogger(__name__)
@@ -156,7 +158,10 @@ class SessionScorer:
     def _scores(self, loaded: dict[Job, LoadedSession]) -> dict[Job, dict[str, Score]]:
         """Graded and redacted. Only failed turns may have text, so a part proves no success."""
         readable = {job: each.session for job, each in loaded.items() if each.session}
-        given = {job: self._evaluator.evaluate(each).scores for job, each in readable.items()}
+        longest = max((len(each.turns) for each in loaded.values()), default=0)
+        together = chunks(list(readable.values()), max(1, RECENT_MESSAGES // (longest + 1)))
+        results = (result for some in together for result in self._evaluator.evaluate_many(some))
+        given = {job: result.scores for job, result in zip(readable, results, strict=True)}
         for process in self._processes:
             due = [job for job in readable if process.dimension.applies_to(job.agent)]
             for job, score in zip(due, process.score([readable[j] for j in due]), strict=True):

@@ -20,6 +20,8 @@ READ_CHARS = 1000
 """Of each message. What comes later in a longer one is mostly a pasted document."""
 LOOK_BACK = 6
 """How many earlier turns a message is compared with."""
+RECENT_MESSAGES = 256
+"""So many readings are remembered, since each dimension reads the same messages."""
 
 _ONE_TURN = Score.skipped("the user has not replied to the agent")
 
@@ -186,7 +188,7 @@ def _read(text: str) -> _Reading:
     return _read_opening(text[:READ_CHARS])
 
 
-@lru_cache(256)  # each dimension reads the same messages
+@lru_cache(RECENT_MESSAGES)
 def _read_opening(text: str) -> _Reading:
     in_order = folded_words(text)
     spaced, words = f" {' '.join(in_order)} ", frozenset(in_order)
