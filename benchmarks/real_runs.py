@@ -9,8 +9,12 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import permutations
+from pathlib import Path
 from statistics import fmean, median
 from typing import get_args
+
+import yaml
+from msgspec.structs import replace
 
 from benchmarks.accuracy import auroc
 from benchmarks.labelled import Half, half_of
@@ -18,7 +22,7 @@ from monitor.alerts.detector import Detector
 from monitor.config import load_config
 from monitor.formats.records import read_records
 from monitor.series import Sums
-from scorers import Evaluator, Interaction, Result
+from scorers import Evaluator, Interaction, Result, ToolCall
 from tests.support.needs import shared
 
 RUNS_A_MINUTE = 6
@@ -38,6 +42,19 @@ def scored(name: str, half: Half) -> list[Result]:
     evaluator = Evaluator()
     found = runs(f"runs/{name}.jsonl.gz")
     return [evaluator.evaluate(run) for run in found if half_of(run.metadata["group"]) == half]
+
+
+def written_runs(half: Half) -> tuple[list[Result], list[Result]]:
+    """Model-written runs of other kinds of agent, scored: good ones, and some with a wrong fact."""
+    path = Path(__file__).with_name("answers") / f"runs_{half.replace(' ', '_')}.yaml"
+    good, wrong = [], []
+    for run in yaml.safe_load(path.read_text("utf-8")):
+        calls = [ToolCall(*call) for call in run["calls"]]
+        good.append(Interaction(input=run["ask"], output=run["answer"], tool_calls=calls))
+        if "wrong" in run:
+            wrong.append(replace(good[-1], output=run["answer"].replace(*run["wrong"])))
+    evaluator = Evaluator()
+    return list(map(evaluator.evaluate, good)), list(map(evaluator.evaluate, wrong))
 
 
 def succeeded(result: Result) -> bool:
@@ -119,6 +136,9 @@ def main(halves: Sequence[Half]) -> None:
         print(f"  office, AUROC of overall: {overall_auroc(office):.2f}")
         report_flags("airline sessions", scored("airline", half))
         report_swaps(office)
+        for kind, results in zip(("good", "with a wrong fact"), written_runs(half), strict=True):
+            failed = sum(not result.passed for result in results)
+            print(f"  written runs, {kind}: {failed} of {len(results)} flagged")
     if len(halves) > 1:
         print("both halves")
         report_swaps(everything)

@@ -3,6 +3,7 @@
     SHARED_DIR=... python -m benchmarks.stages [WORKLOAD] [--profile FILE]
 
 A process handles its workload once, so what is loaded or compiled on first use is counted.
+The search index's merges, which `serve` makes in the background, are not.
 """
 
 import argparse
@@ -23,7 +24,7 @@ from monitor.results.recording import Recorder
 from monitor.scoring import pipeline
 from monitor.scoring.inline import InlineScoring
 from monitor.service import Parts
-from monitor.store import Store, search
+from monitor.store import Store
 
 
 def _replayed(runs):
@@ -42,7 +43,6 @@ STAGES = {
     "scoring": (InlineScoring, "score"),
     "redaction": (Privacy, "redact"),
     "storing": (Recorder, "record"),
-    "indexing": (search, "index_some"),
 }
 
 
@@ -71,8 +71,6 @@ async def feed(parts, bodies):
         read = partial(decode, body, "traces", "protobuf")
         batch = pipeline.SourceBatch(number, read, number * 10, time.time())
         await stream.advance([batch], number * 10 + 5)
-    while search.index_some(parts.services.store):
-        pass
 
 
 def main():

@@ -24,7 +24,7 @@ _TERM = re.compile(r"[a-z]++(?:[0-9]{1,2}[a-z]*+|[0-9]\.[0-9]|128|256|512)")
 _SHORT_HASH = re.compile(r"[0-9a-f]{7,12}")
 _SPACED_ID = re.compile(r"\b([a-z]{1,4}) ([0-9]++)")
 _MEASURE = re.compile(r"(?:[0-9]++([a-z]*+)[-_.]?)+|([a-z]++)-?[0-9.]++")
-_NUMBER_ENDINGS = frozenset(["", "st", "nd", "rd", "th", "s", "x", "er", "e", "c", "f", "d", "l"])
+_NUMBER_ENDINGS = frozenset(["", *"st nd rd th s x er e c f d l p".split()])
 _NUMBER_PREFIXES = frozenset(
     ["mid", "top", "under", "over", "pre", "post", "early", "late", "x", "v"]
 )
@@ -165,7 +165,7 @@ class Identifiers:
 def _is_measure(word: str) -> bool:
     """Such as 8kg, 3rd, 5-7 and usd40: a number with something attached, rather than an id."""
     match = _MEASURE.fullmatch(word)
-    if match is None:
+    if match is None or (_SHORT_HASH.fullmatch(word) and not word[:-1].isdigit()):
         return False
     if match[2]:
         return match[2] in _NUMBER_PREFIXES or (len(match[2]) == 3 and match[2] in UNITS)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from benchmarks.real_runs import written_runs
 from scorers import Evaluator, Interaction, ToolCall
 from scorers.interaction import SOURCES_MISSING
 
@@ -289,3 +290,21 @@ def test_a_small_count_may_be_scaled_like_the_figures_beside_it():
     recipe = call("get_recipe", {"serves": 4, "flour_g": 300, "eggs": 2, "milk_ml": 250})
     assert failures("Scale it to 6.", "For 6: 450 g flour, 3 eggs, 375 ml milk.", recipe) == []
     assert failures("What is in it?", "It has 300 g flour and 3 eggs.", recipe) == [FACTS]
+
+
+def test_the_written_runs_get_no_worse():
+    good, wrong = written_runs("development")
+    assert sum(not result.passed for result in good) <= 10
+    assert sum(not result.passed for result in wrong) >= 23
+
+
+def test_a_commits_hash_is_an_id_though_its_letters_are_units():
+    commit = shell("git commit -am Retry", "[main 6c2e9ab] Retry")
+    assert failures("Commit it.", "The commit is `6c2e9ab`.", commit) == []
+    assert failures("Commit it.", "The commit is `8d41f7c`.", commit) == [FACTS]
+
+
+def test_a_resolution_is_a_number_and_no_id():
+    video = call("get_video", {"file": "a1b2c3.mp4", "height": 1080})
+    assert failures("How sharp is it?", "It is 1080p.", video) == []
+    assert failures("How sharp is it?", "It is 2160p.", video) == [FACTS]
