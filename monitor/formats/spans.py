@@ -47,8 +47,8 @@ class Origin(Struct, dict=True, array_like=True):
         return _attributes(Resource.FromString(self.encoded_resource).attributes)
 
     @cached_property
-    def service(self) -> bytes:
-        """A digest of its name, as long as a span's id."""
+    def service_digest(self) -> bytes:
+        """It stands for the service's name, and is as long as a span's id."""
         return blake2b(as_text(self.resource.get("service.name")).encode(), digest_size=8).digest()
 
     @cached_property

@@ -12,6 +12,7 @@ from monitor.results.recording import Recorder
 from monitor.scoring.pipeline import Pipeline
 from monitor.scoring.raw_files import remove_erased_runs
 from monitor.store import tombstones
+from monitor.traces.open_trace import trace_id_of
 
 LOOK_SECONDS = 2
 
@@ -41,7 +42,7 @@ class ErasureWatcher:
         with self._store.read() as conn:
             for stream in self._pipeline.streams.copy():
                 kept = stream.assembler.abandoned
-                trace_ids = {one: one[:16].hex() for one in kept.trace_ids()}  # see OpenTrace.id
+                trace_ids = {one: trace_id_of(one).hex() for one in kept.trace_ids()}
                 erased = set(tombstones.erased_ids(conn, list(trace_ids.values())))
                 kept.discard(one for one, trace_id in trace_ids.items() if trace_id in erased)
             known = {(key(one[0]), key(one[1])): one for one in redactor.sessions.known()}

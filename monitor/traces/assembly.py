@@ -103,9 +103,12 @@ class Assembler:
 
     def is_open(self, trace_id: str) -> bool:
         try:
-            return bytes.fromhex(trace_id) in self._open
+            wanted = bytes.fromhex(trace_id)
         except ValueError:
             return False
+        return wanted in self._open or (
+            self._has_clashes and wanted in map(open_trace.trace_id_of, list(self._open))
+        )
 
     def held(self) -> set[Hashable]:
         """The receipts that open traces still need."""
@@ -174,6 +177,7 @@ class Assembler:
         """Read a snapshot back. Its traces were sampled already, and their waits begin anew."""
         for saved in open_trace.load(data):
             trace = self._open.setdefault(saved.id, OpenTrace(saved.id, None))
+            self._has_clashes |= trace.id != trace.trace_id
             trace.closed = trace.closed or saved.closed
             trace.scattered |= saved.scattered
             for origin, items in saved.records():
@@ -189,7 +193,7 @@ class Assembler:
         recent, trace = self._recent.get(trace_id), self._open.get(trace_id)
         if isinstance(recent, SampledOut):
             with suppress(*UNREADABLE):
-                return recent.service == origin.service
+                return recent.service == origin.service_digest
         if recent is not None or origin.signal != "traces" or (trace and trace.closed):
             return False
         # A root ends last, and so is nearly always sent last.
@@ -200,7 +204,7 @@ class Assembler:
             self._drop(trace, "sampled_out", "")
         else:
             self._outcomes.append(NotScored(trace_id.hex(), "sampled_out"))
-        self._recent[trace_id] = SampledOut(origin.service)
+        self._recent[trace_id] = SampledOut(origin.service_digest)
         return True
 
     def _begin(self, trace_id: bytes) -> OpenTrace | None:
@@ -281,6 +285,8 @@ class Assembler:
             heapq.heappush(self._schedule, (deadline, next(self._order), trace))
 
     def _check(self, trace: OpenTrace, now: float, grace: float) -> list[RunOrReason]:
+        if trace.id not in self._open:  # closed along with the trace that it clashes with
+            return []
         check = CompletenessCheck(trace, self._config, self._keep, self._shapes, now, grace)
         try:
             check.run()
@@ -318,21 +324,26 @@ class Assembler:
         return check.outcomes
 
     def _check_apart(
-        self, trace: OpenTrace, service: bytes, now: float, grace: float
+        self, trace: OpenTrace, services: set[bytes], now: float, grace: float
     ) -> list[RunOrReason]:
-        """Go on with one service's spans as a trace of their own."""
-        self._has_clashes, key = True, trace.trace_id + service
-        apart = self._open.setdefault(key, OpenTrace(key, None, scattered=trace.scattered))
-        items, trace.items, apart.latest = trace.items, [], trace.latest
+        """Go on with each of these services' spans as a trace of their own."""
+        self._has_clashes, apart = True, {}
+        for service in sorted(services):
+            key = trace.trace_id + service
+            new = OpenTrace(key, None, scattered=trace.scattered)
+            apart[service] = self._open.setdefault(key, new)
+            apart[service].latest = trace.latest
+        items, trace.items = trace.items, []
         for held in items:
-            (apart if held[1].origin.service == service else trace).items.append(held)
-        self._recount(apart)
-        self._recount(trace)
-        return self._check(trace, now, grace) + self._check(apart, now, grace)
+            apart.get(held[1].origin.service_digest, trace).items.append(held)
+        traces = [trace, *apart.values()]
+        for one in traces:
+            self._recount(one)
+        return [outcome for one in traces for outcome in self._check(one, now, grace)]
 
     def _kept_apart(self, trace_id: bytes, origin: Origin) -> OpenTrace | None:
         with suppress(*UNREADABLE):
-            key = trace_id + origin.service
+            key = trace_id + origin.service_digest
             if key in self._open or isinstance(self._recent.get(key), open_trace.ClosedSpans):
                 return self._open.get(key) or self._begin(key)
         return None

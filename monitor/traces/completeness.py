@@ -46,8 +46,8 @@ class CompletenessCheck:
         self.outcomes: list[RunOrReason] = []
         self.abandoned: list[Fragment] = []
         self.late = 0
-        self.clashing: bytes | None = None
-        """A service that uses another's span ids, as with a fixed random seed. Nothing was read."""
+        self.clashing: set[bytes] = set()
+        """Services that use another's span ids, as with a fixed random seed. Nothing was read."""
         self._shapes = shapes
         self.deadline = inf
         self._trace, self._config, self._keep = trace, config, keep
@@ -57,15 +57,20 @@ class CompletenessCheck:
         self._loader = SpanLoader()
         self._owners: list[bytes | None] = []  # per item, its span's id, or None for a repeat
         self._inside = self._outside = self._missed = self._abandoned_parents = _NONE
-        self._services = _NONE
+        self._services = self._late = _NONE
         self._repeated = False
         self._stray_logs: Set[bytes] = _NONE  # ids of spans whose logs have come before them
         self._orphans: Sequence[Span] = ()
         self._failed_roots: list[FailedRoot] = []
         if closed := trace.closed:
-            self._inside, self._outside, self._missed, self._abandoned_parents, self._services = (
-                frozenset(split_ids(ids)) for ids in msgspec.structs.astuple(closed)
-            )
+            (
+                self._inside,
+                self._outside,
+                self._missed,
+                self._abandoned_parents,
+                self._services,
+                self._late,
+            ) = (frozenset(split_ids(ids)) for ids in msgspec.structs.astuple(closed))
 
     def run(self) -> None:
         trace = self._trace
@@ -129,11 +134,12 @@ class CompletenessCheck:
                 span = span_of(item, origin, delivery.time)
                 if span.id in done:
                     self._repeated = True
-                    if self._services and origin.service not in self._services:
-                        self.clashing = origin.service
+                    is_known = span.id in self._late or origin.service_digest in self._services
+                    if self._services and not is_known:
+                        self.clashing.add(origin.service_digest)
                 elif span.id in spans:
-                    if origin.service != spans[span.id].origin.service:
-                        self.clashing = origin.service
+                    if origin.service_digest != spans[span.id].origin.service_digest:
+                        self.clashing.add(origin.service_digest)
                 else:
                     spans[owner := span.id] = span
                     if isinstance(item, Packed):
@@ -214,8 +220,8 @@ class CompletenessCheck:
                 late.add(span.id)
         if ids := [span.id for span in tree.spans if span.id in late]:
             self.late += len(ids)
-            self._note_services(tree)
             self._closed().inside += b"".join(ids)
+            self._closed().late += b"".join(ids)
             tree.tops = [span for span in tree.tops if span.id not in late]
             tree.spans = [span for span in tree.spans if span.id not in late]
         return bool(tree.spans)
@@ -287,17 +293,14 @@ class CompletenessCheck:
             self._abandon(tree, candidates, scored)
         elif rooted and not candidates:
             self._note_failure(tree)
-        self._note_services(tree)
+        services = {span.origin.service_digest for span in tree.spans}
+        closed.services = b"".join(services | split_ids(closed.services))
         outside = {span.id for span in (tree.ordinary if candidates else tree.spans)}
         if outside:
             outside -= {candidate.id for candidate in candidates}
             closed.outside = (closed.outside + b"".join(outside))[-_MAX_REMEMBERED_BYTES:]
         inside = b"".join([span.id for span in tree.spans if span.id not in outside])
         closed.inside = (closed.inside + inside)[-_MAX_REMEMBERED_BYTES:]
-
-    def _note_services(self, tree: Tree) -> None:
-        closed, services = self._closed(), {span.origin.service for span in tree.spans}
-        closed.services = b"".join(services | split_ids(closed.services))
 
     def _note_failure(self, tree: Tree) -> None:
         """Its steps may be in a provisional result, though this process no longer holds them."""

@@ -37,7 +37,9 @@ class ClosedSpans(Struct, gc=False, array_like=True):
     abandoned_parents: bytes = b""
     """Parents that had not come when their children were given up on."""
     services: bytes = b""
-    """Those that sent the spans, as `Origin.service` gives them."""
+    """Those that sent the spans, as `Origin.service_digest` gives them."""
+    late: bytes = b""
+    """Those of `inside` that came after their run had closed, from whichever service."""
 
     def reopen(self, ids: set[bytes]) -> None:
         """Forget that these spans, and these parents, were done with."""
@@ -46,12 +48,12 @@ class ClosedSpans(Struct, gc=False, array_like=True):
 
     def weight(self) -> int:
         """How many ordinary traces' worth of memory these ids take."""
-        return 1 + (len(self.inside) + len(self.outside)) // 256
+        return 1 + (len(self.inside) + len(self.outside) + len(self.late)) // 256
 
 
 class OpenTrace(Struct, gc=False, eq=False):
     id: bytes
-    """The trace's id. Where two services use the same span ids, the second's `service` follows."""
+    """The trace's id. Where two services use the same span ids, the second's digest follows."""
     closed: ClosedSpans | None
     items: list[Held] = []
     receipts: set[Hashable] = set()
@@ -74,7 +76,12 @@ class OpenTrace(Struct, gc=False, eq=False):
 
     @property
     def trace_id(self) -> bytes:
-        return self.id[:16]
+        return trace_id_of(self.id)
+
+
+def trace_id_of(key: bytes) -> bytes:
+    """The trace's own id, from an `OpenTrace.id`."""
+    return key[:16]
 
 
 def memory_of(items: Sequence[Held]) -> int:

@@ -82,7 +82,9 @@ def find_runs(tree: Tree) -> list[RunSpans]:
             else:
                 tree.ordinary.append(span)
         elif place is None or (
-            step.kind == "agent" and span.origin.service != place[1].span.origin.service
+            step.kind == "agent"
+            and span.origin.service_digest != place[1].span.origin.service_digest
+            and span.origin.service_digest != place[1].span.origin.service_digest
         ):
             units.append([step])
             above[span.id] = (units[-1], step)
@@ -126,7 +128,7 @@ def _with_side_runs_joined(runs: list[RunSpans]) -> list[RunSpans]:
 
 def _is_side_run(run: RunSpans, other: RunSpans) -> bool:
     origin, other_origin = run.steps[0].span.origin, other.steps[0].span.origin
-    if len(run.calls) != 1 or origin.service != other_origin.service:
+    if len(run.calls) != 1 or origin.service_digest != other_origin.service_digest:
         return False
     answering = next((call for call in reversed(other.calls) if not call.nested), None)
     return answering is not None and serves(run.calls[0], answering)

@@ -33,9 +33,9 @@ def root_session(item: bytes, origin: Origin, held: Sequence[Held]) -> str:
         span = read_span(item, origin, 0)
         if span.parent:
             return ""
-        service = origin.service
+        service = origin.service_digest
         span.load()
-        is_alone = all(delivery.origin.service == service for _, delivery in held)
+        is_alone = all(delivery.origin.service_digest == service for _, delivery in held)
     except UNREADABLE:
         return ""
     return session_in(span.attributes) if is_alone else ""
