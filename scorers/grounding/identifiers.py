@@ -3,6 +3,7 @@
 import re
 from string import ascii_lowercase
 
+from scorers.grounding.common_words import is_ordinary
 from scorers.grounding.conflicts import Conflicts
 from scorers.grounding.dates import MONTHS
 from scorers.grounding.figures import Figure
@@ -21,6 +22,8 @@ _SOURCE_ADDRESS = re.compile(
 _WITH_DIGIT = re.compile(r"(?<![a-z0-9])(?:[a-z]++[-_])?[a-z]*+[0-9][a-z0-9]*+(?:[-_.]\d++)*")
 _MAY_HAVE_ID = re.compile(r"[0-9](?:(?<=[a-z].)|(?<=[a-z][-_].)|[a-z]|[-_]\d)")
 _TERM = re.compile(r"[a-z]++(?:[0-9]{1,2}[a-z]*+|[0-9]\.[0-9]|128|256|512)")
+_WORD_AND_NUMBER = re.compile(r"([a-z]{4,}+)(?!16|32|64)[0-9]{2}[a-z]*+")
+"""How coupons and passwords are made: SAVE20, Summer24. A power of two is a size, as in Base64."""
 _SHORT_HASH = re.compile(r"[0-9a-f]{7,12}")
 _SPACED_ID = re.compile(r"\b([a-z]{1,4}) ([0-9]++)")
 _MEASURE = re.compile(r"(?:[0-9]++([a-z]*+)[-_.]?)+|([a-z]++)-?[0-9.]++")
@@ -35,7 +38,8 @@ _REST_OF_AN_ADDRESS = re.compile(
 )
 _START_OF_AN_ID = re.compile(
     r"(?:\b[0-9]{3}\)?[ -][0-9]{3}-|\bend(?:s|ing) (?:in|with) |#"
-    r"|\b(?:(?<!the )(?<!total )number|code|id|pin|reference|confirmation)(?: is|:)? )$",
+    r"|\b(?:(?<!the )(?<!total )number|code|id|pin|reference|confirmation"
+    r"|coupon|voucher|password)(?: is|:)? )$",
     re.IGNORECASE,
 )
 _NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]")
@@ -112,6 +116,8 @@ class Identifiers:
     def _may_be_a_term(self, match: re.Match[str]) -> bool:
         """Such as Argon2id or TLS1.3, which an agent may add to what its tools said."""
         if not self._sources.are_results or self._conflicts.needs_no_rival:
+            return False
+        if (code := _WORD_AND_NUMBER.fullmatch(match[0])) and is_ordinary(code[1]):
             return False
         return bool(_TERM.fullmatch(match[0])) and not is_called_an_id(match.string, match.start())
 

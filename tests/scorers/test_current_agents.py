@@ -308,3 +308,18 @@ def test_a_resolution_is_a_number_and_no_id():
     video = call("get_video", {"file": "a1b2c3.mp4", "height": 1080})
     assert failures("How sharp is it?", "It is 1080p.", video) == []
     assert failures("How sharp is it?", "It is 2160p.", video) == [FACTS]
+
+
+@pytest.mark.parametrize(
+    ("added", "expected"),
+    [
+        ("Use SAVE20 at checkout next time.", [FACTS]),
+        ("Try SUMMER24X when you next sign in.", [FACTS]),
+        ("Your voucher is ZORBA5 for the next one.", [FACTS]),
+        ("Its label is Base64 text, as usual.", []),
+        ("Your password stays hashed with Argon2id.", []),
+    ],
+)
+def test_a_made_up_code_is_no_technical_term(added, expected):
+    answer = f"Your order has shipped and is on its way. {added}"
+    assert failures("Well?", answer, call("get_order", {"status": "shipped"})) == expected
