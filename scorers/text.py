@@ -152,6 +152,14 @@ def chunks(text: str) -> list[str]:
     return text.split() if text.isascii() else _chunk().findall(text)
 
 
+def occurrences(part: str, text: str, overlapping: bool = False) -> Iterator[int]:
+    """Where `part` starts, each time. A pattern for it would cost far more to compile."""
+    start, step = text.find(part), 1 if overlapping else len(part) or 1
+    while start >= 0:
+        yield start
+        start = text.find(part, start + step)
+
+
 def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each sentence or line. Together they cover the text."""
     start = 0

@@ -7,7 +7,7 @@ from rapidfuzz.distance import OSA, Prefix
 
 from monitor.regression.vocabulary import NEGATION
 from scorers import Interaction, Score
-from scorers.text import fold, folded_words, words
+from scorers.text import fold, folded_words, occurrences, words
 
 WORDS_PER_EXTRA_WORD = 6
 
@@ -105,13 +105,11 @@ def are_alike(one: str, other: str) -> bool:
 
 
 def _is_named(name: str, text: str) -> bool:
-    """Whether it is there whole. A pattern for each name would cost far more to compile."""
-    start = text.find(name)
-    while start >= 0:
+    """Whether it is there whole."""
+    for start in occurrences(name, text, overlapping=True):
         end = start + len(name)
         if not _WORD_CHARACTER.search(text[start - 1 : start] + text[end : end + 1]):
             return True
-        start = text.find(name, start + 1)
     return False
 
 

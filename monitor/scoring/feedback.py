@@ -122,9 +122,12 @@ class Feedback:
         deferred.remove(conn, FEEDBACK, due)
         for job in due:
             entry = rated[job.agent, job.key]
-            for name, (value, unchecked) in _read_payload(job.payload or "").items():
-                # Only now is it known which values the conversation has.
-                comment = self._redacted(unchecked, _conversation(conn, entry) if unchecked else [])
+            ratings = _read_payload(job.payload or "")
+            # Only now is it known which values the conversation has.
+            has_comments = any(comment for _, comment in ratings.values())
+            conversation = _conversation(conn, entry) if has_comments else []
+            for name, (value, unchecked) in ratings.items():
+                comment = self._redacted(unchecked, conversation if unchecked else [])
                 if session_id_in(job.key) is None:
                     self._apply(transaction, entry, name, value, comment)
                 else:

@@ -33,7 +33,7 @@ class Conflicts:
 
     @cached_property
     def needs_no_rival(self) -> bool:
-        """A value that is the whole answer is not the agent's own."""
+        """Whether the answer is so short that it can only be reading a value out."""
         return is_terse(self._answer)
 
     def restates_an_article(self, claim: str) -> bool:

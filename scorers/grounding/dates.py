@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 
-from scorers.text import latin_words
+from scorers.text import latin_words, occurrences
 
 Date = tuple[int, int, int]
 """Year, month and day; 0 for a part that is not stated."""
@@ -110,11 +110,7 @@ def _sub_at(
     words: Iterable[str], pattern: re.Pattern[str], take: Callable[[re.Match[str]], str], text: str
 ) -> str:
     """`pattern.sub`, tried only where one of these words begins instead of at every letter."""
-    starts = []
-    for word in words:
-        at = -1
-        while (at := text.find(word, at + 1)) >= 0:
-            starts.append(at)
+    starts = [at for word in words for at in occurrences(word, text, overlapping=True)]
     parts, end = [], 0
     for start in sorted(starts):
         if start >= end and (match := pattern.match(text, start)):

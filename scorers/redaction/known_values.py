@@ -11,6 +11,7 @@ from scorers.pii.personal.birth_dates import dates_in
 from scorers.pii.personal.words import UNSPACED, WORD, find_words, lowered
 from scorers.pii.phones import Phonebook
 from scorers.redaction.scanning import Scan
+from scorers.text import occurrences
 
 # Shorter values, such as a card's security code, turn up everywhere by chance.
 _SHORTEST = 4
@@ -161,11 +162,8 @@ class KnownValues:
         """In order, at least those with which a spelling starts."""
         if len(self._lengths) > min(_MOST_SEARCHES, len(text)):
             return _HEADS.finditer(text)
-        starts = []
-        for head in filter(text.__contains__, self._lengths):
-            start = -1
-            while (start := text.find(head, start + 1)) >= 0:
-                starts.append(start)
+        heads = filter(text.__contains__, self._lengths)
+        starts = [at for head in heads for at in occurrences(head, text, overlapping=True)]
         return [found for start in sorted(starts) if (found := _HEADS.match(text, start))]
 
     def _find_spellings(self, text: str) -> Iterator[Finding]:

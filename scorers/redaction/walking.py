@@ -14,7 +14,6 @@ from scorers.pii.labels import PUBLIC, label_before
 from scorers.pii.personal.fields import (
     Role,
     Subject,
-    forget_labels,
     role_of,
     subject_by_keys,
     subject_of,
@@ -71,9 +70,6 @@ def forget_keys() -> None:
     """A key may be private itself, as in a map from customers to their orders."""
     for fields in _FIELDS.values():
         fields.clear()
-    field_of.cache_clear()
-    _field.cache_clear()
-    forget_labels()
 
 
 class Texts:

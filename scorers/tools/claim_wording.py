@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from scorers.text import fold_latin, latin_vocabulary, sentence_around
+from scorers.text import fold_latin, latin_vocabulary, occurrences, sentence_around
 
 Action = Literal["send", "pay", "create", "delete", "change"]
 
@@ -114,12 +114,10 @@ def _places(text: str, words: frozenset[bytes]) -> list[tuple[int, str]]:
     """Where each stands as a whole word, in the order of the text."""
     found = []
     for word in map(bytes.decode, words):
-        start = text.find(word)
-        while start >= 0:
+        for start in occurrences(word, text):
             end = start + len(word)
             if not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
                 found.append((start, word))
-            start = text.find(word, end)
     return sorted(found)
 
 

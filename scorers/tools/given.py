@@ -8,6 +8,7 @@ from operator import contains
 from scorers.actions import is_result_lost
 from scorers.interaction import SOURCES_MISSING, Interaction, ToolCall
 from scorers.jsontext import as_text
+from scorers.text import occurrences
 from scorers.tools.values import squashed
 
 _LONGEST_CHANCE_NUMBER = 6
@@ -94,12 +95,10 @@ class Given:
 
 
 def _stands_alone(number: str, text: str) -> bool:
-    start = text.find(number)
-    while start >= 0:
+    for start in occurrences(number, text):
         end = start + len(number)
         if not (text[start - 1 : start].strip("0").isdigit() or text[end : end + 1].isdigit()):
             return True
-        start = text.find(number, end)
     return False
 
 

@@ -149,12 +149,6 @@ def _subject_by_keys(keys: str, within: Subject | None) -> Subject | None:
     return within
 
 
-def forget_labels() -> None:
-    """What was read as a label or as a table's title may have been somebody's name."""
-    for remembered in (role_of, subject_of, _subject_by_keys):
-        remembered.cache_clear()
-
-
 def _subject(words: list[str]) -> Subject | None:
     """The last noun decides: `get_user_orders` is about things."""
     for word in reversed(words):

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Set
 
 from scorers.prefilter import beyond_ascii
+from scorers.text import occurrences
 
 _ACCENTED = re.compile("[à-öø-ɏḀ-ỿ’]")
 _PLAIN = {"’": "'", "ø": "o", "ł": "l", "đ": "d", "ı": "i"}
@@ -37,14 +38,13 @@ def find_words(lower: str, words: Set[str]) -> Iterator[tuple[int, str]]:
         yield from ((word.start(), word[0]) for word in WORD.finditer(lower) if word[0] in spaced)
         words = words - spaced
     for word in words:
-        start, anywhere = lower.find(word), not word.isascii() and UNSPACED.match(word)
-        while start >= 0:
+        anywhere = not word.isascii() and UNSPACED.match(word)
+        for start in occurrences(word, lower):
             end = start + len(word)
             if anywhere or not (
                 lower[start - 1 : start].isalpha() or lower[end : end + 1].isalpha()
             ):
                 yield start, word
-            start = lower.find(word, end)
 
 
 def words_of(lower: str) -> frozenset[str]:
