@@ -2,7 +2,7 @@
 
     python -m benchmarks.scorer_cost [--only NAME ...]
 
-First on interactions of the trace workload, then on answers of 100,000 and 1,000,000 characters.
+First on interactions of the trace workload, then on answers of 250,000 and 2,500,000 characters.
 Exits with 1 if ten times the text costs more than twenty-five times the time.
 """
 
@@ -16,12 +16,15 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from pydantic import TypeAdapter
 
 from benchmarks import workload
+from monitor.scoring.erasure_watcher import empty_module_caches
 from scorers import Evaluator, Interaction, ToolCall
 from scorers.jsontext import decoded
 from scorers.redaction import Redactor
 from scorers.registry import DEFAULT_DIMENSIONS, scorer_class
 
-LONG = 100_000
+ALL = "all the defaults"
+LONG = 250_000
+"""Shorter texts take shortcuts, and the step from those would read as growth."""
 WORST_GROWTH = 25
 TOO_QUICK_TO_COMPARE = 0.02
 SETTINGS = {
@@ -110,8 +113,10 @@ def with_answer(text: str) -> Interaction:
     )
 
 
-def seconds_each(measured: Measured, interactions: Sequence[Interaction], repeats: int) -> float:
+def seconds_each(name: str, interactions: Sequence[Interaction], repeats: int) -> float:
     def once() -> float:
+        empty_module_caches()  # or a repeat would only time the look-up of its answer
+        measured = subject(name)
         start = time.process_time()
         for interaction in interactions:
             measured(interaction)
@@ -121,6 +126,8 @@ def seconds_each(measured: Measured, interactions: Sequence[Interaction], repeat
 
 
 def subject(name: str) -> Measured:
+    if name == ALL:
+        return Evaluator().evaluate
     if name == "redactor":
         redactor = Redactor()
         return lambda interaction: redactor.start().interaction(interaction)
@@ -131,20 +138,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     names = [*SETTINGS, "redactor"]
     parser.add_argument("--only", nargs="+", choices=names, default=names)
-    chosen = {name: subject(name) for name in parser.parse_args().only}
+    chosen = parser.parse_args().only
 
     interactions = list(workload_interactions(1000))
     print("µs for an interaction of the workload")
-    for name, measured in (chosen | {"all the defaults": Evaluator().evaluate}).items():
-        print(f"  {name:22}{seconds_each(measured, interactions, 5) * 1e6:8.1f}")
+    for name in (*chosen, ALL):
+        print(f"  {name:22}{seconds_each(name, interactions, 5) * 1e6:8.1f}")
 
     print(f"ms for an answer of {LONG:,} and of {10 * LONG:,} characters")
     short, long = long_texts(LONG), long_texts(10 * LONG)
     too_steep = []
-    for name, measured in chosen.items():
+    for name in chosen:
         for kind in short:
-            small = seconds_each(measured, [with_answer(short[kind])], 2)
-            large = seconds_each(measured, [with_answer(long[kind])], 1)
+            small = seconds_each(name, [with_answer(short[kind])], 2)
+            large = seconds_each(name, [with_answer(long[kind])], 1)
             growth = large / max(small, 1e-6)
             print(f"  {name:22}{kind:14}{small * 1e3:9.1f}{large * 1e3:9.1f}  ×{growth:.0f}")
             if growth > WORST_GROWTH and large > TOO_QUICK_TO_COMPARE:
