@@ -117,7 +117,11 @@ class HttpClient:
     def _new_client(self) -> httpx.AsyncClient:
         limits = httpx.Limits(max_keepalive_connections=int(self._keep_alive))
         return httpx.AsyncClient(
-            verify=self._tls, trust_env=False, proxy=proxy_for(self._url), limits=limits
+            verify=self._tls,
+            trust_env=False,
+            proxy=proxy_for(self._url),
+            limits=limits,
+            timeout=None,  # each caller limits its whole call; httpx would give up after 5 s
         )
 
     @cached_property

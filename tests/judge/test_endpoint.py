@@ -147,6 +147,11 @@ def test_the_timeout_covers_the_whole_call(slowness):
     assert "within 0.3 s" in scores["helpfulness"].reasoning
 
 
+def test_a_judge_may_take_longer_than_the_http_librarys_own_timeout():
+    scores, _ = ask(partial(verdict, delay=5.5), settings={"max_retries": 0})
+    assert scores["helpfulness"].score == 1
+
+
 def test_structured_output_gives_way_to_what_the_endpoint_takes():
     def script(call):
         if "response_format" in call.body:

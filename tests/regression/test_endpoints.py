@@ -83,6 +83,12 @@ def test_an_answer_that_drips_times_out(model):
     assert "timed out" in faults(evaluate(HELLO, model.url, timeout=0.3).cases[0])["agent"]
 
 
+def test_an_agent_may_take_longer_than_the_http_librarys_own_timeout(model):
+    model.script = lambda c: completion("Hello", delay=5.5)
+    assert evaluate(HELLO, model.url).cases[0].status == "passed"
+    assert len(model.calls) == 1
+
+
 def test_a_rate_limit_is_waited_out(model):
     model.script = lambda c: completion("Hello") if len(model.calls) > 1 else failure(429)
     assert evaluate(HELLO, model.url).ok
