@@ -13,7 +13,7 @@ _THINKING = re.compile(
     r"|\s*+\[THINK\].*?\[/THINK\]|\s*+◁think▷.*?◁/think▷"
     r"|<\|channel\|>analysis.*?<\|channel\|>final<\|message\|>)++\s*+"
     # A closing tag in quotes, or with a space on each side, is only mentioned.
-    r"|(?:(?!<think>|</think>).)*+(?<![`\"'])(?!(?<= )</think>[ ,.])</think>\s*+",
+    r"|(?:[^<]++|<(?!/?think>))*+(?<![`\"'])(?!(?<= )</think>[ ,.])</think>\s*+",
     re.DOTALL | re.IGNORECASE,
 )
 _PRINTED_OBJECT = re.compile(

@@ -84,7 +84,6 @@ def find_runs(tree: Tree) -> list[RunSpans]:
         elif place is None or (
             step.kind == "agent"
             and span.origin.service_digest != place[1].span.origin.service_digest
-            and span.origin.service_digest != place[1].span.origin.service_digest
         ):
             units.append([step])
             above[span.id] = (units[-1], step)

@@ -1,5 +1,6 @@
 """The emitters that are understood. To add one, subclass `Dialect` and list it here."""
 
+import re
 from functools import lru_cache
 
 from monitor.formats.spans import Span
@@ -47,7 +48,9 @@ DIALECTS: tuple[Dialect, ...] = (
 SESSION_KEYS = tuple(dict.fromkeys(key for d in DIALECTS for key in d.sessions))
 
 _KEYS = frozenset(key for dialect in DIALECTS for key in dialect.keys)
-_NAMESPACES = tuple(dict.fromkeys(key.encode().partition(b".")[0] + b"." for key in sorted(_KEYS)))
+_NAMESPACES = sorted({key.partition(".")[0] for key in _KEYS})
+# It begins with the dot, as `re` skips quickly to a first character that is fixed.
+_NAMESPACE = re.compile(r"\.(?:{})".format("|".join(rf"(?<={n}\.)" for n in _NAMESPACES)).encode())
 
 
 def dialect_of(span: Span) -> Dialect | None:
@@ -56,10 +59,7 @@ def dialect_of(span: Span) -> Dialect | None:
 
 def may_have_dialect(item: bytes, scope: str) -> bool:
     """Tells ordinary spans from an agent's without decoding their attributes."""
-    for namespace in _NAMESPACES:
-        if namespace in item:
-            return True
-    return _of_scope(scope) is not None
+    return _NAMESPACE.search(item) is not None or _of_scope(scope) is not None
 
 
 @lru_cache(maxsize=1024)

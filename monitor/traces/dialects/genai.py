@@ -171,8 +171,8 @@ class GenAI(Dialect):
         if messages and messages[0].role == "system":
             return messages
         system = _find(span, ("gen_ai.system_instructions",))
-        if system and not is_cut(system):
-            message = read_content("system", decoded(system))
+        if system and not is_cut(parts := decoded(system)):
+            message = read_content("system", parts)
             messages.insert(
                 0, message if message.text is not None else read_content("system", system)
             )
