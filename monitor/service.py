@@ -62,7 +62,7 @@ class Parts:
         inbox = Inbox(config.inbox, data / "inbox", health)
         ingest = Ingest(inbox, config.records)
         self.services = Services(config, store, health, recorder, pipeline, ingest, notice)
-        self.reader = InboxReader(config, inbox, pipeline.open_stream(is_local=True), health)
+        self.reader = InboxReader(config, inbox, pipeline.open_stream(), health)
         self.background: list[Callable[[], Coroutine[Any, Any, None]]] = [
             DropWatcher(config, store).run,
             pipeline.agent_queues.run,

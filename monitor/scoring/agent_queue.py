@@ -83,14 +83,15 @@ class AgentQueues:
             for folder in {large, *folders.values(), *(data / FOLDER).glob("*")}
         }
         self.folders = [queue.files for queue in self._queues.values()]
-        self._of_agent: dict[str | None, _Queue] = {None: self._queues[large]}
+        self.large = self._queues[large]
+        self._of_agent: dict[str | None, _Queue] = {None: self.large}
         for agent, folder in folders.items():
             queue = self._of_agent[agent] = self._queues[folder]
             AGENT_QUEUE_LAG.labels(agent).set_function(queue.lag_seconds)
             health.watch(f"scorers of {agent}", partial(self._behind, agent), is_fatal=False)
 
     def divide(
-        self, outcomes: list[RunOrReason], queues_large: bool
+        self, outcomes: list[RunOrReason]
     ) -> tuple[list[RunOrReason], dict[str | None, list[Run]]]:
         """Those that need no queue, and the others by their queue's name."""
         now: list[RunOrReason] = []
@@ -98,7 +99,7 @@ class AgentQueues:
         for outcome in outcomes:
             if isinstance(outcome, Run) and outcome.interaction.agent in self._of_agent:
                 queued[outcome.interaction.agent].append(outcome)
-            elif queues_large and isinstance(outcome, Run) and outcome.size > LARGE_RUN_BYTES:
+            elif isinstance(outcome, Run) and outcome.size > LARGE_RUN_BYTES:
                 queued[None].append(outcome)
             else:
                 now.append(outcome)
@@ -149,11 +150,13 @@ class _Queue:
         files.remove_drafts()
         self._waiting = deque(files)
         """Oldest first. Listing a long queue's folder for each new file would slow every agent."""
+        self.files_added, self.files_finished = len(self._waiting), 0
 
     def add(self, runs: Sequence[Run]) -> bool:
         if self.files.is_full([file.size for file in self._waiting.copy()]):
             return False
         self._waiting.append(self.files.add(RUNS, encode_runs(runs)))
+        self.files_added += 1
         return True
 
     def lag_seconds(self) -> float:
@@ -181,6 +184,7 @@ class _Queue:
                     await self._store(await self._prepared(some))
                 for _ in range(file_count):
                     remove_file(self._waiting.popleft().path)
+                self.files_finished += file_count
             self._empty.set()
             await self._added.wait()
 

@@ -70,21 +70,37 @@ class SourceBatch(NamedTuple):
 class Stream:
     """One ordered input with its own clock. Make one call at a time."""
 
-    def __init__(self, pipeline: "Pipeline", assembler: Assembler, is_local: bool) -> None:
+    def __init__(self, pipeline: "Pipeline", assembler: Assembler) -> None:
         self.assembler = assembler
-        self._pipeline, self._is_local = pipeline, is_local
+        self._pipeline = pipeline
         self._now = self._late_spans = 0.0
+        self._of_open_traces: set[Hashable] = set()
+        self._of_large_runs: dict[int, set[Hashable]] = {}
+        """Receipts, by how many files the queue of large runs must finish to release them."""
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether `advance` would do nothing without a batch, and return no receipt."""
+        return self.assembler.is_idle and not self._of_large_runs
 
     async def advance(self, batches: Sequence[SourceBatch], now: float) -> set[Hashable]:
         """Take these batches, and store every run that is due by `now`.
 
-        Returns the receipts that open traces still need: all else that was handed over is
-        stored. Waits for as long as the store is unavailable. Hand over a few MB at a time.
+        Returns the receipts that open traces and queued large runs still need: all else that
+        was handed over is stored. Waits for as long as the store is unavailable. Hand over a few
+        MB at a time.
         """
-        outcomes = self._outcomes(batches, now)
-        while await self._pipeline.process(lambda: _next_piece(outcomes), self._is_local):
+        outcomes, large = self._outcomes(batches, now), self._pipeline.agent_queues.large
+        added_before = large.files_added
+        while await self._pipeline.process(lambda: _next_piece(outcomes)):
             pass
-        return await self._pipeline.on_thread(self.assembler.held)
+        if large.files_added > added_before:
+            receipts = self._of_open_traces.union(batch.receipt for batch in batches)
+            self._of_large_runs[large.files_added] = receipts
+        for count in [count for count in self._of_large_runs if count <= large.files_finished]:
+            del self._of_large_runs[count]
+        self._of_open_traces = await self._pipeline.on_thread(self.assembler.held)
+        return self._of_open_traces.union(*self._of_large_runs.values())
 
     async def snapshot(self, receipts: set[Hashable], new_receipt: Hashable) -> bytes:
         """Move the open traces that hold any of `receipts` to `new_receipt`, and return them."""
@@ -196,13 +212,12 @@ class Pipeline:
         self._thread = ThreadPoolExecutor(1, "pipeline")
         OPEN_TRACES.set_function(lambda: sum(len(s.assembler) for s in self.streams.copy()))
 
-    def open_stream(self, is_local: bool = False) -> Stream:
-        """Only a source that `is_local`, and so trusts the data folder, leaves large runs there."""
+    def open_stream(self) -> Stream:
         sampler = self.sampler
         keep_session = sampler.may_keep_session if sampler.drops_sessions else None
         assembly = self._config.assembly
         assembler = Assembler(assembly, sampler.is_worth_reading, self._spill, keep_session)
-        stream = Stream(self, assembler, is_local)
+        stream = Stream(self, assembler)
         self.streams.add(stream)
         return stream
 
@@ -215,9 +230,7 @@ class Pipeline:
     async def on_thread(self, work: Callable[[], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
-    async def process(
-        self, produce: Callable[[], list[RunOrReason]], queues_large: bool = False
-    ) -> bool:
+    async def process(self, produce: Callable[[], list[RunOrReason]]) -> bool:
         """Score and store what `produce` gives, and return whether it gave anything."""
         outcomes = await self.on_thread(produce)
         if outcomes:
@@ -225,7 +238,7 @@ class Pipeline:
             outcomes = await self._until_stored(
                 partial(with_failed_runs, store, redactor, outcomes)
             )
-            now, queued = self.agent_queues.divide(outcomes, queues_large)
+            now, queued = self.agent_queues.divide(outcomes)
             work = [Work(one, {}) for one in now if isinstance(one, Run)]
             await self._store(work, [one for one in now if isinstance(one, NotScored)])
             for agent, runs in queued.items():

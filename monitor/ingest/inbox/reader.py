@@ -70,7 +70,7 @@ class InboxReader:
         if not self._inbox.backlog:
             self._move_clock(time.time())
         held: set[Hashable] = set()
-        if batches or not self._stream.assembler.is_idle:
+        if batches or not self._stream.is_idle:
             self._reading_since = batches[0].received if batches else time.time()
             held = await self._stream.advance(batches, self._clock)
             self._reading_since = None

@@ -83,7 +83,7 @@ class Assignment:
             self._pause_full_partitions()
             reached = {name: p.next_offset for name, p in self.partitions.items()}
             held: set[Hashable] = set()
-            if taken or not self._stream.assembler.is_idle:
+            if taken or not self._stream.is_idle:
                 batches = [self._batch(at, record) for at, record in taken]
                 split_before = self._stream.assembler.split_parts
                 held = await self._stream.advance(batches, self.merge.clock)
