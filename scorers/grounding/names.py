@@ -130,15 +130,17 @@ class Names:
             return []
         # Markdown and the fields of records are capitalised for show; plain prose seldom is.
         is_prose = self._sources.has_documents and not is_marked_up
-        found = [m for m in found if (is_prose and not _is_opening(m)) or not _is_plain_word(m[0])]
-        return [
-            f"the {'date' if fold(match[0]) in _CALENDAR_WORDS else 'name'} {match[0]}"
-            for match in found
-            if fold(match[0]) in unknown_words and self._is_unknown_name(match)
-        ]
+        faults = []
+        for match in found:
+            word, is_plain = _as_name(match[0])
+            if word not in unknown_words or (is_plain and (not is_prose or _is_opening(match))):
+                continue
+            if self._is_unknown_name(word, match):
+                faults.append(f"the {'date' if word in _CALENDAR_WORDS else 'name'} {match[0]}")
+        return faults
 
-    def _is_unknown_name(self, match: re.Match[str]) -> bool:
-        name, word, text = match[0], fold(match[0]), match.string
+    def _is_unknown_name(self, word: str, match: re.Match[str]) -> bool:
+        name, text = match[0], match.string
         self._examined += 1
         if self._examined > _MAX_EXAMINED or (word == "may" and match.start() == 0):
             return False
@@ -146,7 +148,7 @@ class Names:
             return False
         if word in _CALENDAR_WORDS:
             return not self._has_day(word, match) and self._displaces_a_day(word)
-        if not name[0].isupper() or is_common(word) or self._is_an_airports_city(match):
+        if not name[0].isupper() or self._is_an_airports_city(match):
             return False
         is_an_id = name.isupper() and len(name) > 4 and is_called_an_id(text, match.start())
         # Each test below can clear the name, so those that read the least come first.
@@ -216,12 +218,15 @@ class Names:
 
     def _opens_with_a_name(self, word: str, match: re.Match[str]) -> bool:
         """Any word has a capital here, so it must stand where the sources have another name."""
-        if self._sources.has_stem_of(word):
+        if word.endswith(("ally", "ely", "tly")):
             return False
+        return self._is_placed_as_a_name(word, match) and not self._sources.has_stem_of(word)
+
+    def _is_placed_as_a_name(self, word: str, match: re.Match[str]) -> bool:
         text, end = match.string, match.end()
         following = _FOLLOWING.match(text, end)
-        if following and following[0] in self._after_unused_names:
-            return not word.endswith(("ally", "ely", "tly"))
+        if following and self._follows_an_unused_name(following[0]):
+            return True
         if looks_common(word):
             return False
         if field := _FIELD_BEFORE.search(text, max(0, match.start() - 30), match.start()):
@@ -230,6 +235,9 @@ class Names:
             asked = self._sources.interaction.input or ""
             return _ASKS_FOR_A_NAME.search(asked) is not None and not text.endswith("!")
         return not word.endswith("s") and bool(_VERB_FOLLOWS.match(text, end) and self._has_rival)
+
+    def _follows_an_unused_name(self, words: str) -> bool:
+        return words in self._sources.text and words in self._after_unused_names
 
     def _is_inflected(self, word: str) -> bool:
         """Such as Syrian for Syria, or Refunds for refund."""
