@@ -5,12 +5,15 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import chain
 
 # Written without spaces, or with endings joined on: kana, Han and Hangul.
 _CJK = "\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af"
 # Written without spaces, in clusters of a letter and its marks: Thai, Lao, Myanmar and Khmer.
 _CLUSTERED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _UNSPACED = _CJK + _CLUSTERED
+# Between these lie Han, Yi, Hangul and private use, which are most of the plane and have no marks.
+_BLOCKS_WITH_MARKS = (range(0x300, 0x3400), range(0xA500, 0xAC00), range(0xFB00, 0x10000))
 
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]+")
@@ -171,9 +174,7 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
 
 def sentences(text: str) -> list[str]:
     """Sentences and lines, each an exact part of the text."""
-    ends = [end.end() for end in _SENTENCE_END.finditer(text)]
-    spans = zip([0, *ends], [*ends, len(text)], strict=True)
-    return [found for start, end in spans if (found := text[start:end].strip())]
+    return [found for start, end in sentence_spans(text) if (found := text[start:end].strip())]
 
 
 def sentence_around(text: str, start: int, end: int) -> str:
@@ -232,7 +233,8 @@ def plural(count: int, noun: str) -> str:
 @functools.cache
 def _marks() -> str:
     """Accents and vowel signs, which are part of a word although `\\w` leaves them out."""
-    return "".join(c for c in map(chr, range(0x300, 0x10000)) if unicodedata.category(c)[0] == "M")
+    characters = map(chr, chain(*_BLOCKS_WITH_MARKS))
+    return "".join(c for c in characters if unicodedata.category(c)[0] == "M")
 
 
 @functools.cache

@@ -1,4 +1,5 @@
 import random
+import unicodedata
 
 import pytest
 
@@ -7,7 +8,7 @@ from benchmarks.accuracy_grounding import every_reply
 from benchmarks.labelled import rows
 from scorers import Evaluator, Interaction, Message, ToolCall
 from scorers.grounding import FactualConsistency
-from scorers.text import fold
+from scorers.text import fold, words
 
 score = FactualConsistency()
 POLICY = "The fee is 40 euros. Returns are accepted within 30 days at our shop in Lisbon."
@@ -179,6 +180,11 @@ def test_a_character_folds_alike_in_any_text():
     for _ in range(300):
         text = "".join(rng.choices("aE1 é́İß½™’−٣４日🙂", k=rng.randint(1, 8)))
         assert fold(f"{padding} {text}") == f"{padding.lower()} {fold(text)}"
+
+
+def test_every_mark_is_part_of_its_word():
+    marks = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] == "M")
+    assert words(f"a{marks} b") == [f"a{marks}", "b"]
 
 
 def test_a_wrong_figure_is_found_at_the_end_of_a_long_answer():
