@@ -42,7 +42,8 @@ _REFERENCES = [
         ("word words", r"\b\d{1,3}(?:(?:[-–]| to )\d{1,3})?[ -]words?\b|(?i:word count):? \d+"),
         (
             _PARTS,
-            rf"\b(?i:{'|'.join(_PARTS.split())}|opción|étape)"
+            # The look ahead spares every other word a comparison with each of these.
+            rf"\b(?=\w++ #?\d)(?i:{'|'.join(_PARTS.split())}|opción|étape)"
             r" #?\d\d?\b(?![.,]\d)(?:(?:, | and |, and | & |-)\d\b){0,9}",
         ),
         ("century", r"\b\d\d?(?:st|nd|rd|th)[ -]century"),

@@ -36,7 +36,8 @@ def search_facts(claim: str, words: list[str], sources: Sources) -> tuple[bool, 
     is_counting = not _COUNTING_WORDS.isdisjoint(words)
     has_facts = is_counting or ("one" in words and not _MEASURES.isdisjoint(words))
     literals = []
-    if _MAY_HAVE_FACT.search(claim) or "www" in words or "://" in claim:
+    has_digits = not "".join(words).isalpha() and _MAY_HAVE_FACT.search(claim)
+    if has_digits or "@" in claim or "www" in words or "://" in claim:
         for chunk in filterfalse(str.isalpha, claim.lower().replace("](", " ").split()):
             if _MAY_HAVE_FACT.search(chunk) or "www." in chunk or "://" in chunk:
                 literal = chunk.strip(_AROUND_A_LITERAL)

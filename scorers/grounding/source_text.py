@@ -12,7 +12,7 @@ from scorers.grounding.figures import SPELLING_WORDS, Figure, figures_in_digits,
 from scorers.grounding.language import content_stems
 from scorers.grounding.lazy import cached_property
 from scorers.grounding.records import Records
-from scorers.jsontext import decoded, whole_characters
+from scorers.jsontext import decoded, loads
 from scorers.text import fold, folded_words, pieces, sentences
 
 OVERHEAD = 100
@@ -134,4 +134,4 @@ def readable(written: str) -> str:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    return _ESCAPED.get(escape[0]) or whole_characters(escape[0].encode().decode("unicode_escape"))
+    return _ESCAPED.get(escape[0]) or loads(f'"{escape[0]}"')
