@@ -127,7 +127,7 @@ def is_near_miss(figure: Figure, values: Iterable[float]) -> bool:
     if value < LEAST_NEAR_MISS:
         return False
     ours = f"{value:.2f}"
-    rivals = {theirs for each in values if len(theirs := f"{each:.2f}") == len(ours)}
+    rivals = {theirs for each in set(values) if len(theirs := f"{each:.2f}") == len(ours)}
     digits = len(ours.rstrip("0").replace(".", ""))
     if ours in rivals or len(rivals) > _MAX_NEAR * 5 ** (digits - 2):
         return False

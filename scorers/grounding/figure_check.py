@@ -164,7 +164,7 @@ class FigureCheck:
             return figure.kind != MONEY or bool(self._stated or self._operands)
         if cue == Cue.ARITHMETIC and figure.kind == DURATION and self._has_many_times:
             return True
-        if cue < Cue.ARITHMETIC or len(self._operands + self._asked) <= _FEW_FIGURES:
+        if cue < Cue.ARITHMETIC or not self._has_many_figures:
             return False
         return not (self._is_a_wrong_sum(figure) or self._is_a_slip(figure))
 
@@ -313,6 +313,11 @@ class FigureCheck:
     @property
     def _has_long_results(self) -> bool:
         return len(self._sources.retrieved_text) > _SHORT_RESULTS
+
+    @property
+    def _has_many_figures(self) -> bool:
+        in_results = len(self._operands)
+        return in_results > _FEW_FIGURES or in_results + len(self._asked) > _FEW_FIGURES
 
     @property
     def _has_many_times(self) -> bool:

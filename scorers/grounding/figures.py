@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -102,7 +103,8 @@ def figures_in_digits(folded: str) -> list[Figure]:
         elif word in MONEY_SCALES and not figure.unit and folded[end] == word:  # 2.4M rows
             scale = MONEY_SCALES[word]
             figure.readings += [(value * scale, step * scale) for value, step in figure.readings]
-        _measure(figure, word, next_word)
+        if word or next_word:
+            _measure(figure, word, next_word)
         if figure.unit is None:
             if "a" <= before.removesuffix("-").removesuffix("_")[-1:] <= "z":
                 figure.noun = "id"
@@ -110,8 +112,8 @@ def figures_in_digits(folded: str) -> list[Figure]:
                 _divide(figures[-1], figure)
             elif word == "s" and spelling.endswith("0"):  # the 1940s, or 30 seconds
                 figure.readings[:0] = [(value + 4.5, 10.0) for value, _ in figure.readings]
-            elif not word and ": " in before[-4:] and (field := _FIELD.search(before)):
-                _name(figure, field[1])
+            elif not word and ": " in before[-4:]:
+                _name(figure, before)
         elif figure.unit.kind == TEMPERATURE:
             figure.negative |= before.endswith("minus ") or "below" in folded[end : end + 16]
         elif figure.unit.kind == DURATION and figures:
@@ -178,13 +180,21 @@ def _measure(figure: Figure, word: str, next_word: str) -> None:
         figure.unit = UNITS.get("%" if word + next_word == "percent" else word.replace(" ", ""))
 
 
-def _name(figure: Figure, field: str) -> None:
+def _name(figure: Figure, before: str) -> None:
+    """Give it the noun and the unit of the field whose value it is, if any."""
+    last_word = before.rfind(" ", 0, -len(' "-')) + 1
+    if field := _FIELD.search(before, last_word):
+        figure.is_field = True
+        figure.noun, figure.unit = _noun_and_unit(field[1])
+
+
+@lru_cache(1024)
+def _noun_and_unit(field: str) -> tuple[str, Unit | None]:
     words = field.split("_")
-    figure.is_field = True
     # The unit of `usd_per_month` comes before the "per".
-    figure.noun = words[words.index("per") - 1 if "per" in words[1:] else -1]
-    unit = "°" if field.startswith("temperature") or field == "temp" else figure.noun
-    figure.unit = UNITS.get(_SCALES_OF_HEAT.get(figure.noun, unit))
+    noun = words[words.index("per") - 1 if "per" in words[1:] else -1]
+    unit = "°" if field.startswith("temperature") or field == "temp" else noun
+    return noun, UNITS.get(_SCALES_OF_HEAT.get(noun, unit))
 
 
 def _divide(top: Figure, bottom: Figure) -> None:
