@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from statistics import median
 from typing import Any, Protocol
 
-from scorers.dimension import CombiningScorer, Dimension, Verdict
+from scorers.dimension import BuiltinScorer, CombiningScorer, Dimension, Verdict
 from scorers.faults import Fault, FaultScorer, count_once
 from scorers.interaction import Interaction
 from scorers.registry import default_dimensions
@@ -14,6 +14,7 @@ from scorers.session import Session
 from scorers.text import RECENT_TEXTS
 
 _LEAST_LOSS = 0.5
+_NOTHING = object()
 _AT_A_TIME = RECENT_TEXTS // 2
 """Few enough that the words of each answer are still remembered when the last scorer asks."""
 
@@ -105,6 +106,8 @@ class Evaluator:
             name, grade, due = dimension.name, dimension.grade, some
             finds_faults = isinstance(scorer, FaultScorer)
             combines = isinstance(scorer, CombiningScorer)
+            is_bundled = isinstance(scorer, BuiltinScorer)
+            graded: object = _NOTHING
             if dimension.agents is not None:
                 due = [one for one in some if dimension.applies_to(one.interaction.agent)]
             for one in due:
@@ -122,9 +125,11 @@ class Evaluator:
                     if type(verdict) is not Score and inspect.isawaitable(verdict):
                         one.waiting.append((dimension, verdict))
                         continue
-                    score = grade(verdict)
+                    # A bundled scorer gives one and the same Score whenever it finds nothing.
+                    if not (is_bundled and verdict is graded):
+                        score, graded = grade(verdict), verdict
                 except (Exception, SystemExit) as error:
-                    score = grade(raised(error))
+                    score, graded = grade(raised(error)), _NOTHING
                 one.scores[name] = score
                 if score.passed is False:
                     one.failed.append(dimension)

@@ -58,7 +58,7 @@ class ToolLoop(ActionCheck):
         return list({fault.calls[0]: fault for fault in reversed(found)}.values())[::-1]
 
     def _loops(self, run: Run) -> Iterator[Fault]:
-        if len(run.steps) <= self.max_repeats:
+        if len(run.steps) - len({call.name for call in run.steps}) < self.max_repeats:
             return
         keys = [(call.name, _canonical(call.args)) for call in run.steps]
         if len(keys) - len(set(keys)) < self.max_repeats:

@@ -41,6 +41,12 @@ def test_many_at_once_get_the_results_that_each_gets_alone():
     assert all(runs[place] is run for place, run in called)
 
 
+def test_an_error_between_two_like_scores_is_given_to_neither():
+    runs = [HELLO, replace(HELLO, output=1), HELLO]
+    results = Evaluator([Dimension("pii", Pii())]).evaluate_many(runs)
+    assert [result.scores["pii"].outcome for result in results] == ["scored", "error", "scored"]
+
+
 def test_a_failed_run_fails_answered_and_its_tools_are_still_scored():
     calls = [ToolCall("get", {}, "ok")]
     result = Evaluator().evaluate(
