@@ -228,7 +228,8 @@ class EventsConfig(Section):
         return headers
 
 
-ScaleName = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]{0,63}$")]
+# With the length in the pattern, pydantic would compile it to 7 MB.
+ScaleName = Annotated[str, StringConstraints(max_length=64, pattern=r"^\w[\w .-]*$")]
 
 
 class ScaleConfig(Section):
