@@ -4,12 +4,10 @@ Run as `python -m benchmarks.eval_sets`. Ten times the cases should cost at most
 """
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
+
+from benchmarks.processes import measure_command
 
 AGENT = """
 from monitor.demo.agent import v1 as traced
@@ -38,16 +36,6 @@ def eval_set(count):
     return json.dumps({"eval_set_id": "orders", "eval_cases": list(map(case, range(count)))})
 
 
-def measure(folder, *arguments):
-    """Wall seconds, CPU seconds and peak MB."""
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "monitor", *arguments]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 1)
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
 def main():
     print("| command | cases | seconds | CPU seconds | MB |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
@@ -62,7 +50,7 @@ def main():
                 for name in ("instant", "wrong", "traced")
             } | {"compare": ["compare", "instant.json", "wrong.json"]}
             for label, arguments in commands.items():
-                wall, cpu, peak = measure(folder, *arguments)
+                wall, cpu, peak = measure_command(folder, *arguments)
                 print(f"| {label} | {count} | {wall:.1f} | {cpu:.1f} | {peak:.0f} |", flush=True)
 
 

@@ -1,10 +1,14 @@
 """CPU and memory of a whole process tree."""
 
 import contextlib
+import os
+import subprocess
 import threading
 import time
 
 import psutil
+
+from tests.support.service import COMMAND
 
 MB = 1e6
 
@@ -44,7 +48,17 @@ class Tree:
     def _watch(self):
         while rss := self.rss_mb():
             self.peak_mb = max(self.peak_mb, rss)
-            time.sleep(0.2)
+            time.sleep(0.1)
+
+
+def measure_command(folder, *arguments):
+    """Wall seconds, CPU seconds and peak MB of a command that runs in this folder."""
+    started = time.perf_counter()
+    process = subprocess.Popen([*COMMAND, *arguments], cwd=folder, stdout=subprocess.DEVNULL)
+    tree = Tree(process.pid)  # the system's own peak would start from the size of this process
+    _, status, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(status) in (0, 1), arguments
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, tree.peak_mb
 
 
 def folder_mb(folder):
