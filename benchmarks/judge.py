@@ -14,8 +14,6 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import uvloop
-
 from benchmarks.processes import Tree
 from monitor.config import load_config
 from scorers import Interaction
@@ -84,7 +82,7 @@ def client(count=4096):
         print(f"redact, prompt, call and parse: {count / spent:,.0f} calls per CPU-second")
 
     with endpoint() as config:
-        uvloop.run(rate_all(load_config(None, config)))
+        asyncio.run(rate_all(load_config(None, config)))
 
 
 def serve(count=3000):

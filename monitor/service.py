@@ -9,12 +9,12 @@ import signal
 import socket
 import sys
 from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import uvloop
 from starlette.routing import Router
 
 from monitor.alerts.watcher import DropWatcher
@@ -114,6 +114,9 @@ log = logging.getLogger(__name__)
 
 _M_ARENA_MAX = -8  # from malloc.h
 
+THREADS = 16
+"""For blocking work. Each is started only when all the others are busy."""
+
 DRAIN_SECONDS = 5
 """Spent on the inbox at shutdown. What is left stays there for the next start."""
 
@@ -145,7 +148,7 @@ def serve(
         stack.callback(store.close)
         parts = Parts(config, data, store, notice)
         stack.callback(parts.services.pipeline.close)
-        uvloop.run(_run(parts, main, probes, companion))
+        asyncio.run(_run(parts, main, probes, companion))
 
 
 def _share_one_heap() -> None:
@@ -158,8 +161,11 @@ async def _run(
     parts: Parts, main: socket.socket, probes: socket.socket | None, companion: Companion | None
 ) -> None:
     services, stopping = parts.services, asyncio.Event()
+    loop = asyncio.get_running_loop()
+    # Each judge call may hold a thread while it looks up a name, and the inbox needs them too.
+    loop.set_default_executor(ThreadPoolExecutor(THREADS + services.config.judge.concurrency))
     for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        loop.add_signal_handler(number, stopping.set)
     grpc = await parts.start_grpc()
     servers = [HttpServer(create_app(services, parts.feedback), main)]
     if probes is not None:

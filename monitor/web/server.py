@@ -17,10 +17,13 @@ def listen(host: str, port: int, setting: str) -> socket.socket:
     """Bound before anything else starts, so that a busy port fails at once."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2048)
+        listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (")[0]
         raise InputError(f"cannot listen on {host}:{port}: {cause}; see {setting}") from None
+    # Its connections inherit this. Without it, a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:
