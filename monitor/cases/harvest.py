@@ -192,7 +192,7 @@ def _place(conn: Connection, failures: list[FailedInteraction]) -> tuple[list[st
     for failure, (own_id, keys) in zip(failures, identities, strict=True):
         if own_id not in case_ids:
             near = [*unsaved[keys.head_key], *unsaved[keys.tail_key]]
-            near += [(key, question) for key, question in stored.get(keys, ())]
+            near += [*stored[keys.head_key], *stored[keys.tail_key]]
             alike = (key for key, question in near if are_alike(question, keys.question))
             case_ids[own_id] = next(alike, own_id)
             if case_ids[own_id] == own_id:

@@ -88,6 +88,8 @@ class SessionRecords:
             self._rows |= {key: found.get(key) for key in missing}
 
     def save(self) -> None:
+        for session in self._changed.values():
+            session.overall = summarize(_NO_TEXT, session.all_scores, self._weights).overall
         sessions.save(self._conn, list(self._changed.values()))
 
     def add_turns(self, new: Sequence[Stored], now: float) -> dict[Key, StoredSession]:
@@ -140,7 +142,6 @@ class SessionRecords:
         counted_as = without_text(session, session.session_id, session.last_turn)
         session.scores, session.counted_as, session.changed_at = old | dict(scores), counted_as, now
         self._changed[key] = session
-        session.overall = summarize(_NO_TEXT, session.all_scores, self._weights).overall
         found = {n: s for n, s in scores.items() if s.fingerprint != OUTCOME_FINGERPRINT}
         # Text that was outside the sample is held only until the session has been scored.
         is_held = bool(found) or session.closes_at is not None
@@ -165,7 +166,6 @@ class SessionRecords:
             name: replace(score, evidence=()) if score.evidence else score
             for name, score in worst_scores(turn_scores).items()
         }
-        session.overall = summarize(_NO_TEXT, session.all_scores, self._weights).overall
 
 
 def _turns_at_fault(

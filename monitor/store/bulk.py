@@ -1,21 +1,58 @@
 """Statements for the pipeline's batches, built once: building one takes longer than running it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import BindParameter, Connection, Dialect, Executable, Row, bindparam
+from sqlalchemy import (
+    ARRAY,
+    JSON,
+    BigInteger,
+    Connection,
+    Dialect,
+    Executable,
+    Row,
+    TableValuedAlias,
+    Text,
+    bindparam,
+    select,
+)
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
-from monitor.store.sql import chunks
 
-KEYS: BindParameter[Any] = bindparam("keys", expanding=True)
-"""Stands for the list in the `IN` of a query for `rows_with`."""
+class _Elements(FunctionElement[Any]):
+    """The elements of a list, as rows with the column `value`."""
+
+    inherit_cache = True
 
 
-def rows_with(conn: Connection, query: Executable, keys: Sequence[Any]) -> Iterator[Row[Any]]:
-    """Run a query that has `KEYS` in it, for any number of them."""
-    for some in chunks(keys):
-        yield from conn.execute(query, {"keys": some}).all()
+@compiles(_Elements)
+def _compile_elements(elements: _Elements, compiler: SQLCompiler, **options: Any) -> str:
+    listed = compiler.process(elements.clauses, **options)
+    if compiler.dialect.name == "sqlite":
+        return f"json_each({listed})"
+    return f"(SELECT unnest({listed}) AS value)"
+
+
+def _keys_of_type(kind: Any) -> TableValuedAlias:
+    # As one parameter, so that the statement is the same for any number and is parsed only once.
+    keys = bindparam("keys", type_=JSON().with_variant(ARRAY(kind), "postgresql"))
+    return _Elements(keys).table_valued("value")
+
+
+KEYS = select(_keys_of_type(Text))
+"""Stands for the texts that `rows_with` is given, in the `IN` of its query."""
+NUMBERS = select(_keys_of_type(BigInteger))
+"""The same, for whole numbers."""
+
+
+def rows_with(
+    conn: Connection, query: Executable, keys: Collection[str] | Collection[int], **others: Any
+) -> Sequence[Row[*tuple[Any, ...]]]:
+    """Run a statement that has `KEYS` or `NUMBERS` in it, and perhaps other parameters."""
+    return conn.execute(query, {"keys": list(keys), **others}).all() if keys else []
 
 
 class BulkWrite:

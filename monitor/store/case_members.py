@@ -68,7 +68,7 @@ _of_results = select(members).where(members.c.result_id.in_(KEYS))
 
 
 def find(conn: Connection, keys: Collection[Key]) -> dict[Key, Member]:
-    rows = rows_with(conn, _of_results, list({result_id for _, result_id in keys}))
+    rows = rows_with(conn, _of_results, {result_id for _, result_id in keys})
     found = {(member.agent, member.interaction_id): member for member in _read(rows)}
     return {key: found[key] for key in keys if key in found}
 

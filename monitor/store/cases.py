@@ -1,6 +1,7 @@
 """The regression queue. A case has its own copy of the text, so it outlives the result."""
 
 import time
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
@@ -15,6 +16,7 @@ from sqlalchemy import (
     Double,
     Index,
     Row,
+    Select,
     Table,
     Text,
     bindparam,
@@ -24,14 +26,12 @@ from sqlalchemy import (
     func,
     select,
     tuple_,
-    union,
-    union_all,
     update,
 )
 
 from monitor.errors import ConflictError
 from monitor.store import case_causes, case_members, decisions
-from monitor.store.bulk import KEYS, BulkWrite, rows_with
+from monitor.store.bulk import KEYS, NUMBERS, BulkWrite, rows_with
 from monitor.store.case_members import Key, Member
 from monitor.store.decisions import Decision
 from monitor.store.sql import as_json, chunks, digest_of, metadata
@@ -125,22 +125,16 @@ class DuplicateKeys(Struct, frozen=True):
     tail_key: int
 
 
-_candidates = union_all(
-    *(
-        select(
-            select(cases.c.id, cases.c.gist)
-            .where(cases.c[key] == bindparam(key))
-            .order_by(cases.c.first_seen.desc())
-            .limit(CANDIDATES_PER_KEY)
-            .subquery()
-        )
-        for key in ("head_key", "tail_key")
-    )
-)
+def _newest_with_each(key: str) -> Select[int, str, str]:
+    sought, other = NUMBERS.subquery(), cases.alias()
+    newest = select(other.c.id).where(other.c[key] == sought.c.value).correlate(sought)
+    newest = newest.order_by(other.c.first_seen.desc()).limit(CANDIDATES_PER_KEY)
+    query = select(cases.c[key], cases.c.id, cases.c.gist)
+    query = query.join_from(sought, cases, cases.c.id.in_(newest))
+    return query.order_by(cases.c.first_seen.desc())
 
-_keys_in_use = union(
-    *(select(key).where(key.in_(KEYS)) for key in (cases.c.head_key, cases.c.tail_key))
-)
+
+_with_head, _with_tail = _newest_with_each("head_key"), _newest_with_each("tail_key")
 _statuses = select(cases.c.id, cases.c.status).where(cases.c.id.in_(KEYS))
 _made_from = select(cases.c.agent, cases.c.result_id, cases.c.id).where(cases.c.result_id.in_(KEYS))
 _made_from = _made_from.order_by(cases.c.id)
@@ -168,15 +162,15 @@ _count_again = (
 
 def candidates(
     conn: Connection, sought: Collection[DuplicateKeys]
-) -> dict[DuplicateKeys, Sequence[Row[str, str]]]:
-    """For those that share a key with some cases, the newest few's ids and normalized questions."""
-    keys = list({key for one in sought for key in (one.head_key, one.tail_key)})
-    in_use = {row[0] for row in rows_with(conn, _keys_in_use, keys)}
-    return {
-        one: conn.execute(_candidates, {"head_key": one.head_key, "tail_key": one.tail_key}).all()
-        for one in sought
-        if one.head_key in in_use or one.tail_key in in_use
-    }
+) -> defaultdict[int, list[tuple[str, str]]]:
+    """For each of their keys, the ids and normalized questions of the newest few cases with it."""
+    found = defaultdict(list)
+    for key, case_id, question in (
+        *rows_with(conn, _with_head, {one.head_key for one in sought}),
+        *rows_with(conn, _with_tail, {one.tail_key for one in sought}),
+    ):
+        found[key].append((case_id, question))
+    return found
 
 
 def insert(conn: Connection, new: Sequence[tuple[Case, DuplicateKeys]]) -> None:
@@ -238,14 +232,14 @@ def get(conn: Connection, case_id: str) -> Case | None:
     return next(with_ids(conn, [case_id]), None)
 
 
-def statuses(conn: Connection, ids: Sequence[str]) -> dict[str, CaseStatus]:
+def statuses(conn: Connection, ids: Collection[str]) -> dict[str, CaseStatus]:
     """Of those that exist."""
-    return {row.id: row.status for row in rows_with(conn, _statuses, ids)}
+    return dict(rows_with(conn, _statuses, ids))
 
 
 def made_from(conn: Connection, keys: Collection[Key]) -> dict[Key, str]:
     """For those of these interactions whose own conversation a case holds, that case's id."""
-    rows = rows_with(conn, _made_from, list({result_id for _, result_id in keys}))
+    rows = rows_with(conn, _made_from, {result_id for _, result_id in keys})
     return {(row.agent, row.result_id): row.id for row in rows}
 
 

@@ -3,14 +3,17 @@
 A job refers to its result and holds no text, apart from an early rating's redacted comment.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import (
     Boolean,
     Column,
     ColumnElement,
     Connection,
+    Dialect,
     Double,
     Index,
     Integer,
@@ -20,11 +23,12 @@ from sqlalchemy import (
     delete,
     func,
     select,
-    tuple_,
+    true,
     update,
 )
 
 from monitor.config.root import FEEDBACK
+from monitor.store.bulk import KEYS, BulkWrite, rows_with
 from monitor.store.sql import chunks, metadata, upsert
 
 Lane = Literal["uniform", "suspect"]
@@ -72,6 +76,14 @@ class QueueStats(NamedTuple):
 
 
 _JOB = [_c[name] for name in Job._fields]
+_is_in_queue, _is_of_agent = _c.queue == bindparam("in_queue"), _c.agent == bindparam("whose")
+_is_named = _is_in_queue & _is_of_agent & (_c.key == bindparam("its_key"))
+_any_in_queue = select(_c.key).where(_is_in_queue).limit(1)
+_with_keys = select(_c.queued_at, *_JOB).where(_is_in_queue, _c.key.in_(KEYS))
+_remove = delete(jobs).where(_is_in_queue, _is_of_agent, _c.key.in_(KEYS)).returning(_c.key)
+_lease = BulkWrite(
+    lambda _: update(jobs).where(_is_named).values(due_at=bindparam("until"), leased=true())
+)
 
 
 def session_key(session_id: str) -> str:
@@ -84,16 +96,8 @@ def session_id_in(key: str) -> str | None:
 
 def add(conn: Connection, queue: str, new: Sequence[Job], now: float) -> None:
     """A job replaces one for the same result, but never moves it to another lane."""
-    if not new:
-        return
-    statement = upsert(conn, jobs)
-    replaced = {name: statement.excluded[name] for name in ("priority", "payload", "queued_at")}
-    conn.execute(
-        statement.on_conflict_do_update(
-            index_elements=jobs.primary_key, set_=replaced, where=_c.lane == statement.excluded.lane
-        ),
-        [job._asdict() | {"queue": queue, "queued_at": now} for job in new],
-    )
+    queued = {"queue": queue, "queued_at": now, "due_at": 0, "leased": False}
+    _add_jobs(conn, [job._asdict() | queued for job in new])
 
 
 def stats(conn: Connection, queue: str, now: float) -> QueueStats:
@@ -109,11 +113,8 @@ def stats(conn: Connection, queue: str, now: float) -> QueueStats:
     return QueueStats({"uniform": uniform, "suspect": suspect}, flying, oldest)
 
 
-_any_in_queue = select(_c.key).where(_c.queue == bindparam("queue")).limit(1)
-
-
 def is_empty(conn: Connection, queue: str) -> bool:
-    return conn.scalar(_any_in_queue, {"queue": queue}) is None
+    return conn.scalar(_any_in_queue, {"in_queue": queue}) is None
 
 
 def first_due(conn: Connection, queue: str, lane: Lane, count: int, now: float) -> list[Job]:
@@ -124,14 +125,12 @@ def first_due(conn: Connection, queue: str, lane: Lane, count: int, now: float) 
 
 def with_keys(conn: Connection, queue: str, keys: Sequence[str]) -> list[Job]:
     """Oldest first."""
-    query = select(_c.queued_at, *_JOB).where(_c.queue == queue)
-    rows = [row for some in chunks(keys) for row in conn.execute(query.where(_c.key.in_(some)))]
-    return [Job._make(row[1:]) for row in sorted(rows, key=lambda row: row.queued_at)]
+    rows = rows_with(conn, _with_keys, keys, in_queue=queue)
+    return [Job._make(row[1:]) for row in sorted(rows, key=itemgetter(0))]
 
 
 def lease(conn: Connection, queue: str, held: Sequence[Job], until: float) -> None:
-    if held:
-        conn.execute(update(jobs).where(*_among(queue, held)).values(due_at=until, leased=True))
+    _lease(conn, [_naming(queue, job) | {"until": until} for job in held])
 
 
 def end_leases(conn: Connection, queue: str) -> None:
@@ -139,18 +138,19 @@ def end_leases(conn: Connection, queue: str) -> None:
 
 
 def put_back(conn: Connection, queue: str, job: Job, due_at: float) -> None:
-    chosen = update(jobs).where(*_among(queue, [job]))
-    conn.execute(chosen.values(due_at=due_at, leased=False, failures=job.failures))
+    waiting = update(jobs).values(due_at=due_at, leased=False, failures=job.failures)
+    conn.execute(waiting.where(_is_named), _naming(queue, job))
 
 
 def remove(conn: Connection, queue: str, done: Sequence[Job]) -> set[tuple[str, str]]:
     """Returns the agent and key of those that were still there."""
+    keys = defaultdict(list)
+    for job in done:
+        keys[job.agent].append(job.key)
     return {
         (agent, key)
-        for some in chunks(done)
-        for agent, key in conn.execute(
-            delete(jobs).where(*_among(queue, some)).returning(_c.agent, _c.key)
-        )
+        for agent, its_keys in keys.items()
+        for (key,) in rows_with(conn, _remove, its_keys, in_queue=queue, whose=agent)
     }
 
 
@@ -194,9 +194,18 @@ def forget(conn: Connection, keys: Sequence[str], agent: str | None = None) -> i
     )
 
 
-def _among(queue: str, chosen: Sequence[Job]) -> list[ColumnElement[bool]]:
-    pairs = tuple_(_c.agent, _c.key).in_([(job.agent, job.key) for job in chosen])
-    return [_c.queue == queue, _c.key.in_([job.key for job in chosen]), pairs]  # SQLite needs both
+@BulkWrite
+def _add_jobs(dialect: Dialect) -> Any:
+    statement = upsert(dialect, jobs)
+    replaced = {name: statement.excluded[name] for name in ("priority", "payload", "queued_at")}
+    return statement.on_conflict_do_update(
+        index_elements=jobs.primary_key, set_=replaced, where=_c.lane == statement.excluded.lane
+    )
+
+
+def _naming(queue: str, job: Job) -> dict[str, Any]:
+    """The parameters of `_is_named`."""
+    return {"in_queue": queue, "whose": job.agent, "its_key": job.key}
 
 
 def _is_idle(now: float) -> ColumnElement[bool]:

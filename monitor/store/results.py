@@ -111,6 +111,7 @@ with_text = select(
 ).outerjoin(texts, texts.c.seq == results.c.seq)
 """The rows that `stored` reads."""
 
+_main_columns = itemgetter("seq", "id", "overall", "passed", "scores", "interaction", "passages")
 _astuple = msgspec.structs.astuple
 _identity = (results.c.seq, results.c.agent, results.c.id)
 _latest = select(*_identity).order_by(results.c.seq.desc()).limit(bindparam("count"))
@@ -217,7 +218,7 @@ def find(conn: Connection, key: str, agent: str | None = None) -> list[Stored]:
     return [stored(row) for row in sorted(rows, key=lambda row: (row.time, row.id))]
 
 
-def of_agent(agent: str | None) -> list[ColumnElement[bool]]:
+def of_agent(agent: str | ColumnElement[str] | None) -> list[ColumnElement[bool]]:
     """A filter to add to a narrower one, written so that it is never chosen as the index."""
     return [] if agent is None else [results.c.agent + "" == agent]
 
@@ -252,12 +253,13 @@ def _delete_texts(conn: Connection, seqs: Sequence[int]) -> None:
 
 def stored(row: Row[Any]) -> Stored:
     """Read a row of `with_text`."""
-    scores = read_scores(row.scores)
-    if row.interaction is not None:
-        interaction = passages.join(row.interaction, row.passages)
+    seq, key, overall, passed, scores_text, own, used = _main_columns(row._mapping)
+    scores = read_scores(scores_text)
+    if own is not None:
+        interaction = passages.join(own, used)
     else:
-        interaction = without_text(row, row.id, row.time)
-        interaction.trace_id = row.other_trace_id or trace_id_in(row.id)
+        interaction = without_text(row, key, row.time)
+        interaction.trace_id = row.other_trace_id or trace_id_in(key)
         interaction.ending = row.ending
         interaction.labels = msgspec.json.decode(row.labels) if row.labels else {}
         if row.usage:
@@ -266,8 +268,8 @@ def stored(row: Row[Any]) -> Stored:
             if usage.models:
                 interaction.input_tokens = sum(one.input_tokens for one in usage.models)
                 interaction.output_tokens = sum(one.output_tokens for one in usage.models)
-    result = Result(row.id, interaction, row.overall, row.passed, failed_in(scores), scores)
-    return Stored(result, row.interaction is not None, row.seq)
+    result = Result(key, interaction, overall, passed, failed_in(scores), scores)
+    return Stored(result, own is not None, seq)
 
 
 def without_text(row: Any, key: str, when: float) -> Interaction:

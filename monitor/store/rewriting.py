@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from sqlalchemy import (
     BigInteger,
     Connection,
-    bindparam,
     cast,
     exists,
     func,
@@ -30,6 +29,7 @@ from monitor.store import (
     session_turns,
     sessions,
 )
+from monitor.store.bulk import KEYS, NUMBERS, rows_with
 from monitor.store.passages import uses
 from monitor.store.results import Stored, held_texts, texts
 from monitor.store.sessions import Key
@@ -39,6 +39,13 @@ from scorers import Interaction, Score
 _turn, _case, _item = results.results.c, cases.cases.c, ratings.items.c
 _passage, _session = passages.passages.c, sessions.sessions.c
 _TURNS_AT_A_TIME = 50
+
+_turns_of_sessions = select(_turn.seq, _turn.id, _turn.agent, _turn.session_id).where(
+    _turn.session_id.in_(KEYS)
+)
+_scores_of_sessions = select(_session.agent, _session.session_id, _session.scores).where(
+    _session.session_id.in_(KEYS), _session.scores != "{}"
+)
 
 
 class Rewriter(Protocol):
@@ -62,42 +69,34 @@ class Part(NamedTuple):
 
 def parts_of(conn: Connection, left_out: Mapping[Key, Collection[str]]) -> dict[Key, list[Part]]:
     """What is stored of these sessions, but for the turns with these ids."""
+    session_ids = {session_id for _, session_id in left_out}
+    of_turn = {
+        seq: key
+        for seq, result_id, agent, session_id in rows_with(conn, _turns_of_sessions, session_ids)
+        if (key := (agent, session_id)) in left_out and result_id not in left_out[key]
+    }
     found = defaultdict(list)
-    for some in chunks([session_id for _, session_id in left_out]):
-        query = select(_turn.seq, _turn.id, _turn.agent, _turn.session_id)
-        of_turn = {
-            row.seq: key
-            for row in conn.execute(query.where(_turn.session_id.in_(some)))
-            if (key := (row.agent, row.session_id)) in left_out and row.id not in left_out[key]
-        }
-        for seqs in chunks(list(of_turn), 500):
-            for row in conn.execute(_parts_of_turns(), {"seqs": seqs}):
-                found[of_turn[row.seq]].append(Part(*row))
-        for agent, session_id, scores in conn.execute(_scores_of_sessions(), {"ids": some}):
-            if (agent, session_id) in left_out:
-                found[agent, session_id].append(Part(None, scores, None))
+    for part in map(Part._make, rows_with(conn, _parts_of_turns(), of_turn)):
+        found[of_turn[part.seq]].append(part)
+    for agent, session_id, scores in rows_with(conn, _scores_of_sessions, session_ids):
+        if (agent, session_id) in left_out:
+            found[agent, session_id].append(Part(None, scores, None))
     return found
 
 
 @cache
-def _scores_of_sessions() -> Any:
-    chosen = _session.session_id.in_(bindparam("ids", expanding=True))
-    query = select(_session.agent, _session.session_id, _session.scores)
-    return query.where(chosen, _session.scores != "{}")
-
-
-@cache
 def _parts_of_turns() -> Any:
-    seqs: Any = bindparam("seqs", expanding=True)
-    chosen, none = _turn.seq.in_(seqs), cast(null(), BigInteger)
+    chosen, none = _turn.seq.in_(NUMBERS), cast(null(), BigInteger)
     used = select(func.min(uses.c.seq).label("seq"), uses.c.digest).where(chosen)
     used = used.join_from(results.results, uses, uses.c.seq == _turn.seq)
     once = used.group_by(_turn.session_id, uses.c.digest).subquery()
     is_its_case = (_case.result_id == _turn.id) & (_case.agent == _turn.agent)
     return union_all(
         select(_turn.seq, _turn.scores, none).where(chosen),
-        select(texts.c.seq, texts.c.interaction, none).where(texts.c.seq.in_(seqs)),
-        select(held_texts.c.seq, held_texts.c.interaction, none).where(held_texts.c.seq.in_(seqs)),
+        select(texts.c.seq, texts.c.interaction, none).where(texts.c.seq.in_(NUMBERS)),
+        select(held_texts.c.seq, held_texts.c.interaction, none).where(
+            held_texts.c.seq.in_(NUMBERS)
+        ),
         select(_turn.seq, _case.interaction, none).where(chosen, is_its_case),
         select(once.c.seq, _passage.body, once.c.digest).where(_passage.digest == once.c.digest),
     )

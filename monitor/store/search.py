@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from monitor.errors import UnavailableError
 from monitor.store import search_index, terms
+from monitor.store.bulk import NUMBERS, rows_with
 from monitor.store.database import Store
 from monitor.store.results import (
     Stored,
@@ -31,6 +32,7 @@ NEWEST_ROWS = 2000
 BLOCKS_AT_ONCE = 32
 
 _NEWEST_FIRST = (results.c.time.desc(), results.c.seq.desc())
+_with_seqs = with_text.where(results.c.seq.in_(NUMBERS))
 
 
 class Filter(NamedTuple):
@@ -82,8 +84,8 @@ def of_session(
 
 
 def load(conn: Connection, seqs: Sequence[int]) -> list[Stored]:
-    rows = {row.seq: row for row in conn.execute(with_text.where(results.c.seq.in_(seqs)))}
-    return [stored(rows[seq]) for seq in seqs if seq in rows]
+    found = {entry.seq: entry for entry in map(stored, rows_with(conn, _with_seqs, seqs))}
+    return [found[seq] for seq in seqs if seq in found]
 
 
 def _index_entries(conn: Connection, seqs: Sequence[int]) -> Iterator[Entry]:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 
 import msgspec
-from sqlalchemy import Connection, delete, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from monitor.store import results, search
-from monitor.store.bulk import BulkWrite
+from monitor.store.bulk import NUMBERS, BulkWrite, rows_with
 from monitor.store.results import Stored, held_texts, of_agent, read_scores, texts
-from monitor.store.sql import as_json, chunks
+from monitor.store.sql import as_json
 from scorers import Interaction, Score
 from scorers.session import in_order
 
@@ -22,6 +22,17 @@ _c, _turn = held_texts.c, results.results.c
 
 _read_interaction = msgspec.json.Decoder(Interaction).decode
 _hold_texts = BulkWrite(lambda _: held_texts.insert())
+_held = select(_c.seq, _c.interaction).where(_c.seq.in_(NUMBERS))
+_release = delete(held_texts).where(_c.seq.in_(NUMBERS)).returning(_c.seq)
+_make_certain = (
+    update(texts).where(texts.c.seq.in_(NUMBERS)).values(chance=1).returning(texts.c.seq)
+)
+_latest_first = (
+    select(_turn.seq)
+    .where(_turn.session_id == bindparam("session_id"), *of_agent(bindparam("agent")))
+    .order_by(_turn.seq.desc())
+    .limit(bindparam("count"))
+)
 
 
 def latest(conn: Connection, agent: str, session_id: str) -> list[Stored]:
@@ -46,10 +57,9 @@ def page(conn: Connection, agent: str, session_id: str, limit: int, offset: int)
 
 
 def add_held_texts(conn: Connection, turns: Sequence[Stored]) -> None:
-    if textless := {turn.seq: turn.result for turn in turns if not turn.text_kept}:
-        query = select(_c.seq, _c.interaction).where(_c.seq.in_(textless))
-        for seq, interaction in conn.execute(query):
-            textless[seq].interaction = _read_interaction(interaction)
+    textless = {turn.seq: turn.result for turn in turns if not turn.text_kept}
+    for seq, interaction in rows_with(conn, _held, textless):
+        textless[seq].interaction = _read_interaction(interaction)
 
 
 def latest_scores(conn: Connection, agent: str, session_id: str) -> list[dict[str, Score]]:
@@ -83,8 +93,7 @@ def hold(conn: Connection, by_seq: Mapping[int, Interaction], now: float) -> Non
 def keep_whole(conn: Connection, agent: str, session_id: str) -> None:
     """Keep the held text like any other. All the session's text is then kept for certain."""
     seqs = _latest_seqs(conn, agent, session_id)
-    certain = update(texts).where(texts.c.seq.in_(seqs)).values(chance=1)
-    kept = set(conn.scalars(certain.returning(texts.c.seq)))
+    kept = {seq for (seq,) in rows_with(conn, _make_certain, seqs)}
     if others := [seq for seq in seqs if seq not in kept]:
         turns = search.load(conn, others)
         add_held_texts(conn, turns)
@@ -92,8 +101,7 @@ def keep_whole(conn: Connection, agent: str, session_id: str) -> None:
 
 
 def release(conn: Connection, seqs: Sequence[int]) -> None:
-    for some in chunks(seqs):
-        conn.execute(delete(held_texts).where(_c.seq.in_(some)))
+    rows_with(conn, _release, seqs)
 
 
 def expire(conn: Connection, before: float) -> None:
@@ -101,5 +109,5 @@ def expire(conn: Connection, before: float) -> None:
 
 
 def _latest_seqs(conn: Connection, agent: str, session_id: str) -> list[int]:
-    query = select(_turn.seq).where(_turn.session_id == session_id, *of_agent(agent))
-    return list(conn.scalars(query.order_by(_turn.seq.desc()).limit(MAX_TURNS)))[::-1]
+    whose = {"agent": agent, "session_id": session_id, "count": MAX_TURNS}
+    return list(conn.scalars(_latest_first, whose))[::-1]

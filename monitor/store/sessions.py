@@ -20,8 +20,8 @@ from sqlalchemy import (
     bindparam,
     delete,
     func,
+    null,
     select,
-    tuple_,
     update,
 )
 
@@ -30,7 +30,7 @@ from monitor.store import results, search, session_turns
 from monitor.store.bulk import KEYS, BulkWrite, rows_with
 from monitor.store.results import Stored
 from monitor.store.search import Filter
-from monitor.store.sql import as_json, chunks, lock, metadata, upsert
+from monitor.store.sql import as_json, lock, metadata, upsert
 from scorers import Interaction, Score
 from scorers.evaluator import failed_in
 
@@ -91,7 +91,17 @@ class StoredSession(Struct, kw_only=True):
         return failed_in(self.all_scores)
 
 
+_turn = results.results.c
 _with_ids = select(sessions).where(_c.session_id.in_(KEYS))
+_turns_with_ids = select(_turn.seq, _turn.agent, _turn.session_id).where(_turn.session_id.in_(KEYS))
+_due = (
+    select(_c.agent, _c.session_id, _c.turns)
+    .where(_c.closes_at <= bindparam("now"))
+    .order_by(_c.closes_at)
+    .limit(bindparam("count"))
+)
+_is_chosen = (_c.agent == bindparam("whose")) & (_c.session_id == bindparam("key"))
+_close = BulkWrite(lambda _: update(sessions).where(_is_chosen).values(closes_at=null()))
 
 
 def lock_sessions(conn: Connection) -> None:
@@ -124,8 +134,7 @@ def save(conn: Connection, changed: Sequence[StoredSession]) -> None:
 
 def due(conn: Connection, now: float, limit: int) -> dict[Key, int]:
     """The open sessions that have been quiet for long enough, longest first, and their turns."""
-    query = select(_c.agent, _c.session_id, _c.turns).where(_c.closes_at <= now)
-    rows = conn.execute(query.order_by(_c.closes_at).limit(limit))
+    rows = conn.execute(_due, {"now": now, "count": limit}).all()
     return {(agent, session_id): turns for agent, session_id, turns in rows}
 
 
@@ -136,25 +145,21 @@ def count_open(conn: Connection, agent: str, version: str) -> int:
 
 
 def close(conn: Connection, keys: Sequence[Key]) -> None:
-    if keys:
-        chosen = (_c.agent == bindparam("whose"), _c.session_id == bindparam("key"))
-        rows = [{"whose": agent, "key": session_id} for agent, session_id in keys]
-        conn.execute(update(sessions).where(*chosen).values(closes_at=None), rows)
+    _close(conn, [{"whose": agent, "key": session_id} for agent, session_id in keys])
 
 
 def latest_turns(conn: Connection, some: Sequence[StoredSession]) -> dict[Key, list[Stored]]:
     """As `session_turns.latest`, in a few queries for all that are not too long."""
-    short = [(one.agent, one.session_id) for one in some if one.turns <= session_turns.MAX_TURNS]
-    c = results.results.c
-    is_theirs = tuple_(c.agent + "", c.session_id).in_(short)
-    query = select(c.seq).where(c.session_id.in_([key for _, key in short]), is_theirs)
-    turns: dict[Key, list[Stored]] = {key: [] for key in short}
-    for seqs in chunks(sorted(conn.scalars(query))):
-        loaded = search.load(conn, seqs)
-        session_turns.add_held_texts(conn, loaded)
-        for turn in loaded:
-            run = turn.result.interaction
-            turns[run.agent, run.session_id or ""].append(turn)
+    turns: dict[Key, list[Stored]] = {
+        (one.agent, one.session_id): [] for one in some if one.turns <= session_turns.MAX_TURNS
+    }
+    rows = rows_with(conn, _turns_with_ids, {session_id for _, session_id in turns})
+    seqs = [seq for seq, agent, session_id in rows if (agent, session_id) in turns]
+    loaded = search.load(conn, sorted(seqs))
+    session_turns.add_held_texts(conn, loaded)
+    for turn in loaded:
+        run = turn.result.interaction
+        turns[run.agent, run.session_id or ""].append(turn)
     long = {(one.agent, one.session_id) for one in some} - turns.keys()
     return turns | {key: session_turns.latest(conn, *key) for key in long}
 
@@ -175,7 +180,7 @@ def listing(
 
 
 def count_turns(conn: Connection, agent: str, session_id: str) -> int:
-    own = (results.results.c.session_id == session_id, *results.of_agent(agent))
+    own = (_turn.session_id == session_id, *results.of_agent(agent))
     return conn.scalar(select(func.count()).select_from(results.results).where(*own)) or 0
 
 
@@ -242,8 +247,9 @@ def _row(session: StoredSession) -> dict[str, Any]:
 
 
 def _stored(row: Row[Any]) -> StoredSession:
-    fields = {name: getattr(row, name) for name in StoredSession.__struct_fields__}
-    fields["scores"] = results.read_scores(row.scores)
-    fields["turn_scores"] = results.read_scores(row.turn_scores)
-    fields["counted_as"] = row.counted_as and _read_interaction(row.counted_as)
+    columns = row._mapping
+    fields = {name: columns[name] for name in StoredSession.__struct_fields__}
+    fields["scores"] = results.read_scores(columns["scores"])
+    fields["turn_scores"] = results.read_scores(columns["turn_scores"])
+    fields["counted_as"] = columns["counted_as"] and _read_interaction(columns["counted_as"])
     return StoredSession(**fields)

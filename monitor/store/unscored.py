@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Column, Connection, Double, Table, Text, delete, or_, select
 
-from monitor.store.sql import chunks, metadata, upsert
+from monitor.store.bulk import KEYS, rows_with
+from monitor.store.sql import metadata, upsert
 
 MAX_ROWS = 20_000
 """Of the routine reasons, and as many of the others, which the routine ones must not push out."""
@@ -17,6 +18,10 @@ unscored = Table(
     Column("time", Double, nullable=False, index=True),
     Column("reason", Text, nullable=False),
     Column("detail", Text, nullable=False),
+)
+
+_given_up = select(unscored.c.trace_id, unscored.c.time).where(
+    unscored.c.trace_id.in_(KEYS), unscored.c.reason == "incomplete"
 )
 
 
@@ -45,12 +50,7 @@ def get(conn: Connection, trace_id: str) -> tuple[str, str] | None:
 
 def incomplete_at(conn: Connection, trace_ids: Sequence[str]) -> dict[str, float]:
     """When those of these traces that were given up as incomplete were."""
-    query = select(unscored.c.trace_id, unscored.c.time).where(unscored.c.reason == "incomplete")
-    return {
-        row.trace_id: row.time
-        for some in chunks(trace_ids)
-        for row in conn.execute(query.where(unscored.c.trace_id.in_(some)))
-    }
+    return dict(rows_with(conn, _given_up, trace_ids))
 
 
 def expire(conn: Connection, before: float) -> None:
