@@ -65,13 +65,24 @@ def newest(
 
 
 def index_some(store: Store) -> bool:
-    """Merge one block into the index. Returns False if none was due."""
+    """Merge one block into the index. Returns False if none was due, or it must be tried later."""
     with store.read() as conn:
         if not search_index.is_merge_due(conn):
             return False
-    with store.write() as conn:
-        search_index.merge(conn, partial(_index_entries, conn))
-    return True
+        has_older = search_index.lacks_older_results(conn)
+    if has_older:
+        with store.write() as conn:
+            search_index.merge(conn, partial(_index_entries, conn))
+        return True
+    while True:
+        with store.read() as conn:
+            if (plan := search_index.plan_merge(conn)) is None:
+                return False
+        with store.write() as conn:
+            if not search_index.apply_merge(conn, plan):
+                return False
+        if not plan.is_cut_short:
+            return True
 
 
 def of_session(

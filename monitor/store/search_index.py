@@ -1,8 +1,8 @@
 """An inverted index: for each block of consecutive results, which of them have each term.
 
 A new result costs one row in `unindexed`, which a search reads whole. Those rows are merged into
-`postings` a block at a time. Unlike FTS5 and GIN, which only mark a deletion, a removal rewrites
-its block, so no erased word stays behind.
+`postings` a block at a time, in several merges if they are long. Unlike FTS5 and GIN, which only
+mark a deletion, a removal rewrites its block, so no erased word stays behind.
 """
 
 from array import array
@@ -18,6 +18,8 @@ from sqlalchemy import (
     Dialect,
     Double,
     LargeBinary,
+    Row,
+    Select,
     Table,
     Text,
     delete,
@@ -26,7 +28,7 @@ from sqlalchemy import (
     update,
 )
 
-from monitor.store.bulk import BulkWrite
+from monitor.store.bulk import NUMBERS, BulkWrite, rows_with
 from monitor.store.sql import Serial, chunks, digest_of, lock, metadata, stored_bytes, upsert
 from monitor.store.terms import ATTRIBUTE, of_identity, of_scores, own_words
 from scorers import Result
@@ -37,6 +39,10 @@ BUCKETS = ATTRIBUTE_BUCKETS + WORD_BUCKETS
 """A block's terms are spread over so many rows by their hashes, so a search reads only a few."""
 LONGEST_TERM = 32
 """A longer one, such as a piece of base64, is held as its digest."""
+MERGE_CHARS = 12 * 2**20
+"""One merge stops at the row that brings its terms to this length, so that it writes briefly."""
+OLDER_ROW_CHARS = MERGE_CHARS // 256
+"""What a result of an earlier release counts for, since its length is not known."""
 
 unindexed = Table(
     "unindexed",
@@ -66,7 +72,12 @@ blocks = Table(
 Bucket = dict[str, bytes]
 """For each term, the places in the block of the results that have it, in 16 bits each."""
 
+_Row = Row[int, float, Any, Any]
+"""Of `unindexed`."""
+
 _read_bucket = msgspec.msgpack.Decoder(Bucket).decode
+_with_seqs = select(unindexed).where(unindexed.c.seq.in_(NUMBERS))
+_delete_seqs = delete(unindexed).where(unindexed.c.seq.in_(NUMBERS)).returning(unindexed.c.seq)
 
 
 class Entry(NamedTuple):
@@ -76,6 +87,24 @@ class Entry(NamedTuple):
     time: float
     attributes: str = ""
     words: str = ""
+
+
+OlderReader = Callable[[Sequence[int]], Iterable[Entry]]
+"""Reads the results of an earlier release, each given by its `seq`."""
+
+
+class Merge(NamedTuple):
+    """The first rows of `unindexed`, and the buckets of their block with their terms added."""
+
+    block: int
+    rows: dict[int, _Row]
+    """By `seq`, as they were read."""
+    times: list[float]
+    stored: dict[int, bytes]
+    """The block's buckets, as they were read."""
+    changed: dict[int, bytes]
+    is_cut_short: bool
+    """The block has more rows."""
 
 
 def entry_of(
@@ -109,37 +138,41 @@ def lacks_older_results(conn: Connection) -> bool:
     return bool(conn.scalar(first))
 
 
-def merge(conn: Connection, read_older: Callable[[Sequence[int]], Iterable[Entry]]) -> None:
-    """Move the first block of `unindexed` to `postings`. Give it a transaction of its own."""
+def plan_merge(conn: Connection) -> Merge | None:
+    """Do the work of a merge, for `apply_merge`. It needs no lock, and changes nothing."""
+    return _plan(conn, select(unindexed).where(unindexed.c.attributes.is_not(None)), lambda _: ())
+
+
+def apply_merge(conn: Connection, plan: Merge) -> bool:
+    """Give it a transaction of its own. Returns False, and does nothing, if the plan is outdated.
+
+    A row that has gained terms since stays in `unindexed`, and so does one that a writer holds,
+    since waiting for it could deadlock.
+    """
     lock(conn, "index")
-    c = unindexed.c
-    if (first := conn.scalar(select(func.min(c.seq)))) is None:
-        return
-    block = first // BLOCK_ROWS
-    # A row that a writer holds is left for next time, since waiting for it could deadlock.
-    free = select(c.seq).where(c.seq < (block + 1) * BLOCK_ROWS).with_for_update(skip_locked=True)
-    rows = conn.execute(delete(unindexed).where(c.seq.in_(free)).returning(*c)).all()
-    entries = [Entry(*row) for row in rows if row.attributes is not None]
-    entries += read_older([row.seq for row in rows if row.attributes is None])
-    if not entries:
-        return
-    places: defaultdict[str, bytearray] = defaultdict(bytearray)
-    for seq, _, attributes, words in entries:
-        place = array("H", [seq % BLOCK_ROWS]).tobytes()
-        for term in f"{attributes} {words}".split():
-            places[term].extend(place)
-    stored, changed = _of_block(conn, block), dict[int, Bucket]()
-    for term, found in places.items():
-        key = _key(term)
-        number = block * BUCKETS + _bucket_of(key)
-        if (bucket := changed.get(number)) is None:
-            bucket = changed[number] = _read_bucket(stored[number]) if number in stored else {}
-        bucket[key] = bucket.get(key, b"") + found
-    _save(conn, changed)
-    of_block = delete(blocks).where(blocks.c.block == block)
+    free = rows_with(conn, _with_seqs.with_for_update(skip_locked=True), plan.rows)
+    unchanged = {row[0] for row in free if row == plan.rows[row[0]]}
+    others = rows_with(conn, _with_seqs, plan.rows.keys() - unchanged)
+    grown = [row for row in others if _has_all_terms(row, plan.rows[row.seq])]
+    has_lost_terms = len(unchanged) + len(grown) < len(plan.rows)
+    if has_lost_terms or not unchanged or _of_block(conn, plan.block) != plan.stored:
+        return False
+    rows_with(conn, _delete_seqs, unchanged)
+    _save(conn, plan.changed)
+    of_block = delete(blocks).where(blocks.c.block == plan.block)
     before = conn.execute(of_block.returning(blocks.c.earliest, blocks.c.latest)).first()
-    times = [*(before or ()), *(entry.time for entry in entries)]
-    conn.execute(blocks.insert().values(block=block, earliest=min(times), latest=max(times)))
+    if times := [*(before or ()), *plan.times]:
+        span = {"earliest": min(times), "latest": max(times)}
+        conn.execute(blocks.insert().values(block=plan.block, **span))
+    return True
+
+
+def merge(conn: Connection, read_older: OlderReader) -> None:
+    """Plan and apply a merge in one transaction, which the results of an earlier release need:
+    their rows do not show that they have changed."""
+    lock(conn, "index")
+    if plan := _plan(conn, select(unindexed).with_for_update(skip_locked=True), read_older):
+        apply_merge(conn, plan)
 
 
 def remove(conn: Connection, seqs: Sequence[int], *, only_words: bool = False) -> None:
@@ -156,7 +189,7 @@ def remove(conn: Connection, seqs: Sequence[int], *, only_words: bool = False) -
         stored = _of_block(conn, block, first=ATTRIBUTE_BUCKETS if only_words else 0)
         old = {number: _read_bucket(terms) for number, terms in stored.items()}
         new = {number: _without(bucket, gone) for number, bucket in old.items()}
-        _save(conn, {number: bucket for number, bucket in new.items() if bucket != old[number]})
+        _save(conn, _packed({n: bucket for n, bucket in new.items() if bucket != old[n]}))
         if not only_words and not any(new.values()):
             conn.execute(delete(blocks).where(blocks.c.block == block))
 
@@ -221,6 +254,56 @@ class Lookup:
         self.spans[block] = min(first, earliest), max(last, latest)
 
 
+def _plan(
+    conn: Connection, among: Select[int, float, Any, Any], read_older: OlderReader
+) -> Merge | None:
+    first = conn.scalar(select(func.min(unindexed.c.seq)))
+    block = (first or 0) // BLOCK_ROWS
+    rows, is_cut_short = _first_rows(conn, among.where(unindexed.c.seq < (block + 1) * BLOCK_ROWS))
+    if not rows:
+        return None
+    entries = [entry for entry in map(Entry._make, rows) if entry.attributes is not None]
+    entries += read_older([seq for seq, _, attributes, _ in rows if attributes is None])
+    stored, changed = _of_block(conn, block), dict[int, Bucket]()
+    for term, found in _places_by_term(entries).items():
+        key = _key(term)
+        number = block * BUCKETS + _bucket_of(key)
+        if (bucket := changed.get(number)) is None:
+            bucket = changed[number] = _read_bucket(stored[number]) if number in stored else {}
+        bucket[key] = bucket.get(key, b"") + found
+    by_seq, times = {row[0]: row for row in rows}, [entry.time for entry in entries]
+    return Merge(block, by_seq, times, stored, _packed(changed), is_cut_short)
+
+
+def _first_rows(conn: Connection, among: Select[int, float, Any, Any]) -> tuple[list[_Row], bool]:
+    """As many as one merge takes, and whether there are more."""
+    rows, room = list[_Row](), MERGE_CHARS
+    with conn.execute(among.order_by(unindexed.c.seq).execution_options(yield_per=64)) as found:
+        for row in found:
+            if room <= 0:
+                return rows, True
+            rows.append(row)
+            _, _, attributes, words = row
+            room -= OLDER_ROW_CHARS if attributes is None else len(attributes) + len(words)
+    return rows, False
+
+
+def _places_by_term(entries: Iterable[Entry]) -> dict[str, bytearray]:
+    places: defaultdict[str, bytearray] = defaultdict(bytearray)
+    for seq, _, attributes, words in entries:
+        place = array("H", [seq % BLOCK_ROWS]).tobytes()
+        for term in f"{attributes} {words}".split():
+            places[term].extend(place)
+    return places
+
+
+def _has_all_terms(row: _Row, earlier: _Row) -> bool:
+    """Terms are only ever added at the end."""
+    return bool(
+        row.attributes.startswith(earlier.attributes) and row.words.startswith(earlier.words)
+    )
+
+
 def _key(term: str) -> str:
     return term if len(term) <= LONGEST_TERM else f"#{digest_of(term):x}"
 
@@ -248,15 +331,15 @@ def _without(bucket: Bucket, gone: set[int]) -> Bucket:
     return kept
 
 
-def _save(conn: Connection, changed: Mapping[int, Bucket]) -> None:
-    if changed:
-        conn.execute(delete(postings).where(postings.c.bucket.in_(changed)))
-    rows = [
-        {"bucket": number, "terms": msgspec.msgpack.encode(bucket)}
-        for number, bucket in sorted(changed.items())
-        if bucket
-    ]
-    if rows:
+def _packed(buckets: Mapping[int, Bucket]) -> dict[int, bytes]:
+    """An empty bucket takes no bytes, and has no row."""
+    return {n: msgspec.msgpack.encode(bucket) if bucket else b"" for n, bucket in buckets.items()}
+
+
+def _save(conn: Connection, packed: Mapping[int, bytes]) -> None:
+    if packed:
+        conn.execute(delete(postings).where(postings.c.bucket.in_(packed)))
+    if rows := [{"bucket": n, "terms": terms} for n, terms in sorted(packed.items()) if terms]:
         conn.execute(postings.insert(), rows)
 
 

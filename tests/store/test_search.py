@@ -12,7 +12,7 @@ from monitor.config.sections import RetentionConfig
 from monitor.errors import UnavailableError
 from monitor.store import Store, erasure, results, retention, search, search_index
 from monitor.store.search import Filter
-from monitor.store.search_index import blocks, postings, unindexed
+from monitor.store.search_index import Entry, blocks, postings, unindexed
 from monitor.store.terms import own_words
 from scorers import Interaction, Message, ToolCall
 from scorers.text import folded_words
@@ -189,6 +189,57 @@ def test_forget_and_retention_leave_no_word_in_the_file(is_merged, tmp_path, sma
         list(retention.apply(store, RetentionConfig(score_days=1e-12)))
         with store.read() as conn:
             assert not any(conn.execute(select(t)).all() for t in (unindexed, postings, blocks))
+
+
+def words_found(store, words):
+    with store.read() as conn:
+        lookups = {word: search_index.Lookup(conn, [word]) for word in words}
+        found = {word: lookup.matches(lookup.spans) for word, lookup in lookups.items()}
+    return {word: set().union(*by_block.values()) for word, by_block in found.items()}
+
+
+def test_a_long_block_is_merged_in_bounded_parts_that_are_worked_out_without_the_lock(
+    store, small_blocks, monkeypatch
+):
+    def places_by_term(entries):
+        with store.write():  # would wait for ever under the merge's own lock
+            lengths.append([len(one.attributes + one.words) for one in entries])
+        return invert(entries)
+
+    lengths, invert = [], search_index._places_by_term
+    monkeypatch.setattr(search_index, "MERGE_CHARS", 100)
+    monkeypatch.setattr(search_index, "_places_by_term", places_by_term)
+    with store.write() as conn:
+        search_index.add(conn, [Entry(n, n, "=a", f"all {'long ' * n}w{n}") for n in range(16)])
+    assert search.index_some(store)
+    assert sum(map(len, lengths)) == 16
+    assert max(sum(part[:-1]) for part in lengths) < 100
+    assert words_found(store, ["all", "w9"]) == {"all": set(range(16)), "w9": {9}}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_happens_between_a_merges_plan_and_its_write_is_not_undone(
+    seed, store, small_blocks, monkeypatch
+):
+    monkeypatch.setattr(search_index, "MERGE_CHARS", 40)
+    rng, words = random.Random(seed), ["aa", "bb", "cc", "dd"]
+    expected, plans, applied = {word: set() for word in words}, [], []
+    for _ in range(150):
+        seq, word = rng.randrange(20), rng.choice(words)
+        with store.write() as conn:
+            match rng.choice(["add", "add", "add", "remove", "plan", "plan", "apply", "apply"]):
+                case "add":
+                    search_index.add(conn, [Entry(seq, seq, "=a", word)])
+                    expected[word].add(seq)
+                case "remove":
+                    search_index.remove(conn, [seq], only_words=rng.random() < 0.5)
+                    expected = {word: seqs - {seq} for word, seqs in expected.items()}
+                case "plan" if plan := search_index.plan_merge(conn):
+                    plans = [*plans[-1:], plan]
+                case "apply" if plans:
+                    applied.append(search_index.apply_merge(conn, rng.choice(plans)))
+        assert words_found(store, words) == expected
+    assert set(applied) == {True, False}
 
 
 def test_a_search_is_refused_until_older_results_are_indexed(store):
