@@ -71,13 +71,19 @@ def _cause_key(*parts: str) -> CauseKey:
 
 def kind_of_failure(score: Score) -> FailureKind:
     """Reads a failing score's first reason and its evidence."""
-    reason = score.reasoning[:_READ_LENGTH].partition("; ")[0]
+    evidence = score.evidence[0][:_READ_LENGTH] if score.evidence else ""
+    is_free_text = bool(score.model) or score.fingerprint == OUTCOME_FINGERPRINT
+    return _kind(score.reasoning[:_READ_LENGTH], evidence, is_free_text)
+
+
+@lru_cache(1024)  # the index, the causes and the cases each ask about the same failure
+def _kind(reasoning: str, evidence: str, is_free_text: bool) -> FailureKind:
+    reason = reasoning.partition("; ")[0]
     if unsupported := _UNSUPPORTED.search(reason):
         claim = unsupported[1] or "a claim"
         return FailureKind("", f"{claim} is not supported by the sources")
-    if score.model or score.fingerprint == OUTCOME_FINGERPRINT:
+    if is_free_text:
         return FailureKind("", "")
-    evidence = score.evidence[0][:_READ_LENGTH] if score.evidence else ""
     if reason == "the run failed" and evidence:
         return FailureKind("", _error(evidence), is_error=True)
     call = _QUOTED_CALL.match(evidence)

@@ -1,9 +1,10 @@
 """Chooses the passing interactions whose text is kept, each with a known chance."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import blake2b
 
-from cachetools import LRUCache, TTLCache
+from cachetools import TTLCache
 
 from monitor.store.results import time_of
 from scorers import Interaction
@@ -31,19 +32,18 @@ class TextSampler:
     def __init__(self, per_minute: int) -> None:
         self._allowance = per_minute
         self._taper = max(per_minute // TAPER, 1)
-        self._minutes: LRUCache[tuple[str, int], _Minute] = LRUCache(REMEMBERED_MINUTES)
+        self._minute = lru_cache(REMEMBERED_MINUTES)(lambda agent, number: _Minute())
         self._sessions: TTLCache[int, float] = TTLCache(REMEMBERED_SESSIONS, SESSION_SECONDS)
 
     def draw(self, interaction: Interaction) -> float | None:
         """Return the chance with which its text is kept, or None if it is not."""
         agent, number = interaction.agent, int(time_of(interaction) // 60)
-        if (minute := self._minutes.get((agent, number))) is None:
-            minute = self._minutes[agent, number] = _Minute()
+        minute = self._minute(agent, number)
         unit = f"{agent}\0{interaction.session_id or interaction.id}".encode()
         digest = int.from_bytes(blake2b(unit, digest_size=6, person=b"text").digest())
         chance = self._sessions.get(digest) if interaction.session_id else None
         if chance is None:
-            chance = self._chance(minute, self._minutes.get((agent, number - 1)))
+            chance = self._chance(minute, self._minute(agent, number - 1))
             if interaction.session_id:
                 self._sessions[digest] = chance
         minute.offered += 1
@@ -52,10 +52,10 @@ class TextSampler:
         minute.kept += 1
         return chance
 
-    def _chance(self, minute: _Minute, previous: _Minute | None) -> float:
+    def _chance(self, minute: _Minute, previous: _Minute) -> float:
         room = max(self._allowance - minute.kept, 0)
         chance = min(room / self._taper, 1) ** 2
         steady = self._allowance - self._taper
-        if previous is not None and previous.offered > self._allowance:
+        if previous.offered > self._allowance:
             chance *= max(steady, 1) / previous.offered
         return chance

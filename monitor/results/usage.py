@@ -6,8 +6,6 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
-from cachetools import LRUCache
-
 from monitor.capped import Capped
 from monitor.config import Config
 from monitor.series import Slice
@@ -28,7 +26,9 @@ class UsageMeter:
     def __init__(self, config: Config, stored_name: Callable[[str], str]) -> None:
         self._prices, self._metrics = config.prices, config.metrics
         self._name = lru_cache(4096)(lambda name: excerpt(stored_name(name), MAX_NAME_LENGTH))
-        self._admitted: LRUCache[tuple[str, str], Capped[None]] = LRUCache(_REMEMBERED_LISTS)
+        self._names_in = lru_cache(_REMEMBERED_LISTS)(
+            lambda agent, label, limit: Capped(limit, config.metrics.idle_seconds, lambda: None)
+        )
         self._lock = threading.Lock()
 
     def measure(self, raw: Interaction) -> Usage:
@@ -54,13 +54,6 @@ class UsageMeter:
                 for label in dict.fromkeys(self._metrics.labels)
                 if label in stored.labels
             ]
-
-    def _names_in(self, agent: str, label: str, limit: int) -> Capped[None]:
-        names = self._admitted.get((agent, label))
-        if names is None:
-            names = Capped(limit, self._metrics.idle_seconds, lambda: None)
-            self._admitted[agent, label] = names
-        return names
 
     def _priced(self, model: str, tokens: Tokens) -> ModelUsage:
         """Never by a prefix, which would give gpt-4o-mini the prices of gpt-4o."""

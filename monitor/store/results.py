@@ -64,7 +64,7 @@ results = Table(
     Column("provisional", Text),
     Column("overall", Double),
     Column("passed", Boolean, nullable=False),
-    Column("outcomes", Text, nullable=False),  # |answered=p|pii=f|: see outcome_mark
+    Column("outcomes", Text, nullable=False),  # |answered=p|pii=f|: see outcome_marks
     Column("scores", Text, nullable=False),  # JSON: {dimension: [the fields of Score]}
     UniqueConstraint("id", "agent"),
     Index(None, "agent", "time"),
@@ -111,6 +111,8 @@ with_text = select(
 ).outerjoin(texts, texts.c.seq == results.c.seq)
 """The rows that `stored` reads."""
 
+_MARKS = {"scored": "=f", "skipped": "=s", "error": "=e"}
+"""By outcome, for a score that has not passed."""
 _main_columns = itemgetter("seq", "id", "overall", "passed", "scores", "interaction", "passages")
 _astuple = msgspec.structs.astuple
 _identity = (results.c.seq, results.c.agent, results.c.id)
@@ -295,13 +297,10 @@ def unexplained(scores: dict[str, Score]) -> dict[str, Score]:
     return {n: msgspec.structs.replace(s, reasoning="", evidence=()) for n, s in scores.items()}
 
 
-def outcome_mark(score: Score) -> str:
-    """The first letter of passed, failed, skipped or error."""
-    return "p" if score.passed else "f" if score.outcome == "scored" else score.outcome[0]
-
-
 def outcome_marks(scores: dict[str, Score]) -> str:
-    return "".join([f"|{name}={outcome_mark(score)}" for name, score in scores.items()]) + "|"
+    """Each dimension with the first letter of passed, failed, skipped or error."""
+    marks = [name + ("=p" if s.passed else _MARKS[s.outcome]) for name, s in scores.items()]
+    return "|".join(["", *marks, ""])
 
 
 def time_of(interaction: Interaction) -> float:
