@@ -123,7 +123,7 @@ def _merge(
     unplaced = {key: failure for key, failure in by_key.items() if key not in case_ids}
     placed, new = _place(conn, list(unplaced.values()))
     case_ids |= zip(unplaced, placed, strict=True)
-    statuses = cases.statuses(conn, list(set(case_ids.values())))
+    statuses = cases.statuses(conn, set(case_ids.values()))
     case_members.save(
         conn,
         [

@@ -124,8 +124,9 @@ class Transaction:
             return
         old, was_counted_as, counted_as, failures = change
         self.tally.add(counted_as, {name: s for name, s in scores.items() if name not in old})
-        self.corrections.take_back(was_counted_as, old)
-        self.corrections.add(counted_as, {name: scores.get(name, s) for name, s in old.items()})
+        if old:
+            self.corrections.take_back(was_counted_as, old)
+            self.corrections.add(counted_as, {name: scores.get(name, s) for name, s in old.items()})
         if was_counted_as != counted_as:
             self.vacated.add((agent, time_of(was_counted_as)))
         self.announced.append((counted_as, scores))

@@ -8,10 +8,12 @@ from sqlalchemy import (
     ARRAY,
     JSON,
     BigInteger,
+    ColumnElement,
     Connection,
     Dialect,
     Executable,
     Row,
+    Select,
     TableValuedAlias,
     Text,
     bindparam,
@@ -36,6 +38,23 @@ def _compile_elements(elements: _Elements, compiler: SQLCompiler, **options: Any
     return f"(SELECT unnest({listed}) AS value)"
 
 
+class _IsAmong(FunctionElement[Any]):
+    inherit_cache = True
+
+
+@compiles(_IsAmong)
+def _compile_is_among(test: _IsAmong, compiler: SQLCompiler, **options: Any) -> str:
+    column, query = (compiler.process(part, **options) for part in test.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"{column} IN {query}"
+    return f"{column} = ANY(ARRAY{query})"
+
+
+def is_among(column: ColumnElement[Any], query: Select[Any]) -> ColumnElement[bool]:
+    """`column IN (query)`, by the column's index. PostgreSQL might join with all of its table."""
+    return _IsAmong(column, query.scalar_subquery())
+
+
 def _keys_of_type(kind: Any) -> TableValuedAlias:
     # As one parameter, so that the statement is the same for any number and is parsed only once.
     keys = bindparam("keys", type_=JSON().with_variant(ARRAY(kind), "postgresql"))
@@ -43,7 +62,7 @@ def _keys_of_type(kind: Any) -> TableValuedAlias:
 
 
 KEYS = select(_keys_of_type(Text))
-"""Stands for the texts that `rows_with` is given, in the `IN` of its query."""
+"""Stands for the texts that `rows_with` is given, in `is_among`."""
 NUMBERS = select(_keys_of_type(BigInteger))
 """The same, for whole numbers."""
 

@@ -26,7 +26,7 @@ from sqlalchemy import (
     update,
 )
 
-from monitor.store.bulk import KEYS, BulkWrite, rows_with
+from monitor.store.bulk import KEYS, BulkWrite, is_among, rows_with
 from monitor.store.sql import as_json, metadata, upsert
 
 KEPT = 1000
@@ -64,7 +64,7 @@ class Member(Struct, kw_only=True):
 Key = tuple[str, str]
 """An interaction's agent and id."""
 
-_of_results = select(members).where(members.c.result_id.in_(KEYS))
+_of_results = select(members).where(is_among(members.c.result_id, KEYS))
 
 
 def find(conn: Connection, keys: Collection[Key]) -> dict[Key, Member]:

@@ -31,7 +31,7 @@ from sqlalchemy import (
 
 from monitor.errors import ConflictError
 from monitor.store import case_causes, case_members, decisions
-from monitor.store.bulk import KEYS, NUMBERS, BulkWrite, rows_with
+from monitor.store.bulk import KEYS, NUMBERS, BulkWrite, is_among, rows_with
 from monitor.store.case_members import Key, Member
 from monitor.store.decisions import Decision
 from monitor.store.sql import as_json, chunks, digest_of, metadata
@@ -130,13 +130,15 @@ def _newest_with_each(key: str) -> Select[int, str, str]:
     newest = select(other.c.id).where(other.c[key] == sought.c.value).correlate(sought)
     newest = newest.order_by(other.c.first_seen.desc()).limit(CANDIDATES_PER_KEY)
     query = select(cases.c[key], cases.c.id, cases.c.gist)
-    query = query.join_from(sought, cases, cases.c.id.in_(newest))
+    query = query.join_from(sought, cases, is_among(cases.c.id, newest))
     return query.order_by(cases.c.first_seen.desc())
 
 
 _with_head, _with_tail = _newest_with_each("head_key"), _newest_with_each("tail_key")
-_statuses = select(cases.c.id, cases.c.status).where(cases.c.id.in_(KEYS))
-_made_from = select(cases.c.agent, cases.c.result_id, cases.c.id).where(cases.c.result_id.in_(KEYS))
+_statuses = select(cases.c.id, cases.c.status).where(is_among(cases.c.id, KEYS))
+_made_from = select(cases.c.agent, cases.c.result_id, cases.c.id).where(
+    is_among(cases.c.result_id, KEYS)
+)
 _made_from = _made_from.order_by(cases.c.id)
 _count_pending = select(func.count()).where(cases.c.status == "pending")
 _add_cases = BulkWrite(lambda _: cases.insert())

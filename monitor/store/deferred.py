@@ -28,7 +28,7 @@ from sqlalchemy import (
 )
 
 from monitor.config.root import FEEDBACK
-from monitor.store.bulk import KEYS, BulkWrite, rows_with
+from monitor.store.bulk import KEYS, BulkWrite, is_among, rows_with
 from monitor.store.sql import chunks, metadata, upsert
 
 Lane = Literal["uniform", "suspect"]
@@ -79,8 +79,8 @@ _JOB = [_c[name] for name in Job._fields]
 _is_in_queue, _is_of_agent = _c.queue == bindparam("in_queue"), _c.agent == bindparam("whose")
 _is_named = _is_in_queue & _is_of_agent & (_c.key == bindparam("its_key"))
 _any_in_queue = select(_c.key).where(_is_in_queue).limit(1)
-_with_keys = select(_c.queued_at, *_JOB).where(_is_in_queue, _c.key.in_(KEYS))
-_remove = delete(jobs).where(_is_in_queue, _is_of_agent, _c.key.in_(KEYS)).returning(_c.key)
+_with_keys = select(_c.queued_at, *_JOB).where(_is_in_queue, is_among(_c.key, KEYS))
+_remove = delete(jobs).where(_is_in_queue, _is_of_agent, is_among(_c.key, KEYS)).returning(_c.key)
 _lease = BulkWrite(
     lambda _: update(jobs).where(_is_named).values(due_at=bindparam("until"), leased=true())
 )

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, delete, select, update
 
 from monitor.store import causes, series
-from monitor.store.bulk import KEYS, rows_with
+from monitor.store.bulk import KEYS, is_among, rows_with
 from monitor.store.cases import cases
 from monitor.store.cases import remove as remove_cases
 from monitor.store.results import Stored, of_trace, remove, results, stored, trace_id_in, with_text
@@ -36,7 +36,7 @@ class RunTime(NamedTuple):
 
 
 _times = select(_c.seq, _c.agent, _c.id, _c.time, _c.ended, _c.provisional, _c.other_trace_id)
-_in_traces = _times.where(_c.other_trace_id.in_(KEYS), _c.provisional.is_not(None))
+_in_traces = _times.where(is_among(_c.other_trace_id, KEYS), _c.provisional.is_not(None))
 
 
 def in_traces(conn: Connection, trace_ids: Sequence[str]) -> dict[str, list[RunTime]]:

@@ -29,7 +29,7 @@ from monitor.store import (
     session_turns,
     sessions,
 )
-from monitor.store.bulk import KEYS, NUMBERS, rows_with
+from monitor.store.bulk import KEYS, NUMBERS, is_among, rows_with
 from monitor.store.passages import uses
 from monitor.store.results import Stored, held_texts, texts
 from monitor.store.sessions import Key
@@ -41,10 +41,10 @@ _passage, _session = passages.passages.c, sessions.sessions.c
 _TURNS_AT_A_TIME = 50
 
 _turns_of_sessions = select(_turn.seq, _turn.id, _turn.agent, _turn.session_id).where(
-    _turn.session_id.in_(KEYS)
+    is_among(_turn.session_id, KEYS)
 )
 _scores_of_sessions = select(_session.agent, _session.session_id, _session.scores).where(
-    _session.session_id.in_(KEYS), _session.scores != "{}"
+    is_among(_session.session_id, KEYS), _session.scores != "{}"
 )
 
 
@@ -86,16 +86,16 @@ def parts_of(conn: Connection, left_out: Mapping[Key, Collection[str]]) -> dict[
 
 @cache
 def _parts_of_turns() -> Any:
-    chosen, none = _turn.seq.in_(NUMBERS), cast(null(), BigInteger)
+    chosen, none = is_among(_turn.seq, NUMBERS), cast(null(), BigInteger)
     used = select(func.min(uses.c.seq).label("seq"), uses.c.digest).where(chosen)
     used = used.join_from(results.results, uses, uses.c.seq == _turn.seq)
     once = used.group_by(_turn.session_id, uses.c.digest).subquery()
     is_its_case = (_case.result_id == _turn.id) & (_case.agent == _turn.agent)
     return union_all(
         select(_turn.seq, _turn.scores, none).where(chosen),
-        select(texts.c.seq, texts.c.interaction, none).where(texts.c.seq.in_(NUMBERS)),
+        select(texts.c.seq, texts.c.interaction, none).where(is_among(texts.c.seq, NUMBERS)),
         select(held_texts.c.seq, held_texts.c.interaction, none).where(
-            held_texts.c.seq.in_(NUMBERS)
+            is_among(held_texts.c.seq, NUMBERS)
         ),
         select(_turn.seq, _case.interaction, none).where(chosen, is_its_case),
         select(once.c.seq, _passage.body, once.c.digest).where(_passage.digest == once.c.digest),

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from monitor.errors import UnavailableError
 from monitor.store import search_index, terms
-from monitor.store.bulk import NUMBERS, rows_with
+from monitor.store.bulk import NUMBERS, is_among, rows_with
 from monitor.store.database import Store
 from monitor.store.results import (
     Stored,
@@ -32,7 +32,7 @@ NEWEST_ROWS = 2000
 BLOCKS_AT_ONCE = 32
 
 _NEWEST_FIRST = (results.c.time.desc(), results.c.seq.desc())
-_with_seqs = with_text.where(results.c.seq.in_(NUMBERS))
+_with_seqs = with_text.where(is_among(results.c.seq, NUMBERS))
 
 
 class Filter(NamedTuple):

@@ -28,7 +28,7 @@ from sqlalchemy import (
     update,
 )
 
-from monitor.store.bulk import NUMBERS, BulkWrite, rows_with
+from monitor.store.bulk import NUMBERS, BulkWrite, is_among, rows_with
 from monitor.store.sql import Serial, chunks, digest_of, lock, metadata, stored_bytes, upsert
 from monitor.store.terms import ATTRIBUTE, of_identity, of_scores, own_words
 from scorers import Result
@@ -76,8 +76,10 @@ _Row = Row[int, float, Any, Any]
 """Of `unindexed`."""
 
 _read_bucket = msgspec.msgpack.Decoder(Bucket).decode
-_with_seqs = select(unindexed).where(unindexed.c.seq.in_(NUMBERS))
-_delete_seqs = delete(unindexed).where(unindexed.c.seq.in_(NUMBERS)).returning(unindexed.c.seq)
+_with_seqs = select(unindexed).where(is_among(unindexed.c.seq, NUMBERS))
+_delete_seqs = (
+    delete(unindexed).where(is_among(unindexed.c.seq, NUMBERS)).returning(unindexed.c.seq)
+)
 
 
 class Entry(NamedTuple):

@@ -7,7 +7,7 @@ import msgspec
 from sqlalchemy import Connection, bindparam, delete, select, update
 
 from monitor.store import results, search
-from monitor.store.bulk import NUMBERS, BulkWrite, rows_with
+from monitor.store.bulk import NUMBERS, BulkWrite, is_among, rows_with
 from monitor.store.results import Stored, held_texts, of_agent, read_scores, texts
 from monitor.store.sql import as_json
 from scorers import Interaction, Score
@@ -22,10 +22,10 @@ _c, _turn = held_texts.c, results.results.c
 
 _read_interaction = msgspec.json.Decoder(Interaction).decode
 _hold_texts = BulkWrite(lambda _: held_texts.insert())
-_held = select(_c.seq, _c.interaction).where(_c.seq.in_(NUMBERS))
-_release = delete(held_texts).where(_c.seq.in_(NUMBERS)).returning(_c.seq)
+_held = select(_c.seq, _c.interaction).where(is_among(_c.seq, NUMBERS))
+_release = delete(held_texts).where(is_among(_c.seq, NUMBERS)).returning(_c.seq)
 _make_certain = (
-    update(texts).where(texts.c.seq.in_(NUMBERS)).values(chance=1).returning(texts.c.seq)
+    update(texts).where(is_among(texts.c.seq, NUMBERS)).values(chance=1).returning(texts.c.seq)
 )
 _latest_first = (
     select(_turn.seq)

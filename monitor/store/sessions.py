@@ -27,7 +27,7 @@ from sqlalchemy import (
 
 from monitor.errors import AmbiguousError
 from monitor.store import results, search, session_turns
-from monitor.store.bulk import KEYS, BulkWrite, rows_with
+from monitor.store.bulk import KEYS, BulkWrite, is_among, rows_with
 from monitor.store.results import Stored
 from monitor.store.search import Filter
 from monitor.store.sql import as_json, lock, metadata, upsert
@@ -92,8 +92,10 @@ class StoredSession(Struct, kw_only=True):
 
 
 _turn = results.results.c
-_with_ids = select(sessions).where(_c.session_id.in_(KEYS))
-_turns_with_ids = select(_turn.seq, _turn.agent, _turn.session_id).where(_turn.session_id.in_(KEYS))
+_with_ids = select(sessions).where(is_among(_c.session_id, KEYS))
+_turns_with_ids = select(_turn.seq, _turn.agent, _turn.session_id).where(
+    is_among(_turn.session_id, KEYS)
+)
 _due = (
     select(_c.agent, _c.session_id, _c.turns)
     .where(_c.closes_at <= bindparam("now"))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from sqlalchemy import Column, Connection, Double, Table, Text, delete, or_, select
 
-from monitor.store.bulk import KEYS, rows_with
+from monitor.store.bulk import KEYS, is_among, rows_with
 from monitor.store.sql import metadata, upsert
 
 MAX_ROWS = 20_000
@@ -21,7 +21,7 @@ unscored = Table(
 )
 
 _given_up = select(unscored.c.trace_id, unscored.c.time).where(
-    unscored.c.trace_id.in_(KEYS), unscored.c.reason == "incomplete"
+    is_among(unscored.c.trace_id, KEYS), unscored.c.reason == "incomplete"
 )
 
 
