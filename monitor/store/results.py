@@ -64,7 +64,7 @@ results = Table(
     Column("provisional", Text),
     Column("overall", Double),
     Column("passed", Boolean, nullable=False),
-    Column("outcomes", Text, nullable=False),  # |answered=p|pii=f|: see outcome_mark
+    Column("outcomes", Text, nullable=False),  # |answered=p|pii=f|: see outcome_marks
     Column("scores", Text, nullable=False),  # JSON: {dimension: [the fields of Score]}
     UniqueConstraint("id", "agent"),
     Index(None, "agent", "time"),
@@ -111,6 +111,9 @@ with_text = select(
 ).outerjoin(texts, texts.c.seq == results.c.seq)
 """The rows that `stored` reads."""
 
+_MARKS = {"scored": "=f", "skipped": "=s", "error": "=e"}
+"""By outcome, for a score that has not passed."""
+_main_columns = itemgetter("seq", "id", "overall", "passed", "scores", "interaction", "passages")
 _astuple = msgspec.structs.astuple
 _identity = (results.c.seq, results.c.agent, results.c.id)
 _latest = select(*_identity).order_by(results.c.seq.desc()).limit(bindparam("count"))
@@ -217,7 +220,7 @@ def find(conn: Connection, key: str, agent: str | None = None) -> list[Stored]:
     return [stored(row) for row in sorted(rows, key=lambda row: (row.time, row.id))]
 
 
-def of_agent(agent: str | None) -> list[ColumnElement[bool]]:
+def of_agent(agent: str | ColumnElement[str] | None) -> list[ColumnElement[bool]]:
     """A filter to add to a narrower one, written so that it is never chosen as the index."""
     return [] if agent is None else [results.c.agent + "" == agent]
 
@@ -252,12 +255,13 @@ def _delete_texts(conn: Connection, seqs: Sequence[int]) -> None:
 
 def stored(row: Row[Any]) -> Stored:
     """Read a row of `with_text`."""
-    scores = read_scores(row.scores)
-    if row.interaction is not None:
-        interaction = passages.join(row.interaction, row.passages)
+    seq, key, overall, passed, scores_text, own, used = _main_columns(row._mapping)
+    scores = read_scores(scores_text)
+    if own is not None:
+        interaction = passages.join(own, used)
     else:
-        interaction = without_text(row, row.id, row.time)
-        interaction.trace_id = row.other_trace_id or trace_id_in(row.id)
+        interaction = without_text(row, key, row.time)
+        interaction.trace_id = row.other_trace_id or trace_id_in(key)
         interaction.ending = row.ending
         interaction.labels = msgspec.json.decode(row.labels) if row.labels else {}
         if row.usage:
@@ -266,8 +270,8 @@ def stored(row: Row[Any]) -> Stored:
             if usage.models:
                 interaction.input_tokens = sum(one.input_tokens for one in usage.models)
                 interaction.output_tokens = sum(one.output_tokens for one in usage.models)
-    result = Result(row.id, interaction, row.overall, row.passed, failed_in(scores), scores)
-    return Stored(result, row.interaction is not None, row.seq)
+    result = Result(key, interaction, overall, passed, failed_in(scores), scores)
+    return Stored(result, own is not None, seq)
 
 
 def without_text(row: Any, key: str, when: float) -> Interaction:
@@ -293,13 +297,10 @@ def unexplained(scores: dict[str, Score]) -> dict[str, Score]:
     return {n: msgspec.structs.replace(s, reasoning="", evidence=()) for n, s in scores.items()}
 
 
-def outcome_mark(score: Score) -> str:
-    """The first letter of passed, failed, skipped or error."""
-    return "p" if score.passed else "f" if score.outcome == "scored" else score.outcome[0]
-
-
 def outcome_marks(scores: dict[str, Score]) -> str:
-    return "".join([f"|{name}={outcome_mark(score)}" for name, score in scores.items()]) + "|"
+    """Each dimension with the first letter of passed, failed, skipped or error."""
+    marks = [name + ("=p" if s.passed else _MARKS[s.outcome]) for name, s in scores.items()]
+    return "|".join(["", *marks, ""])
 
 
 def time_of(interaction: Interaction) -> float:
