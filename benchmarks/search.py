@@ -26,7 +26,7 @@ from benchmarks.pages import TARGET_MS
 from benchmarks.real_runs import runs
 from monitor.config import load_config
 from monitor.results.privacy import Privacy
-from monitor.store import Store, passages, results, search_index
+from monitor.store import Store, passages, results, search_index, search_merging
 from monitor.store.results import Stored, outcome_marks
 from monitor.store.search_index import BLOCK_ROWS, BUCKETS
 from scorers import ToolCall
@@ -92,7 +92,7 @@ def insert(store, entries):
 
 def merge(store):
     with store.write() as conn:
-        search_index.merge(conn, lambda seqs: [])
+        search_merging.merge(conn, lambda seqs: [])
 
 
 def copy_span(conn, number):
@@ -106,10 +106,10 @@ def copy_span(conn, number):
     for table in (results.texts, passages.uses):
         copy(table, table.c.seq == RARE_SEQ, seq=table.c.seq + shift)
     c = search_index.postings.c
-    copy(search_index.postings, c.bucket < 2 * BUCKETS, bucket=c.bucket + 2 * BUCKETS * number)
+    copy(search_index.postings, c.bucket < SPAN * BUCKETS, bucket=c.bucket + shift * BUCKETS)
     c = search_index.blocks.c
     times = {name: c[name] + shift for name in ("earliest", "latest")}
-    copy(search_index.blocks, c.block < 2, block=c.block + 2 * number, **times)
+    copy(search_index.blocks, c.block < SPAN, block=c.block + shift, **times)
 
 
 def build(data, count, start):

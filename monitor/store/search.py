@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from monitor.errors import UnavailableError
-from monitor.store import search_index, terms
+from monitor.store import search_index, search_merging, terms
 from monitor.store.bulk import NUMBERS, is_among, rows_with
 from monitor.store.database import Store
 from monitor.store.results import (
@@ -19,7 +19,8 @@ from monitor.store.results import (
     time_of,
     with_text,
 )
-from monitor.store.search_index import Entry, Lookup
+from monitor.store.search_index import Entry
+from monitor.store.search_lookup import Lookup
 from monitor.store.sql import chunks
 
 OutcomeFilter = Literal["passed", "failed", "skipped", "error"]
@@ -72,16 +73,16 @@ def index_some(store: Store) -> bool:
         has_older = search_index.lacks_older_results(conn)
     if has_older:
         with store.write() as conn:
-            search_index.merge(conn, partial(_index_entries, conn))
+            search_merging.merge(conn, partial(_index_entries, conn))
         return True
     while True:
         with store.read() as conn:
-            if (plan := search_index.plan_merge(conn)) is None:
+            if (plan := search_merging.plan_merge(conn)) is None:
                 return False
         with store.write() as conn:
-            if not search_index.apply_merge(conn, plan):
+            if not search_merging.apply_merge(conn, plan):
                 return False
-        if not plan.is_cut_short:
+        if plan.following is None:
             return True
 
 
@@ -126,7 +127,7 @@ def _positions(
         return found[:limit]
     lookup = Lookup(conn, {*in_columns, *only_indexed})
     if len(found) >= limit:
-        by_block = lookup.matches({seq // search_index.BLOCK_ROWS for _, seq in found})
+        by_block = lookup.matches({lookup.extents.around(seq).start for _, seq in found})
         seqs = set[int]().union(*by_block.values())
         found = [position for position in found if position[1] in seqs]
     return found[:limit] if len(found) >= limit else _by_block(conn, lookup, wanted, limit, before)
@@ -183,7 +184,7 @@ def _by_block(
     for group in chunks(sorted(in_range, reverse=True), BLOCKS_AT_ONCE):
         matches = lookup.matches([block for _, block in group])
         for latest, block in group:
-            if len(found) == limit and found[-1] >= (latest, (block + 1) * search_index.BLOCK_ROWS):
+            if len(found) == limit and found[-1] >= (latest, block + search_index.BLOCK_ROWS):
                 check_candidates()
                 return found
             candidates += matches.get(block, ())

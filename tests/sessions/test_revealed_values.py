@@ -10,7 +10,8 @@ from sqlalchemy import select
 from monitor.errors import UnavailableError
 from monitor.formats.records import read_records
 from monitor.ratings.service import BatchPlan, RatingService
-from monitor.store import causes, erasure, results, rewriting, search, search_index
+from monitor.store import causes, erasure, results, rewriting, search, search_merging
+from monitor.store.search_lookup import Lookup
 from monitor.store.sql import metadata
 from tests.support.conversations import call, talk
 from tests.support.session_traffic import SessionTraffic
@@ -43,7 +44,7 @@ def stored(store, key):
 
 def found(store, words):
     with store.read() as conn:
-        lookup = search_index.Lookup(conn, words.split())
+        lookup = Lookup(conn, words.split())
         seqs = [seq for some in lookup.matches(lookup.spans).values() for seq in some]
         return [turn.result.id for turn in search.load(conn, seqs)]
 
@@ -55,7 +56,7 @@ def test_every_copy_loses_the_values_and_keeps_the_rest(store):
     ratings = RatingService(traffic.config, store, traffic.config.redactor)
     ratings.create_batch(BatchPlan(strategy="uniform", size=3))
     with store.write() as conn:
-        search_index.merge(conn, lambda seqs: [])
+        search_merging.merge(conn, lambda seqs: [])
     copies = {"texts", "passages", "postings", "cases", "case_members", "causes", "rating_items"}
     assert leaking_tables(store) >= copies
 

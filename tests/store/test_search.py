@@ -10,9 +10,10 @@ from sqlalchemy import select, update
 from monitor.config import load_config
 from monitor.config.sections import RetentionConfig
 from monitor.errors import UnavailableError
-from monitor.store import Store, erasure, results, retention, search, search_index
+from monitor.store import Store, erasure, results, retention, search, search_index, search_merging
 from monitor.store.search import Filter
 from monitor.store.search_index import Entry, blocks, postings, unindexed
+from monitor.store.search_lookup import Lookup
 from monitor.store.terms import own_words
 from scorers import Interaction, Message, ToolCall
 from scorers.text import folded_words
@@ -55,6 +56,7 @@ def matches(stored, wanted):
 @pytest.fixture
 def small_blocks(monkeypatch):
     monkeypatch.setattr(search_index, "BLOCK_ROWS", 16)
+    monkeypatch.setattr(search_merging, "MERGE_CHARS", 2000)  # so that some end early
     monkeypatch.setattr(search, "NEWEST_ROWS", 30)
     monkeypatch.setattr(search, "BLOCKS_AT_ONCE", 4)
 
@@ -193,35 +195,35 @@ def test_forget_and_retention_leave_no_word_in_the_file(is_merged, tmp_path, sma
 
 def words_found(store, words):
     with store.read() as conn:
-        lookups = {word: search_index.Lookup(conn, [word]) for word in words}
+        lookups = {word: Lookup(conn, [word]) for word in words}
         found = {word: lookup.matches(lookup.spans) for word, lookup in lookups.items()}
     return {word: set().union(*by_block.values()) for word, by_block in found.items()}
 
 
-def test_a_long_block_is_merged_in_bounded_parts_that_are_worked_out_without_the_lock(
-    store, small_blocks, monkeypatch
+@pytest.mark.parametrize(("limit", "value"), [("MERGE_CHARS", 45), ("MERGE_TERMS", 6)])
+def test_a_block_of_many_terms_ends_early_and_is_worked_out_without_the_lock(
+    limit, value, store, small_blocks, monkeypatch
 ):
-    def places_by_term(entries):
+    def add_places_after_a_write(*arguments):
         with store.write():  # would wait for ever under the merge's own lock
-            lengths.append([len(one.attributes + one.words) for one in entries])
-        return invert(entries)
+            add_places(*arguments)
 
-    lengths, invert = [], search_index._places_by_term
-    monkeypatch.setattr(search_index, "MERGE_CHARS", 100)
-    monkeypatch.setattr(search_index, "_places_by_term", places_by_term)
+    add_places = search_merging._add_places
+    monkeypatch.setattr(search_merging, limit, value)
+    monkeypatch.setattr(search_merging, "_add_places", add_places_after_a_write)
     with store.write() as conn:
-        search_index.add(conn, [Entry(n, n, "=a", f"all {'long ' * n}w{n}") for n in range(16)])
+        search_index.add(conn, [Entry(n, n, "=a", f"all w{n:02}") for n in range(16)])
     assert search.index_some(store)
-    assert sum(map(len, lengths)) == 16
-    assert max(sum(part[:-1]) for part in lengths) < 100
-    assert words_found(store, ["all", "w9"]) == {"all": set(range(16)), "w9": {9}}
+    with store.read() as conn:
+        assert sorted(conn.execute(select(blocks))) == [(n, n, n + 3) for n in (0, 4, 8, 12)]
+    assert words_found(store, ["all", "w09"]) == {"all": set(range(16)), "w09": {9}}
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_what_happens_between_a_merges_plan_and_its_write_is_not_undone(
     seed, store, small_blocks, monkeypatch
 ):
-    monkeypatch.setattr(search_index, "MERGE_CHARS", 40)
+    monkeypatch.setattr(search_merging, "MERGE_CHARS", 40)
     rng, words = random.Random(seed), ["aa", "bb", "cc", "dd"]
     expected, plans, applied = {word: set() for word in words}, [], []
     for _ in range(150):
@@ -234,10 +236,10 @@ def test_what_happens_between_a_merges_plan_and_its_write_is_not_undone(
                 case "remove":
                     search_index.remove(conn, [seq], only_words=rng.random() < 0.5)
                     expected = {word: seqs - {seq} for word, seqs in expected.items()}
-                case "plan" if plan := search_index.plan_merge(conn):
+                case "plan" if plan := search_merging.plan_merge(conn):
                     plans = [*plans[-1:], plan]
                 case "apply" if plans:
-                    applied.append(search_index.apply_merge(conn, rng.choice(plans)))
+                    applied.append(search_merging.apply_merge(conn, rng.choice(plans)))
         assert words_found(store, words) == expected
     assert set(applied) == {True, False}
 
