@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import re2
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 _ASCII = bytes(range(128))
 _ASSERTION = re.compile(r"\(\?<?[=!][^()]*\)|\\b")
@@ -48,9 +49,28 @@ class Prefilter(Generic[T]):
         return patterns.Match  # type: ignore[no-any-return]
 
 
-def beyond_ascii(text: str) -> set[str]:
-    """Its other characters, found several times faster than by a regular expression."""
-    return set(text.encode(errors="ignore").translate(None, _ASCII).decode())
+class JointPrefilter(Generic[T, U]):
+    """Two prefilters in one pass over the text."""
+
+    def __init__(self, first: Iterable[tuple[T, str]], second: Iterable[tuple[U, str]]) -> None:
+        self._prefilter: Prefilter[tuple[int, Any]] = Prefilter(
+            ((side, search), clue)
+            for side, clues in enumerate((first, second))
+            for search, clue in clues
+        )
+
+    def __call__(self, text: bytes) -> tuple[list[T], list[U]]:
+        sides: tuple[list[Any], list[Any]] = [], []
+        for side, search in self._prefilter(text):
+            sides[side].append(search)
+        return sides
+
+
+def beyond_ascii(text: str) -> str:
+    """Its other characters, once each: several times faster than by a regular expression."""
+    if text.isascii():
+        return ""
+    return "".join(set(text.encode(errors="ignore").translate(None, _ASCII).decode()))
 
 
 def clue_of(pattern: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 
 from scorers.pii import credentials, emails
@@ -48,12 +48,15 @@ class Detector:
     def find(self, text: str, field: str = "") -> list[Finding]:
         """In order. `field` is the text's JSON key, which tells what a bare number is."""
         masked = self.masked(text)
-        return self.find_prepared(masked, plain(masked), field)
+        visible = plain(masked)
+        return self.run(_searches(self._cautious)(one_byte_each(visible)), masked, visible, field)
 
-    def find_prepared(self, masked: str, text: str, field: str) -> list[Finding]:
-        """As `find`, for a caller that has the text both `masked` and then made `plain`."""
+    def run(
+        self, searches: Sequence[Search | None], masked: str, text: str, field: str
+    ) -> list[Finding]:
+        """As `find`, for a caller that has the text `masked`, made `plain` and prefiltered."""
         found = list(self._own_findings(masked)) if self.patterns else []
-        for search in _searches(self._cautious)(_one_byte_each(text)):
+        for search in searches:
             found += search(text) if search else self._numbers(text, field)
         return without_overlaps(found) if found else found
 
@@ -78,12 +81,11 @@ class Detector:
                     yield Finding(*part.span(), kind, part[0])
 
 
-@cache
-def _searches(cautious: bool) -> Prefilter[Search | None]:
+def searches_with_clues(cautious: bool) -> list[tuple[Search | None, str]]:
     """None stands for the search for numbers, which needs the text's key as well."""
     named = partial(credentials.find_named_credentials, cautious=cautious)
     spelled_out = [(emails.find_spelled_out_emails, emails.SPELLED_OUT_CLUE)] if cautious else []
-    clues: list[tuple[Search | None, str]] = [
+    return [
         (credentials.find_issued_keys, credentials.ISSUED_KEY_CLUE),
         (credentials.find_private_keys, credentials.PRIVATE_KEY_CLUE),
         (credentials.find_credentials_in_urls, credentials.URL_CLUE),
@@ -92,23 +94,31 @@ def _searches(cautious: bool) -> Prefilter[Search | None]:
         (emails.find_emails, emails.EMAIL_CLUE),
         (None, _NUMBER_CLUE),
     ]
-    return Prefilter(clues)
 
 
-def plain(text: str) -> str:
-    """The same length, with ASCII for typographic spaces, dashes and digits, and for `\\n`."""
+@cache
+def _searches(cautious: bool) -> Prefilter[Search | None]:
+    return Prefilter(searches_with_clues(cautious))
+
+
+def plain(text: str, others: str | None = None) -> str:
+    """The same length, with ASCII for typographic spaces, dashes and digits, and for `\\n`.
+
+    `others` is `beyond_ascii(text)`, where the caller has it.
+    """
     if not text.isascii():
-        for lookalike in beyond_ascii(text).intersection(_LOOKALIKES):
+        for lookalike in _LOOKALIKES.keys() & (others or beyond_ascii(text)):
             text = text.replace(lookalike, _LOOKALIKES[lookalike])
     return _ESCAPED_SPACE.sub("\n\n", text) if "\\" in text else text
 
 
-def _one_byte_each(text: str) -> bytes:
+def one_byte_each(text: str) -> bytes:
+    """The text as these searches' clues read it."""
     return text.encode("ascii", "replace")
 
 
 def has_number(text: str) -> bool:
-    return None in _searches(True)(_one_byte_each(text))
+    return None in _searches(True)(one_byte_each(text))
 
 
 def _blank(match: re.Match[str]) -> str:

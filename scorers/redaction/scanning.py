@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 
-from scorers.pii.detector import MASK, Detector, has_number, plain
+from scorers.pii import detector, personal
+from scorers.pii.detector import MASK, Detector, has_number, one_byte_each, plain
 from scorers.pii.finding import EMAIL, IP_ADDRESS, NAME, SECRET, Finding, without_overlaps
-from scorers.pii.personal import find_personal
+from scorers.pii.personal import find_personal, for_clues
 from scorers.pii.personal.birth_dates import YEAR
 from scorers.pii.personal.names import find_known_names, names_in_mailbox
 from scorers.pii.personal.words import lowered, words_of
+from scorers.prefilter import JointPrefilter, beyond_ascii
 from scorers.redaction.walking import Field
 
 _GENERATION_BYTES = 6_000_000
@@ -111,17 +114,22 @@ class Scanner:
             return Scan(text, text, [])
         text = _unescaped(text)
         masked = self._detector.masked(text)
-        visible = plain(masked)
-        lower = lowered(visible)
+        others = beyond_ascii(masked)
+        visible = plain(masked, others)
+        lower = lowered(visible, others)
         found = self._whole_credential(text) if field.is_credential else []
         if not found:
-            found = self._detector.find_prepared(masked, visible, field.label)
-            personal = find_personal(visible, lower, field.role, field.subject)
-            if personal and "version" in field.label.lower():
-                personal = [one for one in personal if one.kind != IP_ADDRESS]
-            found += personal
+            for_private, for_personal = _searches()(one_byte_each(visible))
+            if not visible.isascii():  # the two kinds of clue read its other characters differently
+                _, for_personal = _searches()(for_clues(visible, lower, others))
+            if for_private or self._detector.patterns:
+                found = self._detector.run(for_private, masked, visible, field.label)
+            if for_personal or field.role:
+                more = find_personal(for_personal, visible, lower, field.role, field.subject)
+                is_version = "version" in field.label.lower()
+                found += (one for one in more if not (is_version and one.kind == IP_ADDRESS))
         scan = self._with_findings(text, lower, found) if found else Scan(text, lower, found)
-        if "<" in text:
+        if masked != text:
             scan.placeholders = self._detector.placeholder.findall(text)
         return scan
 
@@ -148,6 +156,12 @@ class Scanner:
         return [Finding(start, len(text), SECRET, text[start:])]
 
 
+@cache
+def _searches() -> JointPrefilter[detector.Search | None, personal.Search]:
+    cautious = detector.searches_with_clues(cautious=True)
+    return JointPrefilter(cautious, personal.searches_with_clues())
+
+
 def unsearched(json: str) -> Scan:
     """In which only known values are to be found. Its texts may hold JSON in turn."""
     text = _unescaped(json.replace("\\\\", "\\").replace('\\"', '"'))
@@ -155,9 +169,11 @@ def unsearched(json: str) -> Scan:
 
 
 def _unescaped(text: str) -> str:
-    if "\\u" not in text:
+    if "\\" not in text:
         return text
-    return _ESCAPED_LETTER.sub(lambda escape: chr(int(escape[1], 16)), text)
+    parts = _ESCAPED_LETTER.split(text)
+    parts[1::2] = bytes.fromhex("".join(parts[1::2])).decode("utf-16-be")
+    return "".join(parts)
 
 
 def blanked(text: str, found: list[Finding]) -> str:

@@ -1,8 +1,7 @@
 """Runs only those searches for names, streets and dates of birth that a text has clues for."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
 
 from scorers.pii.finding import STREET, Finding
 from scorers.pii.ip_addresses import IP_ADDRESS_CLUE, find_ip_addresses
@@ -13,7 +12,8 @@ from scorers.pii.personal.introductions import PHRASES, AfterPhrase, find_addres
 from scorers.pii.personal.labelled import LABEL_WORDS, LABELLED_STREET, AfterLabel, read_value
 from scorers.pii.personal.names import USER_NAME_CLUE, find_user_names
 from scorers.pii.personal.tables import ROW_CLUE, in_rows, in_tables
-from scorers.prefilter import NOT_A_LETTER, Prefilter, any_of, clue_of
+from scorers.pii.personal.words import lowered
+from scorers.prefilter import NOT_A_LETTER, any_of, clue_of
 
 _BIRTH_ENDINGS = ("dob", "birth", "birthdate")
 """These also count at the end of a longer word. The others need a capital there: `userBirthday`."""
@@ -25,11 +25,11 @@ Search = Callable[[str, str, Subject | None], Iterator[Finding]]
 
 
 def find_personal(
-    text: str, lower: str, role: Role | None, within: Subject | None
+    searches: Sequence[Search], text: str, lower: str, role: Role | None, within: Subject | None
 ) -> list[Finding]:
     """In no order, and they may overlap. `role` and `within` come from the text's JSON key."""
     found: list[Finding] = []
-    for search in _searches()(_for_clues(text, lower)):
+    for search in searches:
         found += search(text, lower, within)
     if role:
         found += read_value(text, lower, len(text) - len(text.lstrip()), len(text), role, True)
@@ -40,17 +40,17 @@ def find_personal(
     return found + [name for start in starts for name in find_addressee(text, lower, start)]
 
 
-def _for_clues(text: str, lower: str) -> bytes:
-    """Clues are written without accents. Folding loses the capitals, so any letter may be one."""
-    if text.isascii():
-        return text.encode()
-    as_written = text.replace("’", "'").encode(errors="replace")
-    folded = lower.encode(errors="replace")
-    return as_written if as_written.lower() == folded else folded.upper()
+def for_clues(text: str, lower: str, others: str) -> bytes:
+    """Clues are written without accents. Folding loses the capitals, so any letter may be one.
+
+    `others` is `beyond_ascii(text)`.
+    """
+    if lowered(others) == others.replace("’", "'"):
+        return text.replace("’", "'").encode(errors="replace")
+    return lower.encode(errors="replace").upper()
 
 
-@cache
-def _searches() -> Prefilter[Search]:
+def searches_with_clues() -> list[tuple[Search, str]]:
     after_words: list[AfterPhrase | AfterLabel] = [
         *map(AfterPhrase, PHRASES),
         *map(AfterLabel, sorted(LABEL_WORDS)),
@@ -72,7 +72,7 @@ def _searches() -> Prefilter[Search]:
         (in_rows, ROW_CLUE),
         (lambda text, _, __: find_ip_addresses(text), IP_ADDRESS_CLUE),
     ]
-    return Prefilter(clues)
+    return clues
 
 
 def _with_streets_settled(found: list[Finding]) -> list[Finding]:

@@ -18,10 +18,11 @@ _MOST_SEARCHES = 50
 """For more words than this, one pass over a text beats a search for each."""
 
 
-def lowered(text: str) -> str:
+def lowered(text: str, others: str | None = None) -> str:
+    """`others` is `beyond_ascii(text)`, where the caller has it."""
     if text.isascii():
         return text.lower()
-    others = "".join(beyond_ascii(text))
+    others = others or beyond_ascii(text)
     if others == others.lower():  # bytes change their case several times faster
         lower = text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
     else:
