@@ -1,7 +1,6 @@
 """What is kept of a result: always its scores, sometimes its text, and only ever redacted."""
 
-from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -25,7 +24,6 @@ class Redacted(NamedTuple):
 class Privacy:
     def __init__(self, config: Config, store: Store) -> None:
         self.redactor = config.redactor.keyed(store.secret)
-        self._cached_key = lru_cache(4096)(self.key)
 
     def key(self, identifier: str) -> str:
         """An id, session id or label as the store holds it. Look things up through this."""
@@ -34,7 +32,14 @@ class Privacy:
     def redact(self, raw: Interaction) -> Redacted:
         """On any thread."""
         redaction = self.redactor.start()
-        interaction = replace(redaction.interaction(raw), **self._identifiers(raw, redaction))
+        interaction = redaction.interaction(raw)
+        for name in IDENTIFIERS:
+            if text := getattr(interaction, name):
+                setattr(interaction, name, as_key(text))
+        interaction.labels = {
+            self.key(name): as_key(redaction.label(name, value))
+            for name, value in raw.labels.items()
+        }
         return Redacted(interaction, redaction)
 
     def kept(self, result: Result, needs_text: bool, redacted: Redacted | None = None) -> Stored:
@@ -50,20 +55,6 @@ class Privacy:
             {name: redaction.score(score) for name, score in scores.items()},
         )  # fmt: skip
         return Stored(kept, needs_text)
-
-    def _identifiers(self, raw: Interaction, redaction: Redaction) -> dict[str, Any]:
-        return {
-            "id": self.key(raw.id),
-            "trace_id": raw.trace_id and self.key(raw.trace_id),
-            "session_id": raw.session_id and self.key(raw.session_id),
-            "agent": self._cached_key(raw.agent),
-            "version": raw.version and self._cached_key(raw.version),
-            "model": raw.model and self._cached_key(raw.model),
-            "labels": {
-                self._cached_key(name): as_key(redaction.label(name, value))
-                for name, value in raw.labels.items()
-            },
-        }
 
 
 def _without_evidence(score: Score) -> Score:

@@ -10,7 +10,7 @@ from scorers.pii.finding import BIRTH_DATE, NAME, PHONE, STREET, Finding, withou
 from scorers.pii.personal.birth_dates import dates_in
 from scorers.pii.personal.words import UNSPACED, WORD, find_words, lowered
 from scorers.pii.phones import Phonebook
-from scorers.redaction.scanning import Scan
+from scorers.redaction.scanning import NO_WORDS, Scan
 from scorers.text import occurrences
 
 # Shorter values, such as a card's security code, turn up everywhere by chance.
@@ -43,6 +43,8 @@ class KnownValues:
         self._other_clues: set[str] = set()
         self.clues: set[str] = set()
         """A text with none of these words and years has no known name, street or date of birth."""
+        self.may_be_anywhere = False
+        """Whether a text without any of the `clues` may hold a known value."""
         self._added: dict[Value, None] = {}
         self._phones = Phonebook()
         self._numbers: dict[str, Identity] = {}
@@ -59,6 +61,7 @@ class KnownValues:
         for name in names:
             if not name.isascii() and UNSPACED.match(name):
                 self._unspaced_names.add(name)
+                self.may_be_anywhere = True
 
     def add(self, kind: str, value: str, spelling: str) -> None:
         if kind == NAME and value.isalpha() and value == lowered(value):
@@ -96,6 +99,7 @@ class KnownValues:
                 if _SHORTEST <= len(text) <= _LONGEST:
                     self._spellings.setdefault(text, identity)
                     self._lengths.setdefault(text[:_SHORTEST], set()).add(len(text))
+        self.may_be_anywhere |= bool(self._numbers or self._spellings)
         return identity
 
     def _add_clue(self, word: str) -> None:
@@ -112,14 +116,10 @@ class KnownValues:
     def values(self) -> list[Value]:
         return [*((NAME, name, name) for name in sorted(self._names)), *self._added]
 
-    def may_be_anywhere(self) -> bool:
-        """Whether a text without any of the `clues` may hold a known value."""
-        return bool(self._numbers or self._spellings or self._unspaced_names)
-
     def findings(self, scan: Scan) -> list[Finding]:
         """In order: what the text gives away by itself, and where the known values stand in it."""
-        clues = scan.words_among(self.clues)
-        if not (clues or self.may_be_anywhere()):
+        clues = scan.words_among(self.clues) if self.clues else NO_WORDS
+        if not (clues or self.may_be_anywhere):
             return scan.findings
         names = clues & self._names
         if self._unspaced_names and not scan.lower.isascii():

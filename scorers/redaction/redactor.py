@@ -5,6 +5,7 @@ import hmac
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, TypeVar
 
 from msgspec import structs
@@ -30,13 +31,13 @@ _ONE_WORD = re.compile(r"[A-Za-z0-9-]{1,64}")
 """It has no label, and so no name, street or date of birth."""
 _VERSION = re.compile(r"[12]?[0-9](?:\.[0-9]{1,2}){2}\.[0-9]+")
 """An identifier such as 2.4.0.1 is more likely a release than an IP address."""
-_NUMBER = re.compile(r"(?<![\w-])(?![0-9]{4}-[01][0-9]-)[0-9](?:[ ./()-]{0,3}[0-9]){5}")
+_NUMBER = re.compile(r"[0-9](?<![\w-].)(?![0-9]{3}-[01][0-9]-)(?:[ ./()-]{0,3}[0-9]){5}")
 _LONGEST_CACHED_IDENTIFIER = 200
 _LABEL_REACH = 80
 _MOST_ROUNDS = 5
 _SHORTEST_LOCATED_QUOTE = 8
 
-Place = TypeVar("Place")
+T = TypeVar("T")
 
 
 class UnknownKindError(ValueError):
@@ -103,7 +104,7 @@ class Redactor:
     def digested(self, text: str, field: Field, find: Callable[[Scan], list[Finding]]) -> str:
         """With a digest in place of whatever `find` finds."""
         for _ in range(_MOST_ROUNDS):
-            scan = self.scanner.scan((text, field))
+            scan = self.scanner[text, field]
             found = [
                 f for f in find(scan) if not (f.kind == IP_ADDRESS and _VERSION.match(f.value))
             ]
@@ -144,8 +145,9 @@ class Redaction:
         self._leave()
 
     def text(self, text: str) -> str:
-        scan = self._scanner.scan((text, PLAIN))
-        self._learn(scan)
+        scan = self._scanner[text, PLAIN]
+        if scan.is_telling or self._recognizes:
+            self._learn(scan)
         if not (found := self._known.findings(scan)):
             return text
         text = self._with_placeholders(scan.text, found)
@@ -156,7 +158,9 @@ class Redaction:
         for _ in range(_MOST_ROUNDS):
             texts, self._unsettled = Texts(value), False
             scans, key_scans = self._scans(texts)  # first, for a value that a later text gives away
-            value = texts.rewritten(self._replacements(scans), self._replacements(key_scans))
+            value = texts.rewritten(
+                self._replacements(texts.places, scans), self._replacements(texts.keys, key_scans)
+            )
             if not self._unsettled:
                 break
         return value
@@ -194,7 +198,7 @@ class Redaction:
             reasoning = self.text(score.reasoning)
             is_same = reasoning is score.reasoning
             return score if is_same else structs.replace(score, reasoning=reasoning)
-        answer = self._scanner.scan((self._answer, PLAIN))
+        answer = self._scanner[self._answer, PLAIN]
         in_answer = self._known.findings(answer)
         quotes = [self._as_in_answer(as_text(q), answer.text, in_answer) for q in score.evidence]
         reasoning, *evidence = self.value([score.reasoning, *quotes])
@@ -229,16 +233,16 @@ class Redaction:
             self.revealed = [one for one in self._known.values() if one not in remembered]
             self._redactor.sessions.add(self.session, self.revealed)
 
-    def _scans(self, texts: Texts) -> tuple[dict[tuple[str, Field], Scan], dict[Any, Scan]]:
+    def _scans(self, texts: Texts) -> tuple[list[Scan], list[Scan]]:
         """Of the texts and of the keys, all of which are now learned."""
-        recent, scan = self._scanner.recent.get, self._scanner.scan
-        scans = {place: recent(place) or scan(place) for place in texts.texts}
-        keys = {key: recent((key, PLAIN)) or scan((str(key), PLAIN)) for key in texts.keys}
-        for one in (*scans.values(), *keys.values()):
-            if one.names or one.values or one.placeholders or self._recognizes:
+        scan = self._scanner.__getitem__
+        scans = list(map(scan, texts.places))
+        keys = list(map(scan, zip(map(str, texts.keys), repeat(PLAIN))))
+        for one in scans + keys:
+            if one.is_telling or self._recognizes:
                 self._learn(one)
         if not self._recognizes and self._placeholders.earlier:
-            self._learned.update(scans.values(), keys.values())
+            self._learned.update(scans, keys)
         return scans, keys
 
     def _learn(self, scan: Scan) -> None:
@@ -254,18 +258,18 @@ class Redaction:
         if self._recognizes:
             recognize(scan, self._placeholders, self._known)
 
-    def _replacements(self, scans: dict[Place, Scan]) -> dict[Place, str]:
-        clues, anywhere = self._known.clues, self._known.may_be_anywhere()
-        return {
-            place: self._redacted(scan, found)
-            for place, scan in scans.items()
-            if (scan.findings or anywhere or (clues and scan.words_among(clues)))
-            and (found := self._known.findings(scan))
-        }
-
-    def _redacted(self, scan: Scan, found: list[Finding]) -> str:
-        self._unsettled = self._unsettled or _may_uncover(scan, found)
-        return self._with_placeholders(scan.text, found)
+    def _replacements(self, texts: Iterable[T], scans: list[Scan]) -> dict[T, str]:
+        clues, anywhere = self._known.clues, self._known.may_be_anywhere
+        replacements = {}
+        for text, scan in zip(texts, scans, strict=True):
+            words = scan.split_words
+            may_have_a_clue = clues and (words is None or not clues.isdisjoint(words))
+            if (may_have_a_clue or anywhere or scan.findings) and (
+                found := self._known.findings(scan)
+            ):
+                self._unsettled = self._unsettled or _may_uncover(scan, found)
+                replacements[text] = self._with_placeholders(scan.text, found)
+        return replacements
 
     def _with_placeholders(self, text: str, found: list[Finding]) -> str:
         given = self._placeholders.given.get
@@ -283,12 +287,11 @@ class Redaction:
 
 def _may_uncover(scan: Scan, found: list[Finding]) -> bool:
     """Whether a replacement changes what stands beside a number, which may then be found too."""
-    return any(
-        kind not in PERSONAL_KINDS
-        and end - start < len(scan.lower)
-        and _NUMBER.search(scan.lower, max(0, start - 20), end + _LABEL_REACH)
-        for start, end, kind, _ in found
-    )
+    for start, end, kind, _ in found:
+        is_beside_text = kind not in PERSONAL_KINDS and end - start < len(scan.lower)
+        if is_beside_text and _NUMBER.search(scan.lower, max(0, start - 20), end + _LABEL_REACH):
+            return True
+    return False
 
 
 def _replaced(text: str, found: list[Finding], by: Callable[[Finding, str], str]) -> str:

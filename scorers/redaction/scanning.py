@@ -12,7 +12,7 @@ from scorers.pii.personal.birth_dates import YEAR
 from scorers.pii.personal.names import find_known_names, names_in_mailbox
 from scorers.pii.personal.words import lowered, words_of
 from scorers.prefilter import JointPrefilter, beyond_ascii
-from scorers.redaction.walking import Field
+from scorers.redaction.walking import Field, FieldText
 
 _GENERATION_BYTES = 6_000_000
 _BYTES_PER_SCAN, _BYTES_PER_CHARACTER, _BYTES_PER_FINDING = 600, 12, 300
@@ -24,14 +24,14 @@ _DATE_OR_SMALL_NUMBER = re.compile(
     r"(?:19|20)[0-9]{2}-[01][0-9]-[0-3][0-9](?:[ T][0-9]{2}:[0-9]{2}(?::[0-9]{2})?)?"
     r"|-?[0-9]{1,8}(?:\.[0-9]+)?"
 )
-_NO_WORDS: frozenset[str] = frozenset()
+NO_WORDS: frozenset[str] = frozenset()
 
 
 class Scan:
     """What a text gives away by itself, and what it takes to look for other values in it."""
 
-    __slots__ = """_has_number _is_new _named _words findings lower names placeholders text
-        values""".split()
+    __slots__ = """_has_number _is_new _named findings is_telling lower names placeholders
+        split_words text values""".split()
 
     def __init__(self, text: str, lower: str, found: list[Finding]) -> None:
         self.text = text
@@ -44,8 +44,11 @@ class Scan:
         """The findings, other than names, that may stand elsewhere with nothing to show them."""
         self.placeholders: Collection[tuple[str, str]] = ()
         """The kind and number of each that it already has."""
-        self._named = _NO_WORDS, found
-        self._words: frozenset[str] | None = None
+        self.is_telling = False
+        """Whether it has any names or values, or marks of an earlier redaction."""
+        self.split_words: frozenset[str] | None = None
+        """Its `words`, once they have been asked for."""
+        self._named = NO_WORDS, found
         self._is_new = True
         self._has_number: bool | None = None
 
@@ -59,19 +62,19 @@ class Scan:
     @property
     def words(self) -> frozenset[str]:
         """Its words and its years."""
-        if self._words is None:
-            lower, self._words = self.lower, words_of(self.lower)
-            if "19" in lower or "20" in lower:
-                self._words = self._words.union(YEAR.findall(lower))
-        return self._words
+        if self.split_words is None:
+            lower, words = self.lower, words_of(self.lower)
+            has_year = "19" in lower or "20" in lower
+            self.split_words = words.union(YEAR.findall(lower)) if has_year else words
+        return self.split_words
 
     def words_among(self, clues: set[str]) -> frozenset[str]:
         """Splitting a text into words pays only if it comes again, or has one of these."""
         if self._is_new and len(clues) <= _FEW_CLUES:
-            self._is_new = not clues
+            self._is_new = False
             if not any(map(self.lower.__contains__, clues)):
-                return _NO_WORDS
-        return (self._words or self.words) & clues if clues else _NO_WORDS
+                return NO_WORDS
+        return (self.split_words or self.words) & clues
 
     def with_names(self, names: frozenset[str]) -> list[Finding]:
         """Its findings, and wherever these names stand."""
@@ -82,31 +85,33 @@ class Scan:
         return last[1]
 
 
-class Scanner:
-    """Remembers recent scans, in about 12 MB at most. Any number of threads may share one."""
+class Scanner(dict[FieldText, Scan]):
+    """Gives the scan of any text, and remembers recent ones in about 12 MB at most.
+
+    Any number of threads may share one.
+    """
 
     def __init__(self, detector: Detector, kept: frozenset[str]) -> None:
         self._detector, self._kept = detector, kept
         # Two generations of plain dicts: an LRU cache's upkeep would cost more than the rest.
-        self.recent: dict[tuple[str, Field], Scan] = {}
-        self._older: dict[tuple[str, Field], Scan] = {}
+        self._older: dict[FieldText, Scan] = {}
         self._bytes = 0
 
-    def scan(self, place: tuple[str, Field]) -> Scan:
-        if scan := self.recent.get(place):
-            return scan
-        scan = self._older.get(place) or self._scan(*place)
+    def __missing__(self, key: FieldText) -> Scan:
+        scan = self._older.get(key) or self._scan(*key)
         size = _BYTES_PER_SCAN + _BYTES_PER_CHARACTER * len(scan.text)
         size += _BYTES_PER_FINDING * len(scan.findings)
         if size < _GENERATION_BYTES // 4:
             if self._bytes + size > _GENERATION_BYTES:
-                self._older, self.recent, self._bytes = self.recent, {}, 0
-            self.recent[place] = scan
+                self._older, self._bytes = self.copy(), 0
+                super().clear()
+            self[key] = scan
             self._bytes += size
         return scan
 
     def clear(self) -> None:
-        self._older, self.recent, self._bytes = {}, {}, 0
+        super().clear()
+        self._older, self._bytes = {}, 0
 
     def _scan(self, text: str, field: Field) -> Scan:
         says_nothing = not (field.role or field.label or field.is_credential)
@@ -131,6 +136,7 @@ class Scanner:
         scan = self._with_findings(text, lower, found) if found else Scan(text, lower, found)
         if masked != text:
             scan.placeholders = self._detector.placeholder.findall(text)
+            scan.is_telling = True
         return scan
 
     def _with_findings(self, text: str, lower: str, found: list[Finding]) -> Scan:
@@ -146,6 +152,7 @@ class Scanner:
         scan = Scan(text, blanked(lower, [one for one in found if one.kind != NAME]), found)
         scan.names = names
         scan.values = [one for one in found if one.kind not in (EMAIL, IP_ADDRESS, NAME)]
+        scan.is_telling = bool(names or scan.values)
         return scan
 
     def _whole_credential(self, text: str) -> list[Finding]:

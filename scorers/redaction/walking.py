@@ -1,8 +1,8 @@
 """Reaches every text in an interaction or a JSON value, with what its key says about it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import compress, count
 from typing import Any
 
 from msgspec import Struct
@@ -51,6 +51,7 @@ class Field:
 
 _field = lru_cache(1024)(Field)
 PLAIN = Field(None, None, "", False)
+FieldText = tuple[str, Field]
 
 
 @lru_cache(4096)
@@ -76,50 +77,54 @@ class Texts:
     """A copy of a value, and the texts in it. An interaction's identifiers are not among them."""
 
     def __init__(self, value: Any) -> None:
-        self.texts: list[tuple[str, Field]] = []
+        self.places: defaultdict[FieldText, list[tuple[Any, Any]]] = defaultdict(list)
+        """For each text, all that hold it, with its key, index or attribute there."""
         self.keys: dict[Any, Any] = {}
-        self._places: list[tuple[Any, Any]] = []
-        """For each text, what holds it and its key, index or attribute there."""
         self._objects: list[dict[Any, Any]] = []
-        self._root = self._list([value], PLAIN)
+        self._root = [value]
+        self._root[0] = self._copied(self._root, 0, value, PLAIN)
 
-    def rewritten(self, texts: dict[tuple[str, Field], str], keys: dict[Any, str]) -> Any:
+    def rewritten(self, texts: dict[FieldText, str], keys: dict[Any, str]) -> Any:
         """The copy, with these replacements."""
-        changed = map(texts.__contains__, self.texts) if texts else ()
-        for index in compress(count(), changed):
-            holder, at = self._places[index]
-            if isinstance(holder, Struct):
-                setattr(holder, at, texts[self.texts[index]])
-            else:
-                holder[at] = texts[self.texts[index]]
+        for old, new in texts.items():
+            for holder, at in self.places[old]:
+                if type(holder) in (dict, list):
+                    holder[at] = new
+                else:
+                    setattr(holder, at, new)
         for holder in self._objects if keys else ():
             if not holder.keys().isdisjoint(keys):
                 _rename(holder, keys)
         return self._root[0]
 
     def _copied(self, holder: Any, at: Any, value: Any, field: Field) -> Any:
-        if isinstance(value, str):
-            self.texts.append((value, field))
-            self._places.append((holder, at))
-        elif isinstance(value, dict):
+        if isinstance(value, dict):
             return self._object(value, field)
-        elif isinstance(value, Struct):
-            return self._struct(value)
-        elif type(value) is list and value and type(value[0]) in (list, tuple):
+        if type(value) is list and value and type(value[0]) in (list, tuple):
             return self._rows(value, _titles(holder, value), field)
-        elif isinstance(value, (list, tuple, set, frozenset)):
+        if isinstance(value, (list, tuple, set, frozenset)):
             return self._list(value, field)
+        if isinstance(value, Struct):
+            return self._struct(value)
+        if isinstance(value, str):
+            self.places[value, field].append((holder, at))
         elif text := _spelled(value, field):
-            self._copied(holder, at, text, field)
+            self.places[text, field].append((holder, at))
         return value
 
     def _list(self, value: Iterable[Any], field: Field) -> list[Any]:
         inner = list(value)
         for index, item in enumerate(inner):
-            if type(item) is Message and item.role in _ROLES and not item.tool_calls:  # most are
+            kind = type(item)
+            if kind is dict:
+                inner[index] = self._object(item, field)
+            elif kind is str:
+                self.places[item, field].append((inner, index))
+            elif kind is Message and item.role in _ROLES and not item.tool_calls:  # most are
                 inner[index] = message = replace(item)
-                self.texts.append((item.content, PLAIN))
-                self._places.append((message, "content"))
+                self.places[item.content, PLAIN].append((message, "content"))
+            elif kind is ToolCall:
+                inner[index] = self._struct(item)
             else:
                 inner[index] = self._copied(inner, index, item, field)
         return inner
@@ -141,17 +146,18 @@ class Texts:
         return inner
 
     def _struct(self, value: Struct) -> Struct:
-        inner, field = replace(value), PLAIN
+        inner, field, names = replace(value), PLAIN, value.__struct_fields__
         if isinstance(value, ToolCall):  # `get_customer` returns a person, `get_product` a thing
             field = _about(value.name[-_LONGEST_KEY:])
+        elif isinstance(value, Interaction):
+            names = _CONTENT
         elif isinstance(value, Tool):
             field = _SCHEMA
-        for name in _CONTENT if isinstance(value, Interaction) else value.__struct_fields__:
+        for name in names:
             item = getattr(value, name)
             if type(item) is str:
                 if item not in _ROLES:
-                    self.texts.append((item, field))
-                    self._places.append((inner, name))
+                    self.places[item, field].append((inner, name))
             elif item:
                 setattr(inner, name, self._copied(inner, name, item, field))
         return inner
@@ -162,7 +168,7 @@ class Texts:
         self.keys.update(inner)
         if not _NAME_KEYS.isdisjoint(value):
             subject = subject_by_keys(map(str, value), subject)
-        fields, texts, places = _FIELDS[subject], self.texts, self._places
+        fields, places = _FIELDS[subject], self.places
         for key, item in value.items():
             # {"password": {"old": …}} holds passwords; {"password": {"type": …}} describes one.
             if field.is_credential and key not in _SCHEMA_WORDS:
@@ -170,8 +176,7 @@ class Texts:
             else:
                 under = fields.get(key) or _field_in(value, key, subject)
             if type(item) is str:
-                texts.append((item, under))
-                places.append((inner, key))
+                places[item, under].append((inner, key))
             elif type(item) is not int or item >= _SMALLEST_PRIVATE_NUMBER or under.is_credential:
                 inner[key] = self._copied(inner, key, item, under)
         return inner
@@ -181,7 +186,7 @@ def rewritten(value: Any, rewrite: Callable[[str], str]) -> Any:
     """A copy in which each text and each key is rewritten."""
     texts = Texts(value)
     return texts.rewritten(
-        {place: new for place in texts.texts if (new := rewrite(place[0])) != place[0]},
+        {old: new for old in texts.places if (new := rewrite(old[0])) != old[0]},
         {key: new for key in texts.keys if isinstance(key, str) and (new := rewrite(key)) != key},
     )
 

@@ -256,7 +256,7 @@ def test_memory_stays_bounded_however_many_texts_pass():
     redactor = Redactor()
     for n in range(1500):
         redactor.start().text(f"{n} {'.' * 5000}")
-    assert 0 < sum(len(text) for text, _ in redactor.scanner.recent) < 3_000_000
+    assert 0 < sum(len(text) for text, _ in redactor.scanner) < 3_000_000
 
 
 def test_a_label_gets_a_digest_that_is_the_same_in_every_session():
