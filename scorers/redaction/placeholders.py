@@ -29,6 +29,11 @@ class Placeholders:
         """Say whose values these are. The first call decides."""
         self._conversation = self._conversation or repr((agent, conversation))
 
+    def adopt(self, given: dict[tuple[str, str], str]) -> None:
+        """Go on from the placeholders that an earlier turn of the conversation was given."""
+        self.given.update(given)
+        self._taken.update(given.values())
+
     def reserve(self, kind: str, number: int) -> None:
         """Note a placeholder that an earlier redaction left."""
         if number < _LOWEST:

@@ -14,6 +14,7 @@ from scorers.interaction import Interaction
 from scorers.jsontext import as_text
 from scorers.pii.detector import DIGEST_LENGTH, DIGEST_PREFIX, Detector
 from scorers.pii.finding import IP_ADDRESS, PERSONAL_KINDS, REDACTED_KINDS, Finding
+from scorers.redaction.histories import Histories, RedactedHistory, unclosed_json
 from scorers.redaction.known_values import Identity, KnownValues, Value
 from scorers.redaction.placeholders import Placeholders
 from scorers.redaction.recognition import recognize
@@ -68,6 +69,7 @@ class Redactor:
     def _use(self, key: bytes) -> None:
         self.key = key
         self.sessions = SessionValues()
+        self.histories = Histories()
         self._recent_identifier = lru_cache(1024)(self._identifier)
 
     def forget(self, sessions: Iterable[Session]) -> None:
@@ -75,6 +77,7 @@ class Redactor:
         for session in sessions:
             self.sessions.discard(session)
         self.scanner.clear()
+        self.histories.clear()
         self._recent_identifier.cache_clear()
         forget_keys()
 
@@ -155,19 +158,11 @@ class Redaction:
 
     def value(self, value: Any) -> Any:
         """Any JSON value. A number that is private becomes a placeholder, and so a string."""
-        for _ in range(_MOST_ROUNDS):
-            texts, self._unsettled = Texts(value), False
-            scans, key_scans = self._scans(texts)  # first, for a value that a later text gives away
-            value = texts.rewritten(
-                self._replacements(texts.places, scans), self._replacements(texts.keys, key_scans)
-            )
-            if not self._unsettled:
-                break
-        return value
+        return self._settled(self._round(value))
 
     def interaction(self, interaction: Interaction) -> Interaction:
         self._enter(interaction)
-        redacted: Interaction = self.value(interaction)
+        redacted: Interaction = self._settled(self._first_round(interaction))
         self._leave()
         for name in IDENTIFIERS:
             if text := getattr(interaction, name):
@@ -232,6 +227,47 @@ class Redaction:
             remembered = set(self._remembered)
             self.revealed = [one for one in self._known.values() if one not in remembered]
             self._redactor.sessions.add(self.session, self.revealed)
+
+    def _first_round(self, turn: Interaction) -> Any:
+        """As `_round`, but the history that the session's last turn had is not redacted again."""
+        if not (self.session and turn.history) or self._recognizes:
+            return self._round(turn)
+        if not (json := unclosed_json(turn.history)):
+            return self._round(turn)
+        histories, values = self._redactor.histories, self._known.values()
+        if start := histories.start_of(self.session, json, values):
+            self._placeholders.adopt(start.placeholders)
+            count = len(start.messages)
+            redacted = self._round(structs.replace(turn, history=turn.history[count:]))
+            has_learned = len(self._known) > len(values)
+            redacted.history[:0] = (
+                self._round(turn.history[:count]) if has_learned else start.messages
+            )
+        else:
+            redacted = self._round(turn)
+        if not self._unsettled:
+            messages, given = tuple(redacted.history), dict(self._placeholders.given)
+            histories.add(
+                self.session, RedactedHistory(json, messages, self._known.values(), given)
+            )
+        return redacted
+
+    def _round(self, value: Any) -> Any:
+        texts = Texts(value)
+        scans, key_scans = self._scans(texts)  # first, for a value that a later text gives away
+        return texts.rewritten(
+            self._replacements(texts.places, scans), self._replacements(texts.keys, key_scans)
+        )
+
+    def _settled(self, value: Any) -> Any:
+        """After more rounds, for as long as a replacement may have uncovered another value."""
+        for _ in range(_MOST_ROUNDS - 1):
+            if not self._unsettled:
+                break
+            self._unsettled = False
+            value = self._round(value)
+        self._unsettled = False
+        return value
 
     def _scans(self, texts: Texts) -> tuple[list[Scan], list[Scan]]:
         """Of the texts and of the keys, all of which are now learned."""

@@ -252,6 +252,28 @@ def test_a_name_stays_known_in_later_turns_whose_history_has_no_tool_results():
     assert turn("s") == first != turn("other") == "Done, Tendai."
 
 
+def test_a_turn_is_redacted_the_same_whether_or_not_its_history_is_remembered():
+    rng = random.Random(1)
+    said = ["Fine.", "Ask Tendai.", "I'm Tendai Moyo", "Call 4155550132", "Phone: 4155550132"]
+    said += ["ana@example.org 5550199123", "12 Elm Street", "It is on Elm Street", "\ud800"]
+    results = [{"first_name": "Rudo"}, {"a": 1, "b": "Rudo"}, {"b": "Rudo", "a": True}, None]
+
+    def message():
+        return Message("assistant", rng.choice(said), [ToolCall("find", {}, rng.choice(results))])
+
+    remembering, forgetting = REDACTOR.keyed(b"secret"), REDACTOR.keyed(b"secret")
+    for session in range(200):
+        history = []
+        for _ in range(6):
+            history = [*history[: rng.choice([-1, None, None])], message()]
+            turn = Interaction(
+                input=rng.choice(said), output="Done.", history=history, session_id=f"s{session}"
+            )
+            forgetting.forget([])
+            expected = forgetting.start().interaction(turn)
+            assert repr(remembering.start().interaction(turn)) == repr(expected)
+
+
 def test_memory_stays_bounded_however_many_texts_pass():
     redactor = Redactor()
     for n in range(1500):
