@@ -6,6 +6,7 @@ import re
 import pytest
 
 from benchmarks.labelled import rows
+from scorers.pii.personal import finder
 from scorers.prefilter import NOT_A_LETTER, Prefilter, clue_of
 from scorers.redaction import Redactor
 
@@ -69,3 +70,15 @@ def test_redaction_is_the_same_when_every_search_is_run(source, monkeypatch):
     filtered = redacted(texts)
     monkeypatch.setattr(Prefilter, "__call__", lambda self, _: [one for one, _ in self._clues])
     assert redacted(texts) == filtered != texts
+
+
+def test_a_long_text_is_redacted_the_same_in_stretches_as_whole(monkeypatch):
+    rng, parts = random.Random(3), [*made_up_texts(), *["Hi\u2028Omar", "Hi Ivan"] * 50]
+    texts = [
+        "".join(part + " " * rng.randrange(300) for part in rng.sample(parts, 10))
+        for _ in range(100)
+    ]
+    whole = [Redactor().start().text(text) for text in texts]
+    monkeypatch.setattr(finder, "_LONG_TEXT", 0)
+    monkeypatch.setattr(finder, "_STRETCH", 7)
+    assert [Redactor().start().text(text) for text in texts] == whole

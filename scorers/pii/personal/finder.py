@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from scorers.pii.finding import STREET, Finding
 from scorers.pii.ip_addresses import IP_ADDRESS_CLUE, find_ip_addresses
@@ -12,14 +13,16 @@ from scorers.pii.personal.introductions import PHRASES, AfterPhrase, find_addres
 from scorers.pii.personal.labelled import LABEL_WORDS, LABELLED_STREET, AfterLabel, read_value
 from scorers.pii.personal.names import USER_NAME_CLUE, find_user_names
 from scorers.pii.personal.tables import ROW_CLUE, in_rows, in_tables
+from scorers.pii.personal.word_search import EVERYWHERE, REACH, Stretches, WordSearch, matches_in
 from scorers.pii.personal.words import lowered
-from scorers.prefilter import NOT_A_LETTER, any_of, clue_of
+from scorers.prefilter import NOT_A_LETTER, Prefilter, any_of, beyond_ascii, clue_of
 
 _BIRTH_ENDINGS = ("dob", "birth", "birthdate")
 """These also count at the end of a longer word. The others need a capital there: `userBirthday`."""
 _SPELLED_BIRTH = r"\b(?:d\.o\.b\.?|b-day)"
 _STREET_ENDING = re.compile(rf"{any_of(streets.ENDINGS)}(?=\.?,? [0-9])")
 _WORD_START = re.compile(r"\b[^\W\d_]+\Z")
+_LONG_TEXT, _STRETCH = 100_000, 4000
 
 Search = Callable[[str, str, Subject | None], Iterator[Finding]]
 
@@ -29,7 +32,7 @@ def find_personal(
 ) -> list[Finding]:
     """In no order, and they may overlap. `role` and `within` come from the text's JSON key."""
     found: list[Finding] = []
-    for search in searches:
+    for search in searches if len(text) < _LONG_TEXT else _narrowed(searches, text, lower):
         found += search(text, lower, within)
     if role:
         found += read_value(text, lower, len(text) - len(text.lstrip()), len(text), role, True)
@@ -51,17 +54,17 @@ def for_clues(text: str, lower: str, others: str) -> bytes:
 
 
 def searches_with_clues() -> list[tuple[Search, str]]:
-    after_words: list[AfterPhrase | AfterLabel] = [
+    after_words: list[WordSearch] = [
         *map(AfterPhrase, PHRASES),
         *map(AfterLabel, sorted(LABEL_WORDS)),
     ]
     clues: list[tuple[Search, str]] = [(search, search.clue) for search in after_words]
     clues += [(_after_birth(word), word + NOT_A_LETTER) for word in sorted(BIRTH_WORDS)]
-    for word in sorted(streets.TYPES_AFTER | streets.TYPES_BEFORE):
-        clues.append((_around_street_type(word), streets.type_clue(word)))
+    street_types = map(_AroundStreetType, sorted(streets.TYPES_AFTER | streets.TYPES_BEFORE))
+    clues += [(search, search.clue) for search in street_types]
     clues += [
         (_after_birth(_SPELLED_BIRTH), clue_of(_SPELLED_BIRTH)),
-        (_joined_streets, rf"{any_of(streets.ENDINGS)}\.?,? [0-9]"),
+        (_JoinedStreets(), _JoinedStreets.clue),
         (_streets_after_verbs, streets.VERB_CLUE),
         (_post_boxes, clue_of(streets.POST_BOX.pattern)),
         (introductions.find_signatures, introductions.SIGNATURE_CLUE),
@@ -73,6 +76,25 @@ def searches_with_clues() -> list[tuple[Search, str]]:
         (lambda text, _, __: find_ip_addresses(text), IP_ADDRESS_CLUE),
     ]
     return clues
+
+
+def _narrowed(searches: Sequence[Search], text: str, lower: str) -> Sequence[Search]:
+    """With those that start from a word kept to the stretches that have their clue."""
+    stretches: dict[WordSearch, list[tuple[int, int]]] = {
+        search: [] for search in searches if isinstance(search, WordSearch)
+    }
+    if not stretches:
+        return searches
+    prefilter = Prefilter((search, search.clue) for search in stretches)
+    for start in range(0, len(text), _STRETCH):
+        around = slice(max(0, start - REACH), start + _STRETCH + REACH)
+        part = text[around]
+        for search in prefilter(for_clues(part, lower[around], beyond_ascii(part))):
+            stretches[search].append((start, start + _STRETCH))
+    return [
+        partial(search, stretches=stretches[search]) if isinstance(search, WordSearch) else search
+        for search in searches
+    ]
 
 
 def _with_streets_settled(found: list[Finding]) -> list[Finding]:
@@ -104,20 +126,27 @@ def _starts_word(text: str, match: re.Match[str]) -> bool:
     return text[at].isupper() or not text[at - 1 : at].isalpha()
 
 
-def _around_street_type(word: str) -> Search:
-    pattern = rf"{word}(?<![a-z]{word})(?![a-z])"
+class _AroundStreetType(WordSearch):
+    def __init__(self, word: str) -> None:
+        self._pattern = rf"{word}(?<![a-z]{word})(?![a-z])"
+        self.clue = streets.type_clue(word)
 
-    def search(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
-        for match in re.finditer(pattern, lower):
+    def __call__(
+        self, text: str, lower: str, _: Subject | None, stretches: Stretches = EVERYWHERE
+    ) -> Iterator[Finding]:
+        for match in matches_in(re.compile(self._pattern), lower, stretches):
             yield from streets.streets_at(text, lower, *match.span())
 
-    return search
 
+class _JoinedStreets(WordSearch):
+    clue = rf"{any_of(streets.ENDINGS)}\.?,? [0-9]"
 
-def _joined_streets(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
-    for ending in _STREET_ENDING.finditer(lower):
-        if word := _WORD_START.search(lower, max(0, ending.start() - 40), ending.start() + 1):
-            yield from streets.streets_at(text, lower, word.start(), ending.end())
+    def __call__(
+        self, text: str, lower: str, _: Subject | None, stretches: Stretches = EVERYWHERE
+    ) -> Iterator[Finding]:
+        for ending in matches_in(_STREET_ENDING, lower, stretches):
+            if word := _WORD_START.search(lower, max(0, ending.start() - 40), ending.start() + 1):
+                yield from streets.streets_at(text, lower, word.start(), ending.end())
 
 
 def _streets_after_verbs(text: str, lower: str, _: Subject | None) -> Iterator[Finding]:

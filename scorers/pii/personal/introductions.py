@@ -8,6 +8,7 @@ from scorers.pii.finding import Finding
 from scorers.pii.personal.fields import Role, Subject
 from scorers.pii.personal.names import read_names
 from scorers.pii.personal.vocabulary import TITLES
+from scorers.pii.personal.word_search import EVERYWHERE, Stretches, WordSearch, matches_in
 from scorers.prefilter import NOT_A_LETTER, any_of
 
 _GREETINGS = "hi hello hey dear thanks welcome hola bonjour hallo ola".split()
@@ -49,27 +50,31 @@ _SPEAKER = re.compile(
 )
 _ADDRESSEE = re.compile(rf"(\b[Tt]o:?\s)?\b({_FULL_NAME})(?:, | at |,?\r?\n)\Z")
 _ADDRESSEE_REACH = 70
+_ANY_SPACE = "[^!-~]"
+"""RE2's `\\s` has only five of them."""
 
 SIGNATURE_CLUE = rf"{any_of(_SIGN_OFFS)},[ \r]?\n"
 SPEAKER_CLUE = f" {_SELF_NAMING}"
 SENDER_CLUE = r" <[^\s@]+@"
 
 
-class AfterPhrase:
+class AfterPhrase(WordSearch):
     """Searches for the phrase that has this word."""
 
     def __init__(self, word: str) -> None:
         self._phrase, self._role = PHRASES[word]
-        self.clue = NOT_A_LETTER + self._phrase
+        self.clue = NOT_A_LETTER + self._phrase.replace(r"\s", _ANY_SPACE)
         self._is_title, self._is_relative = word in TITLES, word in _RELATIVES
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         return re.compile(self._phrase)
 
-    def __call__(self, text: str, lower: str, _: Subject | None) -> Iterator[Finding]:
+    def __call__(
+        self, text: str, lower: str, _: Subject | None, stretches: Stretches = EVERYWHERE
+    ) -> Iterator[Finding]:
         read_to = 0  # a list of names is read once, however many phrases it has
-        for match in self._pattern.finditer(lower):
+        for match in matches_in(self._pattern, lower, stretches):
             at, start = match.span()
             if start < read_to or lower[at - 1 : at].isalpha():
                 continue

@@ -10,6 +10,7 @@ from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys,
 from scorers.pii.personal.names import read_names, read_surname_first, read_user_name
 from scorers.pii.personal.streets import read_street
 from scorers.pii.personal.vocabulary import PEOPLE
+from scorers.pii.personal.word_search import EVERYWHERE, Stretches, WordSearch
 
 LABELLED_STREET = "labelled street"
 """The kind of a street that is known by its label alone."""
@@ -52,7 +53,7 @@ _OBJECT_REACH = 400
 _LONGEST_ADDRESS = 200
 
 
-class AfterLabel:
+class AfterLabel(WordSearch):
     """Searches for the labels that end in one word."""
 
     def __init__(self, word: str) -> None:
@@ -65,9 +66,11 @@ class AfterLabel:
             capital = "" if self._needs_link else _CAPITAL_CLUE
             self.clue = f"{word}{_LABEL_END}(?:{_LINK_CLUE}{capital})"
 
-    def __call__(self, text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
+    def __call__(
+        self, text: str, lower: str, within: Subject | None, stretches: Stretches = EVERYWHERE
+    ) -> Iterator[Finding]:
         read_to = 0  # a list of names is read once, however many labels it has
-        for at, match in self._labels(lower):
+        for at, match in self._labels(lower, stretches):
             start, link = match.end(), match["link"].strip(" ,")
             is_linked = link or (not self._needs_link and text[start : start + 1].isupper())
             if start < read_to or not is_linked:
@@ -81,15 +84,17 @@ class AfterLabel:
                 read_to = found.end
                 yield found
 
-    def _labels(self, lower: str) -> Iterator[tuple[int, re.Match[str]]]:
+    def _labels(self, lower: str, stretches: Stretches) -> Iterator[tuple[int, re.Match[str]]]:
         """Where the word starts, and what links it to a value."""
         word, end = self._word, 0
-        while (at := lower.find(word, end)) >= 0:
-            end = at + len(word)
-            is_label = word not in _ONLY_AS_KEYS or _KEY_END.match(lower, end)
-            if is_label and (match := _LINK.match(lower, end)):
-                yield at, match
-                end = match.end()
+        for first, last in stretches:
+            end, limit = max(end, first), last + len(word) - 1
+            while (at := lower.find(word, end, limit)) >= 0:
+                end = at + len(word)
+                is_label = word not in _ONLY_AS_KEYS or _KEY_END.match(lower, end)
+                if is_label and (match := _LINK.match(lower, end)):
+                    yield at, match
+                    end = match.end()
 
 
 def _role(
