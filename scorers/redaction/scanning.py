@@ -69,11 +69,14 @@ class Scan:
         return self.split_words
 
     def words_among(self, clues: set[str]) -> frozenset[str]:
-        """Splitting a text into words pays only if it comes again, or has one of these."""
+        """Those among its words, and perhaps some that are only part of one."""
+        # Splitting a text into words pays only if it comes again.
         if self._is_new and len(clues) <= _FEW_CLUES:
             self._is_new = False
-            if not any(map(self.lower.__contains__, clues)):
-                return NO_WORDS
+            inside = frozenset(filter(self.lower.__contains__, clues))
+            # Beyond ASCII, `find_words` would take a word's start for a word, before an accent.
+            if not inside or self.lower.isascii():
+                return inside
         return (self.split_words or self.words) & clues
 
     def with_names(self, names: frozenset[str]) -> list[Finding]:
