@@ -41,18 +41,20 @@ _NAMES = [
     )
 ]
 _names_that_may_match = Prefilter((names, clue_of(names.pattern)) for names in _NAMES)
+# Each choice starts with a letter, not a lookbehind, so that `re` rules it out at once.
 _PASSWORD_NAME = (
-    r"pass(?:w(?:or)?d|wort|code|phrase)|(?<![a-z])pass(?=[\"']?=)|pwd|mot.de.passe|kennwort"
+    r"pass(?:w(?:or)?d|wort|code|phrase)|pass(?<![a-z]pass)(?=[\"']?=)|pwd|mot.de.passe|kennwort"
     r"|senha|contrase.a"
 )
 _KEY_OF = (
     r"(?:api|access|secret|private|auth|account|signing|encryption|licen[cs]e|subscription"
     r"|master).?key"
 )
-_KEY_NAME = rf"{_KEY_OF}|secret|credentials?|(?<!page.)(?<!page)(?<!next.)(?<!next)(?<!tion.)token"
-_PIN_NAME = r"(?<![a-z])pin(?:.?code)?|cv[vc]2?|security.?code"
+_TOKEN = r"token(?<!(?:page|next|tion).token)(?<!(?:page|next)token)"
+_KEY_NAME = rf"{_KEY_OF}|secret|credentials?|{_TOKEN}"
+_PIN_NAME = r"pin(?<![a-z]pin)(?:.?code)?|cv[vc]2?|security.?code"
 _NAME = re.compile(
-    rf"(?:(?P<password>{_PASSWORD_NAME})|(?P<key>{_KEY_NAME}|clave|cookie|(?<=[?&])key)|(?P<pin>{_PIN_NAME})"
+    rf"(?:(?P<password>{_PASSWORD_NAME})|(?P<key>{_KEY_NAME}|clave|cookie|key(?<=[?&]key))|(?P<pin>{_PIN_NAME})"
     r"|(?P<scheme>bearer |basic ))\Z"
 )
 _FIELD_NAME = re.compile(

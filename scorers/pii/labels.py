@@ -55,8 +55,9 @@ _WORD = re.compile(
     r"卡号|电话|電話|手机|身份证|订单|[A-ZÀ-Þ]?[a-zß-ÿ]+|[A-ZÀ-Þ]+(?![a-zß-ÿ])|[Ѐ-ӿ]+"
 )
 _POINTS_AT = re.compile(r"(?:\b(?:at|on|to|is|or|via|a|al|es|au|unter)|:)\W{0,3}\Z")
-_OTHER_NUMBER = re.compile(r"\b[0-9a-f]*[0-9][0-9a-f]*\b")
-_OUT_OF_REACH = re.compile(r"[a-zß-ÿ]{4}[.!?] +(?=[A-Z¿¡])")
+_NUMBER = r"[a-f]*+[0-9][0-9a-f]*+\b"
+_OTHER_NUMBERS = re.compile(rf"\b{_NUMBER}(?:[ ,.-]++{_NUMBER})*+")
+_OUT_OF_REACH = re.compile(r"[.!?](?<=[a-zß-ÿ]{4}.) +(?=[A-Z¿¡])")
 
 PRIVATE_LABEL_CLUE = any_of(
     _ACCOUNT.union(max(label.split(), key=len) for label in _KIND_OF if _KIND_OF[label] != PUBLIC)
@@ -72,7 +73,7 @@ class Label(NamedTuple):
 def label_before(text: str, start: int) -> Label:
     """The nearest label in the sentence that leads up to `start`."""
     lead = _OUT_OF_REACH.split(text[max(0, start - REACH) : start])[-1]
-    words = [word.lower() for word in _WORD.findall(_OTHER_NUMBER.sub(" another ", lead))]
+    words = " ".join(_WORD.findall(_OTHER_NUMBERS.sub(" another ", lead))).lower().split()
     adjacent = True
     while words:
         word = words.pop()

@@ -41,7 +41,7 @@ PHRASES: dict[str, tuple[str, Role]] = {
     "зовут": ("зовут ", Role.NAME),
 }
 """By one of its words: each phrase that a name follows."""
-_SENDER = re.compile(r'\b[A-ZÀ-Þ][\w-]{1,30} [A-ZÀ-Þ][\w-]{1,30}"? <[\w.+-]{1,64}@')
+_SENDER = re.compile(r'[A-ZÀ-Þ](?<=\b.)[\w-]{1,30}+ [A-ZÀ-Þ][\w-]{1,30}+"? <[\w.+-]{1,64}@')
 _FULL_NAME = r"[A-ZÀ-Þ][\w'-]{1,30}(?: [A-ZÀ-Þ][\w'-]{1,30}){1,2}"
 _SIGNATURE = re.compile(rf",[ \r]?\n\s{{0,3}}({_FULL_NAME}) ?\r?$", re.MULTILINE)
 _SPEAKER = re.compile(

@@ -42,9 +42,9 @@ _LINK = re.compile(
     r"""(?P<below> {0,2}\n[ *0-9.-]{1,8})?[ *`\[]{0,6}(?P<quote>\\?["'])?"""
 )
 _LABEL_BACKWARDS = re.compile(r"[^\W\d_]*(?:[ _.-][^\W\d_]+){0,2}")
-_KEY = re.compile(r"""\b(\w{1,40})[\\"'*]{0,2}[:=]""")
-_PARENT = re.compile(r"""(\w{1,40})\\?["']?: ?\[?\s{0,20}\Z""")
-_PARENT_LINE = re.compile(r"(\w{1,40})(?::\n[ *-]{1,12}|\()\Z")
+_KEY = re.compile(r"""\b(\w{1,40}+)[\\"'*]{0,2}[:=]""")
+_PARENT_BACKWARDS = re.compile(r"""\s{0,20}\[? ?:["']?\\?(\w{1,40})""")
+_PARENT_LINE_BACKWARDS = re.compile(r"(?:[ *-]{1,12}\n:|\()(\w{1,40})")
 _ADDRESS_ENDS = re.compile(r"""["\n<|&]|\\"|'[,})\]]|\. |\Z""")
 _SURE_NAMES = frozenset([Role.NAME_PART, Role.NAME, Role.LIKELY_NAME])
 _NAMES = _SURE_NAMES | {Role.POSSIBLE_NAME}
@@ -118,15 +118,15 @@ def _subject_around(text: str, at: int, within: Subject | None) -> Subject | Non
     opening = text.rfind("{", max(0, at - _OBJECT_REACH), at)
     if opening < 0:
         keys = _KEY.findall(text, at, at + _LINES_REACH)
-        parent = _PARENT_LINE.search(text, max(0, at - 64), at)
+        parent = _PARENT_LINE_BACKWARDS.match(text[max(0, at - 64) : at][::-1])
     else:
         closing = text.find("}", at, at + _OBJECT_REACH)
         keys = _KEY.findall(text, opening, closing if closing > 0 else at + _OBJECT_REACH)
         if text[max(0, opening - 20) : opening].rstrip().endswith(","):  # a later item of a list
             opening = text.rfind("[", max(0, opening - 10 * _OBJECT_REACH), opening) + 1
-        parent = _PARENT.search(text, max(0, opening - 64), opening)
+        parent = _PARENT_BACKWARDS.match(text[max(0, opening - 64) : opening][::-1])
     if parent:
-        within = subject_of(parent[1], within)
+        within = subject_of(parent[1][::-1], within)
     has_name = not _OWN_NAME_KEYS.isdisjoint(map(str.lower, keys))
     return subject_by_keys(keys, within) if has_name else within
 

@@ -41,8 +41,9 @@ def in_tables(text: str, lower: str, within: Subject | None) -> Iterator[Finding
 
 def _tables(text: str, bar: str) -> Iterator[tuple[int, int]]:
     """Where each series of lines with as many bars starts, and how many follow its first line."""
-    outline = text.encode(errors="ignore").translate(None, _ALL_BUT_LINES_OF[bar])
-    start = passed = 0
+    start, passed = text.rfind("\n", 0, text.find(bar)) + 1, 0
+    with_bars = text[start : text.rfind(bar) + 1]
+    outline = with_bars.encode(errors="ignore").translate(None, _ALL_BUT_LINES_OF[bar])
     for table in _REPEATED_LINE.finditer(b"\n%b\n" % outline):
         for _ in range(outline.count(b"\n", passed, table.start())):
             start = text.index("\n", start) + 1
