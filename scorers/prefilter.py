@@ -66,6 +66,11 @@ class JointPrefilter(Generic[T, U]):
         return sides
 
 
+def as_written(text: str) -> bytes:
+    """For clues to read: in UTF-8, and with one kind of apostrophe."""
+    return text.replace("’", "'").encode(errors="replace")
+
+
 def beyond_ascii(text: str) -> str:
     """Its other characters, once each: several times faster than by a regular expression."""
     if text.isascii():

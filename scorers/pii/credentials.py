@@ -109,10 +109,12 @@ ISSUED_KEY_CLUE = rf"(?-i:[^A-Za-z0-9](?:{_ISSUED_FORMS}|A[KS]IA|eyJ))"
 PRIVATE_KEY_CLUE = "-----BEGIN "
 URL_CLUE = rf"://[^\s:/@]*:[^\s/]+@|{_WEBHOOK.pattern}"
 NAME_CLUE = (
-    rf"pass(?:w|code|phrase|[\"']?=)|pwd|mot.de.passe|kennwort|senha|contrase|{_KEY_OF}|[?&]key"
+    rf"pass(?:w|code|phrase|[\"']?=)|pwd|mot.de.passe|kennwort|senha|contrase|{_KEY_OF}"
+    r"|[?&'\x80-\xff]key"
     rf"|secret|credential|token|clave|cookie|{NOT_A_LETTER}pin(?:code|[^a-z])|cv[vc]|security.?code"
     "|bearer |basic "
-)
+).replace(".", "(?:.|[^ -~]{2,4})")
+"""The search reads a character beyond ASCII as one `?`, where a clue has up to four bytes."""
 
 
 def find_issued_keys(text: str) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from scorers.pii import credentials, emails
 from scorers.pii.digits import MIN_DIGITS, SEPARATORS
 from scorers.pii.finding import REDACTED_KINDS, Finding, without_overlaps
 from scorers.pii.numbers import find_numbers
-from scorers.prefilter import Prefilter, beyond_ascii
+from scorers.prefilter import Prefilter, as_written, beyond_ascii
 
 DIGEST_PREFIX = "anon-"
 DIGEST_LENGTH = 20
@@ -49,7 +49,7 @@ class Detector:
         """In order. `field` is the text's JSON key, which tells what a bare number is."""
         masked = self.masked(text)
         visible = plain(masked)
-        return self.run(_searches(self._cautious)(one_byte_each(visible)), masked, visible, field)
+        return self.run(_searches(self._cautious)(as_written(visible)), masked, visible, field)
 
     def run(
         self, searches: Sequence[Search | None], masked: str, text: str, field: str
@@ -112,13 +112,8 @@ def plain(text: str, others: str | None = None) -> str:
     return _ESCAPED_SPACE.sub("\n\n", text) if "\\" in text else text
 
 
-def one_byte_each(text: str) -> bytes:
-    """The text as these searches' clues read it."""
-    return text.encode("ascii", "replace")
-
-
 def has_number(text: str) -> bool:
-    return None in _searches(True)(one_byte_each(text))
+    return None in _searches(True)(as_written(text))
 
 
 def _blank(match: re.Match[str]) -> str:

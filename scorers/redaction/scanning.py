@@ -5,13 +5,13 @@ from collections.abc import Collection
 from functools import cache
 
 from scorers.pii import detector, personal
-from scorers.pii.detector import MASK, Detector, has_number, one_byte_each, plain
+from scorers.pii.detector import MASK, Detector, has_number, plain
 from scorers.pii.finding import EMAIL, IP_ADDRESS, NAME, SECRET, Finding, without_overlaps
-from scorers.pii.personal import find_personal, for_clues
+from scorers.pii.personal import find_personal, folded_for_clues
 from scorers.pii.personal.birth_dates import YEAR
 from scorers.pii.personal.names import find_known_names, names_in_mailbox
 from scorers.pii.personal.words import lowered, words_of
-from scorers.prefilter import JointPrefilter, beyond_ascii
+from scorers.prefilter import JointPrefilter, as_written, beyond_ascii
 from scorers.redaction.walking import Field, FieldText
 
 _GENERATION_BYTES = 6_000_000
@@ -127,9 +127,9 @@ class Scanner(dict[FieldText, Scan]):
         lower = lowered(visible, others)
         found = self._whole_credential(text) if field.is_credential else []
         if not found:
-            for_private, for_personal = _searches()(one_byte_each(visible))
-            if not visible.isascii():  # the two kinds of clue read its other characters differently
-                _, for_personal = _searches()(for_clues(visible, lower, others))
+            for_private, for_personal = _searches()(as_written(visible))
+            if others and (folded := folded_for_clues(lower, others)):
+                _, for_personal = _searches()(folded)
             if for_private or self._detector.patterns:
                 found = self._detector.run(for_private, masked, visible, field.label)
             if for_personal or field.role:

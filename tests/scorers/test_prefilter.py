@@ -13,6 +13,7 @@ from scorers.redaction import Redactor
 LEADS = """my name is |Customer: |Passenger |"first_name": "|<surname>|Dear |Regards,\n|I live at |
 DOB: |born on |d.o.b. |address = |Prénom : |имя: |password: |PIN |api_key=|Bearer |?key=|token is |
 "billingStreet": "|"leadPassenger": "|assignedTo: |<userSurname>|userBirthday=|
+api·key=|“key=|’key=|security😀code: |mot·de·passe: |
 call me on |IBAN |https://admin:|write to |name;dob\n|[["name", "age"], ["|Ms. |from |""".split("|")
 VALUES = """Ana Ruiz|ana_ruiz_17|Élodie Martin|Ana Ruiz <ana@example.org>|12 Elm Street|
 Hauptstraße 5|7 Mill Close|7 Mill Çircle|

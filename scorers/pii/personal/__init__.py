@@ -3,6 +3,6 @@
 These are redacted, but never fail the `pii` scorer: an agent is meant to use its customer's name.
 """
 
-from scorers.pii.personal.finder import Search, find_personal, for_clues, searches_with_clues
+from scorers.pii.personal.finder import Search, find_personal, folded_for_clues, searches_with_clues
 
-__all__ = ["Search", "find_personal", "for_clues", "searches_with_clues"]
+__all__ = ["Search", "find_personal", "folded_for_clues", "searches_with_clues"]

@@ -15,7 +15,7 @@ from scorers.pii.personal.names import USER_NAME_CLUE, find_user_names
 from scorers.pii.personal.tables import ROW_CLUE, in_rows, in_tables
 from scorers.pii.personal.word_search import EVERYWHERE, REACH, Stretches, WordSearch, matches_in
 from scorers.pii.personal.words import lowered
-from scorers.prefilter import NOT_A_LETTER, Prefilter, any_of, beyond_ascii, clue_of
+from scorers.prefilter import NOT_A_LETTER, Prefilter, any_of, as_written, beyond_ascii, clue_of
 
 _BIRTH_ENDINGS = ("dob", "birth", "birthdate")
 """These also count at the end of a longer word. The others need a capital there: `userBirthday`."""
@@ -43,13 +43,13 @@ def find_personal(
     return found + [name for start in starts for name in find_addressee(text, lower, start)]
 
 
-def for_clues(text: str, lower: str, others: str) -> bytes:
-    """Clues are written without accents. Folding loses the capitals, so any letter may be one.
+def folded_for_clues(lower: str, others: str) -> bytes | None:
+    """None if they can read the text `as_written`. `others` are its characters `beyond_ascii`.
 
-    `others` is `beyond_ascii(text)`.
+    Clues are written without accents. Folding loses the capitals, so any letter may be one.
     """
     if lowered(others) == others.replace("’", "'"):
-        return text.replace("’", "'").encode(errors="replace")
+        return None
     return lower.encode(errors="replace").upper()
 
 
@@ -88,8 +88,8 @@ def _narrowed(searches: Sequence[Search], text: str, lower: str) -> Sequence[Sea
     prefilter = Prefilter((search, search.clue) for search in stretches)
     for start in range(0, len(text), _STRETCH):
         around = slice(max(0, start - REACH), start + _STRETCH + REACH)
-        part = text[around]
-        for search in prefilter(for_clues(part, lower[around], beyond_ascii(part))):
+        folded = folded_for_clues(lower[around], beyond_ascii(text[around]))
+        for search in prefilter(folded or as_written(text[around])):
             stretches[search].append((start, start + _STRETCH))
     return [
         partial(search, stretches=stretches[search]) if isinstance(search, WordSearch) else search
