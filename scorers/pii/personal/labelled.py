@@ -48,6 +48,7 @@ _PARENT_LINE_BACKWARDS = re.compile(r"(?:[ *-]{1,12}\n:|\()(\w{1,40})")
 _ADDRESS_ENDS = re.compile(r"""["\n<|&]|\\"|'[,})\]]|\. |\Z""")
 _SURE_NAMES = frozenset([Role.NAME_PART, Role.NAME, Role.LIKELY_NAME])
 _NAMES = _SURE_NAMES | {Role.POSSIBLE_NAME}
+_ADDRESSES = frozenset([Role.STREET, Role.ADDRESS])
 _LINES_REACH = 120
 _OBJECT_REACH = 400
 _LONGEST_ADDRESS = 200
@@ -77,7 +78,7 @@ class AfterLabel(WordSearch):
                 continue
             if not (role := _role(text, at, match, link, within)):
                 continue
-            is_address = role in (Role.STREET, Role.ADDRESS)
+            is_address = role in _ADDRESSES
             end = is_address and _ADDRESS_ENDS.search(lower, start, start + _LONGEST_ADDRESS)
             whole = bool(match["quote"]) or link == ">"
             for found in read_value(text, lower, start, end.start() if end else start, role, whole):
@@ -137,7 +138,7 @@ def read_value(
     """`whole` says that the value is set apart, by quotes or as a JSON value, and is no prose."""
     if role is Role.BIRTH_DATE:
         return list(read_birth_date(lower, start, direct=True)) or read_birth_time(lower, start)
-    if role in (Role.STREET, Role.ADDRESS):
+    if role in _ADDRESSES:
         certain = role is Role.STREET and (whole or not text[start : start + 1].islower())
         streets = read_street(lower, start, end, certain=certain)
         return [street._replace(kind=LABELLED_STREET) for street in streets]

@@ -22,6 +22,7 @@ from scorers.pii.personal.vocabulary import (
 )
 from scorers.pii.personal.words import UNSPACED, WORD, find_words
 
+_CERTAIN = frozenset([Role.NAME, Role.NAME_PART])
 _MOST_WORDS = 6
 _LONGEST_WORD = 40
 _LONGEST_UNSPACED = 8
@@ -68,7 +69,7 @@ def read_names(text: str, lower: str, start: int, role: Role, whole: bool) -> It
         if not (separator := _NEXT_NAME.match(lower, tokens[-1][1])):
             return
         start = separator.end()
-        if not (whole and role in (Role.NAME, Role.NAME_PART) and separator[0] == ", "):
+        if not (whole and role in _CERTAIN and separator[0] == ", "):
             role = Role.LIKELY_NAME if whole or len(tokens) > 1 else Role.POSSIBLE_NAME
             whole = False
 
@@ -76,20 +77,17 @@ def read_names(text: str, lower: str, start: int, role: Role, whole: bool) -> It
 def _tokens(text: str, lower: str, start: int, role: Role, whole: bool) -> list[tuple[int, int]]:
     """The spans of the words that may make up a name, without titles and particles."""
     spans: list[tuple[int, int]] = []
-    is_certain = role in (Role.NAME, Role.NAME_PART)
     any_case = text[start : start + 1].islower()
+    is_set_apart = whole and role in _CERTAIN and (not any_case or role is Role.NAME_PART)
     for _ in range(_MOST_WORDS):
         token = _TOKEN.match(lower, start, start + 2 * _LONGEST_WORD)
         if not token or len(word := token[0]) > _LONGEST_WORD:
             break
         end, is_lower = token.end(), text[start].islower()
         is_short_form = word in TITLES or (len(word) == 1 and lower[end : end + 1] == ".")
-        if UNSPACED.match(word) and len(word) > _LONGEST_UNSPACED:
+        if len(word) > _LONGEST_UNSPACED and UNSPACED.match(word):
             break
         if not is_short_form and not (is_lower and word in PARTICLES):
-            is_set_apart = (whole and is_certain and not any_case) or (
-                whole and role is Role.NAME_PART
-            )
             if word in FUNCTION_WORDS and not (is_set_apart and (not is_lower or not spans)):
                 break
             if is_lower and not (any_case and _may_be_typed(lower, token, spans, role, whole)):
@@ -106,7 +104,7 @@ def _may_be_typed(
     lower: str, token: re.Match[str], before: list[tuple[int, int]], role: Role, whole: bool
 ) -> bool:
     """Whether a word in lower case is part of a name: "my name is ana", but not "is misspelled"."""
-    is_certain = role in (Role.NAME, Role.NAME_PART)
+    is_certain = role in _CERTAIN
     if whole and is_certain:
         return True
     if token[0] in GIVEN_NAMES:

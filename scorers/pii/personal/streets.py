@@ -35,9 +35,12 @@ ENDINGS = tuple(
 _RESIDING = "live lives living reside resides residing moved moving".split()
 _SENDING = "ship shipped deliver delivered send sent mail mailed".split()
 
-_NUMBER = r"[0-9]{1,6}[a-z]?(?:[-/][0-9]{1,4}[a-z]?)?"
+_REST_OF_NUMBER = r"[0-9]{0,5}[a-z]?(?:[-/][0-9]{1,4}[a-z]?)?"
+_NUMBER = f"[0-9]{_REST_OF_NUMBER}"
 _NAME_WORD = r"(?:[^\W\d_][\w'-]{0,24}\.?|[0-9]{1,3}(?:st|nd|rd|th))"
-_LEAD = re.compile(rf"(?=[0-9])(?<![\w$€£.:/-])(?<![0-9],){_NUMBER},? ((?:{_NAME_WORD} ){{0,4}})\Z")
+_LEAD = re.compile(
+    rf"[0-9](?<![\w$€£.:/-].)(?<![0-9],.){_REST_OF_NUMBER},? ((?:{_NAME_WORD} ){{0,4}})\Z"
+)
 _QUARTER = re.compile(r" (?:[NS][EW]|North|South|East|West)\b")
 _LINKS = r"(?:(?:de|del|des|du|da|do|dos|das|di|della|dei|la|las|los|le) |[dl]['’])"
 _PROPER = rf"{_LINKS}{{0,2}}[A-ZÀ-Þ][^\W\d_]{{1,24}}(?:-[^\W\d_]{{1,24}}){{0,3}}"
