@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Table, func, select
 
 from monitor.errors import UnavailableError
 from monitor.store import search_index, terms
+from monitor.store.bulk import NUMBERS, is_among, rows_with
 from monitor.store.database import Store
 from monitor.store.results import (
     Stored,
@@ -31,6 +32,7 @@ NEWEST_ROWS = 2000
 BLOCKS_AT_ONCE = 32
 
 _NEWEST_FIRST = (results.c.time.desc(), results.c.seq.desc())
+_with_seqs = with_text.where(is_among(results.c.seq, NUMBERS))
 
 
 class Filter(NamedTuple):
@@ -63,13 +65,24 @@ def newest(
 
 
 def index_some(store: Store) -> bool:
-    """Merge one block into the index. Returns False if none was due."""
+    """Merge one block into the index. Returns False if none was due, or it must be tried later."""
     with store.read() as conn:
         if not search_index.is_merge_due(conn):
             return False
-    with store.write() as conn:
-        search_index.merge(conn, partial(_index_entries, conn))
-    return True
+        has_older = search_index.lacks_older_results(conn)
+    if has_older:
+        with store.write() as conn:
+            search_index.merge(conn, partial(_index_entries, conn))
+        return True
+    while True:
+        with store.read() as conn:
+            if (plan := search_index.plan_merge(conn)) is None:
+                return False
+        with store.write() as conn:
+            if not search_index.apply_merge(conn, plan):
+                return False
+        if not plan.is_cut_short:
+            return True
 
 
 def of_session(
@@ -82,8 +95,8 @@ def of_session(
 
 
 def load(conn: Connection, seqs: Sequence[int]) -> list[Stored]:
-    rows = {row.seq: row for row in conn.execute(with_text.where(results.c.seq.in_(seqs)))}
-    return [stored(rows[seq]) for seq in seqs if seq in rows]
+    found = {entry.seq: entry for entry in map(stored, rows_with(conn, _with_seqs, seqs))}
+    return [found[seq] for seq in seqs if seq in found]
 
 
 def _index_entries(conn: Connection, seqs: Sequence[int]) -> Iterator[Entry]:
