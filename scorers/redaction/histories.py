@@ -27,7 +27,7 @@ class RedactedHistory(NamedTuple):
 
 
 class Histories:
-    """In memory only, and about 12 MB at most. The sessions that were idle longest go first."""
+    """In memory only, and about 10 MB at most. The sessions that were idle longest go first."""
 
     def __init__(self) -> None:
         self._latest: LRUCache[Session, RedactedHistory] = LRUCache(

@@ -11,6 +11,7 @@ from monitor.errors import InputError
 from scorers import Interaction, Message, Score, ToolCall
 from scorers.jsontext import as_text
 from scorers.redaction import Redactor, made_up
+from scorers.redaction.histories import unclosed_json
 
 REDACTOR = Redactor()
 KEYED = REDACTOR.keyed(b"secret")
@@ -272,6 +273,17 @@ def test_a_turn_is_redacted_the_same_whether_or_not_its_history_is_remembered():
             forgetting.forget([])
             expected = forgetting.start().interaction(turn)
             assert repr(remembering.start().interaction(turn)) == repr(expected)
+
+
+def test_forgetting_drops_the_remembered_histories():
+    redactor, history = REDACTOR.keyed(b"secret"), [Message("user", "I keep a wombat.")]
+    redactor.start().interaction(
+        Interaction(input="?", output="!", history=history, session_id="s")
+    )
+    asked = ("default", "s"), unclosed_json(history), []
+    assert redactor.histories.start_of(*asked)
+    redactor.forget([])
+    assert not redactor.histories.start_of(*asked)
 
 
 def test_memory_stays_bounded_however_many_texts_pass():
