@@ -5,6 +5,7 @@ import hmac
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, TypeVar
 
 from msgspec import structs
@@ -13,6 +14,7 @@ from scorers.interaction import Interaction
 from scorers.jsontext import as_text
 from scorers.pii.detector import DIGEST_LENGTH, DIGEST_PREFIX, Detector
 from scorers.pii.finding import IP_ADDRESS, PERSONAL_KINDS, REDACTED_KINDS, Finding
+from scorers.redaction.histories import Histories, RedactedHistory, unclosed_json
 from scorers.redaction.known_values import Identity, KnownValues, Value
 from scorers.redaction.placeholders import Placeholders
 from scorers.redaction.recognition import recognize
@@ -30,13 +32,13 @@ _ONE_WORD = re.compile(r"[A-Za-z0-9-]{1,64}")
 """It has no label, and so no name, street or date of birth."""
 _VERSION = re.compile(r"[12]?[0-9](?:\.[0-9]{1,2}){2}\.[0-9]+")
 """An identifier such as 2.4.0.1 is more likely a release than an IP address."""
-_NUMBER = re.compile(r"(?<![\w-])(?![0-9]{4}-[01][0-9]-)[0-9](?:[ ./()-]{0,3}[0-9]){5}")
+_NUMBER = re.compile(r"[0-9](?<![\w-].)(?![0-9]{3}-[01][0-9]-)(?:[ ./()-]{0,3}[0-9]){5}")
 _LONGEST_CACHED_IDENTIFIER = 200
 _LABEL_REACH = 80
 _MOST_ROUNDS = 5
 _SHORTEST_LOCATED_QUOTE = 8
 
-Place = TypeVar("Place")
+T = TypeVar("T")
 
 
 class UnknownKindError(ValueError):
@@ -67,6 +69,7 @@ class Redactor:
     def _use(self, key: bytes) -> None:
         self.key = key
         self.sessions = SessionValues()
+        self.histories = Histories()
         self._recent_identifier = lru_cache(1024)(self._identifier)
 
     def forget(self, sessions: Iterable[Session]) -> None:
@@ -74,6 +77,7 @@ class Redactor:
         for session in sessions:
             self.sessions.discard(session)
         self.scanner.clear()
+        self.histories.clear()
         self._recent_identifier.cache_clear()
         forget_keys()
 
@@ -103,7 +107,7 @@ class Redactor:
     def digested(self, text: str, field: Field, find: Callable[[Scan], list[Finding]]) -> str:
         """With a digest in place of whatever `find` finds."""
         for _ in range(_MOST_ROUNDS):
-            scan = self.scanner.scan((text, field))
+            scan = self.scanner[text, field]
             found = [
                 f for f in find(scan) if not (f.kind == IP_ADDRESS and _VERSION.match(f.value))
             ]
@@ -144,8 +148,9 @@ class Redaction:
         self._leave()
 
     def text(self, text: str) -> str:
-        scan = self._scanner.scan((text, PLAIN))
-        self._learn(scan)
+        scan = self._scanner[text, PLAIN]
+        if scan.is_telling or self._recognizes:
+            self._learn(scan)
         if not (found := self._known.findings(scan)):
             return text
         text = self._with_placeholders(scan.text, found)
@@ -153,17 +158,11 @@ class Redaction:
 
     def value(self, value: Any) -> Any:
         """Any JSON value. A number that is private becomes a placeholder, and so a string."""
-        for _ in range(_MOST_ROUNDS):
-            texts, self._unsettled = Texts(value), False
-            scans, key_scans = self._scans(texts)  # first, for a value that a later text gives away
-            value = texts.rewritten(self._replacements(scans), self._replacements(key_scans))
-            if not self._unsettled:
-                break
-        return value
+        return self._settled(self._round(value))
 
     def interaction(self, interaction: Interaction) -> Interaction:
         self._enter(interaction)
-        redacted: Interaction = self.value(interaction)
+        redacted: Interaction = self._settled(self._first_round(interaction))
         self._leave()
         for name in IDENTIFIERS:
             if text := getattr(interaction, name):
@@ -194,7 +193,7 @@ class Redaction:
             reasoning = self.text(score.reasoning)
             is_same = reasoning is score.reasoning
             return score if is_same else structs.replace(score, reasoning=reasoning)
-        answer = self._scanner.scan((self._answer, PLAIN))
+        answer = self._scanner[self._answer, PLAIN]
         in_answer = self._known.findings(answer)
         quotes = [self._as_in_answer(as_text(q), answer.text, in_answer) for q in score.evidence]
         reasoning, *evidence = self.value([score.reasoning, *quotes])
@@ -229,16 +228,57 @@ class Redaction:
             self.revealed = [one for one in self._known.values() if one not in remembered]
             self._redactor.sessions.add(self.session, self.revealed)
 
-    def _scans(self, texts: Texts) -> tuple[dict[tuple[str, Field], Scan], dict[Any, Scan]]:
+    def _first_round(self, turn: Interaction) -> Any:
+        """As `_round`, but the history that the session's last turn had is not redacted again."""
+        if not (self.session and turn.history) or self._recognizes:
+            return self._round(turn)
+        if not (json := unclosed_json(turn.history)):
+            return self._round(turn)
+        histories, values = self._redactor.histories, self._known.values()
+        if start := histories.start_of(self.session, json, values):
+            self._placeholders.adopt(start.placeholders)
+            count = len(start.messages)
+            redacted = self._round(structs.replace(turn, history=turn.history[count:]))
+            has_learned = len(self._known) > len(values)
+            redacted.history[:0] = (
+                self._round(turn.history[:count]) if has_learned else start.messages
+            )
+        else:
+            redacted = self._round(turn)
+        if not self._unsettled:
+            messages, given = tuple(redacted.history), dict(self._placeholders.given)
+            histories.add(
+                self.session, RedactedHistory(json, messages, self._known.values(), given)
+            )
+        return redacted
+
+    def _round(self, value: Any) -> Any:
+        texts = Texts(value)
+        scans, key_scans = self._scans(texts)  # first, for a value that a later text gives away
+        return texts.rewritten(
+            self._replacements(texts.places, scans), self._replacements(texts.keys, key_scans)
+        )
+
+    def _settled(self, value: Any) -> Any:
+        """After more rounds, for as long as a replacement may have uncovered another value."""
+        for _ in range(_MOST_ROUNDS - 1):
+            if not self._unsettled:
+                break
+            self._unsettled = False
+            value = self._round(value)
+        self._unsettled = False
+        return value
+
+    def _scans(self, texts: Texts) -> tuple[list[Scan], list[Scan]]:
         """Of the texts and of the keys, all of which are now learned."""
-        recent, scan = self._scanner.recent.get, self._scanner.scan
-        scans = {place: recent(place) or scan(place) for place in texts.texts}
-        keys = {key: recent((key, PLAIN)) or scan((str(key), PLAIN)) for key in texts.keys}
-        for one in (*scans.values(), *keys.values()):
-            if one.names or one.values or one.placeholders or self._recognizes:
+        scan = self._scanner.__getitem__
+        scans = list(map(scan, texts.places))
+        keys = list(map(scan, zip(map(str, texts.keys), repeat(PLAIN))))
+        for one in scans + keys:
+            if one.is_telling or self._recognizes:
                 self._learn(one)
         if not self._recognizes and self._placeholders.earlier:
-            self._learned.update(scans.values(), keys.values())
+            self._learned.update(scans, keys)
         return scans, keys
 
     def _learn(self, scan: Scan) -> None:
@@ -254,18 +294,18 @@ class Redaction:
         if self._recognizes:
             recognize(scan, self._placeholders, self._known)
 
-    def _replacements(self, scans: dict[Place, Scan]) -> dict[Place, str]:
-        clues, anywhere = self._known.clues, self._known.may_be_anywhere()
-        return {
-            place: self._redacted(scan, found)
-            for place, scan in scans.items()
-            if (scan.findings or anywhere or (clues and scan.words_among(clues)))
-            and (found := self._known.findings(scan))
-        }
-
-    def _redacted(self, scan: Scan, found: list[Finding]) -> str:
-        self._unsettled = self._unsettled or _may_uncover(scan, found)
-        return self._with_placeholders(scan.text, found)
+    def _replacements(self, texts: Iterable[T], scans: list[Scan]) -> dict[T, str]:
+        clues, anywhere = self._known.clues, self._known.may_be_anywhere
+        replacements = {}
+        for text, scan in zip(texts, scans, strict=True):
+            words = scan.split_words
+            may_have_a_clue = clues and (words is None or not clues.isdisjoint(words))
+            if (may_have_a_clue or anywhere or scan.findings) and (
+                found := self._known.findings(scan)
+            ):
+                self._unsettled = self._unsettled or _may_uncover(scan, found)
+                replacements[text] = self._with_placeholders(scan.text, found)
+        return replacements
 
     def _with_placeholders(self, text: str, found: list[Finding]) -> str:
         given = self._placeholders.given.get
@@ -283,12 +323,11 @@ class Redaction:
 
 def _may_uncover(scan: Scan, found: list[Finding]) -> bool:
     """Whether a replacement changes what stands beside a number, which may then be found too."""
-    return any(
-        kind not in PERSONAL_KINDS
-        and end - start < len(scan.lower)
-        and _NUMBER.search(scan.lower, max(0, start - 20), end + _LABEL_REACH)
-        for start, end, kind, _ in found
-    )
+    for start, end, kind, _ in found:
+        is_beside_text = kind not in PERSONAL_KINDS and end - start < len(scan.lower)
+        if is_beside_text and _NUMBER.search(scan.lower, max(0, start - 20), end + _LABEL_REACH):
+            return True
+    return False
 
 
 def _replaced(text: str, found: list[Finding], by: Callable[[Finding, str], str]) -> str:

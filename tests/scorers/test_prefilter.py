@@ -6,12 +6,14 @@ import re
 import pytest
 
 from benchmarks.labelled import rows
+from scorers.pii.personal import finder
 from scorers.prefilter import NOT_A_LETTER, Prefilter, clue_of
 from scorers.redaction import Redactor
 
 LEADS = """my name is |Customer: |Passenger |"first_name": "|<surname>|Dear |Regards,\n|I live at |
 DOB: |born on |d.o.b. |address = |Prénom : |имя: |password: |PIN |api_key=|Bearer |?key=|token is |
 "billingStreet": "|"leadPassenger": "|assignedTo: |<userSurname>|userBirthday=|
+api·key=|“key=|’key=|security😀code: |mot·de·passe: |
 call me on |IBAN |https://admin:|write to |name;dob\n|[["name", "age"], ["|Ms. |from |""".split("|")
 VALUES = """Ana Ruiz|ana_ruiz_17|Élodie Martin|Ana Ruiz <ana@example.org>|12 Elm Street|
 Hauptstraße 5|7 Mill Close|7 Mill Çircle|
@@ -69,3 +71,15 @@ def test_redaction_is_the_same_when_every_search_is_run(source, monkeypatch):
     filtered = redacted(texts)
     monkeypatch.setattr(Prefilter, "__call__", lambda self, _: [one for one, _ in self._clues])
     assert redacted(texts) == filtered != texts
+
+
+def test_a_long_text_is_redacted_the_same_in_stretches_as_whole(monkeypatch):
+    rng, parts = random.Random(3), [*made_up_texts(), *["Hi\u2028Omar", "Hi Ivan"] * 50]
+    texts = [
+        "".join(part + " " * rng.randrange(300) for part in rng.sample(parts, 10))
+        for _ in range(100)
+    ]
+    whole = [Redactor().start().text(text) for text in texts]
+    monkeypatch.setattr(finder, "_LONG_TEXT", 0)
+    monkeypatch.setattr(finder, "_STRETCH", 7)
+    assert [Redactor().start().text(text) for text in texts] == whole

@@ -10,6 +10,7 @@ from scorers.pii.personal.fields import Role, Subject, role_of, subject_by_keys,
 from scorers.pii.personal.names import read_names, read_surname_first, read_user_name
 from scorers.pii.personal.streets import read_street
 from scorers.pii.personal.vocabulary import PEOPLE
+from scorers.pii.personal.word_search import EVERYWHERE, Stretches, WordSearch
 
 LABELLED_STREET = "labelled street"
 """The kind of a street that is known by its label alone."""
@@ -41,18 +42,19 @@ _LINK = re.compile(
     r"""(?P<below> {0,2}\n[ *0-9.-]{1,8})?[ *`\[]{0,6}(?P<quote>\\?["'])?"""
 )
 _LABEL_BACKWARDS = re.compile(r"[^\W\d_]*(?:[ _.-][^\W\d_]+){0,2}")
-_KEY = re.compile(r"""\b(\w{1,40})[\\"'*]{0,2}[:=]""")
-_PARENT = re.compile(r"""(\w{1,40})\\?["']?: ?\[?\s{0,20}\Z""")
-_PARENT_LINE = re.compile(r"(\w{1,40})(?::\n[ *-]{1,12}|\()\Z")
+_KEY = re.compile(r"""\b(\w{1,40}+)[\\"'*]{0,2}[:=]""")
+_PARENT_BACKWARDS = re.compile(r"""\s{0,20}\[? ?:["']?\\?(\w{1,40})""")
+_PARENT_LINE_BACKWARDS = re.compile(r"(?:[ *-]{1,12}\n:|\()(\w{1,40})")
 _ADDRESS_ENDS = re.compile(r"""["\n<|&]|\\"|'[,})\]]|\. |\Z""")
 _SURE_NAMES = frozenset([Role.NAME_PART, Role.NAME, Role.LIKELY_NAME])
 _NAMES = _SURE_NAMES | {Role.POSSIBLE_NAME}
+_ADDRESSES = frozenset([Role.STREET, Role.ADDRESS])
 _LINES_REACH = 120
 _OBJECT_REACH = 400
 _LONGEST_ADDRESS = 200
 
 
-class AfterLabel:
+class AfterLabel(WordSearch):
     """Searches for the labels that end in one word."""
 
     def __init__(self, word: str) -> None:
@@ -65,31 +67,35 @@ class AfterLabel:
             capital = "" if self._needs_link else _CAPITAL_CLUE
             self.clue = f"{word}{_LABEL_END}(?:{_LINK_CLUE}{capital})"
 
-    def __call__(self, text: str, lower: str, within: Subject | None) -> Iterator[Finding]:
+    def __call__(
+        self, text: str, lower: str, within: Subject | None, stretches: Stretches = EVERYWHERE
+    ) -> Iterator[Finding]:
         read_to = 0  # a list of names is read once, however many labels it has
-        for at, match in self._labels(lower):
+        for at, match in self._labels(lower, stretches):
             start, link = match.end(), match["link"].strip(" ,")
             is_linked = link or (not self._needs_link and text[start : start + 1].isupper())
             if start < read_to or not is_linked:
                 continue
             if not (role := _role(text, at, match, link, within)):
                 continue
-            is_address = role in (Role.STREET, Role.ADDRESS)
+            is_address = role in _ADDRESSES
             end = is_address and _ADDRESS_ENDS.search(lower, start, start + _LONGEST_ADDRESS)
             whole = bool(match["quote"]) or link == ">"
             for found in read_value(text, lower, start, end.start() if end else start, role, whole):
                 read_to = found.end
                 yield found
 
-    def _labels(self, lower: str) -> Iterator[tuple[int, re.Match[str]]]:
+    def _labels(self, lower: str, stretches: Stretches) -> Iterator[tuple[int, re.Match[str]]]:
         """Where the word starts, and what links it to a value."""
         word, end = self._word, 0
-        while (at := lower.find(word, end)) >= 0:
-            end = at + len(word)
-            is_label = word not in _ONLY_AS_KEYS or _KEY_END.match(lower, end)
-            if is_label and (match := _LINK.match(lower, end)):
-                yield at, match
-                end = match.end()
+        for first, last in stretches:
+            end, limit = max(end, first), last + len(word) - 1
+            while (at := lower.find(word, end, limit)) >= 0:
+                end = at + len(word)
+                is_label = word not in _ONLY_AS_KEYS or _KEY_END.match(lower, end)
+                if is_label and (match := _LINK.match(lower, end)):
+                    yield at, match
+                    end = match.end()
 
 
 def _role(
@@ -113,15 +119,15 @@ def _subject_around(text: str, at: int, within: Subject | None) -> Subject | Non
     opening = text.rfind("{", max(0, at - _OBJECT_REACH), at)
     if opening < 0:
         keys = _KEY.findall(text, at, at + _LINES_REACH)
-        parent = _PARENT_LINE.search(text, max(0, at - 64), at)
+        parent = _PARENT_LINE_BACKWARDS.match(text[max(0, at - 64) : at][::-1])
     else:
         closing = text.find("}", at, at + _OBJECT_REACH)
         keys = _KEY.findall(text, opening, closing if closing > 0 else at + _OBJECT_REACH)
         if text[max(0, opening - 20) : opening].rstrip().endswith(","):  # a later item of a list
             opening = text.rfind("[", max(0, opening - 10 * _OBJECT_REACH), opening) + 1
-        parent = _PARENT.search(text, max(0, opening - 64), opening)
+        parent = _PARENT_BACKWARDS.match(text[max(0, opening - 64) : opening][::-1])
     if parent:
-        within = subject_of(parent[1], within)
+        within = subject_of(parent[1][::-1], within)
     has_name = not _OWN_NAME_KEYS.isdisjoint(map(str.lower, keys))
     return subject_by_keys(keys, within) if has_name else within
 
@@ -132,7 +138,7 @@ def read_value(
     """`whole` says that the value is set apart, by quotes or as a JSON value, and is no prose."""
     if role is Role.BIRTH_DATE:
         return list(read_birth_date(lower, start, direct=True)) or read_birth_time(lower, start)
-    if role in (Role.STREET, Role.ADDRESS):
+    if role in _ADDRESSES:
         certain = role is Role.STREET and (whole or not text[start : start + 1].islower())
         streets = read_street(lower, start, end, certain=certain)
         return [street._replace(kind=LABELLED_STREET) for street in streets]
