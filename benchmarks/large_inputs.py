@@ -1,6 +1,9 @@
-"""What one run near the size limit costs, and how long another agent's runs wait meanwhile.
+"""What large runs cost, and how long another agent's runs wait meanwhile.
 
-python -m benchmarks.large_inputs [NAME ...]
+    python -m benchmarks.large_inputs [NAME ...]
+
+Either one run is near the size limit, or many are sent and then indexed, closed as sessions and
+dropped for the store's size.
 """
 
 import json
@@ -8,6 +11,7 @@ import random
 import sys
 import sysconfig
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks import scenarios
@@ -61,23 +65,49 @@ RESULTS = {
 }
 
 
-def record(name):
-    call = {"name": "get_report", "args": {}, "result": RESULTS[name]()}
-    return {
-        "agent": "large",
-        "input": "What was the total?",
-        "output": ANSWER,
-        "tool_calls": [call],
-    }
+MANY = {"5000-of-13-kb": (5000, 1000), "200-of-1-mb": (200, 80_000)}
+"""How many runs, and how many ids each one's result lists."""
+SOON_FULL = {
+    "sessions": {"idle_seconds": 20},
+    "privacy": {"passing_texts_per_minute": 10**6},
+    "retention": {"max_mb": 150},
+}
 
 
-def measure(large):
-    with scenarios.running() as (service, tree):
+def record(result, **fields):
+    call = {"name": "get_report", "args": {}, "result": result}
+    asked = {"agent": "large", "input": "What was the total?"}
+    return asked | {"output": ANSWER, "tool_calls": [call], **fields}
+
+
+def send_one(service, large):
+    service.send(large)
+    service.wait_metric("interactions_scored_total", 1, 600, agent="large")
+
+
+def send_many(service, count, ids):
+    """A few at a time, so that no other run waits merely behind a backlog."""
+    rng, at_a_time = random.Random(1), max(10_000 // ids, 1)
+    for start in range(0, count, at_a_time):
+        service.send(
+            *(
+                record(rng.randbytes(6 * ids).hex(" ", 6), session_id=f"s{number // 4}")
+                for number in range(start, start + at_a_time)
+            )
+        )
+        service.wait_metric("interactions_scored_total", start, 600, agent="large")
+    service.wait_metric("evaluations_total", count // 4, 600, agent="large", dimension="progress")
+    time.sleep(15)  # for the merges and a pass of retention
+
+
+def measure(send, *arguments, config=None):
+    with scenarios.running(config) as (service, tree), ThreadPoolExecutor(1) as thread:
         usual = max(_seconds_to_result(service) for _ in range(5))
         cpu, waits = tree.cpu(), []
-        service.send(large)
-        while not service.metric("interactions_scored_total", agent="large"):
+        sending = thread.submit(send, service, *arguments)
+        while not sending.done():
             waits.append(_seconds_to_result(service))
+        sending.result()
         return tree.cpu() - cpu, tree.peak_mb, max(waits, default=0), usual
 
 
@@ -88,10 +118,13 @@ def _seconds_to_result(service):
 
 
 def main():
-    print("| a result of 3.9 MB | CPU-seconds | peak MB | another's longest wait, s | without it |")
+    print("| input | CPU-seconds | peak MB | another's longest wait, s | without it |")
     print("|---|--:|--:|--:|--:|")
-    for name in sys.argv[1:] or RESULTS:
-        cpu, peak, longest, usual = measure(record(name))
+    for name in sys.argv[1:] or [*RESULTS, *MANY]:
+        if name in MANY:
+            cpu, peak, longest, usual = measure(send_many, *MANY[name], config=SOON_FULL)
+        else:
+            cpu, peak, longest, usual = measure(send_one, record(RESULTS[name]()))
         print(f"| {name} | {cpu:.1f} | {peak:.0f} | {longest:.1f} | {usual:.1f} |", flush=True)
 
 
