@@ -109,7 +109,7 @@ def copy_span(conn, number):
     copy(search_index.postings, c.bucket < SPAN * BUCKETS, bucket=c.bucket + shift * BUCKETS)
     c = search_index.blocks.c
     times = {name: c[name] + shift for name in ("earliest", "latest")}
-    copy(search_index.blocks, c.block < SPAN, block=c.block + shift, **times)
+    copy(search_index.blocks, c.first_seq < SPAN, first_seq=c.first_seq + shift, **times)
 
 
 def build(data, count, start):

@@ -24,6 +24,7 @@ def start_logging() -> None:
     handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     logging.getLogger("monitor").setLevel(logging.INFO)
+    logging.getLogger("asyncio").addFilter(lambda record: should_log(record.getMessage()))
 
 
 def should_log(topic: str) -> bool:

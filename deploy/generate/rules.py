@@ -183,7 +183,7 @@ RULES = [
     ),
     Rule(
         "AgentMonitorInboxBacklog",
-        "agent_monitor_inbox_lag_seconds > 120"
+        "agent_monitor_inbox_lag_seconds > 120 or agent_monitor_large_run_lag_seconds > 120"
         " or agent_monitor_inbox_backlog_bytes / agent_monitor_inbox_capacity_bytes > 0.5",
         "Scoring on {{ $labels.instance }} is falling behind its senders",
         wait="5m",

@@ -210,6 +210,8 @@ tests:
       - {series: 'agent_monitor_kafka_lag_records{topic="draining", partition="0"}', values: 90000-1000x30}
       - {series: 'agent_monitor_inbox_lag_seconds{instance="slow"}', values: 0+10x30}
       - {series: 'agent_monitor_inbox_lag_seconds{instance="fine"}', values: 3x30}
+      - {series: 'agent_monitor_large_run_lag_seconds{instance="large"}', values: 0+10x30}
+      - {series: 'agent_monitor_large_run_lag_seconds{instance="fine"}', values: 3x30}
       - {series: 'agent_monitor_inbox_backlog_bytes{instance="full"}', values: 80x30}
       - {series: 'agent_monitor_inbox_capacity_bytes{instance="full"}', values: 100x30}
     alert_rule_test:
@@ -233,6 +235,10 @@ tests:
           - exp_labels: {instance: slow, severity: warning}
             exp_annotations:
               summary: Scoring on slow is falling behind its senders
+              runbook: docs/runbook.md#agentmonitorinboxbacklog
+          - exp_labels: {instance: large, severity: warning}
+            exp_annotations:
+              summary: Scoring on large is falling behind its senders
               runbook: docs/runbook.md#agentmonitorinboxbacklog
           - exp_labels: {instance: full, severity: warning}
             exp_annotations:

@@ -172,8 +172,8 @@ groups:
       summary: The judge's {{ $labels.lane }} queue keeps growing
       runbook: docs/runbook.md#agentmonitorjudgebacklog
   - alert: AgentMonitorInboxBacklog
-    expr: agent_monitor_inbox_lag_seconds > 120 or agent_monitor_inbox_backlog_bytes / agent_monitor_inbox_capacity_bytes
-      > 0.5
+    expr: agent_monitor_inbox_lag_seconds > 120 or agent_monitor_large_run_lag_seconds > 120
+      or agent_monitor_inbox_backlog_bytes / agent_monitor_inbox_capacity_bytes > 0.5
     for: 5m
     labels:
       severity: warning

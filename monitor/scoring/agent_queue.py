@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from monitor.config import Config
-from monitor.exporters.prometheus.storage import AGENT_QUEUE_LAG
+from monitor.exporters.prometheus.storage import AGENT_QUEUE_LAG, LARGE_RUN_LAG
 from monitor.formats.interaction import apply_config
 from monitor.formats.outcome import Run, RunOrReason, Unstored
 from monitor.health import Health
@@ -84,11 +84,16 @@ class AgentQueues:
         }
         self.folders = [queue.files for queue in self._queues.values()]
         self.large = self._queues[large]
+        LARGE_RUN_LAG.set_function(self.large.lag_seconds)
         self._of_agent: dict[str | None, _Queue] = {None: self.large}
         for agent, folder in folders.items():
             queue = self._of_agent[agent] = self._queues[folder]
             AGENT_QUEUE_LAG.labels(agent).set_function(queue.lag_seconds)
             health.watch(f"scorers of {agent}", partial(self._behind, agent), is_fatal=False)
+
+    @property
+    def is_empty(self) -> bool:
+        return not any(queue.lag_seconds() for queue in self._queues.values())
 
     def divide(
         self, outcomes: list[RunOrReason]

@@ -87,8 +87,8 @@ class Stream:
         """Take these batches, and store every run that is due by `now`.
 
         Returns the receipts that open traces and queued large runs still need: all else that
-        was handed over is stored. Waits for as long as the store is unavailable. Hand over a few
-        MB at a time.
+        was handed over is stored. A source on the queue's own disk may let go of the latter.
+        Waits for as long as the store is unavailable. Hand over a few MB at a time.
         """
         outcomes, large = self._outcomes(batches, now), self._pipeline.agent_queues.large
         added_before = large.files_added

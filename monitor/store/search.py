@@ -75,15 +75,11 @@ def index_some(store: Store) -> bool:
         with store.write() as conn:
             search_merging.merge(conn, partial(_index_entries, conn))
         return True
-    while True:
-        with store.read() as conn:
-            if (plan := search_merging.plan_merge(conn)) is None:
-                return False
-        with store.write() as conn:
-            if not search_merging.apply_merge(conn, plan):
-                return False
-        if plan.following is None:
-            return True
+    with store.read() as conn:
+        if (plan := search_merging.plan_merge(conn)) is None:
+            return False
+    with store.write() as conn:
+        return search_merging.apply_merge(conn, plan)
 
 
 def of_session(

@@ -16,6 +16,7 @@ from zlib import crc32
 import msgspec
 from sqlalchemy import (
     Column,
+    ColumnElement,
     Connection,
     Dialect,
     Double,
@@ -60,7 +61,7 @@ postings = Table(
 blocks = Table(
     "index_blocks",
     metadata,
-    Column("block", Serial, primary_key=True, autoincrement=False),  # its first seq
+    Column("first_seq", Serial, primary_key=True, autoincrement=False),
     Column("earliest", Double, nullable=False),
     Column("latest", Double, nullable=False),
 )
@@ -91,7 +92,7 @@ class Extents:
 
     @classmethod
     def read(cls, conn: Connection) -> "Extents":
-        return cls(conn.scalars(select(blocks.c.block)))
+        return cls(conn.scalars(select(blocks.c.first_seq)))
 
     def around(self, seq: int) -> range:
         """The `seq` of the results of this one's block."""
@@ -140,14 +141,20 @@ def remove(conn: Connection, seqs: Sequence[int], *, only_words: bool = False) -
         conn.execute(removal.where(unindexed.c.seq.in_(some)))
     extents, by_block = Extents.read(conn), defaultdict(set)
     for seq in seqs:
-        block = extents.around(seq).start
-        by_block[block].add(seq - block)
-    for block, gone in by_block.items():
-        old = buckets_of(conn, block, first=ATTRIBUTE_BUCKETS if only_words else 0)
+        extent = extents.around(seq)
+        by_block[extent].add(seq - extent.start)
+    for extent, gone in by_block.items():
+        old = buckets_of(conn, extent.start, first=ATTRIBUTE_BUCKETS if only_words else 0)
         new = _without(old, gone)
         save_buckets(conn, {number: terms for number, terms in new.items() if terms != old[number]})
         if not only_words and not any(new.values()):
-            conn.execute(delete(blocks).where(blocks.c.block == block))
+            unmerged = select(unindexed.c.seq).where(is_within(extent)).exists()
+            conn.execute(delete(blocks).where(blocks.c.first_seq == extent.start, ~unmerged))
+
+
+def is_within(extent: range) -> ColumnElement[bool]:
+    """For rows of `unindexed`."""
+    return unindexed.c.seq.between(extent.start, extent[-1])
 
 
 def size(conn: Connection) -> int:

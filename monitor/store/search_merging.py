@@ -14,6 +14,7 @@ from monitor.store.search_index import (
     blocks,
     bucket_of,
     buckets_of,
+    is_within,
     key_of,
     packed_bucket,
     packed_place,
@@ -104,7 +105,7 @@ def _plan(
 ) -> Merge | None:
     c = unindexed.c
     extent = Extents.read(conn).around(conn.scalar(select(func.min(c.seq))) or 0)
-    block, among = extent.start, among.where(c.seq.between(extent.start, extent[-1]))
+    block, among = extent.start, among.where(is_within(extent))
     places, rows, room, following = _Places(bytearray), dict[int, _Row](), MERGE_CHARS, None
     with conn.execute(among.order_by(c.seq).execution_options(yield_per=64)) as found:
         for row in found:
@@ -150,10 +151,11 @@ def _with_places(stored: Mapping[int, bytes], places: _Places, block: int) -> di
 
 
 def _list_block(conn: Connection, block: int, times: Sequence[float]) -> None:
-    of_block = delete(blocks).where(blocks.c.block == block)
+    of_block = delete(blocks).where(blocks.c.first_seq == block)
     before = conn.execute(of_block.returning(blocks.c.earliest, blocks.c.latest)).first()
     if times := [*(before or ()), *times]:
-        conn.execute(blocks.insert().values(block=block, earliest=min(times), latest=max(times)))
+        row = {"first_seq": block, "earliest": min(times), "latest": max(times)}
+        conn.execute(blocks.insert(), row)
 
 
 def _has_all_terms(row: _Row, earlier: _Row) -> bool:

@@ -1,7 +1,6 @@
 """Says why an id has no result, and no more than is known."""
 
 from monitor.errors import NoResultYetError, NotFoundError
-from monitor.exporters.prometheus.storage import AGENT_QUEUE_LAG
 from monitor.scoring.feedback import waiting_comments
 from monitor.web.context import Services
 from monitor.web.pipeline_health import pipeline_health
@@ -17,7 +16,7 @@ def why_no_result(services: Services, key: str) -> NotFoundError:
     inbox, sampling = services.ingest.inbox, services.config.sampling
     if inbox.holds(key):
         return NoResultYetError("it has arrived, and is waiting to be scored" + waiting, "pending")
-    has_queued_runs = any(lag.value for one in AGENT_QUEUE_LAG.collect() for lag in one.samples)
+    has_queued_runs = not services.pipeline.agent_queues.is_empty
     if inbox.holds_unknown_ids or has_queued_runs or pipeline_health(services.health).kafka_lag:
         detail = "there is no record of this id so far, but a backlog has yet to be scored"
     elif min([sampling.rate, *sampling.agents.values()]) < 1:

@@ -11,13 +11,14 @@ from starlette.types import ASGIApp
 from monitor.errors import InputError
 
 REQUEST_DRAIN_SECONDS = 3
+BACKLOG = 2048
 
 
 def listen(host: str, port: int, setting: str) -> socket.socket:
     """Bound before anything else starts, so that a busy port fails at once."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=2048)
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (")[0]
         raise InputError(f"cannot listen on {host}:{port}: {cause}; see {setting}") from None
@@ -43,6 +44,7 @@ class HttpServer(uvicorn.Server):
             access_log=False,
             server_header=False,
             proxy_headers=False,
+            backlog=1,  # out of file descriptors, asyncio schedules this many retries each time
             timeout_keep_alive=120,  # longer than the senders', so that they close first
             timeout_graceful_shutdown=REQUEST_DRAIN_SECONDS,
         )
@@ -52,6 +54,10 @@ class HttpServer(uvicorn.Server):
 
     async def run_until_stopped(self) -> None:
         await self.serve([self._listener])
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._listener.listen(BACKLOG)  # asyncio has shortened the kernel's queue to its own
 
     def stop(self) -> None:
         self._stopped.set()

@@ -263,8 +263,9 @@ def test_a_turn_is_redacted_the_same_whether_or_not_its_history_is_remembered():
         return Message("assistant", rng.choice(said), [ToolCall("find", {}, rng.choice(results))])
 
     remembering, forgetting = REDACTOR.keyed(b"secret"), REDACTOR.keyed(b"secret")
+    reused = 0
     for session in range(200):
-        history = []
+        history, before = [], []
         for _ in range(6):
             history = [*history[: rng.choice([-1, None, None])], message()]
             turn = Interaction(
@@ -272,7 +273,12 @@ def test_a_turn_is_redacted_the_same_whether_or_not_its_history_is_remembered():
             )
             forgetting.forget([])
             expected = forgetting.start().interaction(turn)
-            assert repr(remembering.start().interaction(turn)) == repr(expected)
+            redacted = remembering.start().interaction(turn)
+            assert repr(redacted) == repr(expected)
+            pairs = zip(redacted.history, before, history, strict=False)
+            reused += any(new is old and new is not raw for new, old, raw in pairs)
+            before = redacted.history
+    assert reused > 100
 
 
 def test_forgetting_drops_the_remembered_histories():

@@ -61,6 +61,8 @@ def test_kafka_keeps_it_until_it_is_stored_though_the_queue_is_lost(serve, gated
     service.result("after", 15)
     wait_for(lambda: service.metric("kafka_records_total") == 3)
     assert service.metric("kafka_uncommitted_records") == 2
+    assert service.metric("large_run_lag_seconds") > 0
+    assert "a backlog has yet to be scored" in service.http.get("/api/interactions/large").text
     wait_for(lambda: broker.committed(kafka["group"]) == {(topic, 0): 1})
     service.kill()
 
@@ -68,3 +70,4 @@ def test_kafka_keeps_it_until_it_is_stored_though_the_queue_is_lost(serve, gated
     (tmp_path / "go").touch()
     service.start().result("large", 30)
     wait_for(lambda: broker.committed(kafka["group"]) == {(topic, 0): 3})
+    assert service.metric("large_run_lag_seconds") == 0

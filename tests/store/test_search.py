@@ -2,6 +2,7 @@
 
 import random
 from contextlib import closing
+from threading import Thread
 
 import pytest
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ from monitor.store import Store, erasure, results, retention, search, search_ind
 from monitor.store.search import Filter
 from monitor.store.search_index import Entry, blocks, postings, unindexed
 from monitor.store.search_lookup import Lookup
+from monitor.store.sql import lock
 from monitor.store.terms import own_words
 from scorers import Interaction, Message, ToolCall
 from scorers.text import folded_words
@@ -204,19 +206,31 @@ def words_found(store, words):
 def test_a_block_of_many_terms_ends_early_and_is_worked_out_without_the_lock(
     limit, value, store, small_blocks, monkeypatch
 ):
+    def take_lock():
+        with store.write() as conn:
+            lock(conn, "index")
+
     def add_places_after_a_write(*arguments):
-        with store.write():  # would wait for ever under the merge's own lock
-            add_places(*arguments)
+        writer = Thread(target=take_lock)
+        writer.start()
+        writer.join(10)
+        assert not writer.is_alive()
+        add_places(*arguments)
 
     add_places = search_merging._add_places
     monkeypatch.setattr(search_merging, limit, value)
     monkeypatch.setattr(search_merging, "_add_places", add_places_after_a_write)
     with store.write() as conn:
-        search_index.add(conn, [Entry(n, n, "=a", f"all w{n:02}") for n in range(16)])
+        search_index.add(conn, [Entry(n, n, "=a", f"all w{n:02}") for n in range(31)])
     assert search.index_some(store)
+    with store.write() as conn:
+        search_index.remove(conn, [15])  # from a block that is listed, but has no postings yet
+    index(store)
     with store.read() as conn:
-        assert sorted(conn.execute(select(blocks))) == [(n, n, n + 3) for n in (0, 4, 8, 12)]
-    assert words_found(store, ["all", "w09"]) == {"all": set(range(16)), "w09": {9}}
+        assert sorted(conn.execute(select(blocks))) == [
+            (n, n, min(n + 3, 14)) for n in (0, 4, 8, 12)
+        ]
+    assert words_found(store, ["all", "w09"]) == {"all": set(range(31)) - {15}, "w09": {9}}
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -59,7 +59,7 @@ KAFKA_LAG = Gauge(
 )
 KAFKA_UNCOMMITTED = Gauge(
     "agent_monitor_kafka_uncommitted_records",
-    "Records that a restart would read: the lag, and all since the oldest open trace began.",
+    "Records that a restart would read: the lag, and all since the oldest unstored run began.",
     ["topic", "partition"],
     registry=REGISTRY,
 )

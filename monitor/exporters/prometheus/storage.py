@@ -15,6 +15,11 @@ AGENT_QUEUE_LAG = Gauge(
     ["agent"],
     registry=REGISTRY,
 )
+LARGE_RUN_LAG = Gauge(
+    "agent_monitor_large_run_lag_seconds",
+    "How long the oldest large run has waited to be redacted and stored.",
+    registry=REGISTRY,
+)
 DROPPED_EARLY = Counter(
     "agent_monitor_retention_dropped",
     "Texts, cases and results that went early because of retention.max_mb.",

@@ -532,8 +532,8 @@ groups:
         datasource:
           type: prometheus
           uid: prometheus
-        expr: agent_monitor_inbox_lag_seconds > 120 or agent_monitor_inbox_backlog_bytes / agent_monitor_inbox_capacity_bytes
-          > 0.5
+        expr: agent_monitor_inbox_lag_seconds > 120 or agent_monitor_large_run_lag_seconds >
+          120 or agent_monitor_inbox_backlog_bytes / agent_monitor_inbox_capacity_bytes > 0.5
         instant: true
         range: false
     - refId: firing

@@ -234,9 +234,9 @@ def _add_search_index() -> None:
     )
     op.create_table(
         "index_blocks",
-        sa.Column("block", row_id, nullable=False, autoincrement=False),
+        sa.Column("first_seq", row_id, nullable=False, autoincrement=False),
         *(sa.Column(name, sa.Double(), nullable=False) for name in ("earliest", "latest")),
-        sa.PrimaryKeyConstraint("block", name="pk_index_blocks"),
+        sa.PrimaryKeyConstraint("first_seq", name="pk_index_blocks"),
     )
     op.execute("INSERT INTO unindexed (seq, time) SELECT seq, time FROM results")
 
