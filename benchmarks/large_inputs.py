@@ -2,8 +2,8 @@
 
     python -m benchmarks.large_inputs [NAME ...]
 
-Either one run is near the size limit, or many are sent and then indexed, closed as sessions and
-dropped for the store's size.
+One run is near the size limit, or each turn of a session is. Or many runs are sent, and then
+indexed, closed as sessions and dropped for the store's size.
 """
 
 import json
@@ -67,8 +67,10 @@ RESULTS = {
 
 MANY = {"5000-of-13-kb": (5000, 1000), "200-of-1-mb": (200, 80_000)}
 """How many runs, and how many ids each one's result lists."""
-SOON_FULL = {
-    "sessions": {"idle_seconds": 20},
+SESSIONS = {"session-of-logs": "log", "session-of-records": "records"}
+SESSION_TURNS = 25
+SOON_CLOSED = {"sessions": {"idle_seconds": 20}}
+SOON_FULL = SOON_CLOSED | {
     "privacy": {"passing_texts_per_minute": 10**6},
     "retention": {"max_mb": 150},
 }
@@ -100,6 +102,13 @@ def send_many(service, count, ids):
     time.sleep(15)  # for the merges and a pass of retention
 
 
+def send_session(service, result):
+    for number in range(SESSION_TURNS):
+        service.send(record(result, id=f"turn{number}", session_id="long"))
+        service.wait_metric("interactions_scored_total", number + 1, 600, agent="large")
+    service.wait_metric("evaluations_total", 1, 600, agent="large", dimension="progress")
+
+
 def measure(send, *arguments, config=None):
     with scenarios.running(config) as (service, tree), ThreadPoolExecutor(1) as thread:
         usual = max(_seconds_to_result(service) for _ in range(5))
@@ -120,9 +129,12 @@ def _seconds_to_result(service):
 def main():
     print("| input | CPU-seconds | peak MB | another's longest wait, s | without it |")
     print("|---|--:|--:|--:|--:|")
-    for name in sys.argv[1:] or [*RESULTS, *MANY]:
+    for name in sys.argv[1:] or [*RESULTS, *SESSIONS, *MANY]:
         if name in MANY:
             cpu, peak, longest, usual = measure(send_many, *MANY[name], config=SOON_FULL)
+        elif name in SESSIONS:
+            result = RESULTS[SESSIONS[name]]()
+            cpu, peak, longest, usual = measure(send_session, result, config=SOON_CLOSED)
         else:
             cpu, peak, longest, usual = measure(send_one, record(RESULTS[name]()))
         print(f"| {name} | {cpu:.1f} | {peak:.0f} | {longest:.1f} | {usual:.1f} |", flush=True)

@@ -29,7 +29,7 @@ from monitor.store.ratings import (
 )
 from monitor.store.ratings.assignments import RatingBatch, Task
 from monitor.store.ratings.raters import identity, yet_to_rate
-from monitor.store.sql import as_key, chunks, lock
+from monitor.store.sql import as_key, lock
 from scorers import Score
 from scorers.redaction import Redactor
 
@@ -285,8 +285,8 @@ class RatingService:
         weights[FEEDBACK] = self._config.feedback.weight
         pool = [
             candidate(entry.seq, entry.result, thresholds, weights)
-            for some in chunks(seqs, 50)
-            for entry in search.load(conn, some)
+            for some in search.load_in_pieces(conn, seqs, 50)
+            for entry in some
             if entry.text_kept
         ]
         return pick(pool, plan.strategy, plan.size), False

@@ -41,8 +41,12 @@ def load_session(conn: Connection, agent: str, session_id: str) -> LoadedSession
     return _joined(session_turns.latest(conn, agent, session_id))
 
 
-def load_sessions(conn: Connection, some: Sequence[StoredSession]) -> dict[Key, LoadedSession]:
-    return {key: _joined(turns) for key, turns in sessions.latest_turns(conn, some).items()}
+def load_sessions(
+    conn: Connection, some: Sequence[StoredSession]
+) -> dict[Key, LoadedSession] | None:
+    """None if there are several, and they have too much text to read at once."""
+    found = sessions.latest_turns(conn, some)
+    return None if found is None else {key: _joined(turns) for key, turns in found.items()}
 
 
 def load_in_batches(
@@ -50,8 +54,10 @@ def load_in_batches(
 ) -> Iterator[tuple[StoredSession, LoadedSession]]:
     """In their order, with the text of only a few in memory at a time."""
     for some in chunks(many, _SESSIONS_AT_A_TIME):
-        loaded = load_sessions(conn, some)
-        yield from ((one, loaded[one.agent, one.session_id]) for one in some)
+        together = load_sessions(conn, some)
+        for one in some:
+            key = one.agent, one.session_id
+            yield one, together[key] if together else load_session(conn, *key)
 
 
 def _joined(turns: list[Stored]) -> LoadedSession:

@@ -31,7 +31,7 @@ MAX_BACKLOG = 10_000
 """Never reached: a session is queued only when a replica is ready to score it."""
 IDLE_SECONDS = 0.5
 
-_TEXT_MISSING = Score.skipped("the text of some of its turns was not kept")
+_TEXT_MISSING = Score.skipped("the text of some of its turns was not kept, or is too long")
 
 
 class SessionScorer:
@@ -109,8 +109,7 @@ class SessionScorer:
             raise
         except Exception as error:  # it would otherwise end the process again at each start
             if len(jobs) > 1:
-                self.score(jobs[: len(jobs) // 2])
-                self.score(jobs[len(jobs) // 2 :])
+                self._score_halves(jobs)
                 return
             log.exception("could not score a session")
             fault = Score.error(f"scoring the session raised {type(error).__name__}")
@@ -118,11 +117,18 @@ class SessionScorer:
                 errors = {d.name: d.grade(fault) for d in self._dimensions}
                 self._queue.complete(transaction, {jobs[0]: errors})
 
+    def _score_halves(self, jobs: list[Job]) -> None:
+        self.score(jobs[: len(jobs) // 2])
+        self.score(jobs[len(jobs) // 2 :])
+
     def _score(self, jobs: list[Job]) -> None:
         keys = {job: (job.agent, session_id_in(job.key) or "") for job in jobs}
         with self._recorder.store.read() as conn:
             stored = sessions.with_ids(conn, [session_id for _, session_id in keys.values()])
             by_key = load_sessions(conn, [stored[key] for key in keys.values() if key in stored])
+        if by_key is None:
+            self._score_halves(jobs)
+            return
         loaded = {job: by_key[key] for job, key in keys.items() if key in by_key}
         scores: dict[Job, dict[str, Score]] = {job: {} for job in jobs} | self._scores(loaded)
         for job, each in loaded.items():

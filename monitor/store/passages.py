@@ -98,6 +98,12 @@ def used_by(seq: ColumnElement[Any]) -> ColumnElement[str]:
     return query.where(uses.c.seq == seq).scalar_subquery()
 
 
+def length_used_by(seq: ColumnElement[Any]) -> ColumnElement[int]:
+    query = select(func.coalesce(func.sum(func.length(passages.c.body)), 0)).select_from(uses)
+    query = query.join(passages, passages.c.digest == uses.c.digest)
+    return query.where(uses.c.seq == seq).scalar_subquery()
+
+
 def join(own: str, used: str | None) -> Interaction:
     interaction = _read_interaction(own)
     for _, passage in sorted(_read_placed(f"[{used or ''}]"), key=lambda placed: placed[0]):

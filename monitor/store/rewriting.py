@@ -24,21 +24,20 @@ from monitor.store import (
     passages,
     ratings,
     results,
-    search,
     search_index,
     session_turns,
     sessions,
+    text_sizes,
 )
 from monitor.store.bulk import KEYS, NUMBERS, is_among, rows_with
 from monitor.store.passages import uses
 from monitor.store.results import Stored, held_texts, texts
 from monitor.store.sessions import Key
-from monitor.store.sql import as_json, chunks
+from monitor.store.sql import as_json
 from scorers import Interaction, Score
 
 _turn, _case, _item = results.results.c, cases.cases.c, ratings.items.c
 _passage, _session = passages.passages.c, sessions.sessions.c
-_TURNS_AT_A_TIME = 50
 
 _turns_of_sessions = select(_turn.seq, _turn.id, _turn.agent, _turn.session_id).where(
     is_among(_turn.session_id, KEYS)
@@ -116,10 +115,8 @@ def rewrite_turns(
         _turn.session_id == session_id, *results.of_agent(agent), has_part
     )
     changed = []
-    for seqs in chunks(conn.scalars(query.with_for_update()).all(), _TURNS_AT_A_TIME):
-        loaded = search.load(conn, seqs)
-        session_turns.add_held_texts(conn, loaded)
-        for old in loaded:
+    for seqs in text_sizes.in_pieces(conn, conn.scalars(query.with_for_update()).all()):
+        for old in session_turns.with_held_texts(conn, seqs):
             run, scores = rewriter.stored(old.result.interaction, old.result.scores)
             result = replace(old.result, interaction=run, scores=scores)
             if result != old.result:

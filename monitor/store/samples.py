@@ -7,7 +7,6 @@ from sqlalchemy import Connection, select
 from monitor.store import search
 from monitor.store.results import Stored, results, texts
 from monitor.store.search import Filter
-from monitor.store.sql import chunks
 
 PAGE = 500
 
@@ -26,8 +25,7 @@ def turns_with_text(conn: Connection, agent: str | None, limit: int) -> Iterator
     query = select(texts.c.seq).order_by(texts.c.seq.desc()).limit(limit)
     if agent is not None:
         query = query.join(results, results.c.seq == texts.c.seq).where(results.c.agent == agent)
-    for some in chunks(conn.scalars(query).all(), PAGE):
-        yield search.load(conn, some)
+    return search.load_in_pieces(conn, conn.scalars(query).all(), PAGE)
 
 
 def weights(conn: Connection, entries: Sequence[Stored]) -> list[float]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Table, func, null, select
 
 from monitor.errors import UnavailableError
-from monitor.store import search_index, search_merging, terms
+from monitor.store import search_index, search_merging, terms, text_sizes
 from monitor.store.bulk import NUMBERS, is_among, rows_with
 from monitor.store.database import Store
 from monitor.store.results import (
@@ -34,6 +34,9 @@ BLOCKS_AT_ONCE = 32
 
 _NEWEST_FIRST = (results.c.time.desc(), results.c.seq.desc())
 _with_seqs = with_text.where(is_among(results.c.seq, NUMBERS))
+_textless_with_seqs = select(results, null().label("interaction"), null().label("passages")).where(
+    is_among(results.c.seq, NUMBERS)
+)
 
 
 class Filter(NamedTuple):
@@ -57,12 +60,15 @@ class Filter(NamedTuple):
 def newest(
     conn: Connection, wanted: Filter, limit: int, before: Position | None = None
 ) -> tuple[list[Stored], Position | None]:
-    """A page of matches, newest first, and where the next begins if there is one."""
+    """A page of matches, newest first, and where the next begins if there is one.
+
+    A page of very long texts ends before `limit`.
+    """
     if wanted.until is not None:
         before = min(before or (wanted.until, 0), (wanted.until, 0))
     found = _positions(conn, wanted, limit + 1, before)
-    following = found[limit - 1] if len(found) > limit else None
-    return load(conn, [seq for _, seq in found[:limit]]), following
+    page = text_sizes.first_piece(conn, [seq for _, seq in found[:limit]])
+    return load(conn, page), found[len(page) - 1] if len(found) > len(page) else None
 
 
 def index_some(store: Store) -> bool:
@@ -84,21 +90,29 @@ def index_some(store: Store) -> bool:
 
 def of_session(
     conn: Connection, agent: str, session_id: str, limit: int, offset: int = 0
-) -> list[Stored]:
-    """A page of a session's turns, earliest first."""
+) -> Sequence[int]:
+    """The `seq` of some of a session's turns, earliest first."""
     query = select(results.c.seq).where(results.c.session_id == session_id, *of_agent(agent))
     in_order = query.order_by(results.c.time + 0, results.c.seq)  # `+ 0` keeps its index unused
-    return load(conn, conn.scalars(in_order.limit(limit).offset(offset)).all())
+    return conn.scalars(in_order.limit(limit).offset(offset)).all()
 
 
-def load(conn: Connection, seqs: Sequence[int]) -> list[Stored]:
-    found = {entry.seq: entry for entry in map(stored, rows_with(conn, _with_seqs, seqs))}
+def load(conn: Connection, seqs: Sequence[int], *, with_texts: bool = True) -> list[Stored]:
+    rows = rows_with(conn, _with_seqs if with_texts else _textless_with_seqs, seqs)
+    found = {entry.seq: entry for entry in map(stored, rows)}
     return [found[seq] for seq in seqs if seq in found]
 
 
+def load_in_pieces(conn: Connection, seqs: Sequence[int], most: int) -> Iterator[list[Stored]]:
+    """Up to `most` at a time, and fewer where their texts are long."""
+    for some in chunks(seqs, most):
+        for piece in text_sizes.in_pieces(conn, some):
+            yield load(conn, piece)
+
+
 def _index_entries(conn: Connection, seqs: Sequence[int]) -> Iterator[Entry]:
-    for some in chunks(seqs, 200):
-        for result, _, seq in load(conn, some):
+    for some in load_in_pieces(conn, seqs, 200):
+        for result, _, seq in some:
             at, outcomes = time_of(result.interaction), outcome_marks(result.scores)
             yield search_index.entry_of(seq, at, result, outcomes)
 

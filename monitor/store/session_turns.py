@@ -1,12 +1,11 @@
 """A session's turns, and the redacted text that is held only until the session has been scored."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 
 import msgspec
 from sqlalchemy import Connection, bindparam, delete, select, update
 
-from monitor.store import results, search
+from monitor.store import results, search, text_sizes
 from monitor.store.bulk import NUMBERS, BulkWrite, is_among, rows_with
 from monitor.store.results import Stored, held_texts, of_agent, read_scores, texts
 from monitor.store.sql import as_json
@@ -36,24 +35,35 @@ _latest_first = (
 
 
 def latest(conn: Connection, agent: str, session_id: str) -> list[Stored]:
-    """Its last turns, earliest first. Those whose text is held have it, without `text_kept`."""
-    turns = search.load(conn, _latest_seqs(conn, agent, session_id))
-    add_held_texts(conn, turns)
-    return turns
+    """Its last turns, earliest first, as `load` gives them."""
+    return load(conn, latest_seqs(conn, agent, session_id))
+
+
+def load(conn: Connection, seqs: Sequence[int]) -> list[Stored]:
+    """Those whose text is held have it, without `text_kept`. Where the texts are too long to
+    read at once, only the last turns have theirs."""
+    readable = text_sizes.first_piece(conn, seqs[::-1])[::-1]
+    earlier = search.load(conn, seqs[: len(seqs) - len(readable)], with_texts=False)
+    return earlier + with_held_texts(conn, readable)
 
 
 def page(conn: Connection, agent: str, session_id: str, limit: int, offset: int) -> list[Stored]:
     """Some of its turns, in the order of the conversation. Held text is not in them."""
-    ordered: list[Stored] = []
+    ordered: list[int] = []
     if offset < MAX_ORDERED:
-        turns = search.of_session(conn, agent, session_id, MAX_ORDERED)
-        with_held = [turn._replace(result=copy(turn.result)) for turn in turns]
-        add_held_texts(conn, with_held)
-        by_id = {turn.result.id: turn for turn in turns}
-        runs = in_order([turn.result.interaction for turn in with_held])
+        turns = load(conn, search.of_session(conn, agent, session_id, MAX_ORDERED))
+        by_id = {turn.result.id: turn.seq for turn in turns}
+        runs = in_order([turn.result.interaction for turn in turns])
         ordered = [by_id[run.id] for run in runs[offset : offset + limit]]
     rest = limit - len(ordered)
-    return ordered + search.of_session(conn, agent, session_id, rest, max(offset, MAX_ORDERED))
+    ordered += search.of_session(conn, agent, session_id, rest, max(offset, MAX_ORDERED))
+    return search.load(conn, ordered)
+
+
+def with_held_texts(conn: Connection, seqs: Sequence[int]) -> list[Stored]:
+    turns = search.load(conn, seqs)
+    add_held_texts(conn, turns)
+    return turns
 
 
 def add_held_texts(conn: Connection, turns: Sequence[Stored]) -> None:
@@ -63,12 +73,12 @@ def add_held_texts(conn: Connection, turns: Sequence[Stored]) -> None:
 
 
 def latest_scores(conn: Connection, agent: str, session_id: str) -> list[dict[str, Score]]:
-    query = select(_turn.scores).where(_turn.seq.in_(_latest_seqs(conn, agent, session_id)))
+    query = select(_turn.scores).where(_turn.seq.in_(latest_seqs(conn, agent, session_id)))
     return list(map(read_scores, conn.scalars(query)))
 
 
 def first(conn: Connection, agent: str, session_id: str) -> Stored | None:
-    return next(iter(search.of_session(conn, agent, session_id, 1)), None)
+    return next(iter(search.load(conn, search.of_session(conn, agent, session_id, 1))), None)
 
 
 def has_text(turn: Stored) -> bool:
@@ -92,12 +102,11 @@ def hold(conn: Connection, by_seq: Mapping[int, Interaction], now: float) -> Non
 
 def keep_whole(conn: Connection, agent: str, session_id: str) -> None:
     """Keep the held text like any other. All the session's text is then kept for certain."""
-    seqs = _latest_seqs(conn, agent, session_id)
+    seqs = latest_seqs(conn, agent, session_id)
     kept = {seq for (seq,) in rows_with(conn, _make_certain, seqs)}
     if others := [seq for seq in seqs if seq not in kept]:
-        turns = search.load(conn, others)
-        add_held_texts(conn, turns)
-        results.keep_texts(conn, list(filter(has_text, turns)))
+        for piece in text_sizes.in_pieces(conn, others):
+            results.keep_texts(conn, list(filter(has_text, with_held_texts(conn, piece))))
 
 
 def release(conn: Connection, seqs: Sequence[int]) -> None:
@@ -108,6 +117,6 @@ def expire(conn: Connection, before: float) -> None:
     conn.execute(delete(held_texts).where(_c.held_at < before))
 
 
-def _latest_seqs(conn: Connection, agent: str, session_id: str) -> list[int]:
+def latest_seqs(conn: Connection, agent: str, session_id: str) -> list[int]:
     whose = {"agent": agent, "session_id": session_id, "count": MAX_TURNS}
     return list(conn.scalars(_latest_first, whose))[::-1]

@@ -26,7 +26,7 @@ from sqlalchemy import (
 )
 
 from monitor.errors import AmbiguousError
-from monitor.store import results, search, session_turns
+from monitor.store import results, search, session_turns, text_sizes
 from monitor.store.bulk import KEYS, BulkWrite, is_among, rows_with
 from monitor.store.results import Stored
 from monitor.store.search import Filter
@@ -150,20 +150,23 @@ def close(conn: Connection, keys: Sequence[Key]) -> None:
     _close(conn, [{"whose": agent, "key": session_id} for agent, session_id in keys])
 
 
-def latest_turns(conn: Connection, some: Sequence[StoredSession]) -> dict[Key, list[Stored]]:
-    """As `session_turns.latest`, in a few queries for all that are not too long."""
-    turns: dict[Key, list[Stored]] = {
-        (one.agent, one.session_id): [] for one in some if one.turns <= session_turns.MAX_TURNS
-    }
-    rows = rows_with(conn, _turns_with_ids, {session_id for _, session_id in turns})
-    seqs = [seq for seq, agent, session_id in rows if (agent, session_id) in turns]
-    loaded = search.load(conn, sorted(seqs))
-    session_turns.add_held_texts(conn, loaded)
-    for turn in loaded:
+def latest_turns(conn: Connection, some: Sequence[StoredSession]) -> dict[Key, list[Stored]] | None:
+    """As `session_turns.latest`, in a few queries. None if there are several, and they have too
+    much text to read at once."""
+    turns: dict[Key, list[Stored]] = {(one.agent, one.session_id): [] for one in some}
+    if len(turns) == 1:
+        return {key: session_turns.latest(conn, *key) for key in turns}
+    short = {(one.agent, one.session_id) for one in some if one.turns <= session_turns.MAX_TURNS}
+    rows = rows_with(conn, _turns_with_ids, {session_id for _, session_id in short})
+    seqs = [seq for seq, agent, session_id in rows if (agent, session_id) in short]
+    for key in turns.keys() - short:
+        seqs += session_turns.latest_seqs(conn, *key)
+    if len(text_sizes.first_piece(conn, seqs)) < len(seqs):
+        return None
+    for turn in session_turns.with_held_texts(conn, sorted(seqs)):
         run = turn.result.interaction
         turns[run.agent, run.session_id or ""].append(turn)
-    long = {(one.agent, one.session_id) for one in some} - turns.keys()
-    return turns | {key: session_turns.latest(conn, *key) for key in long}
+    return turns
 
 
 def listing(

@@ -1,0 +1,39 @@
+"""How much text stored results have, so that no reader takes more into memory than it can hold."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import Connection, func, select
+
+from monitor.store import passages
+from monitor.store.bulk import NUMBERS, is_among, rows_with
+from monitor.store.results import held_texts, results, texts
+
+MAX_CHARS = 20_000_000
+"""The most JSON that is read at once. Small records take ten times as many bytes once decoded."""
+
+_seq = results.c.seq
+_own = func.length(func.coalesce(texts.c.interaction, held_texts.c.interaction, ""))
+_of_results = (
+    select(_seq, _own + passages.length_used_by(_seq))
+    .outerjoin(texts, texts.c.seq == _seq)
+    .outerjoin(held_texts, held_texts.c.seq == _seq)
+    .where(is_among(_seq, NUMBERS))
+)
+
+
+def in_pieces(conn: Connection, seqs: Sequence[int]) -> Iterator[list[int]]:
+    """At least one piece, in order. The text of each, kept or held, may be read at once."""
+    sizes = {row[0]: row[1] for row in rows_with(conn, _of_results, seqs)}
+    piece, room = list[int](), MAX_CHARS
+    for seq in seqs:
+        size = sizes.get(seq, 0)
+        if piece and size > room:
+            yield piece
+            piece, room = [], MAX_CHARS
+        piece.append(seq)
+        room -= size
+    yield piece
+
+
+def first_piece(conn: Connection, seqs: Sequence[int]) -> list[int]:
+    return next(in_pieces(conn, seqs))
