@@ -3,6 +3,7 @@
 from monitor.cases.harvest import gist_of, move_to_new_causes
 from monitor.results.privacy import Redacted
 from monitor.store import Connection, rewriting, sessions
+from monitor.store.rewriting import Part
 from monitor.store.sessions import Key
 from monitor.store.sql import lock
 from scorers.redaction import Redactor
@@ -44,15 +45,22 @@ class RevealedValues:
 
     def redact_stored_turns(self, conn: Connection) -> None:
         """A session's text is only looked through, unless it holds one of the values."""
+        redactions = {
+            key: self._redactor.resume(session, self._values[key])
+            for key, session in self._conversations.items()
+        }
+        holding: dict[Key, list[Part]] = {}
+        for key, parts in rewriting.parts_of(conn, self._up_to_date):
+            knows_a_value_in = redactions[key].knows_a_value_in
+            if knows_a_value_in("\n".join(part.json for part in parts)):
+                found = [part._replace(json="") for part in parts if knows_a_value_in(part.json)]
+                holding.setdefault(key, []).extend(found)
         changed = []
-        for key, parts in rewriting.parts_of(conn, self._up_to_date).items():
-            redaction = self._redactor.resume(self._conversations[key], self._values[key])
-            if redaction.knows_a_value_in("\n".join(part.json for part in parts)):
-                holding = [part for part in parts if redaction.knows_a_value_in(part.json)]
-                sessions.lock_sessions(conn)
-                lock(conn, "harvest")
-                for old, new in rewriting.rewrite_turns(conn, key, holding, redaction):
-                    move_to_new_causes(conn, old, new)
-                    changed.append(new)
-                rewriting.rewrite_copies(conn, key, redaction, gist_of)
+        for key, parts in holding.items():
+            sessions.lock_sessions(conn)
+            lock(conn, "harvest")
+            for old, new in rewriting.rewrite_turns(conn, key, parts, redactions[key]):
+                move_to_new_causes(conn, old, new)
+                changed += [new.seq] if new.text_kept else []
+            rewriting.rewrite_copies(conn, key, redactions[key], gist_of)
         rewriting.reindex(conn, changed)

@@ -1,7 +1,7 @@
 """Reads and rewrites every copy of a session's text: turns, cases, rating items and its own row."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
@@ -24,6 +24,7 @@ from monitor.store import (
     passages,
     ratings,
     results,
+    search,
     search_index,
     session_turns,
     sessions,
@@ -38,6 +39,9 @@ from scorers import Interaction, Score
 
 _turn, _case, _item = results.results.c, cases.cases.c, ratings.items.c
 _passage, _session = passages.passages.c, sessions.sessions.c
+
+_COPIES = 5
+"""Searching or redacting a text takes about as much memory as reading it so many times."""
 
 _turns_of_sessions = select(_turn.seq, _turn.id, _turn.agent, _turn.session_id).where(
     is_among(_turn.session_id, KEYS)
@@ -66,21 +70,24 @@ class Part(NamedTuple):
     passage: int | None
 
 
-def parts_of(conn: Connection, left_out: Mapping[Key, Collection[str]]) -> dict[Key, list[Part]]:
-    """What is stored of these sessions, but for the turns with these ids."""
+def parts_of(
+    conn: Connection, left_out: Mapping[Key, Collection[str]]
+) -> Iterator[tuple[Key, list[Part]]]:
+    """What is stored of these sessions, but for the turns with these ids, a piece at a time."""
     session_ids = {session_id for _, session_id in left_out}
     of_turn = {
         seq: key
         for seq, result_id, agent, session_id in rows_with(conn, _turns_of_sessions, session_ids)
         if (key := (agent, session_id)) in left_out and result_id not in left_out[key]
     }
-    found = defaultdict(list)
-    for part in map(Part._make, rows_with(conn, _parts_of_turns(), of_turn)):
-        found[of_turn[part.seq]].append(part)
+    for seqs in text_sizes.in_pieces(conn, list(of_turn), _COPIES):
+        found = defaultdict(list)
+        for part in map(Part._make, rows_with(conn, _parts_of_turns(), seqs)):
+            found[of_turn[part.seq]].append(part)
+        yield from found.items()
     for agent, session_id, scores in rows_with(conn, _scores_of_sessions, session_ids):
         if (agent, session_id) in left_out:
-            found[agent, session_id].append(Part(None, scores, None))
-    return found
+            yield (agent, session_id), [Part(None, scores, None)]
 
 
 @cache
@@ -103,8 +110,8 @@ def _parts_of_turns() -> Any:
 
 def rewrite_turns(
     conn: Connection, key: Key, parts: Sequence[Part], rewriter: Rewriter
-) -> list[tuple[Stored, Stored]]:
-    """Those with these parts. Returns each changed one, before and after, for `reindex`."""
+) -> Iterator[tuple[Stored, Stored]]:
+    """Those with these parts. Yields each changed one, before and after."""
     agent, session_id = key
     its_passages = (
         uses.c.seq == _turn.seq,
@@ -114,20 +121,18 @@ def rewrite_turns(
     query = select(_turn.seq).where(
         _turn.session_id == session_id, *results.of_agent(agent), has_part
     )
-    changed = []
-    for seqs in text_sizes.in_pieces(conn, conn.scalars(query.with_for_update()).all()):
+    for seqs in text_sizes.in_pieces(conn, conn.scalars(query.with_for_update()).all(), _COPIES):
         for old in session_turns.with_held_texts(conn, seqs):
             run, scores = rewriter.stored(old.result.interaction, old.result.scores)
             result = replace(old.result, interaction=run, scores=scores)
             if result != old.result:
-                changed.append((old, new := old._replace(result=result)))
-                _save_turn(conn, new)
+                _save_turn(conn, new := old._replace(result=result))
+                yield old, new
     if session := sessions.get(conn, *key):
         no_text = Interaction(input=None, output=None)
         _, session.scores = rewriter.stored(no_text, session.scores)
         _, session.turn_scores = rewriter.stored(no_text, session.turn_scores)
         sessions.save(conn, [session])
-    return changed
 
 
 def _save_turn(conn: Connection, turn: Stored) -> None:
@@ -142,17 +147,10 @@ def _save_turn(conn: Connection, turn: Stored) -> None:
         passages.add(conn, {turn.seq: split})
 
 
-def reindex(conn: Connection, changed: Sequence[Stored]) -> None:
-    """Once for many turns, since a removal rewrites a whole block of the index."""
-    kept = [(turn.seq, turn.result) for turn in changed if turn.text_kept]
-    search_index.remove(conn, [seq for seq, _ in kept], only_words=True)
-    entries = [
-        search_index.entry_of(
-            seq, results.time_of(result.interaction), result, results.outcome_marks(result.scores)
-        )
-        for seq, result in kept
-    ]
-    search_index.add(conn, entries)
+def reindex(conn: Connection, changed: Sequence[int]) -> None:
+    """Once for many turns that have their text, since a removal rewrites a block of the index."""
+    search_index.remove(conn, changed, only_words=True)
+    search_index.add(conn, list(search.index_entries(conn, changed)))
 
 
 def rewrite_copies(

@@ -79,7 +79,7 @@ def index_some(store: Store) -> bool:
         has_older = search_index.lacks_older_results(conn)
     if has_older:
         with store.write() as conn:
-            search_merging.merge(conn, partial(_index_entries, conn))
+            search_merging.merge(conn, partial(index_entries, conn))
         return True
     with store.read() as conn:
         if (plan := search_merging.plan_merge(conn)) is None:
@@ -110,7 +110,7 @@ def load_in_pieces(conn: Connection, seqs: Sequence[int], most: int) -> Iterator
             yield load(conn, piece)
 
 
-def _index_entries(conn: Connection, seqs: Sequence[int]) -> Iterator[Entry]:
+def index_entries(conn: Connection, seqs: Sequence[int]) -> Iterator[Entry]:
     for some in load_in_pieces(conn, seqs, 200):
         for result, _, seq in some:
             at, outcomes = time_of(result.interaction), outcome_marks(result.scores)

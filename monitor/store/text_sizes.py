@@ -21,12 +21,12 @@ _of_results = (
 )
 
 
-def in_pieces(conn: Connection, seqs: Sequence[int]) -> Iterator[list[int]]:
-    """At least one piece, in order. The text of each, kept or held, may be read at once."""
+def in_pieces(conn: Connection, seqs: Sequence[int], copies: int = 1) -> Iterator[list[int]]:
+    """At least one piece, in order. So many copies of its text, kept or held, fit in memory."""
     sizes = {row[0]: row[1] for row in rows_with(conn, _of_results, seqs)}
     piece, room = list[int](), MAX_CHARS
     for seq in seqs:
-        size = sizes.get(seq, 0)
+        size = sizes.get(seq, 0) * copies
         if piece and size > room:
             yield piece
             piece, room = [], MAX_CHARS

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from monitor.errors import UnavailableError
 from monitor.formats.records import read_records
 from monitor.ratings.service import BatchPlan, RatingService
-from monitor.store import causes, erasure, results, rewriting, search, search_merging
+from monitor.store import causes, erasure, results, rewriting, search, search_merging, text_sizes
 from monitor.store.search_lookup import Lookup
 from monitor.store.sql import metadata
 from tests.support.conversations import call, talk
@@ -49,7 +49,9 @@ def found(store, words):
         return [turn.result.id for turn in search.load(conn, seqs)]
 
 
-def test_every_copy_loses_the_values_and_keeps_the_rest(store):
+@pytest.mark.parametrize("chars_at_once", [text_sizes.MAX_CHARS, 10_000])
+def test_every_copy_loses_the_values_and_keeps_the_rest(chars_at_once, store, monkeypatch):
+    monkeypatch.setattr(text_sizes, "MAX_CHARS", chars_at_once)
     traffic, turns = SessionTraffic(store), talk("s", *TURNS)
     traffic.send([turns[0] | {"error": "Timed out on Zofia Kowalczyk"}, *turns[1:3]])
     traffic.wait()
