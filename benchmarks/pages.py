@@ -23,8 +23,9 @@ from msgspec.structs import replace
 
 from monitor.cases.harvest import FailedInteraction, harvest
 from monitor.config import load_config
+from monitor.results.sessions import SessionRecords
 from monitor.series import Tally
-from monitor.store import Store, alerts, results, search, series
+from monitor.store import Store, alerts, results, search, series, sessions
 from monitor.store.results import Stored
 from scorers import Interaction, Score, ToolCall
 from scorers.evaluator import summarize
@@ -54,7 +55,7 @@ def build(data, count, days):
                 entry(rng, grades, n / count, now - days * 86400 * (1 - n / count), n)
                 for n in range(first, min(count, first + BATCH))
             ]
-            insert(store, entries, config.cases.max_pending)
+            insert(store, entries, config)
             while search.index_some(store):
                 pass
             print(f"\r{first + len(entries):,}", end="", file=sys.stderr)
@@ -97,7 +98,7 @@ def entry(rng, grades, progress, at, number):
     return Stored(result, not result.passed or number % 4 == 0)
 
 
-def insert(store, entries, max_pending):
+def insert(store, entries, config):
     tally = Tally()
     for result, _, _ in entries:
         overall = replace(Score(result.overall), passed=result.passed)
@@ -112,7 +113,11 @@ def insert(store, entries, max_pending):
     with store.write() as conn:
         results.insert(conn, entries)
         series.add(conn, tally)
-        harvest(conn, failures, max_pending)
+        harvest(conn, failures, config.cases.max_pending)
+        records = SessionRecords(conn, config)
+        opened = records.add_turns(entries, time.time())
+        records.save()
+        sessions.close(conn, list(opened))
 
 
 def rate(http):
@@ -153,7 +158,8 @@ def addresses(http, days):
     one = http.get("/api/interactions?outcome=failed&limit=1").json()["items"][0]["interaction"]
     case = http.get("/api/cases?limit=1").json()["items"][0]["id"]
     both = [f"/interactions?{urlencode(each)}" for each in filters]
-    both += [f"/interactions/{one['trace_id']}", f"/sessions/{one['session_id']}", "/alerts/1"]
+    both += [f"/interactions/{one['trace_id']}", "/alerts/1"]
+    both += ["/sessions", f"/sessions/{one['session_id']}?agent={one['agent']}"]
     both += [
         "/causes",
         "/cases?status=pending",

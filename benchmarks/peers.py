@@ -1,6 +1,7 @@
 """Installs MLflow and Phoenix, and measures them storing the workload, with telemetry off."""
 
 import os
+import resource
 import sqlite3
 import subprocess
 import sys
@@ -15,6 +16,9 @@ from benchmarks import workload
 from benchmarks.processes import Tree, folder_mb
 from tests.support.needs import TOOLS
 from tests.support.service import free_port, wait_for
+
+MEMORY_BYTES = 4 * 2**30
+"""For each of a peer's processes: several times what they use."""
 
 PEERS = {
     "MLflow": {
@@ -84,6 +88,7 @@ def measure(name, bodies, traces, spans):
         command = peer["command"].format(**places).split()
         quiet = subprocess.DEVNULL
         process = subprocess.Popen(command, env=env, cwd=data, stdout=quiet, stderr=quiet)
+        resource.prlimit(process.pid, resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
         tree = Tree(process.pid)
         try:
             figures = {"ready_s": seconds_until_ready(url + peer["ready"], started)}
