@@ -159,7 +159,8 @@ def addresses(http, days):
     case = http.get("/api/cases?limit=1").json()["items"][0]["id"]
     both = [f"/interactions?{urlencode(each)}" for each in filters]
     both += [f"/interactions/{one['trace_id']}", "/alerts/1"]
-    both += ["/sessions", f"/sessions/{one['session_id']}?agent={one['agent']}"]
+    both += [f"/sessions/{one['session_id']}?agent={one['agent']}", "/sessions"]
+    both += [f"/sessions?{urlencode(each)}" for each in ({"agent": "support"}, *filters[1:7])]
     both += [
         "/causes",
         "/cases?status=pending",

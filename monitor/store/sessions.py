@@ -20,6 +20,7 @@ from sqlalchemy import (
     bindparam,
     delete,
     func,
+    literal_column,
     null,
     select,
     update,
@@ -55,9 +56,12 @@ sessions = Table(
     Column("has_evidence", Boolean, nullable=False),
     Column("counted_as", Text),  # JSON: the time, version and model under which `scores` count
     Index(None, "agent", "last_turn"),
-    Index(None, "passed", "overall"),
 )
 _c = sessions.c
+
+# SQLite would not follow an index past NULLS LAST.
+_WORST_FIRST = (_c.passed, func.coalesce(_c.overall, literal_column("2")), _c.last_turn.desc())
+Index("ix_sessions_worst_first", *_WORST_FIRST, _c.agent, _c.version)
 
 Key = tuple[str, str]
 """An agent and a session id."""
@@ -173,14 +177,16 @@ def listing(
     conn: Connection, wanted: Filter, order: Order, limit: int, offset: int
 ) -> list[StoredSession]:
     """The times in the filter are those of a session's last turn."""
-    query = select(sessions).where(search.is_match(conn, sessions, wanted))
+    query = select(sessions)
+    if order == "worst" and wanted.agent is not None:  # `+ ""` keeps the index by agent unused
+        query, wanted = query.where(_c.agent + "" == wanted.agent), wanted._replace(agent=None)
+    query = query.where(search.is_match(conn, sessions, wanted))
     if wanted.since is not None:
         query = query.where(_c.last_turn >= wanted.since)
     if wanted.until is not None:
         query = query.where(_c.last_turn < wanted.until)
-    if order == "worst":
-        query = query.order_by(_c.passed, _c.overall.nulls_last())
-    query = query.order_by(_c.last_turn.desc(), _c.session_id, _c.agent)
+    first_by = _WORST_FIRST if order == "worst" else [_c.last_turn.desc()]
+    query = query.order_by(*first_by, _c.session_id, _c.agent)
     return list(map(_stored, conn.execute(query.limit(limit).offset(offset))))
 
 

@@ -106,7 +106,10 @@ def _add_sessions() -> None:
         *(sa.Column(name, sa.Text(), nullable=False) for name in texts),
         sa.PrimaryKeyConstraint("session_id", "agent", name="pk_sessions"),
         sa.Index("ix_sessions_agent_last_turn", "agent", "last_turn"),
-        sa.Index("ix_sessions_passed_overall", "passed", "overall"),
+    )
+    op.execute(
+        "CREATE INDEX ix_sessions_worst_first "
+        "ON sessions (passed, coalesce(overall, 2), last_turn DESC, agent, version)"
     )
     # They are listed and take outcomes, but stay closed and unscored unless they resume.
     op.execute(
