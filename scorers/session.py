@@ -1,6 +1,7 @@
 """A session: the turns of one conversation, joined into one interaction."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -91,7 +92,7 @@ def by_session_id(results: Iterable[Result]) -> Iterator[list[Result]]:
         run = result.interaction
         turns = sessions.setdefault((run.agent, run.session_id), {})
         if turns:
-            _share_repeated_text(run, next(reversed(turns.values())).interaction)
+            share_repeated_text(run, next(reversed(turns.values())).interaction)
         turns.setdefault(result.id or at, result)
     yield from (list(turns.values()) for turns in sessions.values())
 
@@ -149,13 +150,21 @@ def worst_scores(turns: Iterable[Mapping[str, Score]]) -> dict[str, Score]:
     return worst
 
 
-def _share_repeated_text(run: Interaction, earlier: Interaction) -> None:
-    """Each turn repeats the ones before it, so memory would grow with the square of their count."""
-    for field in ("instructions", "tools"):
-        if getattr(run, field) == getattr(earlier, field):
-            setattr(run, field, getattr(earlier, field))
-    if run.history[: len(earlier.history)] == earlier.history:
-        run.history = earlier.history + run.history[len(earlier.history) :]
+def share_repeated_text(run: Interaction, other: Interaction) -> Interaction:
+    """Have it use another turn's copy of what both hold. Returns what is left as its own.
+
+    Each turn repeats the ones before it, so memory would grow with the square of their count.
+    """
+    own = copy(run)
+    if run.instructions == other.instructions:
+        run.instructions, own.instructions = other.instructions, None
+    if run.tools == other.tools:
+        run.tools, own.tools = other.tools, []
+    common = other.history[: len(run.history)]
+    if run.history[: len(common)] == common:
+        own.history = run.history[len(common) :]
+        run.history = common + own.history
+    return own
 
 
 def _rank(score: Score) -> tuple[int, float]:

@@ -190,6 +190,10 @@ def _pipeline():
     scored = {"{{agent}}": _rate(f"interactions_scored_total{AGENT}", "agent")}
     requests = {"{{outcome}}": _rate("ingest_requests_total", "outcome")}
     ours = " and on (job, instance) agent_monitor_ready"
+    lags = {
+        "{{instance}}": "agent_monitor_inbox_lag_seconds",
+        "{{instance}}, large runs": "agent_monitor_large_run_lag_seconds",
+    }
     waiting = {
         "open traces": "sum(agent_monitor_open_traces)",
         "Kafka records": "sum(agent_monitor_kafka_lag_records) or vector(0)",
@@ -198,7 +202,7 @@ def _pipeline():
         trend("Scored", "ops", scored),
         trend("Not scored", "ops", {"{{reason}}": _rate("not_scored_total", "reason")}),
         trend("Ingest requests", "reqps", requests),
-        trend("Inbox lag", "s", {"{{instance}}": "agent_monitor_inbox_lag_seconds"}, width=6),
+        trend("Inbox lag", "s", lags, width=6),
         trend("Waiting to be scored", "short", waiting, width=6),
         trend(
             "CPU",

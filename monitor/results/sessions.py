@@ -180,7 +180,7 @@ def _turns_at_fault(
     runs = in_order([turn.result.interaction for turn in turns if session_turns.has_text(turn)])
     by_turn: dict[int, dict[str, Score]] = {}
     for name, score in failed.items():
-        if (at := _turn_at_fault(runs, score)) is not None:
+        if (at := _turn_at_fault(runs, score, len(runs) == len(turns))) is not None:
             by_turn.setdefault(at, {})[name] = score
     harvested = {turn.result.id for turn in turns if not turn.result.passed}
     return [
@@ -190,7 +190,7 @@ def _turns_at_fault(
     ]
 
 
-def _turn_at_fault(runs: Sequence[Interaction], score: Score) -> int | None:
+def _turn_at_fault(runs: Sequence[Interaction], score: Score, are_all: bool) -> int | None:
     """The answer that the user reacted to, or that is quoted; else the last one that did work."""
     for quote in score.evidence[:1]:
         for at in range(1, len(runs)):
@@ -201,6 +201,8 @@ def _turn_at_fault(runs: Sequence[Interaction], score: Score) -> int | None:
         for at in reversed(range(len(runs))):
             if quote in (runs[at].output or ""):
                 return at
+    if not are_all:
+        return None  # it may be one whose text is missing
     earnest = [at for at, run in enumerate(runs) if not is_farewell(turn_of(run))]
     with_calls = [at for at in earnest if runs[at].tool_calls]
     return (with_calls or earnest)[-1] if earnest else None

@@ -1,7 +1,7 @@
 """End users' ratings and named outcomes, each a dimension of its interaction or its session."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
 
@@ -123,11 +123,9 @@ class Feedback:
         for job in due:
             entry = rated[job.agent, job.key]
             ratings = _read_payload(job.payload or "")
-            # Only now is it known which values the conversation has.
-            has_comments = any(comment for _, comment in ratings.values())
-            conversation = _conversation(conn, entry) if has_comments else []
             for name, (value, unchecked) in ratings.items():
-                comment = self._redacted(unchecked, conversation if unchecked else [])
+                # Only now is it known which values the conversation has.
+                comment = self._redacted(unchecked, _conversation(conn, entry))
                 if session_id_in(job.key) is None:
                     self._apply(transaction, entry, name, value, comment)
                 else:
@@ -147,8 +145,8 @@ class Feedback:
         if rating.of_session:
             if (session := sessions.find(conn, key, agent)) is None:
                 return None
-            turns = session_turns.latest(conn, session.agent, key) if rating.comment else []
-            comment = self._comment(rating, [turn.result.interaction for turn in turns])
+            turns = session_turns.each_latest(conn, session.agent, key) if rating.comment else ()
+            comment = self._comment(rating, (turn.result.interaction for turn in turns))
             score = self._score(rating.name, rating.score, comment)
             score = _with_earlier_comments(score, session.scores.get(rating.name))
             transaction.apply(session.agent, session_key(key), {rating.name: score}, "uniform")
@@ -156,7 +154,7 @@ class Feedback:
         if not (runs := results.find(conn, key, agent)):
             return None
         entry = runs[-1]  # the answer that the user saw last
-        comment = self._comment(rating, _conversation(conn, entry) if rating.comment else [])
+        comment = self._comment(rating, _conversation(conn, entry))
         self._apply(transaction, entry, rating.name, rating.score, comment)
         return entry.result.id
 
@@ -208,10 +206,10 @@ class Feedback:
             fingerprint=OUTCOME_FINGERPRINT,
         )
 
-    def _comment(self, rating: UserRating, about: Sequence[Interaction]) -> str:
+    def _comment(self, rating: UserRating, about: Iterable[Interaction]) -> str:
         return self._redacted(rating.comment, about)[:MAX_COMMENT_CHARS].replace("\0", "\ufffd")
 
-    def _redacted(self, comment: str, about: Sequence[Interaction]) -> str:
+    def _redacted(self, comment: str, about: Iterable[Interaction]) -> str:
         if not comment:
             return ""
         redaction = self._recorder.privacy.redactor.start()
@@ -228,11 +226,12 @@ def waiting_comments(conn: Connection, key: str) -> list[str]:
     ]
 
 
-def _conversation(conn: Connection, entry: Stored) -> list[Interaction]:
+def _conversation(conn: Connection, entry: Stored) -> Iterator[Interaction]:
     """It and the other turns of its session, any of which may have given a value away."""
-    run = entry.result.interaction
-    turns = session_turns.latest(conn, run.agent, run.session_id) if run.session_id else []
-    return [run, *(turn.result.interaction for turn in turns if turn.seq != entry.seq)]
+    yield (run := entry.result.interaction)
+    if run.session_id:
+        turns = session_turns.each_latest(conn, run.agent, run.session_id)
+        yield from (turn.result.interaction for turn in turns if turn.seq != entry.seq)
 
 
 def _with_earlier_comments(score: Score, before: Score | None) -> Score:

@@ -162,7 +162,7 @@ class SessionScorer:
             self._queue.maintain(transaction.conn, jobs, self._clock())
 
     def _scores(self, loaded: dict[Job, LoadedSession]) -> dict[Job, dict[str, Score]]:
-        """Graded and redacted. Only failed turns may have text, so a part proves no success."""
+        """Graded and redacted. Some turns may lack their text, and a part proves no success."""
         readable = {job: each.session for job, each in loaded.items() if each.session}
         longest = max((len(each.turns) for each in loaded.values()), default=0)
         together = chunks(list(readable.values()), max(1, RECENT_MESSAGES // (longest + 1)))

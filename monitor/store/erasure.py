@@ -5,25 +5,34 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, delete, or_, select
 
 from monitor.errors import UnavailableError
+from monitor.failure_kinds import CauseKey
 from monitor.formats.records import id_in_other_period
-from monitor.store import alerts, case_members, causes, deferred, ratings, sessions, tombstones
+from monitor.store import (
+    alerts,
+    case_members,
+    causes,
+    deferred,
+    ratings,
+    search,
+    sessions,
+    tombstones,
+)
 from monitor.store.cases import cases, with_ids
 from monitor.store.cases import remove as remove_cases
 from monitor.store.causes import Sighting, sightings_in
 from monitor.store.database import Store
 from monitor.store.deferred import session_key
 from monitor.store.results import (
-    Stored,
     find,
     of_agent,
     of_trace,
     remove,
     results,
-    stored,
-    with_text,
 )
 from monitor.store.sql import lock
 from monitor.store.unscored import unscored
+
+_READ_AT_A_TIME = 200
 
 
 class Erased(NamedTuple):
@@ -56,9 +65,14 @@ def forget(
         if session_id:
             chosen.append(results.c.session_id == session_id)
             copies.append(cases.c.session_id == session_id)
-        found = [
-            stored(row) for row in conn.execute(with_text.where(or_(*chosen), *of_agent(agent)))
-        ]
+        seqs = conn.scalars(select(results.c.seq).where(or_(*chosen), *of_agent(agent))).all()
+        found = search.load(conn, seqs, with_texts=False)
+        failures = {
+            (entry.result.id, one.cause): one
+            for some in search.load_in_pieces(conn, seqs, _READ_AT_A_TIME)
+            for entry in some
+            for one in causes.sightings_of(entry)
+        }
         other = ratings.forget(conn, traces, session_id, agent) + deferred.forget(
             conn, traces, agent
         )
@@ -70,14 +84,15 @@ def forget(
             of_results += [(result.interaction.agent, key) for key in keys]
         tombstones.add(conn, "id", [*((agent, key) for key in traces), *of_results])
         tombstones.add(conn, "session", [(agent, session_id)] if session_id else [])
-        remove(conn, [entry.seq for entry in found])
+        remove(conn, seqs)
         if session_id:
             sessions.remove(conn, session_id, agent)
             other += deferred.forget(conn, [session_key(session_id)], agent)
         sessions.after_erasure(conn, [entry.result.interaction for entry in found])
         alerts.forget_labels(conn, [entry.result.interaction for entry in found])
         lock(conn, "harvest")
-        gone = causes.take_back(conn, _failures(conn, found, or_(*copies), *whose))
+        failures |= _failures_in_cases(conn, or_(*copies), *whose)
+        gone = causes.take_back(conn, list(failures.values()))
         alerts.forget_errors(conn, {(cause.agent, cause.summary) for cause in gone})
         case_count = remove_cases(conn, or_(*copies), *whose)
         case_members.forget(conn, erased, session_id, agent)
@@ -89,12 +104,13 @@ def forget(
     return Erased(len(found), case_count, other)
 
 
-def _failures(
-    conn: Connection, found: list[Stored], *copies: ColumnElement[bool]
-) -> list[Sighting]:
-    """Each failure once, whether a result holds it, a case, or both."""
-    seen = [(entry.result.id, causes.sightings_of(entry)) for entry in found]
-    for case in with_ids(conn, conn.scalars(select(cases.c.id).where(*copies)).all()):
-        if case.interaction.timestamp:  # which a rejected case loses with its text
-            seen.append((case.interaction.id, sightings_in(case.interaction, case.failures)))
-    return list({(key, one.cause): one for key, some in seen for one in some}.values())
+def _failures_in_cases(
+    conn: Connection, *copies: ColumnElement[bool]
+) -> dict[tuple[str, CauseKey], Sighting]:
+    """By their result's id and their cause, since the result may hold the same ones."""
+    return {
+        (case.interaction.id or "", one.cause): one
+        for case in with_ids(conn, conn.scalars(select(cases.c.id).where(*copies)).all())
+        if case.interaction.timestamp  # which a rejected case loses with its text
+        for one in sightings_in(case.interaction, case.failures)
+    }

@@ -40,9 +40,6 @@ from scorers import Interaction, Score
 _turn, _case, _item = results.results.c, cases.cases.c, ratings.items.c
 _passage, _session = passages.passages.c, sessions.sessions.c
 
-_COPIES = 5
-"""Searching or redacting a text takes about as much memory as reading it so many times."""
-
 _turns_of_sessions = select(_turn.seq, _turn.id, _turn.agent, _turn.session_id).where(
     is_among(_turn.session_id, KEYS)
 )
@@ -80,10 +77,14 @@ def parts_of(
         for seq, result_id, agent, session_id in rows_with(conn, _turns_of_sessions, session_ids)
         if (key := (agent, session_id)) in left_out and result_id not in left_out[key]
     }
-    for seqs in text_sizes.in_pieces(conn, list(of_turn), _COPIES):
+    seen = set()
+    for seqs in text_sizes.in_pieces(conn, list(of_turn), text_sizes.WORKING_COPIES):
         found = defaultdict(list)
         for part in map(Part._make, rows_with(conn, _parts_of_turns(), seqs)):
-            found[of_turn[part.seq]].append(part)
+            key = of_turn[part.seq]
+            if part.passage is None or (key, part.passage) not in seen:
+                seen.add((key, part.passage))
+                found[key].append(part)
         yield from found.items()
     for agent, session_id, scores in rows_with(conn, _scores_of_sessions, session_ids):
         if (agent, session_id) in left_out:
@@ -121,13 +122,12 @@ def rewrite_turns(
     query = select(_turn.seq).where(
         _turn.session_id == session_id, *results.of_agent(agent), has_part
     )
-    for seqs in text_sizes.in_pieces(conn, conn.scalars(query.with_for_update()).all(), _COPIES):
-        for old in session_turns.with_held_texts(conn, seqs):
-            run, scores = rewriter.stored(old.result.interaction, old.result.scores)
-            result = replace(old.result, interaction=run, scores=scores)
-            if result != old.result:
-                _save_turn(conn, new := old._replace(result=result))
-                yield old, new
+    for old in session_turns.each_with_text(conn, conn.scalars(query.with_for_update()).all()):
+        run, scores = rewriter.stored(old.result.interaction, old.result.scores)
+        result = replace(old.result, interaction=run, scores=scores)
+        if result != old.result:
+            _save_turn(conn, new := old._replace(result=result))
+            yield old, new
     if session := sessions.get(conn, *key):
         no_text = Interaction(input=None, output=None)
         _, session.scores = rewriter.stored(no_text, session.scores)

@@ -88,10 +88,10 @@ def index_some(store: Store) -> bool:
         return search_merging.apply_merge(conn, plan)
 
 
-def of_session(
+def seqs_of_session(
     conn: Connection, agent: str, session_id: str, limit: int, offset: int = 0
 ) -> Sequence[int]:
-    """The `seq` of some of a session's turns, earliest first."""
+    """Of some of its turns, earliest first."""
     query = select(results.c.seq).where(results.c.session_id == session_id, *of_agent(agent))
     in_order = query.order_by(results.c.time + 0, results.c.seq)  # `+ 0` keeps its index unused
     return conn.scalars(in_order.limit(limit).offset(offset)).all()

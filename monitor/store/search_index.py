@@ -123,7 +123,10 @@ def add(conn: Connection, entries: Sequence[Entry]) -> None:
 
 def is_merge_due(conn: Connection) -> bool:
     beyond_a_block = select(unindexed.c.seq).offset(BLOCK_ROWS - 1).limit(1)
-    return conn.scalar(beyond_a_block) is not None or lacks_older_results(conn)
+    first = select(func.min(unindexed.c.seq)).scalar_subquery()
+    after_an_early_end = select(blocks.c.first_seq).where(blocks.c.first_seq == first)
+    is_due = select(beyond_a_block.exists() | after_an_early_end.exists())
+    return conn.scalar(is_due) or lacks_older_results(conn)
 
 
 def lacks_older_results(conn: Connection) -> bool:

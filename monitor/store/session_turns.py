@@ -1,6 +1,6 @@
 """A session's turns, and the redacted text that is held only until the session has been scored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 from sqlalchemy import Connection, bindparam, delete, select, update
@@ -10,12 +10,13 @@ from monitor.store.bulk import NUMBERS, BulkWrite, is_among, rows_with
 from monitor.store.results import Stored, held_texts, of_agent, read_scores, texts
 from monitor.store.sql import as_json
 from scorers import Interaction, Score
-from scorers.session import in_order
+from scorers.session import in_order, share_repeated_text
 
 MAX_TURNS = 200
 """Of a longer session, only the last so many are scored together."""
 MAX_ORDERED = 500
-"""So many turns are put in the order of their histories. Any later ones follow by time."""
+"""So many turns are put in the order of their histories, if those fit in memory. Any later ones
+follow by time."""
 
 _c, _turn = held_texts.c, results.results.c
 
@@ -35,32 +36,58 @@ _latest_first = (
 
 
 def latest(conn: Connection, agent: str, session_id: str) -> list[Stored]:
-    """Its last turns, earliest first, as `load` gives them."""
-    return load(conn, latest_seqs(conn, agent, session_id))
+    """Its last turns, earliest first. Where their texts do not fit in memory together, the earlier
+    ones come as if theirs had not been kept."""
+    return _with_texts_that_fit(conn, latest_seqs(conn, agent, session_id))
 
 
-def load(conn: Connection, seqs: Sequence[int]) -> list[Stored]:
-    """Those whose text is held have it, without `text_kept`. Where the texts are too long to
-    read at once, only the last turns have theirs."""
-    readable = text_sizes.first_piece(conn, seqs[::-1])[::-1]
-    earlier = search.load(conn, seqs[: len(seqs) - len(readable)], with_texts=False)
-    return earlier + with_held_texts(conn, readable)
+def each_latest(conn: Connection, agent: str, session_id: str) -> Iterator[Stored]:
+    """The same turns, each with any text that it has."""
+    return each_with_text(conn, latest_seqs(conn, agent, session_id))
+
+
+def each_with_text(conn: Connection, seqs: Sequence[int]) -> Iterator[Stored]:
+    """As `with_held_texts`, with only a few in memory at a time."""
+    for piece in text_sizes.in_pieces(conn, seqs, text_sizes.WORKING_COPIES):
+        yield from with_held_texts(conn, piece)
+
+
+def _with_texts_that_fit(conn: Connection, seqs: Sequence[int]) -> list[Stored]:
+    """A history that the turns repeat counts once."""
+    if text_sizes.fit_together(conn, seqs):
+        return with_held_texts(conn, seqs)
+    read, room, later = list[Stored](), text_sizes.MAX_CHARS, None
+    for turn in each_with_text(conn, seqs[::-1]):
+        run = turn.result.interaction
+        room -= len(as_json(share_repeated_text(run, later) if later else run))
+        if read and room < 0:
+            break
+        read.append(turn)
+        later = run if has_text(turn) else later
+    unread = seqs[: seqs.index(read[-1].seq)] if read else []
+    return search.load(conn, unread, with_texts=False) + read[::-1]
 
 
 def page(conn: Connection, agent: str, session_id: str, limit: int, offset: int) -> list[Stored]:
-    """Some of its turns, in the order of the conversation. Held text is not in them."""
+    """Some of its turns, in the order of the conversation, and fewer if their texts are very long.
+
+    Held text is not in them.
+    """
     ordered: list[int] = []
     if offset < MAX_ORDERED:
-        turns = load(conn, search.of_session(conn, agent, session_id, MAX_ORDERED))
+        turns = _with_texts_that_fit(
+            conn, search.seqs_of_session(conn, agent, session_id, MAX_ORDERED)
+        )
         by_id = {turn.result.id: turn.seq for turn in turns}
         runs = in_order([turn.result.interaction for turn in turns])
         ordered = [by_id[run.id] for run in runs[offset : offset + limit]]
     rest = limit - len(ordered)
-    ordered += search.of_session(conn, agent, session_id, rest, max(offset, MAX_ORDERED))
-    return search.load(conn, ordered)
+    ordered += search.seqs_of_session(conn, agent, session_id, rest, max(offset, MAX_ORDERED))
+    return search.load(conn, text_sizes.first_piece(conn, ordered))
 
 
 def with_held_texts(conn: Connection, seqs: Sequence[int]) -> list[Stored]:
+    """Those whose text is held have it, without `text_kept`."""
     turns = search.load(conn, seqs)
     add_held_texts(conn, turns)
     return turns
@@ -77,8 +104,10 @@ def latest_scores(conn: Connection, agent: str, session_id: str) -> list[dict[st
     return list(map(read_scores, conn.scalars(query)))
 
 
-def first(conn: Connection, agent: str, session_id: str) -> Stored | None:
-    return next(iter(search.load(conn, search.of_session(conn, agent, session_id, 1))), None)
+def opening(conn: Connection, agent: str, session_id: str) -> str | None:
+    """What the user said first, if its text is kept."""
+    first = search.load(conn, search.seqs_of_session(conn, agent, session_id, 1))
+    return first[0].result.interaction.input if first else None
 
 
 def has_text(turn: Stored) -> bool:

@@ -59,8 +59,8 @@ sessions = Table(
 )
 _c = sessions.c
 
-# SQLite would not follow an index past NULLS LAST.
-_WORST_FIRST = (_c.passed, func.coalesce(_c.overall, literal_column("2")), _c.last_turn.desc())
+_ABOVE_ANY_SCORE = literal_column("2", Double)  # SQLite would not follow an index past NULLS LAST
+_WORST_FIRST = (_c.passed, func.coalesce(_c.overall, _ABOVE_ANY_SCORE), _c.last_turn.desc())
 Index("ix_sessions_worst_first", *_WORST_FIRST, _c.agent, _c.version)
 
 Key = tuple[str, str]
@@ -165,7 +165,7 @@ def latest_turns(conn: Connection, some: Sequence[StoredSession]) -> dict[Key, l
     seqs = [seq for seq, agent, session_id in rows if (agent, session_id) in short]
     for key in turns.keys() - short:
         seqs += session_turns.latest_seqs(conn, *key)
-    if len(text_sizes.first_piece(conn, seqs)) < len(seqs):
+    if not text_sizes.fit_together(conn, seqs):
         return None
     for turn in session_turns.with_held_texts(conn, sorted(seqs)):
         run = turn.result.interaction

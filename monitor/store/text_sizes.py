@@ -1,4 +1,4 @@
-"""How much text stored results have, so that no reader takes more into memory than it can hold."""
+"""Divides stored results into pieces whose texts fit in memory."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,7 +9,9 @@ from monitor.store.bulk import NUMBERS, is_among, rows_with
 from monitor.store.results import held_texts, results, texts
 
 MAX_CHARS = 20_000_000
-"""The most JSON that is read at once. Small records take ten times as many bytes once decoded."""
+"""The most JSON in a piece. Small records take ten times as many bytes once decoded."""
+WORKING_COPIES = 5
+"""Searching or redacting a text takes about as much memory as reading it so many times."""
 
 _seq = results.c.seq
 _own = func.length(func.coalesce(texts.c.interaction, held_texts.c.interaction, ""))
@@ -37,3 +39,7 @@ def in_pieces(conn: Connection, seqs: Sequence[int], copies: int = 1) -> Iterato
 
 def first_piece(conn: Connection, seqs: Sequence[int]) -> list[int]:
     return next(in_pieces(conn, seqs))
+
+
+def fit_together(conn: Connection, seqs: Sequence[int]) -> bool:
+    return len(first_piece(conn, seqs)) == len(seqs)

@@ -15,6 +15,7 @@ _READ = (
     "late_spans_total",
     "inbox_backlog_bytes",
     "inbox_lag_seconds",
+    "large_run_lag_seconds",
     "kafka_lag_records",
     "judge_backlog",
 )
@@ -54,7 +55,7 @@ def pipeline_health(health: Health) -> PipelineHealth:
 
     return PipelineHealth(
         health.problems,
-        total("inbox_lag_seconds"),
+        max(total("inbox_lag_seconds"), total("large_run_lag_seconds")),
         int(total("inbox_backlog_bytes")),
         int(total("open_traces")),
         int(total("late_spans_total")),

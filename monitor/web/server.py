@@ -44,7 +44,8 @@ class HttpServer(uvicorn.Server):
             access_log=False,
             server_header=False,
             proxy_headers=False,
-            backlog=1,  # out of file descriptors, asyncio schedules this many retries each time
+            # asyncio accepts so many at once, and out of file descriptors retries each of them.
+            backlog=1,
             timeout_keep_alive=120,  # longer than the senders', so that they close first
             timeout_graceful_shutdown=REQUEST_DRAIN_SECONDS,
         )

@@ -26,7 +26,6 @@ from tests.support.stored import entry, put
 FOREVER = dict.fromkeys(("text_days", "score_days", "pending_case_days"), 36_500)
 
 
-@pytest.mark.filterwarnings("ignore:.*expression-based index")  # compared on PostgreSQL only
 def test_the_migrations_give_the_tables_that_the_code_uses(store):
     with store.write() as conn:
         all_tables().drop_all(conn)

@@ -221,7 +221,7 @@ def test_a_block_of_many_terms_ends_early_and_is_worked_out_without_the_lock(
     monkeypatch.setattr(search_merging, limit, value)
     monkeypatch.setattr(search_merging, "_add_places", add_places_after_a_write)
     with store.write() as conn:
-        search_index.add(conn, [Entry(n, n, "=a", f"all w{n:02}") for n in range(31)])
+        search_index.add(conn, [Entry(n, n, "=a", f"all w{n:02}") for n in range(16)])
     assert search.index_some(store)
     with store.write() as conn:
         search_index.remove(conn, [15])  # from a block that is listed, but has no postings yet
@@ -230,7 +230,7 @@ def test_a_block_of_many_terms_ends_early_and_is_worked_out_without_the_lock(
         assert sorted(conn.execute(select(blocks))) == [
             (n, n, min(n + 3, 14)) for n in (0, 4, 8, 12)
         ]
-    assert words_found(store, ["all", "w09"]) == {"all": set(range(31)) - {15}, "w09": {9}}
+    assert words_found(store, ["all", "w09"]) == {"all": set(range(15)), "w09": {9}}
 
 
 @pytest.mark.parametrize("seed", range(3))

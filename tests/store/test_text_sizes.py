@@ -1,11 +1,15 @@
 """Long texts are read a few at a time, and nothing is left out in silence."""
 
+import re
+
 import pytest
+from sqlalchemy import select
 
 from monitor.results.sessions import load_in_batches
-from monitor.store import samples, search, session_turns, text_sizes
+from monitor.store import erasure, samples, search, session_turns, text_sizes
+from monitor.store.cases import cases
 from monitor.store.search import Filter
-from tests.support.conversations import CORRECTED, SMOOTH, talk
+from tests.support.conversations import CORRECTED, SMOOTH, call, talk
 from tests.support.interactions import good
 from tests.support.session_traffic import SessionTraffic
 
@@ -53,15 +57,56 @@ def test_sessions_that_do_not_fit_together_are_each_scored_whole(kept_a_minute, 
     assert max(loaded) == 3
 
 
-def test_a_session_that_does_not_fit_may_fail_but_passes_only_if_its_history_is_whole(store):
+def with_long_results(turns):
+    return [
+        turn | {"tool_calls": [call("look", f"Fact {number}. " * 1200)]}
+        for number, turn in enumerate(turns)
+    ]
+
+
+def case_ids(store):
+    with store.read() as conn:
+        return list(conn.scalars(select(cases.c.result_id)))
+
+
+def test_what_the_turns_repeat_counts_once(store):
     traffic = SessionTraffic(store)
-    traffic.send(talk("early", *CORRECTED[:2], *SMOOTH, history=False, **LONG))
-    traffic.send(talk("late", *SMOOTH[:2], *CORRECTED, history=False, **LONG))
-    traffic.send(talk("told", *CORRECTED[:2], *SMOOTH, **LONG))
+    traffic.send(talk("s", *CORRECTED[:2], *SMOOTH, **LONG))
+    traffic.wait()
+    assert case_ids(store) == ["s-1"]
+    with store.read() as conn:
+        runs = [turn.result.interaction for turn in session_turns.latest(conn, "bot", "s")]
+    assert [len(run.history) for run in runs] == [0, 2, 4, 6, 8]
+    assert runs[0].instructions is runs[4].instructions
+    assert runs[1].history[0] is runs[4].history[0]
+
+
+def test_a_session_that_does_not_fit_claims_no_success_and_blames_no_other_turn(store):
+    traffic = SessionTraffic(store)
+    traffic.send(with_long_results(talk("early", *CORRECTED[:2], *SMOOTH, history=False)))
+    traffic.send(with_long_results(talk("late", *SMOOTH[:2], *CORRECTED, history=False)))
+    traffic.send(with_long_results(talk("told", *CORRECTED[:2], *SMOOTH)))
     traffic.wait()
     early, late, told = map(traffic.session, ("early", "late", "told"))
     assert (early.turns, early.scores["user_correction"].outcome) == (5, "skipped")
     assert late.failed_dimensions == told.failed_dimensions == ["user_correction"]
+    assert case_ids(store) == ["late-3"]
     with store.read() as conn:
-        shown = session_turns.page(conn, "bot", "early", 4, 0)
-    assert [(one.result.id[-1], one.text_kept) for one in shown] == [(n, True) for n in "1234"]
+        pages = [session_turns.page(conn, "bot", "early", 50, offset) for offset in (0, 3)]
+    assert ["".join(one.result.id[-1] for one in page) for page in pages] == ["123", "45"]
+    assert erasure.forget(store, "late", None)[:2] == (5, 1)
+
+
+@pytest.mark.parametrize("rated", [{"session_id": "s"}, {"id": "s-6"}, {"id": "s-7"}])
+def test_comments_lose_a_value_from_a_turn_that_does_not_fit(rated, store):
+    found = ("Hello", "Hello.", [call("get_customer", {"name": "Zofia Kowalczyk"})])
+    first, *rest = talk("s", found, *SMOOTH, *SMOOTH, history=False)
+    *sent, last = with_long_results(rest)
+    SessionTraffic(store).send([first, *sent])
+    other, names = SessionTraffic(store), ("feedback", "resolved")
+    other.rate(*(rated | {"name": name, "score": 0, "comment": "Kowalczyk here"} for name in names))
+    other.send([last])
+    with store.read() as conn:
+        turns = session_turns.latest(conn, "bot", "s")
+    scores = other.session("s").scores | turns[5].result.scores | turns[6].result.scores
+    assert all(re.fullmatch(r"<NAME_\d+> here", *scores[name].evidence) for name in names)

@@ -67,6 +67,6 @@ def list_sessions(services: Running, query: SessionSearchQuery) -> Response:
 def get_session(services: Running, id: str, query: SessionQuery) -> Response:
     """A session with its turns, earliest first."""
     session, turns, length = lookup.session(services, id, query)
-    end = query.cursor + query.limit
+    end = query.cursor + (len(turns) or query.limit)
     following = str(end) if end < length else None
     return reply(SessionTurns(list(map(public, turns)), following, summary_of(session)))

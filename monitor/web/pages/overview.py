@@ -80,7 +80,7 @@ def alert_page(request: Request, services: Running, id: Id) -> Response:
         worst = alerts.worst(conn, alert)
         decided = decisions.of(conn, "alert", [id])[str(id)]
         sessions = [
-            (one, session_turns.first(conn, one.agent, one.session_id))
+            (one, session_turns.opening(conn, one.agent, one.session_id))
             for one in alerts.worst_sessions(conn, alert)
         ]
     points, baseline = found[0].points if found else [], as_shown(alert.dimension, alert.baseline)

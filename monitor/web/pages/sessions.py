@@ -15,7 +15,7 @@ router = new_router()
 def sessions_page(request: Request, services: Running, query: SessionSearchQuery) -> Response:
     found, config = lookup.find_sessions(services, query), services.config
     with services.store.read() as conn:
-        rows = [(one, session_turns.first(conn, one.agent, one.session_id)) for one in found]
+        rows = [(one, session_turns.opening(conn, one.agent, one.session_id)) for one in found]
         agents, outcomes = list(series.agents(conn)), list(outcome_names.last_used(conn))
     scored = [each.name for each in (*config.session_dimensions, *config.active_dimensions)]
     return render(
