@@ -22,17 +22,9 @@ from monitor.store.cases import remove as remove_cases
 from monitor.store.causes import Sighting, sightings_in
 from monitor.store.database import Store
 from monitor.store.deferred import session_key
-from monitor.store.results import (
-    find,
-    of_agent,
-    of_trace,
-    remove,
-    results,
-)
+from monitor.store.results import find, of_agent, of_trace, remove, results
 from monitor.store.sql import lock
 from monitor.store.unscored import unscored
-
-_READ_AT_A_TIME = 200
 
 
 class Erased(NamedTuple):
@@ -69,7 +61,7 @@ def forget(
         found = search.load(conn, seqs, with_texts=False)
         failures = {
             (entry.result.id, one.cause): one
-            for some in search.load_in_pieces(conn, seqs, _READ_AT_A_TIME)
+            for some in search.load_in_pieces(conn, seqs)
             for entry in some
             for one in causes.sightings_of(entry)
         }

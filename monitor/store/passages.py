@@ -93,14 +93,15 @@ def split(interaction: Interaction) -> SplitText:
 def used_by(seq: ColumnElement[Any]) -> ColumnElement[str]:
     """A column that holds a text's passages, for `join`."""
     placed = "[" + cast(uses.c.place, Text) + "," + passages.c.body + "]"
-    query = select(func.aggregate_strings(placed, ",")).select_from(uses)
-    query = query.join(passages, passages.c.digest == uses.c.digest)
-    return query.where(uses.c.seq == seq).scalar_subquery()
+    return _over_passages_of(seq, func.aggregate_strings(placed, ","))
 
 
 def length_used_by(seq: ColumnElement[Any]) -> ColumnElement[int]:
-    query = select(func.coalesce(func.sum(func.length(passages.c.body)), 0)).select_from(uses)
-    query = query.join(passages, passages.c.digest == uses.c.digest)
+    return _over_passages_of(seq, func.coalesce(func.sum(func.length(passages.c.body)), 0))
+
+
+def _over_passages_of(seq: ColumnElement[Any], aggregate: ColumnElement[Any]) -> ColumnElement[Any]:
+    query = select(aggregate).select_from(uses).join(passages, passages.c.digest == uses.c.digest)
     return query.where(uses.c.seq == seq).scalar_subquery()
 
 

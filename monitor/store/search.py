@@ -103,7 +103,9 @@ def load(conn: Connection, seqs: Sequence[int], *, with_texts: bool = True) -> l
     return [found[seq] for seq in seqs if seq in found]
 
 
-def load_in_pieces(conn: Connection, seqs: Sequence[int], most: int) -> Iterator[list[Stored]]:
+def load_in_pieces(
+    conn: Connection, seqs: Sequence[int], most: int = 200
+) -> Iterator[list[Stored]]:
     """Up to `most` at a time, and fewer where their texts are long."""
     for some in chunks(seqs, most):
         for piece in text_sizes.in_pieces(conn, some):
@@ -111,7 +113,7 @@ def load_in_pieces(conn: Connection, seqs: Sequence[int], most: int) -> Iterator
 
 
 def index_entries(conn: Connection, seqs: Sequence[int]) -> Iterator[Entry]:
-    for some in load_in_pieces(conn, seqs, 200):
+    for some in load_in_pieces(conn, seqs):
         for result, _, seq in some:
             at, outcomes = time_of(result.interaction), outcome_marks(result.scores)
             yield search_index.entry_of(seq, at, result, outcomes)
