@@ -67,7 +67,6 @@ RESULTS = {
 
 MANY = {"5000-of-13-kb": (5000, 1000), "200-of-1-mb": (200, 80_000)}
 """How many runs, and how many ids each one's result lists."""
-SESSIONS = {"session-of-logs": "log", "session-of-records": "records"}
 SESSION_TURNS = 25
 SOON_CLOSED = {"sessions": {"idle_seconds": 20}}
 SOON_FULL = SOON_CLOSED | {
@@ -109,6 +108,22 @@ def send_session(service, result):
     service.wait_metric("evaluations_total", 1, 600, agent="large", dimension="progress")
 
 
+def send_name_late(service, result):
+    """A short turn shows that a word in five large ones is a name, so all are redacted again."""
+    for number in range(5):
+        service.send(record(result, id=f"turn{number}", input="For Kowalczyk", session_id="long"))
+        service.wait_metric("interactions_scored_total", number + 1, 600, agent="large")
+    service.send(record({"customer_name": "Zofia Kowalczyk"}, session_id="long"))
+    service.wait_metric("interactions_scored_total", 6, 600, agent="large")
+
+
+SESSIONS = {
+    "session-of-logs": (send_session, "log"),
+    "session-of-records": (send_session, "records"),
+    "name-shown-late": (send_name_late, "records"),
+}
+
+
 def measure(send, *arguments, config=None):
     with scenarios.running(config) as (service, tree), ThreadPoolExecutor(1) as thread:
         usual = max(_seconds_to_result(service) for _ in range(5))
@@ -133,8 +148,8 @@ def main():
         if name in MANY:
             cpu, peak, longest, usual = measure(send_many, *MANY[name], config=SOON_FULL)
         elif name in SESSIONS:
-            result = RESULTS[SESSIONS[name]]()
-            cpu, peak, longest, usual = measure(send_session, result, config=SOON_CLOSED)
+            send, kind = SESSIONS[name]
+            cpu, peak, longest, usual = measure(send, RESULTS[kind](), config=SOON_CLOSED)
         else:
             cpu, peak, longest, usual = measure(send_one, record(RESULTS[name]()))
         print(f"| {name} | {cpu:.1f} | {peak:.0f} | {longest:.1f} | {usual:.1f} |", flush=True)

@@ -19,6 +19,8 @@ class Redacted(NamedTuple):
     interaction: Interaction
     redaction: Redaction
     """It knows the interaction's private values, which its scores may quote."""
+    cleared_turns: frozenset[int] = frozenset()
+    """By `seq`, stored turns whose text is known to hold none of the values that it revealed."""
 
 
 class Privacy:
@@ -43,7 +45,7 @@ class Privacy:
         return Redacted(interaction, redaction)
 
     def kept(self, result: Result, needs_text: bool, redacted: Redacted | None = None) -> Stored:
-        whole, redaction = redacted or self.redact(result.interaction)
+        whole, redaction, _ = redacted or self.redact(result.interaction)
         interaction, scores = whole, result.scores
         if not needs_text:
             interaction = Interaction(

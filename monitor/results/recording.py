@@ -162,6 +162,20 @@ class Recorder:
         inline = [(d.name, d.fingerprint, d.weight, d.threshold) for d in config.inline_dimensions]
         self._overall_fingerprint = fingerprint_of(str(sorted(inline)))
 
+    def redact_ahead(self, raw: Sequence[Interaction]) -> list[Redacted]:
+        """Do the slow part of `record` for large turns and sessions, on any thread."""
+        revealed = RevealedValues(self.privacy.redactor)
+        redacted = []
+        try:
+            for interaction in raw:
+                redacted.append(self.privacy.redact(interaction))
+                revealed.note(redacted[-1], is_fresh=True)
+            cleared = revealed.redact_stored_turns_ahead(self.store)
+        except Exception:
+            revealed.take_back()
+            raise
+        return [one._replace(cleared_turns=cleared) for one in redacted]
+
     def record(
         self, scored: Sequence[Result], redacted: Sequence[Redacted | None] = ()
     ) -> Recorded:

@@ -1,6 +1,6 @@
 """Runs wait here, on disk, for slow work that must not hold up other agents.
 
-That is the scorers which only their agent has, and the redaction of a large run.
+That is the scorers which only their agent has, and the redaction of a large run or session.
 """
 
 import asyncio
@@ -14,12 +14,15 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
+from cachetools import LRUCache
+
 from monitor.config import Config
 from monitor.exporters.prometheus.storage import AGENT_QUEUE_LAG, LARGE_RUN_LAG
 from monitor.formats.interaction import apply_config
 from monitor.formats.outcome import Run, RunOrReason, Unstored
 from monitor.health import Health
-from monitor.results.privacy import Privacy, Redacted
+from monitor.results.privacy import Redacted
+from monitor.results.recording import Recorder
 from monitor.scoring.inline import InlineScoring
 from monitor.scoring.processes import CHUNK_SIZE
 from monitor.scoring.raw_files import RUNS, RawFiles, encode_runs, remove_file, runs_in
@@ -36,6 +39,9 @@ BEHIND_SECONDS = 30
 
 LARGE_RUN_BYTES = 2**18
 """A text that is dense with private values takes about two seconds a megabyte to redact."""
+LARGE_SESSION_BYTES = 2**20
+"""Even a short turn may reveal a value for which all of its session is redacted again."""
+_RECENT_SESSIONS = 4096
 
 
 class Work(NamedTuple):
@@ -61,12 +67,14 @@ class AgentQueues:
         config: Config,
         data: Path,
         scoring: InlineScoring,
-        privacy: Privacy,
+        recorder: Recorder,
         store: StoreRuns,
         set_aside: SetAside,
         health: Health,
     ) -> None:
-        self._config, self._scoring, self._privacy = config, scoring, privacy
+        self._config, self._scoring, self._recorder = config, scoring, recorder
+        self._session_sizes: LRUCache[int, int] = LRUCache(_RECENT_SESSIONS)
+        """By a hash, so that no session id is left here after `forget`."""
         large = data / FOLDER / "large"
         folders = {
             agent: data / FOLDER / blake2b(agent.encode(), digest_size=8).hexdigest()
@@ -76,7 +84,7 @@ class AgentQueues:
         self._queues = {
             folder: _Queue(
                 RawFiles(folder, config.inbox.max_mb * 2**20),
-                self._redact if folder == large else self._score,
+                partial(self._prepare, with_own_scorers=folder != large),
                 store,
                 set_aside,
             )
@@ -104,7 +112,7 @@ class AgentQueues:
         for outcome in outcomes:
             if isinstance(outcome, Run) and outcome.interaction.agent in self._of_agent:
                 queued[outcome.interaction.agent].append(outcome)
-            elif isinstance(outcome, Run) and outcome.size > LARGE_RUN_BYTES:
+            elif isinstance(outcome, Run) and self._is_large(outcome):
                 queued[None].append(outcome)
             else:
                 now.append(outcome)
@@ -120,19 +128,23 @@ class AgentQueues:
     async def run(self) -> None:
         await asyncio.gather(*(queue.run() for queue in self._queues.values()))
 
-    def _score(self, runs: Sequence[Run]) -> list[Work]:
-        work = self._redact(runs)
-        scores = self._scoring.score_own([run.interaction for run in runs])
-        return [one._replace(own_scores=own) for one, own in zip(work, scores, strict=True)]
+    def _is_large(self, run: Run) -> bool:
+        """Whether it is, or what was seen of its session before. Counts it towards that."""
+        earlier = 0
+        if session_id := run.interaction.session_id:
+            key = hash((run.interaction.agent, session_id))
+            earlier = self._session_sizes.get(key, 0)
+            self._session_sizes[key] = earlier + run.size
+        return run.size > LARGE_RUN_BYTES or earlier > LARGE_SESSION_BYTES
 
-    def _redact(self, runs: Sequence[Run]) -> list[Work]:
-        for run in runs:
-            apply_config(run.interaction, self._config)
-        redact = self._privacy.redact
-        return [
-            Work(run, {}, redact(run.interaction) if run.size > LARGE_RUN_BYTES else None)
-            for run in runs
-        ]
+    def _prepare(self, runs: Sequence[Run], *, with_own_scorers: bool) -> list[Work]:
+        interactions = [run.interaction for run in runs]
+        for interaction in interactions:
+            apply_config(interaction, self._config)
+        scores = self._scoring.score_own(interactions) if with_own_scorers else [{} for _ in runs]
+        # Last, since a value is new only once, and the pipeline starts over if anything raises.
+        redacted = self._recorder.redact_ahead(interactions)
+        return list(map(Work, runs, scores, redacted))
 
     def _behind(self, agent: str) -> str | None:
         if (lag := self._of_agent[agent].lag_seconds()) < BEHIND_SECONDS:

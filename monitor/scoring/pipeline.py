@@ -198,7 +198,7 @@ class Pipeline:
         self.streams: set[Stream] = set()
         self.dead_letters = DeadLetters(config, data)
         self.agent_queues = AgentQueues(
-            config, data, scoring, recorder.privacy, self._store, self._set_aside_unread, health
+            config, data, scoring, recorder, self._store, self._set_aside_unread, health
         )
         self._spill = data / "spill"
         shutil.rmtree(self._spill, ignore_errors=True)  # the inbox or Kafka has it all again

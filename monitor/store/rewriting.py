@@ -43,6 +43,8 @@ _passage, _session = passages.passages.c, sessions.sessions.c
 _turns_of_sessions = select(_turn.seq, _turn.id, _turn.agent, _turn.session_id).where(
     is_among(_turn.session_id, KEYS)
 )
+_scores_of_turns = select(_turn.seq, _turn.scores).where(is_among(_turn.seq, NUMBERS))
+_lock_turns = select(_turn.seq).where(is_among(_turn.seq, NUMBERS)).with_for_update()
 _scores_of_sessions = select(_session.agent, _session.session_id, _session.scores).where(
     is_among(_session.session_id, KEYS), _session.scores != "{}"
 )
@@ -67,39 +69,51 @@ class Part(NamedTuple):
     passage: int | None
 
 
-def parts_of(
-    conn: Connection, left_out: Mapping[Key, Collection[str]]
-) -> Iterator[tuple[Key, list[Part]]]:
-    """What is stored of these sessions, but for the turns with these ids, a piece at a time."""
+def turns_of(conn: Connection, left_out: Mapping[Key, Collection[str]]) -> dict[int, Key]:
+    """The turns of these sessions by `seq`, but for those with these ids."""
     session_ids = {session_id for _, session_id in left_out}
-    of_turn = {
+    return {
         seq: key
         for seq, result_id, agent, session_id in rows_with(conn, _turns_of_sessions, session_ids)
         if (key := (agent, session_id)) in left_out and result_id not in left_out[key]
     }
+
+
+def texts_of(conn: Connection, of_turn: Mapping[int, Key]) -> Iterator[tuple[Key, list[Part]]]:
+    """What is stored of these turns' text, a piece at a time."""
     seen = set()
     for seqs in text_sizes.in_pieces(conn, list(of_turn), text_sizes.WORKING_COPIES):
         found = defaultdict(list)
-        for part in map(Part._make, rows_with(conn, _parts_of_turns(), seqs)):
-            key = of_turn[part.seq]
-            if part.passage is None or (key, part.passage) not in seen:
-                seen.add((key, part.passage))
-                found[key].append(part)
+        for seq, json, passage in rows_with(conn, _texts_of_turns(), seqs):
+            key = of_turn[seq]
+            if passage is None or (key, passage) not in seen:
+                seen.add((key, passage))
+                found[key].append(Part(seq, json, passage))
         yield from found.items()
+
+
+def scores_of(
+    conn: Connection, keys: Collection[Key], of_turn: Mapping[int, Key]
+) -> Iterator[tuple[Key, list[Part]]]:
+    """Those of these sessions and of these turns, to which a comment may be added at any time."""
+    found = defaultdict(list)
+    for seq, scores in rows_with(conn, _scores_of_turns, of_turn):
+        found[of_turn[seq]].append(Part(seq, scores, None))
+    session_ids = {session_id for _, session_id in keys}
     for agent, session_id, scores in rows_with(conn, _scores_of_sessions, session_ids):
-        if (agent, session_id) in left_out:
-            yield (agent, session_id), [Part(None, scores, None)]
+        if (agent, session_id) in keys:
+            found[agent, session_id].append(Part(None, scores, None))
+    yield from found.items()
 
 
 @cache
-def _parts_of_turns() -> Any:
+def _texts_of_turns() -> Any:
     chosen, none = is_among(_turn.seq, NUMBERS), cast(null(), BigInteger)
     used = select(func.min(uses.c.seq).label("seq"), uses.c.digest).where(chosen)
     used = used.join_from(results.results, uses, uses.c.seq == _turn.seq)
     once = used.group_by(_turn.session_id, uses.c.digest).subquery()
     is_its_case = (_case.result_id == _turn.id) & (_case.agent == _turn.agent)
     return union_all(
-        select(_turn.seq, _turn.scores, none).where(chosen),
         select(texts.c.seq, texts.c.interaction, none).where(is_among(texts.c.seq, NUMBERS)),
         select(held_texts.c.seq, held_texts.c.interaction, none).where(
             is_among(held_texts.c.seq, NUMBERS)
@@ -109,10 +123,7 @@ def _parts_of_turns() -> Any:
     )
 
 
-def rewrite_turns(
-    conn: Connection, key: Key, parts: Sequence[Part], rewriter: Rewriter
-) -> Iterator[tuple[Stored, Stored]]:
-    """Those with these parts. Yields each changed one, before and after."""
+def turns_with(conn: Connection, key: Key, parts: Sequence[Part]) -> Sequence[int]:
     agent, session_id = key
     its_passages = (
         uses.c.seq == _turn.seq,
@@ -122,7 +133,15 @@ def rewrite_turns(
     query = select(_turn.seq).where(
         _turn.session_id == session_id, *results.of_agent(agent), has_part
     )
-    for old in session_turns.each_with_text(conn, conn.scalars(query.with_for_update()).all()):
+    return conn.scalars(query.order_by(_turn.seq)).all()
+
+
+def rewrite_turns(
+    conn: Connection, key: Key, seqs: Sequence[int], rewriter: Rewriter
+) -> Iterator[tuple[Stored, Stored]]:
+    """And their session's own scores. Yields each changed turn, before and after."""
+    rows_with(conn, _lock_turns, seqs)
+    for old in session_turns.each_with_text(conn, seqs):
         run, scores = rewriter.stored(old.result.interaction, old.result.scores)
         result = replace(old.result, interaction=run, scores=scores)
         if result != old.result:
@@ -154,11 +173,19 @@ def reindex(conn: Connection, changed: Sequence[int]) -> None:
 
 
 def rewrite_copies(
-    conn: Connection, key: Key, rewriter: Rewriter, gist_of: Callable[[Interaction], str]
+    conn: Connection,
+    key: Key,
+    rewriter: Rewriter,
+    gist_of: Callable[[Interaction], str],
+    left_out: Sequence[int] = (),
 ) -> None:
-    """Those that cases and rating batches made of its turns."""
+    """Those that cases and rating batches made of its turns, but for the turns `left_out`."""
     agent, session_id = key
-    ids = select(_turn.id).where(_turn.session_id == session_id, *results.of_agent(agent))
+    turn_ids = select(_turn.id).where(_turn.session_id == session_id, *results.of_agent(agent))
+    ids, other_ids = (
+        turn_ids.where(_turn.seq.not_in(left_out)),
+        turn_ids.where(_turn.seq.in_(left_out)),
+    )
     result_ids = conn.scalars(ids).all()
     members = case_members.find(conn, [(agent, result_id) for result_id in result_ids]).values()
     for member in members:
@@ -180,7 +207,9 @@ def rewrite_copies(
         }
         conn.execute(update(cases.cases).where(_case.id == case.id).values(values))
 
-    items = select(_item.id, _item.interaction, _item.scores)
+    items = select(_item.id, _item.interaction, _item.scores).where(
+        _item.result_id.not_in(other_ids)
+    )
     for item in conn.execute(
         items.where(_item.session_id == session_id, _item.agent == agent)
     ).all():

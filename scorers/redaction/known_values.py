@@ -113,6 +113,9 @@ class KnownValues:
     def __len__(self) -> int:
         return len(self._names) + len(self._added)
 
+    def __contains__(self, value: Value) -> bool:
+        return value in self._added or (value[0] == NAME and value[1] in self._names)
+
     def values(self) -> list[Value]:
         return [*((NAME, name, name) for name in sorted(self._names)), *self._added]
 

@@ -169,6 +169,11 @@ class Redaction:
                 setattr(redacted, name, self._redactor.identifier(text))
         return redacted
 
+    def revealed_since(self) -> list[Value]:
+        """The values that other turns of its session have shown since it was redacted."""
+        now = self._redactor.sessions.of(self.session) if self.session else []
+        return [value for value in now if value not in self._known]
+
     def knows_a_value_in(self, json: str) -> bool:
         return bool(self._known.findings(unsearched(json)))
 

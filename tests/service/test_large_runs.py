@@ -49,6 +49,20 @@ def test_others_are_stored_meanwhile_and_a_kill_loses_nothing(serve, gated, tmp_
     wait_for(lambda: not list(service.data.glob("agent-queues/*/*")))
 
 
+def test_a_short_turn_of_a_large_session_holds_up_no_other(serve, gated, tmp_path):
+    service, result = serve(env=gated), "line\n" * 220_000 + "for Kowalczyk"
+    service.send(good("first", session_id="s", tool_calls=[REPORT | {"result": result}]))
+    service.result("first", 30)
+    customer = REPORT | {"result": {"customer_name": "Zofia Kowalczyk"}}
+    service.send(good("large", session_id="s", tool_calls=[customer]))
+    service.result(service.send(good("other"))[0], 15)
+
+    (tmp_path / "go").touch()
+    service.result("large", 30)
+    stored = service.result("first")["interaction"]["tool_calls"][0]["result"]
+    assert stored.startswith("line\n" * 220_000 + "for <NAME_")
+
+
 def test_kafka_keeps_it_until_it_is_stored_though_the_queue_is_lost(serve, gated, tmp_path):
     broker = shared_broker()
     topic = broker.fresh_topic()

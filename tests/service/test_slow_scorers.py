@@ -116,7 +116,8 @@ def test_an_async_scorer_is_given_the_runs_of_many_small_files_together(tmp_path
         scoring = SimpleNamespace(
             agents_with_own_scorers=(), score_own=lambda runs: [{}] * len(runs)
         )
-        queues = AgentQueues(load_config(None), tmp_path, scoring, Mock(), store, None, Health())
+        recorder = SimpleNamespace(redact_ahead=lambda runs: [None] * len(runs))
+        queues = AgentQueues(load_config(None), tmp_path, scoring, recorder, store, None, Health())
         running = asyncio.create_task(queues.run())
         while list(files):
             await asyncio.sleep(0.01)

@@ -49,8 +49,19 @@ def found(store, words):
         return [turn.result.id for turn in search.load(conn, seqs)]
 
 
-@pytest.mark.parametrize("chars_at_once", [text_sizes.MAX_CHARS, 10_000])
-def test_every_copy_loses_the_values_and_keeps_the_rest(chars_at_once, store, monkeypatch):
+def redact_ahead(traffic, turns):
+    """As the queue of large runs does. Returns what then stores them."""
+    lines = "\n".join(json.dumps({"timestamp": "2026-01-01T00:00:00Z"} | one) for one in turns)
+    runs = [run.interaction for run in read_records(lines.encode(), traffic.config.records)]
+    redacted = traffic.recorder.redact_ahead(runs)
+    return lambda: traffic.recorder.record(traffic.config.evaluator().evaluate_many(runs), redacted)
+
+
+@pytest.mark.parametrize("is_ahead", [False, True])
+@pytest.mark.parametrize("chars_at_once", [text_sizes.MAX_CHARS, 10_000, 10])
+def test_every_copy_loses_the_values_and_keeps_the_rest(
+    chars_at_once, is_ahead, store, monkeypatch
+):
     monkeypatch.setattr(text_sizes, "MAX_CHARS", chars_at_once)
     traffic, turns = SessionTraffic(store), talk("s", *TURNS)
     traffic.send([turns[0] | {"error": "Timed out on Zofia Kowalczyk"}, *turns[1:3]])
@@ -62,7 +73,12 @@ def test_every_copy_loses_the_values_and_keeps_the_rest(chars_at_once, store, mo
     copies = {"texts", "passages", "postings", "cases", "case_members", "causes", "rating_items"}
     assert leaking_tables(store) >= copies
 
-    traffic.send([turns[3] | {"history": []}])
+    if is_ahead:
+        record = redact_ahead(traffic, [turns[3] | {"history": []}])
+        assert leaking_tables(store) == set()
+        record()
+    else:
+        traffic.send([turns[3] | {"history": []}])
 
     assert leaking_tables(store) == set()
     customer = stored(store, "s-4").tool_calls[0].result
@@ -93,12 +109,47 @@ def test_a_batch_that_is_tried_again_still_reveals_its_values(store, monkeypatch
     assert leaking_tables(store) == set()
 
 
-def test_a_large_turn_that_was_overtaken_while_it_was_redacted(store):
-    traffic, turns = SessionTraffic(store), talk("s", *TURNS, timestamp="2026-01-01T00:00:00Z")
-    (run,) = read_records(json.dumps(turns[0]).encode(), traffic.config.records)
-    redacted = traffic.recorder.privacy.redact(run.interaction)
+@pytest.mark.parametrize("large, small", [(0, 3), (3, 0)])
+def test_a_large_turn_that_was_overtaken_while_it_was_redacted(store, large, small):
+    traffic, turns = SessionTraffic(store), talk("s", *TURNS, history=False)
+    record = redact_ahead(traffic, [turns[large]])
+    (SessionTraffic(store) if large else traffic).send([turns[small]])
+    assert bool(leaking_tables(store)) == bool(large)
+    record()
+    assert leaking_tables(store) == set()
+
+
+def test_turns_that_are_redacted_ahead_together(store):
+    redact_ahead(SessionTraffic(store), talk("s", *TURNS, history=False))()
+    assert leaking_tables(store) == set()
+
+
+def test_a_comment_that_comes_between_redacting_a_turn_and_storing_it(store):
+    traffic, turns = SessionTraffic(store), talk("s", *UNNAMED, history=False)
+    traffic.send(turns[:1])
+    record = redact_ahead(traffic, turns[1:2])
+    SessionTraffic(store).rate({"id": "s-1"} | COMMENT)
+    assert leaking_tables(store)
+    record()
+    assert leaking_tables(store) == set()
+
+
+def test_storing_a_turn_that_was_redacted_ahead_reads_no_earlier_text(store, monkeypatch):
+    traffic, turns = SessionTraffic(store), talk("s", *TURNS, history=False)
+    traffic.send(turns[:3])
+    record = redact_ahead(traffic, turns[3:])
+    monkeypatch.setattr(rewriting, "texts_of", texts_of := Mock(return_value=[]))
+    record()
+    assert texts_of.call_args.args[1] == {}
+
+
+def test_values_are_new_again_if_redacting_ahead_fails(store, monkeypatch):
+    traffic, turns = SessionTraffic(store), talk("s", *TURNS, history=False)
+    traffic.send(turns[:3])
+    with monkeypatch.context() as patch, pytest.raises(UnavailableError):
+        patch.setattr(rewriting, "reindex", Mock(side_effect=UnavailableError("down")))
+        redact_ahead(traffic, turns[3:])
     traffic.send(turns[3:])
-    traffic.recorder.record([traffic.config.evaluator().evaluate(run.interaction)], [redacted])
     assert leaking_tables(store) == set()
 
 
