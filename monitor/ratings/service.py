@@ -124,13 +124,8 @@ class RatingService:
         agent = as_key(self._redactor.identifier(plan.agent)) if plan.agent else None
         with self._store.read() as conn:
             reasons, uniform = self._choose(conn, plan, agent)
-            found = [entry for entry in search.load(conn, list(reasons)) if entry.text_kept]
-        random.shuffle(found)  # a task's place must not tell why it was chosen
-        turns = cycle(raters or [None])
-        chosen = [
-            (entry.result, reasons[entry.seq], list(islice(turns, plan.ratings_each)))
-            for entry in found
-        ]
+        # A task's place must not tell why it was chosen.
+        seqs, turns = random.sample(list(reasons), len(reasons)), cycle(raters or [None])
         batch = RatingBatch(
             name=as_key(self._redactor.start().text(plan.name.strip()))
             or STRATEGIES[plan.strategy],
@@ -148,11 +143,17 @@ class RatingService:
                 since = max(form_shown_at, now - REPEAT_SECONDS)
                 if first := assignments.made_like(conn, batch, since):
                     return self._batch(conn, first)
-            if not chosen:
+            chosen = (
+                (entry.result, reasons[entry.seq], list(islice(turns, plan.ratings_each)))
+                for some in search.load_in_pieces(conn, seqs)
+                for entry in some
+                if entry.text_kept
+            )
+            batch_id = assignments.insert_batch(conn, batch, chosen)
+            if not self._batch(conn, batch_id).total:
                 raise ConflictError(
                     "no interaction fits that has its text and is not in a batch yet"
                 )
-            batch_id = assignments.insert_batch(conn, batch, chosen)
             self._record(conn, batch_id, "made", plan.comment)
             return self._batch(conn, batch_id)
 

@@ -30,7 +30,7 @@ from sqlalchemy import (
 )
 
 from monitor.errors import ConflictError
-from monitor.store import case_causes, case_members, decisions
+from monitor.store import case_causes, case_members, decisions, text_sizes
 from monitor.store.bulk import KEYS, NUMBERS, BulkWrite, is_among, rows_with
 from monitor.store.case_members import Key, Member
 from monitor.store.decisions import Decision
@@ -231,7 +231,7 @@ def remove(conn: Connection, *conditions: ColumnElement[bool]) -> int:
 
 
 def get(conn: Connection, case_id: str) -> Case | None:
-    return next(with_ids(conn, [case_id]), None)
+    return next(_read(conn, [case_id]), None)
 
 
 def statuses(conn: Connection, ids: Collection[str]) -> dict[str, CaseStatus]:
@@ -261,18 +261,28 @@ def ids_starting(conn: Connection, prefix: str) -> list[str]:
 
 
 def listing(
-    conn: Connection,
-    status: CaseStatus | None = None,
-    agent: str | None = None,
-    limit: int | None = None,
-    offset: int = 0,
-    cause: str | None = None,
+    conn: Connection, status: CaseStatus | None = None, agent: str | None = None
 ) -> Iterator[Case]:
     """Most frequent first."""
-    page = select(cases.c.id).where(*_among(status, agent, cause)).order_by(*_MOST_FREQUENT_FIRST)
-    ids = list(conn.scalars(page.limit(limit).offset(offset)))
-    for some in chunks(ids, 200):  # sorting whole rows would carry every text through the sort
-        yield from with_ids(conn, some)
+    return with_ids(conn, conn.scalars(_ordered_ids(status, agent, None)).all())
+
+
+def page(
+    conn: Connection,
+    status: CaseStatus | None,
+    agent: str | None,
+    cause: str | None,
+    limit: int,
+    offset: int,
+) -> list[Case]:
+    """Of that listing, and fewer than `limit` if their texts are very long."""
+    ids = conn.scalars(_ordered_ids(status, agent, cause).limit(limit).offset(offset)).all()
+    return list(_read(conn, next(_in_pieces(conn, ids))))
+
+
+def _ordered_ids(status: CaseStatus | None, agent: str | None, cause: str | None) -> Select[str]:
+    """Sorting whole rows would carry every text through the sort."""
+    return select(cases.c.id).where(*_among(status, agent, cause)).order_by(*_MOST_FREQUENT_FIRST)
 
 
 def pending_of_cause(conn: Connection, cause: str) -> Sequence[str]:
@@ -291,9 +301,7 @@ def next_pending(conn: Connection, after: Case, agent: str | None, cause: str | 
 def count_without_question(conn: Connection, status: CaseStatus, agent: str | None) -> int:
     may_lack_it = cases.c.interaction.contains('"input":null')
     ids = conn.scalars(select(cases.c.id).where(*_among(status, agent), may_lack_it)).all()
-    return sum(
-        one.interaction.input is None for some in chunks(ids) for one in with_ids(conn, some)
-    )
+    return sum(one.interaction.input is None for one in with_ids(conn, ids))
 
 
 def total(
@@ -340,6 +348,18 @@ def review_of(one: Case) -> str:
 
 
 def with_ids(conn: Connection, ids: Sequence[str]) -> Iterator[Case]:
+    """With only a few in memory at a time."""
+    for some in chunks(ids, 200):
+        for piece in _in_pieces(conn, some):
+            yield from _read(conn, piece)
+
+
+def _in_pieces(conn: Connection, ids: Sequence[str]) -> Iterator[list[str]]:
+    sizes = select(cases.c.id, func.length(cases.c.interaction)).where(cases.c.id.in_(ids))
+    return text_sizes.by_size(ids, dict(conn.execute(sizes).all()))
+
+
+def _read(conn: Connection, ids: Sequence[str]) -> Iterator[Case]:
     rows = {row.id: row for row in conn.execute(select(cases).where(cases.c.id.in_(ids)))}
     members = case_members.of_cases(conn, ids)
     decided = decisions.of(conn, "case", ids)

@@ -1,6 +1,7 @@
-"""Divides stored results into pieces whose texts fit in memory."""
+"""Divides stored results, and copies of them, into pieces whose texts fit in memory."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeVar
 
 from sqlalchemy import Connection, func, select
 
@@ -12,6 +13,8 @@ MAX_CHARS = 20_000_000
 """The most JSON in a piece. Small records take ten times as many bytes once decoded."""
 WORKING_COPIES = 5
 """Searching or redacting a text takes about as much memory as reading it so many times."""
+
+K = TypeVar("K")
 
 _seq = results.c.seq
 _own = func.length(func.coalesce(texts.c.interaction, held_texts.c.interaction, ""))
@@ -25,14 +28,18 @@ _of_results = (
 
 def in_pieces(conn: Connection, seqs: Sequence[int], copies: int = 1) -> Iterator[list[int]]:
     """At least one piece, in order. So many copies of its text, kept or held, fit in memory."""
-    sizes = {row[0]: row[1] for row in rows_with(conn, _of_results, seqs)}
-    piece, room = list[int](), MAX_CHARS
-    for seq in seqs:
-        size = sizes.get(seq, 0) * copies
+    return by_size(seqs, {seq: size * copies for seq, size in rows_with(conn, _of_results, seqs)})
+
+
+def by_size(keys: Sequence[K], sizes: Mapping[K, int]) -> Iterator[list[K]]:
+    """At least one piece, in order. Only a piece of one key has more than `MAX_CHARS`."""
+    piece, room = list[K](), MAX_CHARS
+    for key in keys:
+        size = sizes.get(key, 0)
         if piece and size > room:
             yield piece
             piece, room = [], MAX_CHARS
-        piece.append(seq)
+        piece.append(key)
         room -= size
     yield piece
 

@@ -43,7 +43,7 @@ def search(services: Services, query: CaseSearch) -> tuple[list[Case], int]:
     agent = lookup.as_stored(services, query.agent)
     cause = query.cause and as_key(query.cause)
     with services.store.read() as conn:
-        found = list(cases.listing(conn, status, agent, query.limit, query.cursor, cause))
+        found = cases.page(conn, status, agent, cause, query.limit, query.cursor)
         return found, cases.total(conn, status, agent, cause)
 
 

@@ -110,3 +110,20 @@ def test_comments_lose_a_value_from_a_turn_that_does_not_fit(rated, store):
         turns = session_turns.latest(conn, "bot", "s")
     scores = other.session("s").scores | turns[5].result.scores | turns[6].result.scores
     assert all(re.fullmatch(r"<NAME_\d+> here", *scores[name].evidence) for name in names)
+
+
+def test_pages_of_long_cases_and_tasks_end_early_and_together_hold_them_all(serve):
+    service, report = serve(), call("get_report", "line " * 700_000)
+    animals = ["wombats", "herons", "geckos", "otters", "lemurs", "newts", "voles"]
+    for animal in animals:
+        service.send(good(animal, input=f"Any {animal}?", output="", tool_calls=[report]))
+    service.wait_scored(len(animals))
+    batch = service.http.post("/api/batches", json={"strategy": "uniform"}).json()["id"]
+    for path in ("/api/cases", f"/api/batches/{batch}/tasks"):
+        first = service.http.get(path).json()
+        rest = service.http.get(path, params={"cursor": first["next"]}).json()
+        assert (len(first["items"]), rest["next"]) == (5, None)
+        found = [one["interaction"]["id"] for one in first["items"] + rest["items"]]
+        assert sorted(found) == sorted(animals)
+    for path in ("/cases?status=pending", f"/ratings/{batch}"):
+        assert "cursor=5" in service.http.get(path).text

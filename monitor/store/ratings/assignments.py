@@ -1,13 +1,13 @@
 """Reads and changes batches and tasks. A task started before `stale` counts as abandoned."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any, Literal
 
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, select, update
 
-from monitor.store import decisions
+from monitor.store import decisions, text_sizes
 from monitor.store.decisions import Decision
 from monitor.store.ratings import (
     Answer,
@@ -76,7 +76,7 @@ class Task(Struct, kw_only=True):
 
 
 def insert_batch(
-    conn: Connection, batch: RatingBatch, chosen: Sequence[tuple[Result, str, Sequence[str | None]]]
+    conn: Connection, batch: RatingBatch, chosen: Iterable[tuple[Result, str, Sequence[str | None]]]
 ) -> int:
     """Each result comes with why it was chosen, and a rater or None for each of its tasks."""
     values = {name: getattr(batch, name) for name in ("name", "strategy", "uniform", "agent")}
@@ -110,8 +110,16 @@ def get_batch(conn: Connection, batch_id: int, stale: float) -> RatingBatch | No
 def list_tasks(
     conn: Connection, batch_id: int, stale: float, limit: int, offset: int
 ) -> list[Task]:
-    query = _tasks(stale).where(tasks.c.batch_id == batch_id).order_by(tasks.c.id)
-    return [_task(row) for row in conn.execute(query.limit(limit).offset(offset))]
+    """Fewer than `limit` if their texts are very long."""
+    ids = select(tasks.c.id).where(tasks.c.batch_id == batch_id).order_by(tasks.c.id)
+    lengths = (
+        select(tasks.c.id, func.length(items.c.interaction))
+        .join(items, items.c.id == tasks.c.item_id)
+        .where(tasks.c.id.in_(ids.limit(limit).offset(offset)))
+    )
+    sizes = dict(conn.execute(lengths).all())
+    query = _tasks(stale).where(tasks.c.id.in_(next(text_sizes.by_size(sorted(sizes), sizes))))
+    return [_task(row) for row in conn.execute(query.order_by(tasks.c.id))]
 
 
 def get_task(conn: Connection, task_id: int, stale: float) -> Task | None:

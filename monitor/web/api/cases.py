@@ -11,7 +11,7 @@ from monitor.cases.review import OVERTAKEN, ExpectedCall
 from monitor.errors import InputError
 from monitor.store.cases import Case, CaseStatus
 from monitor.web import triage
-from monitor.web.api.schema import Commented, Page, model_of, new_router, reply
+from monitor.web.api.schema import Commented, Page, cursor_after, model_of, new_router, reply
 from monitor.web.inputs import AgentQuery, Running, Sign
 from scorers import ToolCall
 
@@ -61,8 +61,7 @@ def _shown(case: Case) -> dict[str, Any]:
 def list_cases(services: Running, query: triage.CaseQuery) -> Response:
     """Most frequent first."""
     found, total = triage.search(services, query)
-    end = query.cursor + query.limit
-    return reply(Page(list(map(_shown, found)), str(end) if end < total else None))
+    return reply(Page(list(map(_shown, found)), cursor_after(found, total, query)))
 
 
 @router.post("/cases", response_model=model_of(ShownCase))

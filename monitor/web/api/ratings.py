@@ -15,7 +15,15 @@ from monitor.store import ratings
 from monitor.store.ratings import InteractionKey, Rating
 from monitor.store.ratings.assignments import RatingBatch, Task
 from monitor.web import lookup
-from monitor.web.api.schema import Commented, Page, model_of, new_router, page_of, reply
+from monitor.web.api.schema import (
+    Commented,
+    Page,
+    cursor_after,
+    model_of,
+    new_router,
+    page_of,
+    reply,
+)
 from monitor.web.blind import RATER_COOKIE, rater_of
 from monitor.web.context import Services
 from monitor.web.inputs import (
@@ -104,8 +112,9 @@ def delete_batch(rating_service: Ratings, id: Id, body: Commented | None = None)
 
 @router.get("/batches/{id}/tasks", response_model=model_of(Page[Task]))
 def list_tasks(rating_service: Ratings, hidden: Hidden, id: Id, query: PageQuery) -> Response:
-    found = rating_service.tasks(id, query.limit + 1, query.cursor)
-    return page_of([_as_shown(task, hidden) for task in found], query)
+    found = rating_service.tasks(id, query.limit, query.cursor)
+    following = cursor_after(found, rating_service.batch(id).total, query)
+    return reply(Page([_as_shown(task, hidden) for task in found], following))
 
 
 @router.post("/batches/{id}/claim", response_model=model_of(Claimed))

@@ -117,6 +117,12 @@ def reply(value: Any, status: int = 200) -> Response:
     return Response(_encode(value), status, media_type="application/json")
 
 
+def cursor_after(shown: Sequence[Any], total: int, query: Paged) -> str | None:
+    """For a page that may end before its limit."""
+    end = query.cursor + (len(shown) or query.limit)
+    return str(end) if end < total else None
+
+
 def page_of(found: Sequence[Any], query: Paged) -> Response:
     """`found` holds one more than the limit if another page follows."""
     following = str(query.cursor + query.limit) if len(found) > query.limit else None

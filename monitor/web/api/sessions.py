@@ -8,7 +8,7 @@ from msgspec import Struct
 from monitor.store.sessions import StoredSession
 from monitor.web import lookup
 from monitor.web.api.interactions import StoredResult, public
-from monitor.web.api.schema import Page, model_of, new_router, page_of, reply
+from monitor.web.api.schema import Page, cursor_after, model_of, new_router, page_of, reply
 from monitor.web.inputs import Running, SessionQuery, SessionSearchQuery
 from scorers import Score
 
@@ -67,6 +67,5 @@ def list_sessions(services: Running, query: SessionSearchQuery) -> Response:
 def get_session(services: Running, id: str, query: SessionQuery) -> Response:
     """A session with its turns, earliest first."""
     session, turns, length = lookup.session(services, id, query)
-    end = query.cursor + (len(turns) or query.limit)
-    following = str(end) if end < length else None
+    following = cursor_after(turns, length, query)
     return reply(SessionTurns(list(map(public, turns)), following, summary_of(session)))
