@@ -42,7 +42,7 @@ _START_OF_AN_ID = re.compile(
     r"|coupon|voucher|password)(?: is|:)? )$",
     re.IGNORECASE,
 )
-_NOT_ALPHANUMERIC = re.compile(r"[^a-z0-9]")
+_NOT_ALPHANUMERIC = bytes(b for b in range(256) if chr(b) not in f"{ascii_lowercase}0123456789|")
 _SHAPE = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "0" * 10 + "a" * 26)
 _SHORTEST_LONE_ID = 5
 """Shorter ones may be common terms, such as CO2 and B2B."""
@@ -126,7 +126,11 @@ class Identifiers:
         sources = self._sources
         if sources.has_word(spelling) or spelling in sources.written.folded:
             return True
-        if compact in sources.vocabulary or compact in self._ids:
+        if (
+            compact in sources.vocabulary
+            or compact in self._written_ids
+            or compact in self._spaced_ids
+        ):
             return True
         if sources.may_be_unread(spelling, max(re.findall("[0-9]+", spelling), key=len)):
             return True
@@ -147,20 +151,20 @@ class Identifiers:
 
     @cached_property
     def _written_ids(self) -> set[str]:
-        return set(map(_compact, set(_WITH_DIGIT.findall(self._sources.folded))))
+        return set(_each_compact(_WITH_DIGIT.findall(self._sources.folded)))
 
     @cached_property
-    def _ids(self) -> set[str]:
-        return self._written_ids | set(map("".join, _SPACED_ID.findall(self._sources.folded)))
+    def _spaced_ids(self) -> set[str]:
+        return set(map("".join, _SPACED_ID.findall(self._sources.folded)))
 
     @cached_property
     def _shapes(self) -> set[str]:
-        return {each.translate(_SHAPE) for each in self._written_ids}
+        return set(" ".join(self._written_ids).translate(_SHAPE).split())
 
     @cached_property
     def _long_numbers(self) -> set[str]:
         """With and without a country code."""
-        numbers = set(map(_compact, _DIGIT_GROUPS.findall(self._sources.folded)))
+        numbers = set(_each_compact(_DIGIT_GROUPS.findall(self._sources.folded)))
         return {number[cut:] for number in numbers for cut in range(4)}
 
     @cached_property
@@ -186,4 +190,9 @@ def _bare(address: str) -> str:
 
 
 def _compact(spelling: str) -> str:
-    return _NOT_ALPHANUMERIC.sub("", spelling)
+    return spelling.encode().translate(None, _NOT_ALPHANUMERIC).decode()
+
+
+def _each_compact(spellings: list[str]) -> list[str]:
+    """In one pass, since a large result has hundreds of thousands."""
+    return _compact("|".join(spellings)).split("|") if spellings else []
