@@ -62,6 +62,8 @@ _c = sessions.c
 _ABOVE_ANY_SCORE = literal_column("2", Double)  # SQLite would not follow an index past NULLS LAST
 _WORST_FIRST = (_c.passed, func.coalesce(_c.overall, _ABOVE_ANY_SCORE), _c.last_turn.desc())
 Index("ix_sessions_worst_first", *_WORST_FIRST, _c.agent, _c.version)
+"""On SQLite it also holds `outcomes`, so that looking for a rare one reads no rows. PostgreSQL
+would refuse so long an entry."""
 
 Key = tuple[str, str]
 """An agent and a session id."""
@@ -178,7 +180,8 @@ def listing(
 ) -> list[StoredSession]:
     """The times in the filter are those of a session's last turn."""
     query = select(sessions)
-    if order == "worst" and wanted.agent is not None:  # `+ ""` keeps the index by agent unused
+    if order == "worst" and wanted.agent is not None and conn.dialect.name == "sqlite":
+        # `+ ""` keeps the index by agent unused: SQLite would sort all of a common agent's rows.
         query, wanted = query.where(_c.agent + "" == wanted.agent), wanted._replace(agent=None)
     query = query.where(search.is_match(conn, sessions, wanted))
     if wanted.since is not None:

@@ -1,7 +1,7 @@
 """Labelled examples to learn from, and their reading from files."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ _WORDS = dict.fromkeys(("true", "yes", "pass", "good"), 1.0) | dict.fromkeys(
 
 
 class Example(NamedTuple):
-    features: Mapping[str, set[bytes]]
+    features: Mapping[str, Collection[bytes]]
     good: bool
     group: str
     """Examples of one group are never split between fitting and validation."""
@@ -37,6 +37,13 @@ class Examples:
     left_out: Counter[str] = field(default_factory=Counter)
     private_words: set[bytes] = field(default_factory=set)
     """Words that were part of a private value somewhere. They get no weight anywhere."""
+    _interned: dict[bytes, bytes] = field(default_factory=dict)
+
+    def add(self, example: Example) -> None:
+        """With one copy of each feature among all examples, since most are in many."""
+        intern = self._interned.setdefault
+        features = {block: tuple(map(intern, of, of)) for block, of in example.features.items()}
+        self.kept.append(example._replace(features=features))
 
 
 def features_from(run: Interaction, scores: Mapping[str, Score]) -> dict[str, set[bytes]]:
@@ -66,7 +73,7 @@ def from_runs(
             redacted = features_of(without_private_values, ())
             for block in WORD_BLOCKS:
                 examples.private_words |= raw.get(block, set()) - redacted.get(block, set())
-        examples.kept.append(Example(raw, _is_good(run, label), group_of(run, group)))
+        examples.add(Example(raw, _is_good(run, label), group_of(run, group)))
 
     def in_sessions() -> Iterator[Result]:
         for run in runs:

@@ -1,6 +1,7 @@
 """Fits the linear model with scikit-learn. Only `learn` imports this."""
 
 from collections.abc import Collection, Sequence
+from itertools import filterfalse
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -49,9 +50,9 @@ class Design:
         self._features: dict[str, list[bytes]] = {}
         self._matrices: dict[str, Any] = {}
         for name in BLOCKS:
-            rows = [example.features.get(name, set()) for example in examples]
+            rows = [example.features.get(name, ()) for example in examples]
             if name in WORD_BLOCKS:
-                rows = [row.difference(private_words) for row in rows]
+                rows = [tuple(filterfalse(private_words.__contains__, row)) for row in rows]
             self._features[name] = sorted(set().union(*rows))
             column = {feature: at for at, feature in enumerate(self._features[name])}
             columns = np.array([column[feature] for row in rows for feature in row], np.int32)

@@ -34,7 +34,7 @@ def from_store(
         # A default dimension as the label would be its own best feature.
         is_check = label in available_checks()
         features = features_of(run, ()) if is_check else features_from(run, each.scores)
-        examples.kept.append(Example(features, each.good, group_of(run, group), each.weight))
+        examples.add(Example(features, each.good, group_of(run, group), each.weight))
     return examples
 
 
