@@ -62,8 +62,11 @@ _c = sessions.c
 _ABOVE_ANY_SCORE = literal_column("2", Double)  # SQLite would not follow an index past NULLS LAST
 _WORST_FIRST = (_c.passed, func.coalesce(_c.overall, _ABOVE_ANY_SCORE), _c.last_turn.desc())
 Index("ix_sessions_worst_first", *_WORST_FIRST, _c.agent, _c.version)
-"""On SQLite it also holds `outcomes`, so that looking for a rare one reads no rows. PostgreSQL
-would refuse so long an entry."""
+_HAS_ERROR = _c.outcomes.like(literal_column("'%=e|%'"))
+"""Errors are rare and, unlike failures, do not sort first, so finding them would read every row."""
+Index(
+    "ix_sessions_with_errors", *_WORST_FIRST, sqlite_where=_HAS_ERROR, postgresql_where=_HAS_ERROR
+)
 
 Key = tuple[str, str]
 """An agent and a session id."""
@@ -184,6 +187,8 @@ def listing(
         # `+ ""` keeps the index by agent unused: SQLite would sort all of a common agent's rows.
         query, wanted = query.where(_c.agent + "" == wanted.agent), wanted._replace(agent=None)
     query = query.where(search.is_match(conn, sessions, wanted))
+    if wanted.outcome == "error":
+        query = query.where(_HAS_ERROR)
     if wanted.since is not None:
         query = query.where(_c.last_turn >= wanted.since)
     if wanted.until is not None:

@@ -7,6 +7,10 @@ from tests.support.service import wait_for
 OWN = """
 def short(session):
     return len(session.turns) <= 3
+
+def fussy(session):
+    assert session.session_id != "bad"
+    return True
 """
 
 
@@ -18,6 +22,7 @@ def test_sessions_are_scored_listed_and_shown_and_take_outcomes(serve, tmp_path)
     (tmp_path / "own.py").write_text(OWN)
     dimensions = {
         "short": {"scorer": f"{tmp_path}/own.py:short", "scope": "session"},
+        "fussy": {"scorer": f"{tmp_path}/own.py:fussy", "scope": "session"},
         "goal_met": {"scorer": "judge", "scope": "session", "criteria": "The user got it."},
     }
     with FakeJudge(verdict) as judge:
@@ -37,6 +42,8 @@ def test_sessions_are_scored_listed_and_shown_and_take_outcomes(serve, tmp_path)
     assert found["gapped"]["failed_dimensions"] == ["short"]
     [bad] = listed(service, dimension="user_correction", outcome="failed")
     assert (bad["session_id"], bad["turns"], bad["open"]) == ("bad", 3, False)
+    assert listed(service, outcome="error") == [bad]
+    assert listed(service, dimension="fussy", outcome="error") == [bad]
     assert listed(service, agent="nobody") == listed(service, until="2020-01-01T00:00:00Z") == []
     assert service.http.get("/api/sessions?agnt=bot").status_code == 400
 

@@ -26,14 +26,25 @@ from tests.support.stored import entry, put
 FOREVER = dict.fromkeys(("text_days", "score_days", "pending_case_days"), 36_500)
 
 
+def definitions_of_indexes(conn):
+    """Alembic compares neither their expressions nor their conditions."""
+    query = {
+        "sqlite": "SELECT sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL",
+        "postgresql": "SELECT indexdef FROM pg_indexes WHERE starts_with(indexname, 'ix_')",
+    }
+    return set(conn.exec_driver_sql(query[conn.dialect.name]).scalars())
+
+
 def test_the_migrations_give_the_tables_that_the_code_uses(store):
     with store.write() as conn:
+        indexes = definitions_of_indexes(conn)
         all_tables().drop_all(conn)
         conn.exec_driver_sql(f"DROP TABLE {version_table(conn)}")
         upgrade(conn)
         context = MigrationContext.configure(conn, opts={"version_table": version_table(conn)})
         assert context.get_current_revision() == HEAD
         assert compare_metadata(context, all_tables()) == []
+        assert definitions_of_indexes(conn) == indexes
 
 
 def test_replicas_that_start_together_migrate_once(tmp_path):

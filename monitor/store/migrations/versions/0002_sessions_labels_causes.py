@@ -107,10 +107,13 @@ def _add_sessions() -> None:
         sa.PrimaryKeyConstraint("session_id", "agent", name="pk_sessions"),
         sa.Index("ix_sessions_agent_last_turn", "agent", "last_turn"),
     )
-    outcomes = ", outcomes" if op.get_bind().dialect.name == "sqlite" else ""
     op.execute(
         "CREATE INDEX ix_sessions_worst_first "
-        f"ON sessions (passed, coalesce(overall, 2), last_turn DESC, agent, version{outcomes})"
+        "ON sessions (passed, coalesce(overall, 2), last_turn DESC, agent, version)"
+    )
+    op.execute(
+        "CREATE INDEX ix_sessions_with_errors "
+        "ON sessions (passed, coalesce(overall, 2), last_turn DESC) WHERE outcomes LIKE '%=e|%'"
     )
     # They are listed and take outcomes, but stay closed and unscored unless they resume.
     op.execute(
