@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple, Protocol, TypeVar
@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol, TypeVar
 from monitor.cases.harvest import FailedInteraction, harvest
 from monitor.cases.seen_writes import SeenWrites
 from monitor.config import Config
+from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.outcome import is_provisional
 from monitor.results.privacy import Privacy, Redacted
@@ -165,12 +166,13 @@ class Recorder:
     def redact_ahead(self, raw: Sequence[Interaction]) -> list[Redacted]:
         """Do the slow part of `record` for large turns and sessions, on any thread."""
         revealed = RevealedValues(self.privacy.redactor)
-        redacted = []
+        redacted, cleared = [], frozenset[int]()
         try:
             for interaction in raw:
                 redacted.append(self.privacy.redact(interaction))
                 revealed.note(redacted[-1], is_fresh=True)
-            cleared = revealed.redact_stored_turns_ahead(self.store)
+            with suppress(UnavailableError):  # `record` then does it, once the store is back
+                cleared = revealed.redact_stored_turns_ahead(self.store)
         except Exception:
             revealed.take_back()
             raise

@@ -17,11 +17,13 @@ from scorers.redaction.session_values import Session
 
 
 class _Piece(NamedTuple):
-    """As many of a session's turns as are rewritten at a time. None, if only its row is."""
+    """As many of a session's turns as are rewritten at a time."""
 
     key: Key
     seqs: Sequence[int]
-    of_all_pieces: Sequence[int]
+    """Empty if only the session's own scores hold a value."""
+    holding: Sequence[int]
+    """Every turn of the session that holds one, in this piece or another."""
 
 
 class RevealedValues:
@@ -49,7 +51,8 @@ class RevealedValues:
             self._values.setdefault(key, []).extend(values)
             self._conversations[key], self._up_to_date[key] = redaction.session, set()
             self._cleared[key] = self._cleared.get(key, cleared) & cleared
-        if key in self._up_to_date and (is_fresh or len(self._values[key]) == len(revealed)):
+        revealed_them_all = self._values.get(key) == revealed
+        if key in self._up_to_date and (is_fresh or revealed_them_all):
             self._up_to_date[key].add(run.id)
 
     def take_back(self) -> None:
@@ -69,15 +72,20 @@ class RevealedValues:
         save a few turns at a time. Returns the turns that are now clear of the values."""
         if not self._values:
             return frozenset()
+        session_ids = [session_id for _, session_id in self._values]
         with store.read() as conn:
+            before = sessions.with_ids(conn, session_ids)
             turns = rewriting.turns_of(conn, dict.fromkeys(self._values, ()))
             pieces = self._holding(conn, turns)
+            after = sessions.with_ids(conn, session_ids)
         for piece in pieces:
             rewriter = _PreparedRewriter(self._redaction(piece.key), self._redacted(store, piece))
             with store.write() as conn:
                 rewriting.reindex(conn, _rewrite(conn, piece, rewriter))
             del rewriter  # before the next piece is read
-        return frozenset(turns)
+        # A passage that another writer replaced during the search no longer leads to its turns.
+        changed = {piece.key for piece in pieces if before.get(piece.key) != after.get(piece.key)}
+        return frozenset(seq for seq, key in turns.items() if key not in changed)
 
     def _redacted(self, store: Store, piece: _Piece) -> dict[str, Interaction]:
         with store.read() as conn:
@@ -117,7 +125,7 @@ def _rewrite(conn: Connection, piece: _Piece, rewriter: Rewriter) -> list[int]:
     for old, new in rewriting.rewrite_turns(conn, piece.key, piece.seqs, rewriter):
         move_to_new_causes(conn, old, new)
         changed += [new.seq] if new.text_kept else []
-    others = list({*piece.of_all_pieces} - {*piece.seqs})
+    others = list({*piece.holding} - {*piece.seqs})
     rewriting.rewrite_copies(conn, piece.key, rewriter, gist_of, others)
     return changed
 
@@ -126,7 +134,7 @@ class _PreparedRewriter:
     """Is given some turns' text redacted already, so that rewriting them is quick."""
 
     def __init__(self, redaction: Redaction, redacted: Mapping[str, Interaction]) -> None:
-        """`redacted` is by the JSON of what it was before."""
+        """`redacted` maps a stored text, as JSON, to that text without the values."""
         self._redaction, self._redacted = redaction, redacted
 
     def value(self, value: Any) -> Any:

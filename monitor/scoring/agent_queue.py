@@ -14,8 +14,6 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
-from cachetools import LRUCache
-
 from monitor.config import Config
 from monitor.exporters.prometheus.storage import AGENT_QUEUE_LAG, LARGE_RUN_LAG
 from monitor.formats.interaction import apply_config
@@ -24,6 +22,7 @@ from monitor.health import Health
 from monitor.results.privacy import Redacted
 from monitor.results.recording import Recorder
 from monitor.scoring.inline import InlineScoring
+from monitor.scoring.large_sessions import LargeSessions
 from monitor.scoring.processes import CHUNK_SIZE
 from monitor.scoring.raw_files import RUNS, RawFiles, encode_runs, remove_file, runs_in
 from scorers import Score
@@ -39,9 +38,6 @@ BEHIND_SECONDS = 30
 
 LARGE_RUN_BYTES = 2**18
 """A text that is dense with private values takes about two seconds a megabyte to redact."""
-LARGE_SESSION_BYTES = 2**20
-"""Even a short turn may reveal a value for which all of its session is redacted again."""
-_RECENT_SESSIONS = 4096
 
 
 class Work(NamedTuple):
@@ -59,7 +55,7 @@ SetAside = Callable[[Unstored], Awaitable[None]]
 class AgentQueues:
     """One queue for each agent that a user's scorer names in `agents`.
 
-    The other agents' large runs share one more, whose name is None.
+    The other agents' large runs and sessions share one more, whose name is None.
     """
 
     def __init__(
@@ -73,8 +69,7 @@ class AgentQueues:
         health: Health,
     ) -> None:
         self._config, self._scoring, self._recorder = config, scoring, recorder
-        self._session_sizes: LRUCache[int, int] = LRUCache(_RECENT_SESSIONS)
-        """By a hash, so that no session id is left here after `forget`."""
+        self._large_sessions = LargeSessions()
         large = data / FOLDER / "large"
         folders = {
             agent: data / FOLDER / blake2b(agent.encode(), digest_size=8).hexdigest()
@@ -110,12 +105,13 @@ class AgentQueues:
         now: list[RunOrReason] = []
         queued: dict[str | None, list[Run]] = defaultdict(list)
         for outcome in outcomes:
-            if isinstance(outcome, Run) and outcome.interaction.agent in self._of_agent:
-                queued[outcome.interaction.agent].append(outcome)
-            elif isinstance(outcome, Run) and self._is_large(outcome):
-                queued[None].append(outcome)
-            else:
+            if not isinstance(outcome, Run):
                 now.append(outcome)
+            elif outcome.interaction.agent in self._of_agent:
+                queued[outcome.interaction.agent].append(outcome)
+            else:
+                (queued[None] if self._is_slow_to_redact(outcome) else now).append(outcome)
+                self._large_sessions.count(outcome)
         return now, queued
 
     def add(self, agent: str | None, runs: Sequence[Run]) -> bool:
@@ -128,14 +124,10 @@ class AgentQueues:
     async def run(self) -> None:
         await asyncio.gather(*(queue.run() for queue in self._queues.values()))
 
-    def _is_large(self, run: Run) -> bool:
-        """Whether it is, or what was seen of its session before. Counts it towards that."""
-        earlier = 0
-        if session_id := run.interaction.session_id:
-            key = hash((run.interaction.agent, session_id))
-            earlier = self._session_sizes.get(key, 0)
-            self._session_sizes[key] = earlier + run.size
-        return run.size > LARGE_RUN_BYTES or earlier > LARGE_SESSION_BYTES
+    def _is_slow_to_redact(self, run: Run) -> bool:
+        """Even a short turn may reveal a value for which all of its session is redacted again."""
+        is_large = run.size > LARGE_RUN_BYTES
+        return is_large or self._large_sessions.includes_session_of(run.interaction)
 
     def _prepare(self, runs: Sequence[Run], *, with_own_scorers: bool) -> list[Work]:
         interactions = [run.interaction for run in runs]

@@ -4,16 +4,45 @@ An agent's own root makes a run by itself. An ordinary one, such as a request's 
 error, so the rest is taken from the store.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from monitor.formats.outcome import ROOT_MISSING, FailedRoot, NotScored, Run, RunOrReason
+from monitor.formats.outcome import (
+    ROOT_MISSING,
+    FailedRoot,
+    NotScored,
+    Run,
+    RunOrReason,
+    is_provisional,
+)
 from monitor.store import Store, provisional, results
 from monitor.store.provisional import RunTime
 from scorers import Interaction
 from scorers.interaction import SOURCES_MISSING
 from scorers.redaction import Redactor
+
+
+class RootsOfQueuedRuns:
+    """Keeps a failed root whose provisional run waits in a queue, and so is not yet stored."""
+
+    def __init__(self) -> None:
+        self._by_run: dict[str, list[RunOrReason]] = {}
+
+    def expect(self, queued: Sequence[Run]) -> None:
+        for run in queued:
+            if is_provisional(run.interaction):
+                self._by_run.setdefault(run.interaction.id, [])
+
+    def keep_any_of(self, outcomes: Sequence[RunOrReason]) -> None:
+        for one in outcomes if self._by_run else ():
+            roots = one.failed_roots if isinstance(one, NotScored) else ()
+            for run_id in self._by_run.keys() & {key for root in roots for key in root.run_ids}:
+                self._by_run[run_id].append(one)
+
+    def take(self, stored: Sequence[Run]) -> list[RunOrReason]:
+        return [root for run in stored for root in self._by_run.pop(run.interaction.id, ())]
 
 
 def with_failed_runs(

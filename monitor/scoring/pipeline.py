@@ -25,7 +25,7 @@ from monitor.results.recording import Recorder
 from monitor.scoring.agent_queue import AgentQueues, Work
 from monitor.scoring.dead_letters import DeadLetters
 from monitor.scoring.inline import InlineScoring
-from monitor.scoring.late_roots import with_failed_runs
+from monitor.scoring.late_roots import RootsOfQueuedRuns, with_failed_runs
 from monitor.scoring.raw_files import encode_runs
 from monitor.scoring.replays import PARTIAL_REASONS, without_replays
 from monitor.scoring.sampling import Sampler
@@ -34,6 +34,7 @@ from monitor.store.provisional import latest_runs
 from monitor.traces.assembly import Assembler
 from monitor.traces.missing_roots import RootHistory
 from scorers import Result
+from scorers.interaction import SOURCES_MISSING
 
 log = logging.getLogger(__name__)
 
@@ -198,12 +199,12 @@ class Pipeline:
         self.streams: set[Stream] = set()
         self.dead_letters = DeadLetters(config, data)
         self.agent_queues = AgentQueues(
-            config, data, scoring, recorder, self._store, self._set_aside_unread, health
+            config, data, scoring, recorder, self._store_queued, self._set_aside_unread, health
         )
         self._spill = data / "spill"
         shutil.rmtree(self._spill, ignore_errors=True)  # the inbox or Kafka has it all again
         self._spill.mkdir(mode=0o700, exist_ok=True)
-        self._roots = RootHistory()
+        self._roots, self._late_roots = RootHistory(), RootsOfQueuedRuns()
         self._waiting = 0
         self._scoring_since: float | None = None
         health.watch("scoring", self._stall)
@@ -234,11 +235,13 @@ class Pipeline:
         """Score and store what `produce` gives, and return whether it gave anything."""
         outcomes = await self.on_thread(produce)
         if outcomes:
+            self._late_roots.keep_any_of(outcomes)
             store, redactor = self._recorder.store, self._recorder.privacy.redactor
             outcomes = await self._until_stored(
                 partial(with_failed_runs, store, redactor, outcomes)
             )
             now, queued = self.agent_queues.divide(outcomes)
+            self._late_roots.expect([run for runs in queued.values() for run in runs])
             work = [Work(one, {}) for one in now if isinstance(one, Run)]
             await self._store(work, [one for one in now if isinstance(one, NotScored)])
             for agent, runs in queued.items():
@@ -246,12 +249,17 @@ class Pipeline:
                     await self.agent_queues.wake(agent)
                 else:
                     left_out = {} if agent is None else self._scoring.left_out(agent)
-                    await self._store([Work(run, left_out) for run in runs])
+                    await self._store_queued([Work(run, left_out) for run in runs])
         return bool(outcomes)
 
     def close(self) -> None:
         self._scoring.close()
         self._thread.shutdown(cancel_futures=True)
+
+    async def _store_queued(self, work: list[Work]) -> None:
+        await self._store(work)
+        if roots := self._late_roots.take([one.run for one in work]):
+            await self.process(lambda: roots)
 
     async def _set_aside_unread(self, unstored: Unstored) -> None:
         detail = "its agent's queue could not be read back"
@@ -329,6 +337,9 @@ class Pipeline:
                 without_replays(conn, [one.run for one in work], privacy),
                 lambda agent: latest_runs(conn, privacy.key(agent)),
             )
+        for run, _, redacted in work:  # the store has only now shown that spans were lost
+            if redacted and run.interaction.metadata.get(SOURCES_MISSING) is True:
+                redacted.interaction.metadata[SOURCES_MISSING] = True
         pairs = zip(work, outcomes, strict=True)
         return [one if isinstance(outcome, Run) else outcome for one, outcome in pairs]
 

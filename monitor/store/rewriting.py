@@ -1,5 +1,6 @@
 """Reads and rewrites every copy of a session's text: turns, cases, rating items and its own row."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache
@@ -69,13 +70,13 @@ class Part(NamedTuple):
     passage: int | None
 
 
-def turns_of(conn: Connection, left_out: Mapping[Key, Collection[str]]) -> dict[int, Key]:
+def turns_of(conn: Connection, except_ids: Mapping[Key, Collection[str]]) -> dict[int, Key]:
     """The turns of these sessions by `seq`, but for those with these ids."""
-    session_ids = {session_id for _, session_id in left_out}
+    session_ids = {session_id for _, session_id in except_ids}
     return {
         seq: key
         for seq, result_id, agent, session_id in rows_with(conn, _turns_of_sessions, session_ids)
-        if (key := (agent, session_id)) in left_out and result_id not in left_out[key]
+        if (key := (agent, session_id)) in except_ids and result_id not in except_ids[key]
     }
 
 
@@ -124,6 +125,7 @@ def _texts_of_turns() -> Any:
 
 
 def turns_with(conn: Connection, key: Key, parts: Sequence[Part]) -> Sequence[int]:
+    """The `seq` of each turn of the session that has one of these parts, or shares it."""
     agent, session_id = key
     its_passages = (
         uses.c.seq == _turn.seq,
@@ -151,6 +153,7 @@ def rewrite_turns(
         no_text = Interaction(input=None, output=None)
         _, session.scores = rewriter.stored(no_text, session.scores)
         _, session.turn_scores = rewriter.stored(no_text, session.turn_scores)
+        session.changed_at = time.time()  # tells whoever had read its turns that they are stale
         sessions.save(conn, [session])
 
 
@@ -177,14 +180,14 @@ def rewrite_copies(
     key: Key,
     rewriter: Rewriter,
     gist_of: Callable[[Interaction], str],
-    left_out: Sequence[int] = (),
+    except_seqs: Sequence[int] = (),
 ) -> None:
-    """Those that cases and rating batches made of its turns, but for the turns `left_out`."""
+    """Those that cases and rating batches made of its turns, except those of these turns."""
     agent, session_id = key
     turn_ids = select(_turn.id).where(_turn.session_id == session_id, *results.of_agent(agent))
     ids, other_ids = (
-        turn_ids.where(_turn.seq.not_in(left_out)),
-        turn_ids.where(_turn.seq.in_(left_out)),
+        turn_ids.where(_turn.seq.not_in(except_seqs)),
+        turn_ids.where(_turn.seq.in_(except_seqs)),
     )
     result_ids = conn.scalars(ids).all()
     members = case_members.find(conn, [(agent, result_id) for result_id in result_ids]).values()

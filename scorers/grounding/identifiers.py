@@ -42,7 +42,8 @@ _START_OF_AN_ID = re.compile(
     r"|coupon|voucher|password)(?: is|:)? )$",
     re.IGNORECASE,
 )
-_NOT_ALPHANUMERIC = bytes(b for b in range(256) if chr(b) not in f"{ascii_lowercase}0123456789|")
+_PUNCTUATION = bytes(b for b in range(256) if chr(b) not in f"{ascii_lowercase}0123456789|")
+"""Every byte but letters, digits and the bar that `_each_compact` puts between ids."""
 _SHAPE = str.maketrans("0123456789abcdefghijklmnopqrstuvwxyz", "0" * 10 + "a" * 26)
 _SHORTEST_LONE_ID = 5
 """Shorter ones may be common terms, such as CO2 and B2B."""
@@ -190,7 +191,7 @@ def _bare(address: str) -> str:
 
 
 def _compact(spelling: str) -> str:
-    return spelling.encode().translate(None, _NOT_ALPHANUMERIC).decode()
+    return spelling.encode().translate(None, _PUNCTUATION).decode()
 
 
 def _each_compact(spellings: list[str]) -> list[str]:

@@ -10,10 +10,11 @@ from sqlalchemy import select
 from monitor.errors import UnavailableError
 from monitor.formats.records import read_records
 from monitor.ratings.service import BatchPlan, RatingService
+from monitor.results import revealed
 from monitor.store import causes, erasure, results, rewriting, search, search_merging, text_sizes
 from monitor.store.search_lookup import Lookup
 from monitor.store.sql import metadata
-from tests.support.conversations import call, talk
+from tests.support.conversations import CORRECTED, call, talk
 from tests.support.session_traffic import SessionTraffic
 
 PRIVATE = re.compile("zofia|kowalczyk|camden|4155550132", re.IGNORECASE)
@@ -49,10 +50,14 @@ def found(store, words):
         return [turn.result.id for turn in search.load(conn, seqs)]
 
 
+def read_runs(traffic, turns):
+    lines = "\n".join(json.dumps({"timestamp": "2026-01-01T00:00:00Z"} | one) for one in turns)
+    return [run.interaction for run in read_records(lines.encode(), traffic.config.records)]
+
+
 def redact_ahead(traffic, turns):
     """As the queue of large runs does. Returns what then stores them."""
-    lines = "\n".join(json.dumps({"timestamp": "2026-01-01T00:00:00Z"} | one) for one in turns)
-    runs = [run.interaction for run in read_records(lines.encode(), traffic.config.records)]
+    runs = read_runs(traffic, turns)
     redacted = traffic.recorder.redact_ahead(runs)
     return lambda: traffic.recorder.record(traffic.config.evaluator().evaluate_many(runs), redacted)
 
@@ -143,13 +148,79 @@ def test_storing_a_turn_that_was_redacted_ahead_reads_no_earlier_text(store, mon
     assert texts_of.call_args.args[1] == {}
 
 
-def test_values_are_new_again_if_redacting_ahead_fails(store, monkeypatch):
+def test_values_are_new_again_if_redacting_ahead_raises(store, monkeypatch):
     traffic, turns = SessionTraffic(store), talk("s", *TURNS, history=False)
     traffic.send(turns[:3])
-    with monkeypatch.context() as patch, pytest.raises(UnavailableError):
-        patch.setattr(rewriting, "reindex", Mock(side_effect=UnavailableError("down")))
+    with monkeypatch.context() as patch, pytest.raises(KeyError):
+        patch.setattr(rewriting, "reindex", Mock(side_effect=KeyError))
         redact_ahead(traffic, turns[3:])
     traffic.send(turns[3:])
+    assert leaking_tables(store) == set()
+
+
+def test_an_outage_leaves_the_stored_turns_for_when_the_turn_is_stored(store, monkeypatch):
+    traffic, turns = SessionTraffic(store), talk("s", *TURNS, history=False)
+    traffic.send(turns[:3])
+    with monkeypatch.context() as patch:
+        patch.setattr(rewriting, "reindex", Mock(side_effect=UnavailableError("down")))
+        record = redact_ahead(traffic, turns[3:])
+    record()
+    assert leaking_tables(store) == set()
+
+
+def before_next_call(monkeypatch, owner, name, interruption):
+    """Stands for another thread or replica that acts at just that moment."""
+    function = getattr(owner, name)
+
+    def interrupted(*arguments):
+        monkeypatch.setattr(owner, name, function)
+        interruption()
+        return function(*arguments)
+
+    monkeypatch.setattr(owner, name, interrupted)
+
+
+OTHER_CUSTOMER = ("Hm", "Found.", [call("get_customer", {"name": "Bartholomew Wexford"})])
+
+
+@pytest.mark.parametrize(
+    "moment", [(rewriting, "turns_with"), (revealed, "_PreparedRewriter")], ids=["search", "save"]
+)
+def test_turns_that_are_rewritten_for_another_value_meanwhile(store, moment, monkeypatch):
+    traffic, first = SessionTraffic(store), (f"For Zofia Kowalczyk, Wexford.{FILLER * 2}", "Yes.")
+    traffic.send(talk("s", first, ("Yes", "Sure."), ("Go", "Okay."), ("On", "Fine.")))
+    large, short = talk("s", TURNS[3], OTHER_CUSTOMER, history=False)
+    before_next_call(monkeypatch, *moment, lambda: traffic.send([short | {"id": "short"}]))
+    redact_ahead(traffic, [large | {"id": "large"}])()
+    assert leaking_tables(store) == set()
+    assert "Wexford" not in str(stored(store, "s-4"))
+
+
+def test_a_session_that_is_being_scored_makes_no_case_of_its_stale_text(store, monkeypatch):
+    first = ("Can Zofia Kowalczyk return the lamp?", "We open in the morning.")
+    traffic, turns = (
+        SessionTraffic(store),
+        talk("s", first, *CORRECTED[1:], TURNS[3], history=False),
+    )
+    traffic.send(turns[:3])
+    waiting = []
+    before_next_call(
+        monkeypatch,
+        traffic.scorer,
+        "_scores",
+        lambda: waiting.append(redact_ahead(traffic, turns[3:])),
+    )
+    traffic.wait()
+    waiting[0]()
+    assert leaking_tables(store) == set()
+
+
+def test_a_turn_that_is_clear_of_one_turns_values_still_loses_those_of_another(store):
+    traffic, turns = SessionTraffic(store), talk("s", *TURNS, OTHER_CUSTOMER, history=False)
+    traffic.send(turns[:3])
+    runs = read_runs(traffic, turns[:2:-1])
+    redacted = traffic.recorder.redact_ahead(runs[:1])
+    traffic.recorder.record(traffic.config.evaluator().evaluate_many(runs), redacted)
     assert leaking_tables(store) == set()
 
 

@@ -17,7 +17,7 @@ AGENT_QUEUE_LAG = Gauge(
 )
 LARGE_RUN_LAG = Gauge(
     "agent_monitor_large_run_lag_seconds",
-    "How long the oldest large run has waited to be redacted and stored.",
+    "How long the oldest large run, or turn of a large session, has waited to be stored.",
     registry=REGISTRY,
 )
 DROPPED_EARLY = Counter(
