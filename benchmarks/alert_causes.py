@@ -11,6 +11,8 @@ import random
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from time import process_time
+from timeit import timeit
 
 from monitor.alerts.cause import Observed, causes_of
 from monitor.alerts.description import RESULTS_BEFORE, RESULTS_DURING
@@ -77,8 +79,22 @@ def measure(trials: int, seed: int) -> dict[tuple[str, str], Counter[str]]:
     return counts
 
 
+def milliseconds_to_find(count_during: int, count_before: int) -> float:
+    """The CPU time of one search for causes, with the results at hand."""
+    rng = random.Random(1)
+
+    def results(count, extra):
+        return [one for _ in range(count // RATE) for one in traffic(rng, extra)]
+
+    during = results(count_during, lambda labels: 0.5 * (labels["label0"] == "0"))
+    before = results(count_before, lambda _: 0)
+    return 100 * timeit(lambda: causes_of(during, before, 0.95), timer=process_time, number=10)
+
+
 if __name__ == "__main__":
     trials, seed = map(int, [*sys.argv[1:], *("200", "11")[len(sys.argv) - 1 :]])
     for (scenario, when), found in measure(trials, seed).items():
         right, wrong = (found[name] / found["alerts"] for name in ("right", "wrong"))
         print(f"{scenario}, {when}: {found['alerts']} alerts, {right:.1%} right, {wrong:.1%} false")
+    for counts in ((100, 100), (RESULTS_DURING, RESULTS_BEFORE)):
+        print(f"among {sum(counts)} results: {milliseconds_to_find(*counts):.0f} ms")

@@ -108,19 +108,23 @@ def send_session(service, result):
     service.wait_metric("evaluations_total", 1, 600, agent="large", dimension="progress")
 
 
-def send_name_late(service, result):
-    """A short turn shows that a word in five large ones is a name, so all are redacted again."""
-    for number in range(5):
+def send_name_late(service, result, turns=5):
+    """A short turn shows that a word in the earlier ones is a name, so all are redacted again."""
+    for number in range(turns):
         service.send(record(result, id=f"turn{number}", input="For Kowalczyk", session_id="long"))
         service.wait_metric("interactions_scored_total", number + 1, 600, agent="large")
     service.send(record({"customer_name": "Zofia Kowalczyk"}, session_id="long"))
-    service.wait_metric("interactions_scored_total", 6, 600, agent="large")
+    service.wait_metric("interactions_scored_total", turns + 1, 600, agent="large")
 
 
 SESSIONS = {
     "session-of-logs": (send_session, "log"),
     "session-of-records": (send_session, "records"),
     "name-shown-late": (send_name_late, "records"),
+    "name-after-short-turns": (
+        lambda service, records: send_name_late(service, records[:60], 200),
+        "records",
+    ),
 }
 
 

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
 from itertools import zip_longest
 from typing import NamedTuple, Protocol, TypeVar
@@ -11,7 +11,6 @@ from typing import NamedTuple, Protocol, TypeVar
 from monitor.cases.harvest import FailedInteraction, harvest
 from monitor.cases.seen_writes import SeenWrites
 from monitor.config import Config
-from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.outcome import is_provisional
 from monitor.results.privacy import Privacy, Redacted
@@ -164,15 +163,17 @@ class Recorder:
         self._overall_fingerprint = fingerprint_of(str(sorted(inline)))
 
     def redact_ahead(self, raw: Sequence[Interaction]) -> list[Redacted]:
-        """Do the slow part of `record` for large turns and sessions, on any thread."""
+        """Do the slow part of `record` for large turns and sessions, on any thread.
+
+        If it raises, as it may with UnavailableError, it can be called again.
+        """
         revealed = RevealedValues(self.privacy.redactor)
-        redacted, cleared = [], frozenset[int]()
+        redacted = []
         try:
             for interaction in raw:
                 redacted.append(self.privacy.redact(interaction))
                 revealed.note(redacted[-1], is_fresh=True)
-            with suppress(UnavailableError):  # `record` then does it, once the store is back
-                cleared = revealed.redact_stored_turns_ahead(self.store)
+            cleared = revealed.redact_stored_turns_ahead(self.store)
         except Exception:
             revealed.take_back()
             raise

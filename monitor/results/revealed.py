@@ -84,8 +84,11 @@ class RevealedValues:
                 rewriting.reindex(conn, _rewrite(conn, piece, rewriter))
             del rewriter  # before the next piece is read
         # A passage that another writer replaced during the search no longer leads to its turns.
-        changed = {piece.key for piece in pieces if before.get(piece.key) != after.get(piece.key)}
-        return frozenset(seq for seq, key in turns.items() if key not in changed)
+        if any(before.get(piece.key) != after.get(piece.key) for piece in pieces):
+            with store.write() as conn:
+                sessions.lock_sessions(conn)
+                self.redact_stored_turns(conn)
+        return frozenset(turns)
 
     def _redacted(self, store: Store, piece: _Piece) -> dict[str, Interaction]:
         with store.read() as conn:

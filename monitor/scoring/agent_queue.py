@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from monitor.config import Config
+from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.storage import AGENT_QUEUE_LAG, LARGE_RUN_LAG
 from monitor.formats.interaction import apply_config
 from monitor.formats.outcome import Run, RunOrReason, Unstored
@@ -35,6 +36,7 @@ stored before the source lets go of their data."""
 QUICK_SECONDS = 0.1
 """A source does not wait for a scorer whose last piece took longer."""
 BEHIND_SECONDS = 30
+STORE_RETRY_SECONDS = 1
 
 LARGE_RUN_BYTES = 2**18
 """A text that is dense with private values takes about two seconds a megabyte to redact."""
@@ -47,7 +49,7 @@ class Work(NamedTuple):
     redacted: Redacted | None = None
 
 
-Prepare = Callable[[Sequence[Run]], list[Work]]
+ScoreRuns = Callable[[Sequence[Run]], list[Work]]
 StoreRuns = Callable[[list[Work]], Awaitable[None]]
 SetAside = Callable[[Unstored], Awaitable[None]]
 
@@ -68,7 +70,7 @@ class AgentQueues:
         set_aside: SetAside,
         health: Health,
     ) -> None:
-        self._config, self._scoring, self._recorder = config, scoring, recorder
+        self._config, self._scoring = config, scoring
         self._large_sessions = LargeSessions()
         large = data / FOLDER / "large"
         folders = {
@@ -79,7 +81,8 @@ class AgentQueues:
         self._queues = {
             folder: _Queue(
                 RawFiles(folder, config.inbox.max_mb * 2**20),
-                partial(self._prepare, with_own_scorers=folder != large),
+                partial(self._score, with_own_scorers=folder != large),
+                recorder,
                 store,
                 set_aside,
             )
@@ -129,14 +132,12 @@ class AgentQueues:
         is_large = run.size > LARGE_RUN_BYTES
         return is_large or self._large_sessions.includes_session_of(run.interaction)
 
-    def _prepare(self, runs: Sequence[Run], *, with_own_scorers: bool) -> list[Work]:
+    def _score(self, runs: Sequence[Run], *, with_own_scorers: bool) -> list[Work]:
         interactions = [run.interaction for run in runs]
         for interaction in interactions:
             apply_config(interaction, self._config)
         scores = self._scoring.score_own(interactions) if with_own_scorers else [{} for _ in runs]
-        # Last, since a value is new only once, and the pipeline starts over if anything raises.
-        redacted = self._recorder.redact_ahead(interactions)
-        return list(map(Work, runs, scores, redacted))
+        return list(map(Work, runs, scores))
 
     def _behind(self, agent: str) -> str | None:
         if (lag := self._of_agent[agent].lag_seconds()) < BEHIND_SECONDS:
@@ -148,11 +149,13 @@ class _Queue:
     def __init__(
         self,
         files: RawFiles,
-        prepare: Prepare,
+        score: ScoreRuns,
+        recorder: Recorder,
         store: StoreRuns,
         set_aside: SetAside,
     ) -> None:
-        self.files, self._prepare, self._store, self._set_aside = files, prepare, store, set_aside
+        self.files, self._score, self._store, self._set_aside = files, score, store, set_aside
+        self._recorder = recorder
         self._thread = ThreadPoolExecutor(1, "agent-queue")
         self._added, self._empty = asyncio.Event(), asyncio.Event()
         self._at_a_time, self._is_quick = CHUNK_SIZE, True
@@ -190,7 +193,7 @@ class _Queue:
                 runs, file_count = await self._read_oldest()
                 while runs:
                     some, runs = runs[: self._at_a_time], runs[self._at_a_time :]
-                    await self._store(await self._prepared(some))
+                    await self._store(await self._redacted(await self._scored(some)))
                 for _ in range(file_count):
                     remove_file(self._waiting.popleft().path)
                 self.files_finished += file_count
@@ -209,11 +212,11 @@ class _Queue:
             count, size = count + 1, size + file.size
         return runs, count
 
-    async def _prepared(self, runs: list[Run]) -> list[Work]:
+    async def _scored(self, runs: list[Run]) -> list[Work]:
         """Also sizes the next piece, so that a slow scorer's results appear a few at a time."""
         began, loop = time.monotonic(), asyncio.get_running_loop()
         try:
-            work = await loop.run_in_executor(self._thread, self._prepare, runs)
+            work = await loop.run_in_executor(self._thread, self._score, runs)
         except Exception:  # the pipeline scores them again, and sets aside those that raise
             return [Work(run, {}) for run in runs]
         seconds = time.monotonic() - began
@@ -223,3 +226,16 @@ class _Queue:
         else:  # an async scorer takes as long for one as for a chunk
             self._at_a_time = max(self._at_a_time // 2, CHUNK_SIZE)
         return work
+
+    async def _redacted(self, work: list[Work]) -> list[Work]:
+        """Waits for as long as the store, which holds their sessions' turns, is unavailable."""
+        redact = partial(self._recorder.redact_ahead, [one.run.interaction for one in work])
+        while True:
+            try:
+                redacted = await asyncio.get_running_loop().run_in_executor(self._thread, redact)
+            except UnavailableError:
+                await asyncio.sleep(STORE_RETRY_SECONDS)
+            except Exception:  # the pipeline redacts them again, and sets aside those that raise
+                return work
+            else:
+                return [w._replace(redacted=r) for w, r in zip(work, redacted, strict=True)]

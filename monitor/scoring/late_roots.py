@@ -4,7 +4,7 @@ An agent's own root makes a run by itself. An ordinary one, such as a request's 
 error, so the rest is taken from the store.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
@@ -23,26 +23,33 @@ from scorers import Interaction
 from scorers.interaction import SOURCES_MISSING
 from scorers.redaction import Redactor
 
+_MOST_TRACES = 10_000
 
-class RootsOfQueuedRuns:
-    """Keeps a failed root whose provisional run waits in a queue, and so is not yet stored."""
+
+class RecentFailedRoots:
+    """For a provisional run that its root overtook, because the run was waiting in a queue."""
 
     def __init__(self) -> None:
-        self._by_run: dict[str, list[RunOrReason]] = {}
+        self._by_trace: dict[str, list[NotScored]] = {}
 
-    def expect(self, queued: Sequence[Run]) -> None:
-        for run in queued:
-            if is_provisional(run.interaction):
-                self._by_run.setdefault(run.interaction.id, [])
+    def add_those_in(self, outcomes: Sequence[RunOrReason]) -> None:
+        for one in outcomes:
+            if isinstance(one, NotScored) and one.failed_roots and one.trace_id:
+                known = self._by_trace.setdefault(one.trace_id, [])
+                known += [] if one in known else [one]
+        self.discard(self.trace_ids()[:-_MOST_TRACES])
 
-    def keep_any_of(self, outcomes: Sequence[RunOrReason]) -> None:
-        for one in outcomes if self._by_run else ():
-            roots = one.failed_roots if isinstance(one, NotScored) else ()
-            for run_id in self._by_run.keys() & {key for root in roots for key in root.run_ids}:
-                self._by_run[run_id].append(one)
+    def of(self, runs: Sequence[Run]) -> list[RunOrReason]:
+        """Those in the traces of the provisional ones among these runs."""
+        trace_ids = {r.interaction.trace_id or "" for r in runs if is_provisional(r.interaction)}
+        return [root for trace_id in trace_ids for root in self._by_trace.get(trace_id, ())]
 
-    def take(self, stored: Sequence[Run]) -> list[RunOrReason]:
-        return [root for run in stored for root in self._by_run.pop(run.interaction.id, ())]
+    def trace_ids(self) -> list[str]:
+        return list(self._by_trace)
+
+    def discard(self, trace_ids: Iterable[str]) -> None:
+        for trace_id in trace_ids:
+            self._by_trace.pop(trace_id, None)
 
 
 def with_failed_runs(

@@ -22,10 +22,10 @@ from monitor.formats.outcome import NotScored, Run, RunOrReason, Unstored
 from monitor.health import Health
 from monitor.logs import should_log
 from monitor.results.recording import Recorder
-from monitor.scoring.agent_queue import AgentQueues, Work
+from monitor.scoring.agent_queue import STORE_RETRY_SECONDS, AgentQueues, Work
 from monitor.scoring.dead_letters import DeadLetters
 from monitor.scoring.inline import InlineScoring
-from monitor.scoring.late_roots import RootsOfQueuedRuns, with_failed_runs
+from monitor.scoring.late_roots import RecentFailedRoots, with_failed_runs
 from monitor.scoring.raw_files import encode_runs
 from monitor.scoring.replays import PARTIAL_REASONS, without_replays
 from monitor.scoring.sampling import Sampler
@@ -185,7 +185,6 @@ T = TypeVar("T")
 
 Out = TypeVar("Out")
 
-STORE_RETRY_SECONDS = 1
 STALLED_SECONDS = 30
 """Scoring one piece for longer than this makes the service not ready."""
 
@@ -197,6 +196,7 @@ class Pipeline:
         self.sampler = Sampler(config.sampling)
         self.unscored = Unscored(recorder.store, recorder.privacy)
         self.streams: set[Stream] = set()
+        self.failed_roots = RecentFailedRoots()
         self.dead_letters = DeadLetters(config, data)
         self.agent_queues = AgentQueues(
             config, data, scoring, recorder, self._store_queued, self._set_aside_unread, health
@@ -204,7 +204,7 @@ class Pipeline:
         self._spill = data / "spill"
         shutil.rmtree(self._spill, ignore_errors=True)  # the inbox or Kafka has it all again
         self._spill.mkdir(mode=0o700, exist_ok=True)
-        self._roots, self._late_roots = RootHistory(), RootsOfQueuedRuns()
+        self._roots = RootHistory()
         self._waiting = 0
         self._scoring_since: float | None = None
         health.watch("scoring", self._stall)
@@ -235,13 +235,12 @@ class Pipeline:
         """Score and store what `produce` gives, and return whether it gave anything."""
         outcomes = await self.on_thread(produce)
         if outcomes:
-            self._late_roots.keep_any_of(outcomes)
-            store, redactor = self._recorder.store, self._recorder.privacy.redactor
-            outcomes = await self._until_stored(
-                partial(with_failed_runs, store, redactor, outcomes)
-            )
+            if self.agent_queues.is_empty:
+                self.failed_roots.discard(self.failed_roots.trace_ids())
+            else:
+                self.failed_roots.add_those_in(outcomes)
+            outcomes = await self._with_failed_runs(outcomes)
             now, queued = self.agent_queues.divide(outcomes)
-            self._late_roots.expect([run for runs in queued.values() for run in runs])
             work = [Work(one, {}) for one in now if isinstance(one, Run)]
             await self._store(work, [one for one in now if isinstance(one, NotScored)])
             for agent, runs in queued.items():
@@ -249,7 +248,7 @@ class Pipeline:
                     await self.agent_queues.wake(agent)
                 else:
                     left_out = {} if agent is None else self._scoring.left_out(agent)
-                    await self._store_queued([Work(run, left_out) for run in runs])
+                    await self._store([Work(run, left_out) for run in runs])
         return bool(outcomes)
 
     def close(self) -> None:
@@ -258,8 +257,13 @@ class Pipeline:
 
     async def _store_queued(self, work: list[Work]) -> None:
         await self._store(work)
-        if roots := self._late_roots.take([one.run for one in work]):
-            await self.process(lambda: roots)
+        if roots := self.failed_roots.of([one.run for one in work]):
+            failed = await self._with_failed_runs(roots)
+            await self.process(lambda: [one for one in failed if isinstance(one, Run)])
+
+    async def _with_failed_runs(self, outcomes: list[RunOrReason]) -> list[RunOrReason]:
+        store, redactor = self._recorder.store, self._recorder.privacy.redactor
+        return await self._until_stored(partial(with_failed_runs, store, redactor, outcomes))
 
     async def _set_aside_unread(self, unstored: Unstored) -> None:
         detail = "its agent's queue could not be read back"
@@ -331,6 +335,7 @@ class Pipeline:
         return list(zip(work, scored, strict=True))
 
     def _new_work(self, work: list[Work]) -> list[Work | NotScored]:
+        """Without replays and cut-off runs. Marks the runs that lack some of their spans."""
         privacy = self._recorder.privacy
         with self._recorder.store.read() as conn:
             outcomes = self._roots.without_cut_off_runs(

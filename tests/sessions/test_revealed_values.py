@@ -158,16 +158,6 @@ def test_values_are_new_again_if_redacting_ahead_raises(store, monkeypatch):
     assert leaking_tables(store) == set()
 
 
-def test_an_outage_leaves_the_stored_turns_for_when_the_turn_is_stored(store, monkeypatch):
-    traffic, turns = SessionTraffic(store), talk("s", *TURNS, history=False)
-    traffic.send(turns[:3])
-    with monkeypatch.context() as patch:
-        patch.setattr(rewriting, "reindex", Mock(side_effect=UnavailableError("down")))
-        record = redact_ahead(traffic, turns[3:])
-    record()
-    assert leaking_tables(store) == set()
-
-
 def before_next_call(monkeypatch, owner, name, interruption):
     """Stands for another thread or replica that acts at just that moment."""
     function = getattr(owner, name)
@@ -191,7 +181,7 @@ def test_turns_that_are_rewritten_for_another_value_meanwhile(store, moment, mon
     traffic.send(talk("s", first, ("Yes", "Sure."), ("Go", "Okay."), ("On", "Fine.")))
     large, short = talk("s", TURNS[3], OTHER_CUSTOMER, history=False)
     before_next_call(monkeypatch, *moment, lambda: traffic.send([short | {"id": "short"}]))
-    redact_ahead(traffic, [large | {"id": "large"}])()
+    redact_ahead(traffic, [large | {"id": "large"}])
     assert leaking_tables(store) == set()
     assert "Wexford" not in str(stored(store, "s-4"))
 
