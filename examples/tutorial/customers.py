@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import random
 from pathlib import Path
 
 import agent
@@ -69,7 +68,8 @@ def main():
     LangChainInstrumentor().instrument()
 
     outcomes = json.loads(OUTCOMES.read_text()) if OUTCOMES.exists() else []
-    for n, order_id in enumerate(random.sample(range(1000, 10_000), options.count)):
+    for n in range(options.count):
+        order_id = 1000 + len(outcomes) % 9000  # each customer has an order of their own
         need, question = QUESTIONS[n % len(QUESTIONS)]
         with trace.get_tracer("shop").start_as_current_span("request") as span:
             trace_id = span.get_span_context().trace_id
