@@ -19,7 +19,7 @@ from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.outcome import is_provisional
 from monitor.series import OVERALL, Slicer, Tally, overall_score
 from monitor.store import Connection, provisional, series
-from monitor.store.provisional import CLOCK_SLACK_SECONDS, RunTime
+from monitor.store.provisional import CLOCK_SLACK_SECONDS, RunTime, began_within
 from monitor.store.results import Stored, end_of, time_of
 from scorers import Interaction, Result, Score
 
@@ -74,7 +74,7 @@ def _replaces(new: Result, raw: Result, old: RunTime) -> bool:
     start, end = time_of(raw.interaction), end_of(raw.interaction)
     is_final = not is_provisional(raw.interaction)
     is_same_run = new.id == old.id or (
-        new.interaction.agent == old.agent and old.began_within(start, end)
+        new.interaction.agent == old.agent and began_within(old.start, start, end)
     )
     return is_same_run and (is_final or end > old.end + CLOCK_SLACK_SECONDS)
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from monitor.cases.harvest import FailedInteraction
 from monitor.config import Config
 from monitor.series import OUTCOME_FINGERPRINT
-from monitor.store import Connection, session_turns, sessions
+from monitor.store import Connection, session_turns, sessions, text_sizes
 from monitor.store.results import Stored, time_of, without_text
 from monitor.store.sessions import Key, StoredSession
 from monitor.store.sql import chunks
@@ -122,6 +122,13 @@ class SessionRecords:
             session.changed_at = now
             self._sum_up(session, [session.turn_scores, *(result.scores for result in results)])
         return {key: self._changed[key] for key in turns}
+
+    def count_text(self, turns: Sequence[Interaction]) -> None:
+        """Of added turns, those whose text is kept or held."""
+        for turn in turns:
+            if turn.session_id:
+                session = self._changed[turn.agent, turn.session_id]
+                session.text_size += text_sizes.share_of_session(turn)
 
     def follow_turn(self, turn: Interaction) -> None:
         """Take in that a turn's scores have changed."""

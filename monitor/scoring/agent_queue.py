@@ -4,6 +4,7 @@ That is the scorers which only their agent has, and the redaction of a large run
 """
 
 import asyncio
+import threading
 import time
 from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Sequence
@@ -14,6 +15,8 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import NamedTuple
 
+from cachetools import LRUCache
+
 from monitor.config import Config
 from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.storage import AGENT_QUEUE_LAG, LARGE_RUN_LAG
@@ -23,10 +26,10 @@ from monitor.health import Health
 from monitor.results.privacy import Redacted
 from monitor.results.recording import Recorder
 from monitor.scoring.inline import InlineScoring
-from monitor.scoring.large_sessions import LargeSessions
+from monitor.scoring.large_runs import are_slow_to_redact
 from monitor.scoring.processes import CHUNK_SIZE
 from monitor.scoring.raw_files import RUNS, RawFiles, encode_runs, remove_file, runs_in
-from scorers import Score
+from scorers import Interaction, Score
 
 FOLDER = "agent-queues"
 MOST_AT_A_TIME, MOST_BYTES = 512, 4 * 2**20
@@ -37,9 +40,7 @@ QUICK_SECONDS = 0.1
 """A source does not wait for a scorer whose last piece took longer."""
 BEHIND_SECONDS = 30
 STORE_RETRY_SECONDS = 1
-
-LARGE_RUN_BYTES = 2**18
-"""A text that is dense with private values takes about two seconds a megabyte to redact."""
+MOST_SESSIONS = 10_000
 
 
 class Work(NamedTuple):
@@ -70,8 +71,7 @@ class AgentQueues:
         set_aside: SetAside,
         health: Health,
     ) -> None:
-        self._config, self._scoring = config, scoring
-        self._large_sessions = LargeSessions()
+        self._config, self._scoring, self._recorder = config, scoring, recorder
         large = data / FOLDER / "large"
         folders = {
             agent: data / FOLDER / blake2b(agent.encode(), digest_size=8).hexdigest()
@@ -104,17 +104,21 @@ class AgentQueues:
     def divide(
         self, outcomes: list[RunOrReason]
     ) -> tuple[list[RunOrReason], dict[str | None, list[Run]]]:
-        """Those that need no queue, and the others by their queue's name."""
+        """Those that need no queue, and the others by their queue's name. Reads the store."""
         now: list[RunOrReason] = []
         queued: dict[str | None, list[Run]] = defaultdict(list)
+        others = []
         for outcome in outcomes:
             if not isinstance(outcome, Run):
                 now.append(outcome)
             elif outcome.interaction.agent in self._of_agent:
                 queued[outcome.interaction.agent].append(outcome)
             else:
-                (queued[None] if self._is_slow_to_redact(outcome) else now).append(outcome)
-                self._large_sessions.count(outcome)
+                others.append(outcome)
+        store, privacy = self._recorder.store, self._recorder.privacy
+        are_slow = are_slow_to_redact(store, privacy, others, self.large.has_session_of)
+        for run, is_slow in zip(others, are_slow, strict=True):
+            (queued[None] if is_slow else now).append(run)
         return now, queued
 
     def add(self, agent: str | None, runs: Sequence[Run]) -> bool:
@@ -126,11 +130,6 @@ class AgentQueues:
 
     async def run(self) -> None:
         await asyncio.gather(*(queue.run() for queue in self._queues.values()))
-
-    def _is_slow_to_redact(self, run: Run) -> bool:
-        """Even a short turn may reveal a value for which all of its session is redacted again."""
-        is_large = run.size > LARGE_RUN_BYTES
-        return is_large or self._large_sessions.includes_session_of(run.interaction)
 
     def _score(self, runs: Sequence[Run], *, with_own_scorers: bool) -> list[Work]:
         interactions = [run.interaction for run in runs]
@@ -163,13 +162,22 @@ class _Queue:
         self._waiting = deque(files)
         """Oldest first. Listing a long queue's folder for each new file would slow every agent."""
         self.files_added, self.files_finished = len(self._waiting), 0
+        self._sessions: LRUCache[int, int] = LRUCache(MOST_SESSIONS)
+        """By a session's hash, how many files must be finished before none has a turn of it."""
+        self._sessions_lock = threading.Lock()
 
     def add(self, runs: Sequence[Run]) -> bool:
         if self.files.is_full([file.size for file in self._waiting.copy()]):
             return False
         self._waiting.append(self.files.add(RUNS, encode_runs(runs)))
         self.files_added += 1
+        self._note_sessions(runs, self.files_added)
         return True
+
+    def has_session_of(self, turn: Interaction) -> bool:
+        """Of the files that an earlier process left, only those being worked on are known."""
+        with self._sessions_lock:
+            return self._sessions.get(_session_hash(turn), 0) > self.files_finished
 
     def lag_seconds(self) -> float:
         try:
@@ -191,6 +199,7 @@ class _Queue:
             self._added.clear()
             while self._waiting:
                 runs, file_count = await self._read_oldest()
+                self._note_sessions(runs, self.files_finished + file_count)
                 while runs:
                     some, runs = runs[: self._at_a_time], runs[self._at_a_time :]
                     await self._store(await self._redacted(await self._scored(some)))
@@ -199,6 +208,11 @@ class _Queue:
                 self.files_finished += file_count
             self._empty.set()
             await self._added.wait()
+
+    def _note_sessions(self, runs: Sequence[Run], until_files: int) -> None:
+        with self._sessions_lock:
+            for key in {_session_hash(r.interaction) for r in runs if r.interaction.session_id}:
+                self._sessions[key] = max(self._sessions.get(key, 0), until_files)
 
     async def _read_oldest(self) -> tuple[list[Run], int]:
         """The runs of several small files, which an async scorer then awaits together."""
@@ -239,3 +253,8 @@ class _Queue:
                 return work
             else:
                 return [w._replace(redacted=r) for w, r in zip(work, redacted, strict=True)]
+
+
+def _session_hash(turn: Interaction) -> int:
+    """So that no session id is left in memory after `forget`."""
+    return hash((turn.agent, turn.session_id))

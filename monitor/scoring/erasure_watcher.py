@@ -45,8 +45,6 @@ class ErasureWatcher:
                 trace_ids = {one: trace_id_of(one).hex() for one in kept.trace_ids()}
                 erased = set(tombstones.erased_ids(conn, list(trace_ids.values())))
                 kept.discard(one for one, trace_id in trace_ids.items() if trace_id in erased)
-            roots = self._pipeline.failed_roots
-            roots.discard(tombstones.erased_ids(conn, roots.trace_ids()))
             known = {(key(one[0]), key(one[1])): one for one in redactor.sessions.known()}
             since = self._handled - tombstones.REUSE_AFTER_SECONDS  # a late turn brings them back
             sessions = tombstones.sessions_erased_since(conn, list(known), since)

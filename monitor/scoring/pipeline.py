@@ -25,7 +25,7 @@ from monitor.results.recording import Recorder
 from monitor.scoring.agent_queue import STORE_RETRY_SECONDS, AgentQueues, Work
 from monitor.scoring.dead_letters import DeadLetters
 from monitor.scoring.inline import InlineScoring
-from monitor.scoring.late_roots import RecentFailedRoots, with_failed_runs
+from monitor.scoring.late_roots import LateRoots, cut_before_late_roots
 from monitor.scoring.raw_files import encode_runs
 from monitor.scoring.replays import PARTIAL_REASONS, without_replays
 from monitor.scoring.sampling import Sampler
@@ -196,7 +196,6 @@ class Pipeline:
         self.sampler = Sampler(config.sampling)
         self.unscored = Unscored(recorder.store, recorder.privacy)
         self.streams: set[Stream] = set()
-        self.failed_roots = RecentFailedRoots()
         self.dead_letters = DeadLetters(config, data)
         self.agent_queues = AgentQueues(
             config, data, scoring, recorder, self._store_queued, self._set_aside_unread, health
@@ -205,6 +204,7 @@ class Pipeline:
         shutil.rmtree(self._spill, ignore_errors=True)  # the inbox or Kafka has it all again
         self._spill.mkdir(mode=0o700, exist_ok=True)
         self._roots = RootHistory()
+        self._late_roots = LateRoots(recorder.store, recorder.privacy)
         self._waiting = 0
         self._scoring_since: float | None = None
         health.watch("scoring", self._stall)
@@ -234,36 +234,35 @@ class Pipeline:
     async def process(self, produce: Callable[[], list[RunOrReason]]) -> bool:
         """Score and store what `produce` gives, and return whether it gave anything."""
         outcomes = await self.on_thread(produce)
-        if outcomes:
-            if self.agent_queues.is_empty:
-                self.failed_roots.discard(self.failed_roots.trace_ids())
-            else:
-                self.failed_roots.add_those_in(outcomes)
-            outcomes = await self._with_failed_runs(outcomes)
-            now, queued = self.agent_queues.divide(outcomes)
-            work = [Work(one, {}) for one in now if isinstance(one, Run)]
-            await self._store(work, [one for one in now if isinstance(one, NotScored)])
-            for agent, runs in queued.items():
-                if await self._until_stored(partial(self.agent_queues.add, agent, runs)):
-                    await self.agent_queues.wake(agent)
-                else:
-                    left_out = {} if agent is None else self._scoring.left_out(agent)
-                    await self._store([Work(run, left_out) for run in runs])
+        for part in cut_before_late_roots(outcomes):
+            await self._store_or_queue(outcomes[part])
         return bool(outcomes)
 
     def close(self) -> None:
         self._scoring.close()
         self._thread.shutdown(cancel_futures=True)
 
-    async def _store_queued(self, work: list[Work]) -> None:
-        await self._store(work)
-        if roots := self.failed_roots.of([one.run for one in work]):
-            failed = await self._with_failed_runs(roots)
-            await self.process(lambda: [one for one in failed if isinstance(one, Run)])
+    async def _store_or_queue(self, outcomes: list[RunOrReason]) -> None:
+        now, queued = await self._until_stored(
+            lambda: self.agent_queues.divide(self._late_roots.with_failed_runs(outcomes))
+        )
+        work = [Work(one, {}) for one in now if isinstance(one, Run)]
+        await self._store(work, [one for one in now if isinstance(one, NotScored)])
+        for agent, runs in queued.items():
+            await self._until_stored(partial(self._late_roots.note_queued, runs))
+            if await self._until_stored(partial(self.agent_queues.add, agent, runs)):
+                await self.agent_queues.wake(agent)
+            else:
+                left_out = {} if agent is None else self._scoring.left_out(agent)
+                await self._store_queued([Work(run, left_out) for run in runs])
 
-    async def _with_failed_runs(self, outcomes: list[RunOrReason]) -> list[RunOrReason]:
-        store, redactor = self._recorder.store, self._recorder.privacy.redactor
-        return await self._until_stored(partial(with_failed_runs, store, redactor, outcomes))
+    async def _store_queued(self, work: list[Work]) -> None:
+        runs = [one.run for one in work]
+        for part in cut_before_late_roots(runs):
+            await self._store(work[part])
+        if outcomes := await self._until_stored(partial(self._late_roots.overtakers_of, runs)):
+            await self._store_or_queue(outcomes)
+            await self._until_stored(partial(self._late_roots.release, runs))
 
     async def _set_aside_unread(self, unstored: Unstored) -> None:
         detail = "its agent's queue could not be read back"

@@ -1,10 +1,10 @@
 """Tells what was sent or read again from what is new, where an id alone does not."""
 
-from monitor.formats.outcome import NotScored, Run, RunOrReason
+from monitor.formats.outcome import NotScored, Run, RunOrReason, is_provisional
 from monitor.formats.records import RETRY_SECONDS
 from monitor.results.privacy import Privacy
-from monitor.store import Connection, provisional, results, tombstones, unscored
-from monitor.store.provisional import CLOCK_SLACK_SECONDS
+from monitor.store import Connection, provisional, queued_runs, results, tombstones, unscored
+from monitor.store.provisional import CLOCK_SLACK_SECONDS, began_within
 from monitor.store.results import end_of, time_of
 from scorers.interaction import SOURCES_MISSING
 
@@ -53,10 +53,13 @@ def _is_part_of_stored_run(conn: Connection, outcome: RunOrReason, privacy: Priv
 def _mark_lost_spans(conn: Connection, runs: list[Run]) -> None:
     """A root that comes after a restart lacks the spans that were closed without it."""
     traced = [(key, run) for run in runs if run.first_step and (key := run.interaction.trace_id)]
-    waiting = provisional.in_traces(conn, [trace_id for trace_id, _ in traced])
+    rooted = [trace_id for trace_id, run in traced if not is_provisional(run.interaction)]
+    queued = queued_runs.in_traces(conn, rooted)  # first, since from there they go to the results
+    stored = provisional.in_traces(conn, [trace_id for trace_id, _ in traced])
     for trace_id, run in traced:
         start, first_step = time_of(run.interaction), run.first_step - CLOCK_SLACK_SECONDS
-        if any(old.began_within(start, first_step) for old in waiting.get(trace_id, ())):
+        began = [old.start for found in (queued, stored) for old in found.get(trace_id, ())]
+        if any(began_within(time, start, first_step) for time in began):
             run.interaction.metadata[SOURCES_MISSING] = True
     long = [
         (trace_id, run.interaction)

@@ -65,6 +65,8 @@ class SessionScorer:
             if run.session_id and open_sessions[run.agent, run.session_id].turns <= MAX_TURNS
         }
         session_turns.hold(conn, held, now)
+        kept = [entry.result.interaction for entry, _ in new if entry.text_kept]
+        transaction.sessions.count_text([*kept, *held.values()])
 
     async def run(self) -> None:
         """Until it is cancelled. What it had claimed by then is scored after the next start."""

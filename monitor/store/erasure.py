@@ -12,6 +12,7 @@ from monitor.store import (
     case_members,
     causes,
     deferred,
+    queued_runs,
     ratings,
     search,
     sessions,
@@ -68,6 +69,7 @@ def forget(
         other = ratings.forget(conn, traces, session_id, agent) + deferred.forget(
             conn, traces, agent
         )
+        other += queued_runs.forget(conn, traces, session_id, agent)
         erased, of_results = traces.copy(), []
         for result, _, _ in found:
             keys = [key for key in (result.id, result.interaction.trace_id) if key]

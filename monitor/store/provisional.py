@@ -31,8 +31,9 @@ class RunTime(NamedTuple):
     end: float
     is_provisional: bool
 
-    def began_within(self, start: float, end: float) -> bool:
-        return start - CLOCK_SLACK_SECONDS <= self.start <= end
+
+def began_within(began: float, start: float, end: float) -> bool:
+    return start - CLOCK_SLACK_SECONDS <= began <= end
 
 
 _times = select(_c.seq, _c.agent, _c.id, _c.time, _c.ended, _c.provisional, _c.other_trace_id)

@@ -14,6 +14,7 @@ from monitor.store import (
     deferred,
     judge_ledger,
     outcome_names,
+    queued_runs,
     ratings,
     rejected_cases,
     series,
@@ -53,6 +54,7 @@ def apply(store: Store, config: RetentionConfig) -> Iterator[Dropped | None]:
         alerts.expire(conn, now - config.score_days * DAY)
         ratings.expire(conn, now - config.text_days * DAY)
         unscored.expire(conn, now - DAY)
+        queued_runs.expire(conn, now - config.text_days * DAY)
         outcome_names.expire(conn, now - config.score_days * DAY)
         session_turns.expire(conn, now - min(config.text_days, 2) * DAY)
     while _expire_sessions(store, config, now):

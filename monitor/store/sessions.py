@@ -1,7 +1,7 @@
 """One row per conversation. Its turns are the results with its agent and session id."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Literal
 
 import msgspec
@@ -43,6 +43,7 @@ sessions = Table(
     Column("started", Double, nullable=False),  # the times of its first and last turns
     Column("last_turn", Double, nullable=False, index=True),
     Column("turns", BigInteger, nullable=False),
+    Column("text_size", BigInteger, nullable=False),  # see `text_sizes.share_of_session`
     Column("closes_at", Double, index=True),  # by our clock; null once it is closed
     Column("changed_at", Double, nullable=False, index=True),  # what retention counts from
     Column("version", Text, nullable=False),  # these three are its last turn's
@@ -81,6 +82,7 @@ class StoredSession(Struct, kw_only=True):
     started: float
     last_turn: float
     turns: int = 0
+    text_size: int = 0
     closes_at: float | None = None
     changed_at: float = 0
     version: str = ""
@@ -102,6 +104,7 @@ class StoredSession(Struct, kw_only=True):
 
 _turn = results.results.c
 _with_ids = select(sessions).where(is_among(_c.session_id, KEYS))
+_text_sizes = select(_c.agent, _c.session_id, _c.text_size).where(is_among(_c.session_id, KEYS))
 _turns_with_ids = select(_turn.seq, _turn.agent, _turn.session_id).where(
     is_among(_turn.session_id, KEYS)
 )
@@ -137,6 +140,12 @@ def find(conn: Connection, session_id: str, agent: str | None) -> StoredSession 
 def with_ids(conn: Connection, session_ids: Sequence[str]) -> dict[Key, StoredSession]:
     found = map(_stored, rows_with(conn, _with_ids, session_ids))
     return {(session.agent, session.session_id): session for session in found}
+
+
+def text_sizes_of(conn: Connection, keys: Collection[Key]) -> dict[Key, int]:
+    """How much text their turns have brought, of which some may be gone by now."""
+    rows = rows_with(conn, _text_sizes, {session_id for _, session_id in keys})
+    return {(agent, session_id): size for agent, session_id, size in rows}
 
 
 def save(conn: Connection, changed: Sequence[StoredSession]) -> None:

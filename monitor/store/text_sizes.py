@@ -1,21 +1,28 @@
-"""Divides stored results, and copies of them, into pieces whose texts fit in memory."""
+"""Measures stored texts, and divides results and their copies into pieces that fit in memory."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
+import msgspec
+from msgspec.structs import replace
 from sqlalchemy import Connection, func, select
 
 from monitor.store import passages
 from monitor.store.bulk import NUMBERS, is_among, rows_with
 from monitor.store.results import held_texts, results, texts
+from scorers import Interaction
 
 MAX_CHARS = 20_000_000
 """The most JSON in a piece. Small records take ten times as many bytes once decoded."""
 WORKING_COPIES = 5
 """Searching or redacting a text takes about as much memory as reading it so many times."""
+_REPEATED_SHARE = 0.25
+"""History and instructions count for so much: what repeats is searched once, though each copy is
+read and written."""
 
 K = TypeVar("K")
 
+_encode = msgspec.json.Encoder(enc_hook=str).encode
 _seq = results.c.seq
 _own = func.length(func.coalesce(texts.c.interaction, held_texts.c.interaction, ""))
 _of_results = (
@@ -24,6 +31,12 @@ _of_results = (
     .outerjoin(held_texts, held_texts.c.seq == _seq)
     .where(is_among(_seq, NUMBERS))
 )
+
+
+def share_of_session(turn: Interaction) -> int:
+    """In bytes, what a turn adds to the work of redacting its session again."""
+    own = _encode(replace(turn, history=[], instructions=None))
+    return len(own) + int(_REPEATED_SHARE * len(_encode([turn.history, turn.instructions])))
 
 
 def in_pieces(conn: Connection, seqs: Sequence[int], copies: int = 1) -> Iterator[list[int]]:

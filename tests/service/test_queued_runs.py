@@ -7,15 +7,17 @@ from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 
 import pytest
+from msgspec.structs import replace
+from sqlalchemy import select
 
 from monitor.errors import UnavailableError
 from monitor.formats.outcome import FailedRoot, NotScored
 from monitor.formats.records import read_records
 from monitor.health import Health
-from monitor.scoring.erasure_watcher import ErasureWatcher
 from monitor.scoring.inline import CrashGuard, InlineScoring
 from monitor.scoring.pipeline import Pipeline
-from monitor.store import erasure, results
+from monitor.store import erasure, results, retention, unscored
+from monitor.store.queued_runs import queued_runs
 from tests.support.conversations import SMOOTH, call, talk
 from tests.support.interactions import good
 from tests.support.session_traffic import SessionTraffic
@@ -33,9 +35,10 @@ def traffic(store):
 def start(traffic, tmp_path):
     """Each pipeline finds the queues as the one before left them."""
 
-    def start():
+    def start(replica="first"):
+        (data := tmp_path / replica).mkdir(exist_ok=True)
         scoring = InlineScoring(traffic.config, CrashGuard(tmp_path / "guard"))
-        made = Pipeline(traffic.config, scoring, traffic.recorder, Health(), tmp_path)
+        made = Pipeline(traffic.config, scoring, traffic.recorder, Health(), data)
         return stack.enter_context(closing(made))
 
     with ExitStack() as stack:
@@ -81,28 +84,115 @@ ROOT = FailedRoot([ROOT_ID, STEP_ID], "crashed", BEGAN - 1, BEGAN + 300)
 FAILED = NotScored(TRACE, "not_an_agent", failed_roots=[ROOT])
 
 
-@pytest.mark.parametrize("restarts", [False, True])
-def test_it_is_failed_by_a_root_that_overtakes_it(store, traffic, pipeline, start, restarts):
-    asyncio.run(pipeline.process(lambda: runs_of(traffic, ROOTLESS)))
-    process(start() if restarts else pipeline, FAILED)
+def rootless(traffic, **fields):
+    [run] = runs_of(traffic, ROOTLESS | fields)
+    run.has_own_root, run.first_step = False, BEGAN
+    return run
+
+
+def own_root(traffic, **fields):
+    """It began before the rootless run, whose steps it lacks."""
+    began = datetime.fromtimestamp(BEGAN - 1, UTC).isoformat()
+    [run] = runs_of(
+        traffic, good(ROOT_ID, trace_id=TRACE, timestamp=began, latency_seconds=20, **fields)
+    )
+    run.first_step = BEGAN + 5
+    return run
+
+
+def hand_over(pipeline, *outcomes):
+    """The queues do not work meanwhile."""
+    asyncio.run(pipeline.process(lambda: list(outcomes)))
+
+
+def waiting_roots(store):
+    with store.read() as conn:
+        return conn.scalars(select(queued_runs.c.failed_root)).all()
+
+
+@pytest.mark.parametrize("receiver", ["itself", "itself, then restarted", "another replica"])
+def test_it_is_failed_by_a_root_that_overtakes_it(store, traffic, start, receiver):
+    pipeline = start()
+    hand_over(pipeline, rootless(traffic))
+    hand_over(start("other") if receiver == "another replica" else pipeline, FAILED)
+    process(start() if "restarted" in receiver else pipeline)
     with store.read() as conn:
         [stored] = results.find(conn, TRACE)
+        assert unscored.get(conn, TRACE) is None
     assert (stored.result.passed, stored.result.interaction.error) == (False, "crashed")
+    assert waiting_roots(store) == []
 
 
-def test_an_erasure_takes_its_root_out_of_memory(store, traffic, pipeline):
-    async def erase():
-        await pipeline.process(lambda: runs_of(traffic, ROOTLESS))
-        await pipeline.process(lambda: [FAILED])
-        assert pipeline.failed_roots.trace_ids() == [TRACE]
-        erasure.forget(store, None, TRACE)
-        watching = asyncio.create_task(ErasureWatcher(pipeline, traffic.recorder).run())
-        async with asyncio.timeout(15):
-            while pipeline.failed_roots.trace_ids():
-                await asyncio.sleep(0.02)
-        assert watching.cancel()
+def test_a_root_that_ends_no_queued_run_is_not_kept(store, traffic, pipeline):
+    hand_over(pipeline, rootless(traffic))
+    hand_over(pipeline, replace(FAILED, failed_roots=[replace(ROOT, run_ids=[ROOT_ID])]))
+    assert waiting_roots(store) == [None]
+    process(pipeline)
+    with store.read() as conn:
+        assert results.find(conn, TRACE)[0].result.passed
+        assert unscored.get(conn, TRACE)[0] == "not_an_agent"
+    assert waiting_roots(store) == []
 
-    asyncio.run(erase())
+
+def test_its_waiting_root_is_redacted_as_the_run_is(store, traffic, pipeline):
+    customer = call("get_customer", {"name": "Zofia Kowalczyk", "email": "zk@example.org"})
+    hand_over(pipeline, rootless(traffic, tool_calls=[customer], session_id="s"))
+    root = replace(ROOT, error="Kowalczyk at zk@example.org")
+    hand_over(pipeline, replace(FAILED, failed_roots=[root]))
+    assert "zk@" not in waiting_roots(store)[0]
+    process(pipeline)
+    with store.read() as conn:
+        run = results.find(conn, TRACE)[0].result.interaction
+    found = run.tool_calls[0].result
+    assert run.error == f"{found['name'].split()[1]} at {found['email']}"
+    assert run.error.startswith("<NAME_")
+
+
+@pytest.mark.parametrize(("session_id", "trace_id"), [("s", None), (None, TRACE), (None, STEP_ID)])
+def test_an_erasure_takes_its_waiting_root(store, traffic, pipeline, session_id, trace_id):
+    hand_over(pipeline, rootless(traffic, session_id="s"))
+    hand_over(pipeline, FAILED)
+    erasure.forget(store, "other", None)
+    assert "crashed" in waiting_roots(store)[0]
+    erasure.forget(store, session_id, trace_id)
+    assert waiting_roots(store) == []
+
+
+def test_the_root_of_a_run_whose_queue_was_lost_expires(store, traffic, pipeline, monkeypatch):
+    hand_over(pipeline, rootless(traffic))
+    hand_over(pipeline, FAILED)
+    list(retention.apply(store, traffic.config.retention))
+    assert len(waiting_roots(store)) == 1
+    later = time.time() + traffic.config.retention.text_days * 86_400 + 1
+    monkeypatch.setattr(time, "time", lambda: later)
+    list(retention.apply(store, traffic.config.retention))
+    assert waiting_roots(store) == []
+
+
+@pytest.mark.parametrize("fields", [{}, {"metadata": LARGE}], ids=["overtakes", "queued too"])
+def test_its_own_root_replaces_it_and_lacks_its_steps(store, traffic, start, fields):
+    hand_over(start(), rootless(traffic))
+    process(start(), own_root(traffic, **fields))
+    with store.read() as conn:
+        [stored] = results.find(conn, TRACE)
+    assert stored.result.id == ROOT_ID
+    assert stored.result.interaction.metadata["sources_missing"] is True
+
+
+@pytest.mark.parametrize("root", ["its own", "an ordinary one"])
+@pytest.mark.parametrize("size", [{}, LARGE], ids=["at once", "queued"])
+def test_a_root_replaces_a_run_that_is_in_the_same_backlog(store, traffic, pipeline, root, size):
+    marked = {"metadata": {"root_missing": True}}
+    for minutes in range(2, 8):  # or a run without a root would be taken for one that was cut off
+        trace_id, began = f"{minutes:032x}", datetime.fromtimestamp(BEGAN - 60 * minutes, UTC)
+        earlier = {"id": f"{trace_id}-{9:016x}", "trace_id": trace_id, "timestamp": str(began)}
+        hand_over(pipeline, rootless(traffic, **marked, **earlier))
+    late = own_root(traffic, metadata=size) if root == "its own" else FAILED
+    hand_over(pipeline, rootless(traffic, metadata=marked["metadata"] | size), late)
+    process(pipeline)
+    with store.read() as conn:
+        [stored] = results.find(conn, TRACE)
+    assert (stored.result.id, stored.result.passed) == (ROOT_ID, root == "its own")
 
 
 def test_an_outage_is_waited_out_though_the_run_is_then_dropped(
@@ -127,12 +217,29 @@ def test_an_outage_is_waited_out_though_the_run_is_then_dropped(
         assert "Kowalczyk" not in results.get(conn, "bot", "s-1").result.interaction.input
 
 
-def test_which_sessions_are_large(traffic, pipeline):
-    def queued(*records):
-        return pipeline.agent_queues.divide(runs_of(traffic, *records))[1]
+def is_queued(traffic, pipeline, *records):
+    return bool(pipeline.agent_queues.divide(runs_of(traffic, *records))[1])
 
-    assert not queued(*talk("chat", *[("q" * 200, "a " * 400)] * 70, instructions="x " * 4000))
-    assert queued(*talk("prompts", *SMOOTH * 10, instructions="x " * 90_000))
-    queued(*talk("reports", *SMOOTH, metadata=LARGE))
-    queued(*(good(f"run{n}", session_id=f"other{n}") for n in range(11_000)))
-    assert queued(*talk("reports", SMOOTH[0]))
+
+def test_repeated_text_counts_for_less(traffic, pipeline):
+    chat = talk("chat", *[("q" * 200, "a " * 400)] * 70, instructions="x " * 4000)
+    assert not is_queued(traffic, pipeline, *chat)
+    assert is_queued(traffic, pipeline, *talk("prompts", *SMOOTH * 10, instructions="x " * 90_000))
+
+
+def test_a_session_is_still_large_after_a_restart(traffic, start):
+    notes = {"notes": "line\n" * 1000}
+    *earlier, last = talk("a@example.org", *[("Hello?", "Hi.")] * 181, metadata=notes)
+    for turns, is_large in ((earlier[:60], False), (earlier[60:], True)):
+        process(start(), *runs_of(traffic, *turns))
+        assert is_queued(traffic, start(), last) == is_large
+    assert not is_queued(traffic, start(), last | {"agent": "another"})
+
+
+def test_a_turn_follows_those_of_its_session_that_are_queued(traffic, pipeline):
+    first, second, *_ = talk("s", *SMOOTH)
+    hand_over(pipeline, *runs_of(traffic, first | {"metadata": LARGE}))
+    assert is_queued(traffic, pipeline, second)
+    assert not is_queued(traffic, pipeline, second | {"session_id": "other"})
+    process(pipeline)
+    assert not is_queued(traffic, pipeline, second)

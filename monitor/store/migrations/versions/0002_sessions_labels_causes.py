@@ -21,6 +21,7 @@ def upgrade() -> None:
     _add_tombstones()
     _add_search_index()
     _add_decisions()
+    _add_queued_runs()
 
 
 def _widen_results() -> None:
@@ -96,7 +97,7 @@ def _add_sessions() -> None:
         sa.Column("agent", sa.Text(), nullable=False),
         sa.Column("started", sa.Double(), nullable=False),
         sa.Column("last_turn", sa.Double(), nullable=False, index=True),
-        sa.Column("turns", sa.BigInteger(), nullable=False),
+        *(sa.Column(name, sa.BigInteger(), nullable=False) for name in ("turns", "text_size")),
         sa.Column("closes_at", sa.Double(), index=True),
         sa.Column("changed_at", sa.Double(), nullable=False, index=True),
         sa.Column("ending", sa.Text()),
@@ -118,9 +119,10 @@ def _add_sessions() -> None:
     # They are listed and take outcomes, but stay closed and unscored unless they resume.
     op.execute(
         "INSERT INTO sessions (session_id, agent, started, last_turn, turns, changed_at, overall, "
-        "passed, has_evidence, version, model, outcomes, scores, turn_scores) "
+        "passed, has_evidence, version, model, outcomes, scores, turn_scores, text_size) "
         "SELECT session_id, agent, MIN(time), MAX(time), COUNT(*), MAX(stored_at), MIN(overall), "
-        "true, true, MAX(version), MAX(model), '|', '{}', '{}' "
+        "true, true, MAX(version), MAX(model), '|', '{}', '{}', "
+        "COALESCE(SUM((SELECT LENGTH(interaction) FROM texts WHERE texts.seq = results.seq)), 0) "
         "FROM results WHERE session_id IS NOT NULL GROUP BY session_id, agent"
     )
     op.execute(  # the worst turn stands for them all
@@ -273,4 +275,14 @@ def _add_case_members_and_writes() -> None:
         "seen_writes",
         *(sa.Column(name, sa.Text(), nullable=False) for name in ("agent", "tool")),
         sa.PrimaryKeyConstraint("agent", "tool", name="pk_seen_writes"),
+    )
+
+
+def _add_queued_runs() -> None:
+    op.create_table(
+        "queued_runs",
+        *(sa.Column(name, sa.Text(), nullable=False) for name in ("trace_id", "agent", "id")),
+        *(sa.Column(name, sa.Text()) for name in ("session_id", "failed_root")),
+        *(sa.Column(name, sa.Double(), nullable=False) for name in ("start", "queued_at")),
+        sa.PrimaryKeyConstraint("trace_id", "agent", "id", name="pk_queued_runs"),
     )
