@@ -3,9 +3,11 @@
     python -m benchmarks.large_inputs [NAME ...]
 
 One run is near the size limit, or each turn of a session is. Or many runs are sent, and then
-indexed, closed as sessions and dropped for the store's size.
+indexed, closed as sessions and dropped for the store's size. Or large failures are rated, accepted
+and downloaded.
 """
 
+import csv
 import json
 import random
 import sys
@@ -108,6 +110,16 @@ def send_session(service, result):
     service.wait_metric("evaluations_total", 1, 600, agent="large", dimension="progress")
 
 
+def send_comments(service, result):
+    """One about the session, and one that has to wait for its turn."""
+    send_session(service, result)
+    for rated in ({"session_id": "long"}, {"id": "last"}):
+        rating = rated | {"score": 0, "comment": "Ana never got it."}
+        service.http.post("/v1/feedback", json=rating).raise_for_status()
+    service.send(record("Sent.", id="last", session_id="long"))
+    service.result("last", 600)
+
+
 def send_name_late(service, result, turns=5):
     """A short turn shows that a word in the earlier ones is a name, so all are redacted again."""
     for number in range(turns):
@@ -117,7 +129,37 @@ def send_name_late(service, result, turns=5):
     service.wait_metric("interactions_scored_total", turns + 1, 600, agent="large")
 
 
-SESSIONS = {
+def send_failures(service, result):
+    rng = random.Random(1)
+    for number in range(SESSION_TURNS):
+        question = " ".join("".join(rng.choices("aeiklmnorst", k=7)) for _ in range(5))
+        service.send(record(result, input=question))
+        service.wait_metric("interactions_scored_total", number + 1, 600, agent="large")
+
+
+def review_failures(service):
+    def call(method, path, **body):
+        response = service.http.request(method, path, json=body or None, timeout=600)
+        return response.raise_for_status()
+
+    plan = {"strategy": "uniform", "agent": "large", "size": SESSION_TURNS}
+    batch, rater = call("POST", "/api/batches", **plan).json()["id"], {"rater": "rater"}
+    while task := call("POST", f"/api/batches/{batch}/claim", **rater).json()["task"]:
+        scores = {"helpfulness": 1, "accuracy": 1}
+        call("POST", f"/api/tasks/{task['id']}/submit", scores=scores, **rater)
+    sheet = csv.DictReader(call("GET", "/api/ratings.csv").text.splitlines())
+    call("PATCH", "/api/cases", ids=[row["case_id"] for row in sheet], status="accepted")
+    for path in ("calibration", "ratings", "ratings.jsonl"):
+        call("GET", f"/api/{path}")
+    call("GET", "/api/cases.test.json?status=all")
+
+
+def send_and_review(service, result):
+    send_failures(service, result)
+    review_failures(service)
+
+
+SERIES = {
     "session-of-logs": (send_session, "log"),
     "session-of-records": (send_session, "records"),
     "name-shown-late": (send_name_late, "records"),
@@ -125,6 +167,8 @@ SESSIONS = {
         lambda service, records: send_name_late(service, records[:60], 200),
         "records",
     ),
+    "comments-on-records": (send_comments, "records"),
+    "review-of-records": (send_and_review, "records"),
 }
 
 
@@ -148,11 +192,11 @@ def _seconds_to_result(service):
 def main():
     print("| input | CPU-seconds | peak MB | another's longest wait, s | without it |")
     print("|---|--:|--:|--:|--:|")
-    for name in sys.argv[1:] or [*RESULTS, *SESSIONS, *MANY]:
+    for name in sys.argv[1:] or [*RESULTS, *SERIES, *MANY]:
         if name in MANY:
             cpu, peak, longest, usual = measure(send_many, *MANY[name], config=SOON_FULL)
-        elif name in SESSIONS:
-            send, kind = SESSIONS[name]
+        elif name in SERIES:
+            send, kind = SERIES[name]
             cpu, peak, longest, usual = measure(send, RESULTS[kind](), config=SOON_CLOSED)
         else:
             cpu, peak, longest, usual = measure(send_one, record(RESULTS[name]()))

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-
 from monitor.cases import review
+from monitor.cases.review import CaseChanges
 from monitor.config import Config
 from monitor.errors import ConflictError, InputError, NotFoundError
 from monitor.store import Connection, Store, case_causes, cases, causes, decisions
@@ -12,15 +11,6 @@ from monitor.store.cases import CaseStatus
 from monitor.store.causes import Among, Cause, CauseStatus, TrendStep
 from monitor.store.decisions import Signature
 from monitor.store.sql import as_key, chunks, lock
-
-CASES_AT_ONCE = 100
-"""To a transaction, so that the pipeline never waits long to write."""
-
-
-class CaseChanges(Struct):
-    changed: list[str] = []
-    held: dict[str, str] = {}
-    """By id, why each of these cases was left as it was."""
 
 
 def get(conn: Connection, cause_id: str, step: TrendStep = "hour") -> Cause:
@@ -52,19 +42,14 @@ def decide(
         return cause
 
     def give(ids: Sequence[str], new: CaseStatus, *, by_ignoring: bool = False) -> None:
-        for some in chunks(ids, CASES_AT_ONCE):
-            with store.read() as conn:
-                chosen = list(cases.with_ids(conn, some))
-            seen = {case.id: case.revision for case in chosen}
+        for some in chunks(ids, cases.MOST_IN_A_PIECE):
             # Without the comment, which is the cause's and would keep each case for good.
-            by = Signature(signature.by)
-            held = review.decide(store, config, chosen, new, by, bulk=True, seen=seen)
-            changed = [key for key in seen if key not in held]
+            given = review.decide_in_bulk(store, config, some, new, Signature(signature.by))
             if by_ignoring:
                 with store.write() as conn:
-                    case_causes.mark_ignored(conn, changed, True)
-            changes.changed += changed
-            changes.held |= held
+                    case_causes.mark_ignored(conn, given.changed, True)
+            changes.changed += given.changed
+            changes.held |= given.held
 
     with store.read() as conn:
         cause = check(conn)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -19,7 +19,7 @@ from monitor.regression.evalsets.files import replace_file
 from monitor.regression.evalsets.model import EvalCase
 from monitor.regression.evalsets.records import PROVENANCE
 from monitor.regression.replay.approval import APPROVED
-from monitor.store import Connection, results, seen_writes
+from monitor.store import Connection, results
 from monitor.store.cases import Case
 from scorers import Interaction, ToolCall
 from scorers.jsontext import loads
@@ -50,27 +50,26 @@ _MUST_HOLD = {
 }
 
 
-def eval_set(
-    cases: Iterable[Case],
-    name: str,
-    descriptions: Mapping[str, str],
-    existing: bytes | None = None,
-    patterns: Mapping[str, str] = {},
-    writes: Writes = _NO_WRITES,
-) -> str:
-    """The text of a `.test.json` file. `descriptions` says what each dimension checks.
-
-    Whatever is in the `existing` file stays, in its order; a case there is brought up to date only
-    if nobody has edited it. New cases follow, oldest first.
-    """
+def new_eval_set(
+    cases: Iterable[Case], name: str, config: Config, writes: Writes = _NO_WRITES
+) -> Iterator[str]:
+    """The text of a `.test.json` file, a case at a time."""
     set_id = re.sub(r"[^A-Za-z0-9_]", "_", name)
-    document: dict[str, Any] = (
-        _read(existing) if existing else {"eval_set_id": set_id, "name": name}
-    )
-    fresh = {
-        case.id: _eval_case(case, descriptions, patterns, agent_writes)
-        for case, agent_writes in _with_writes(cases, writes)
-    }
+    empty = _as_text({"eval_set_id": set_id, "name": name, "eval_cases": []})
+    opening, _, closing = empty.rpartition("]")
+    yield opening
+    for number, written in enumerate(_eval_cases(cases, config, writes)):
+        yield ("," if number else "") + f"\n{_as_text(written)}".rstrip().replace("\n", "\n    ")
+    yield f"\n  ]{closing}"
+
+
+def _updated_eval_set(
+    existing: bytes, cases: Iterable[Case], config: Config, writes: Writes
+) -> str:
+    """Whatever is in the file stays, in its order, and new cases follow. A case there is brought
+    up to date only if nobody has edited it."""
+    document = _read(existing)
+    fresh = {written["eval_id"]: written for written in _eval_cases(cases, config, writes)}
     kept = []
     for old in document.get("eval_cases", []):
         new = fresh.pop(str(old.get("eval_id")), None)
@@ -85,7 +84,17 @@ def eval_set(
                 recording["agent_writes"] = _recording_in(new)["agent_writes"]
             kept.append(old)
     document["eval_cases"] = [*kept, *fresh.values()]
+    return _as_text(document)
+
+
+def _as_text(document: dict[str, Any]) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def _eval_cases(cases: Iterable[Case], config: Config, writes: Writes) -> Iterator[dict[str, Any]]:
+    descriptions = {each.name: each.description for each in config.active_dimensions}
+    for case in cases:
+        yield _eval_case(case, descriptions, config.privacy.patterns, _agent_writes(case, writes))
 
 
 def json_lines(
@@ -100,10 +109,10 @@ def json_lines(
         known = {str(loads(line).get("id")) for line in lines}
     except (ValueError, AttributeError) as error:
         raise InputError(f"it is not JSON Lines, so it was left as it is: {error}") from None
-    for case, agent_writes in _with_writes(cases, writes):
+    for case in cases:
         if case.id not in known:
             written = msgspec.to_builtins(_runnable(case, patterns)) | {"id": case.id}
-            written |= _for_test(case, patterns, agent_writes)
+            written |= _for_test(case, patterns, _agent_writes(case, writes))
             lines.append(json.dumps(written, ensure_ascii=False))
     return "".join(f"{line}\n" for line in lines)
 
@@ -118,12 +127,6 @@ def as_eval_case(case: Case, config: Config) -> EvalCase:
     return read_case(_eval_case(case, {}, config.privacy.patterns, []), case.id)
 
 
-def prepared(conn: Connection, cases: Sequence[Case]) -> tuple[list[Case], Writes]:
-    """The cases with what their results passed, and the writes that their agents have called."""
-    complete = [case if case.status == "accepted" else with_passes(conn, case) for case in cases]
-    return complete, seen_writes.of_agents(conn, {case.agent for case in cases})
-
-
 def with_passes(conn: Connection, case: Case) -> Case:
     """The case with the dimensions that its result passed, which the case is to outlive."""
     if (stored := results.get(conn, case.agent, case.interaction.id)) is None:
@@ -134,13 +137,8 @@ def with_passes(conn: Connection, case: Case) -> Case:
     )
 
 
-def _with_writes(cases: Iterable[Case], writes: Writes) -> list[tuple[Case, list[str]]]:
-    """In a stable order. Their own calls count too, for traffic from before `writes` was kept."""
-    ordered = sorted(filter(can_be_replayed, cases), key=lambda case: (case.first_seen, case.id))
-    known = {case.agent: set(writes.get(case.agent, ())) for case in ordered}
-    for case in ordered:
-        known[case.agent] |= writes_of(case.interaction)
-    return [(case, sorted(known[case.agent])) for case in ordered]
+def _agent_writes(case: Case, writes: Writes) -> list[str]:
+    return sorted({*writes.get(case.agent, ()), *writes_of(case.interaction)})
 
 
 def _runnable(case: Case, patterns: Mapping[str, str]) -> Interaction:
@@ -287,16 +285,17 @@ def _read(existing: bytes) -> dict[str, Any]:
 
 
 def export_to(
-    path: Path, cases: Sequence[Case], config: Config, writes: Writes = _NO_WRITES
+    path: Path, cases: Iterable[Case], config: Config, writes: Writes = _NO_WRITES
 ) -> None:
-    descriptions = {each.name: each.description for each in config.active_dimensions}
     name, patterns = path.name.partition(".")[0] or "cases", config.privacy.patterns
     try:
         existing = path.read_bytes().strip() if path.is_file() else None
         if path.suffix.lower() in (".jsonl", ".ndjson"):
             text = json_lines(cases, existing, patterns, writes)
+        elif existing:
+            text = _updated_eval_set(existing, cases, config, writes)
         else:
-            text = eval_set(cases, name, descriptions, existing, patterns, writes)
+            text = "".join(new_eval_set(cases, name, config, writes))
         path.parent.mkdir(parents=True, exist_ok=True)
         if existing is None:
             path.write_bytes(text.encode())

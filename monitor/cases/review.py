@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
+from msgspec import Struct
 from msgspec.structs import replace
 from pydantic import TypeAdapter, ValidationError
 
@@ -91,6 +92,30 @@ def decide(
                 cases.save_review(conn, reviewed, time.time())
                 decisions.record(conn, "case", case.id, status, signature)
     return held
+
+
+class CaseChanges(Struct):
+    changed: list[str] = []
+    held: dict[str, str] = {}
+    """By id, why each of these cases was left as it was."""
+
+
+def decide_in_bulk(
+    store: Store,
+    config: Config,
+    ids: Sequence[str],
+    status: CaseStatus,
+    signature: Signature,
+    seen: Mapping[str, str] = {},
+) -> CaseChanges:
+    """As `decide`, in a transaction for every few cases."""
+    changes = CaseChanges()
+    for piece in cases.in_pieces(store, ids):
+        revisions = {case.id: seen.get(case.id, case.revision) for case in piece}
+        held = decide(store, config, piece, status, signature, bulk=True, seen=revisions)
+        changes.changed += [key for key in revisions if key not in held]
+        changes.held |= held
+    return changes
 
 
 def _is_overtaken(conn: Connection, reviewed: Case, seen: str) -> bool:

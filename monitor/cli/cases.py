@@ -1,5 +1,6 @@
 """`cases`: the regression queue."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -18,7 +19,7 @@ from monitor.cli.common import (
 from monitor.errors import InputError
 
 if TYPE_CHECKING:
-    from monitor.store import Connection
+    from monitor.store import Store
     from monitor.store.cases import Case
 
 app = new_group("Review harvested failures, and export them as tests.")
@@ -89,23 +90,25 @@ def accept(
     """Accept cases as tests, with a correction if you have one."""
     from monitor.cases.review import allowing, corrected, decide, parse_tool_calls
 
-    bulk = every or len(ids or []) > 1
+    bulk, is_corrected = every or len(ids or []) > 1, (answer, tool_calls) != (None, None)
+    count, held = 0, dict[str, str]()
     with open_store(config, data) as (settings, store):
-        with store.read() as conn:
-            chosen = _chosen(conn, ids, every, agent)
-        if answer is not None or tool_calls is not None:
-            if bulk:
-                raise InputError("a correction belongs to one case: give one id")
-            case = chosen[0]
-            said = case.expected_output if answer is None else answer
-            calls = case.expected_tool_calls if tool_calls is None else parse_tool_calls(tool_calls)
-            chosen = [corrected(case, settings.redactor.keyed(store.secret), said, calls)]
-        if allow is not None:
-            chosen = [allowing(case, list(filter(None, allow)), settings) for case in chosen]
-        held = decide(
-            store, settings, chosen, "accepted", signed(comment, settings, store), bulk=bulk
-        )
-    typer.echo(f"accepted {len(chosen) - len(held)}")
+        pieces, signature = _chosen(store, ids, every, agent), signed(comment, settings, store)
+        if bulk and is_corrected:
+            raise InputError("a correction belongs to one case: give one id")
+        for chosen in pieces:
+            if is_corrected:
+                [case] = chosen
+                said = case.expected_output if answer is None else answer
+                calls = (
+                    case.expected_tool_calls if tool_calls is None else parse_tool_calls(tool_calls)
+                )
+                chosen = [corrected(case, settings.redactor.keyed(store.secret), said, calls)]
+            if allow is not None:
+                chosen = [allowing(case, list(filter(None, allow)), settings) for case in chosen]
+            held |= decide(store, settings, chosen, "accepted", signature, bulk=bulk)
+            count += len(chosen)
+    typer.echo(f"accepted {count - len(held)}")
     for reason in dict.fromkeys(held.values()):
         names = " ".join(key for key in held if held[key] == reason)
         typer.echo(f"held back {names}: {reason}", err=True)
@@ -140,11 +143,13 @@ def reject(
     """Reject cases. The same failure will not be queued again."""
     from monitor.cases.review import decide
 
+    count = 0
     with open_store(config, data) as (settings, store):
-        with store.read() as conn:
-            chosen = _chosen(conn, ids, every, agent)
-        decide(store, settings, chosen, "rejected", signed(comment, settings, store), bulk=True)
-    typer.echo(f"rejected {len(chosen)}")
+        signature = signed(comment, settings, store)
+        for chosen in _chosen(store, ids, every, agent):
+            decide(store, settings, chosen, "rejected", signature, bulk=True)
+            count += len(chosen)
+    typer.echo(f"rejected {count}")
 
 
 @app.command()
@@ -156,31 +161,34 @@ def export(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Write cases as an ADK eval set or as JSON Lines. Rejected ones are never written."""
-    from monitor.cases.export import can_be_replayed, export_to, prepared
+    from monitor.cases.export import export_to
+    from monitor.cases.selection import Selection
     from monitor.store import cases
 
-    with open_store(config, data) as (settings, store), store.read() as conn:
-        found = cases.listing(conn, None if status == "all" else status, agent)
-        chosen, writes = prepared(conn, [case for case in found if case.status != "rejected"])
-        pending = cases.total(conn, "pending", agent)
-    if lost := sum(not can_be_replayed(case) for case in chosen):
-        typer.echo(f"left out {lost} whose question was not recorded", err=True)
-    if len(chosen) == lost:
-        hint = f"; {pending} are pending: accept some, or give --status pending"
-        shown = hint if pending and status == "accepted" else ""
-        raise InputError(f"there are no cases to export with --status {status}{shown}")
-    export_to(out, chosen, settings, writes)
-    typer.echo(f"exported {len(chosen) - lost} to {out}", err=True)
+    with open_store(config, data) as (settings, store):
+        with store.read() as conn:
+            ids = cases.listed_ids(conn, None if status == "all" else status, agent)
+            pending = cases.total(conn, "pending", agent)
+        chosen = Selection(store, ids)
+        if lost := len(chosen.without_question):
+            typer.echo(f"left out {lost} whose question was not recorded", err=True)
+        if not chosen.ids:
+            hint = f"; {pending} are pending: accept some, or give --status pending"
+            shown = hint if pending and status == "accepted" else ""
+            raise InputError(f"there are no cases to export with --status {status}{shown}")
+        export_to(out, chosen, settings, chosen.writes)
+    typer.echo(f"exported {len(chosen.ids)} to {out}", err=True)
 
 
 def _chosen(
-    conn: "Connection", ids: list[str] | None, every: bool, agent: str | None
-) -> list["Case"]:
+    store: "Store", ids: list[str] | None, every: bool, agent: str | None
+) -> Iterator[list["Case"]]:
+    """A few at a time, so that `serve` never waits long to write."""
     from monitor.cases.review import find_case
     from monitor.store import cases
 
     if bool(ids) == every:
         raise InputError("give either case ids or --all")
-    if every:
-        return list(cases.listing(conn, "pending", agent))
-    return [find_case(conn, key) for key in ids or []]
+    with store.read() as conn:
+        named = list(dict.fromkeys(find_case(conn, key).id for key in ids or []))
+        return cases.in_pieces(store, named or cases.listed_ids(conn, "pending", agent))

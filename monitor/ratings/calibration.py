@@ -116,8 +116,9 @@ def calibration(
     dimensions = agreement_of_dimensions(rated, scales, config)
     worst = [one for dimension in dimensions for one in dimension.disagreements]
     texts = ratings.interactions(conn, [one.task_id for one in worst])
+    excerpts = {task_id: (run.input or "")[:EXCERPT] for task_id, run in texts}
     for one in worst:
-        one.input = (texts[one.task_id].input or "")[:EXCERPT] if one.task_id in texts else ""
+        one.input = excerpts.get(one.task_id, "")
     between = [_between_raters(scale, rated) for scale in scales]
     notes = _notes(len(rated), len(uniform), between)
     raters = len({identity(rating.rater) for rating in every})

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 
 from monitor.ratings.scales import with_distinct_scales
+from monitor.store import Store, ratings, text_sizes
 from monitor.store.ratings import Rating
 
 MAX_CELL = 32_000
@@ -20,24 +21,37 @@ _FORMULA_WITHIN = re.compile(r'(?<=[;\t\r\n])(?=(?:[^\S\t\r\n]|")*+[=+\-@＝＋�
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
-def as_json_lines(ratings: Iterable[Rating]) -> bytes:
-    return msgspec.json.Encoder().encode_lines(ratings)
+def as_json_lines(store: Store, given: Sequence[Rating]) -> Iterator[bytes]:
+    return map(msgspec.json.Encoder().encode_lines, _with_texts(store, given))
 
 
-def as_csv(ratings: Iterable[Rating]) -> bytes:
+def as_csv(store: Store, given: Sequence[Rating]) -> Iterator[bytes]:
     """With a byte order mark, without which Excel does not read it as UTF-8."""
-    rows = [_row(rating) for rating in with_distinct_scales(list(ratings))]
-    columns = dict.fromkeys(name for row in rows for name in row)
-    scores = [name for name in columns if name.startswith("score_")]
-    meanings = [name for name in columns if name.startswith(("label_", "out_of_"))]
-    rest = ["feedback", "completed_at", "seconds_spent", "case_id", "input", "output"]
+    given = with_distinct_scales(given)
+    scales = dict.fromkeys(name for rating in given for name in rating.scores)
+    columns = [*_LABELS, *(f"score_{name}" for name in scales)]
+    columns += ["feedback", "completed_at", "seconds_spent", "case_id", "input", "output"]
+    columns += [f"{part}_{name}" for name in scales for part in ("label", "out_of")]
+    yield _as_lines([dict(zip(columns, columns, strict=True))], columns).encode("utf-8-sig")
+    for piece in _with_texts(store, given):
+        yield _as_lines(map(_row, piece), columns).encode()
+
+
+def _with_texts(store: Store, given: Sequence[Rating]) -> Iterator[list[Rating]]:
+    """A few at a time, and with no connection held while a slow client takes them."""
+    by_task = {rating.task_id: rating for rating in given}
+    with store.read() as conn:
+        pieces = ratings.in_pieces(conn, list(by_task), text_sizes.WORKING_COPIES)
+    for piece in pieces:
+        with store.read() as conn:
+            found = list(ratings.with_texts(conn, [by_task[task_id] for task_id in piece]))
+        yield found
+
+
+def _as_lines(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> str:
     out = io.StringIO()
-    writer = csv.DictWriter(
-        out, [*_LABELS, *scores, *rest, *meanings], quoting=csv.QUOTE_NONNUMERIC
-    )
-    writer.writeheader()
-    writer.writerows(rows)
-    return out.getvalue().encode("utf-8-sig")
+    csv.DictWriter(out, columns, quoting=csv.QUOTE_NONNUMERIC).writerows(rows)
+    return out.getvalue()
 
 
 def _row(rating: Rating) -> dict[str, object]:

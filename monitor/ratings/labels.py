@@ -28,17 +28,20 @@ class Labelled(NamedTuple):
 
 def labelled(
     conn: Connection, name: str, scope: Scope, agent: str | None, limit: int
-) -> list[Labelled]:
-    """The newest that have this label. A session has its own, or else its worst turn's."""
+) -> Iterator[Labelled]:
+    """The newest that have this label. A session has its own, or else its worst turn's.
+
+    Their texts may not fit in memory together, so keep none.
+    """
     wanted = Filter(agent, dimension=as_key(name))
     if scope == "turn":
         found = _rated(conn, agent) if name == HUMAN else _turns(conn, wanted, name)
-        return list(islice(found, limit))
-    return [
+        return islice(found, limit)
+    return (
         Labelled(each.agent, each.session_id, bool(label.passed), each.all_scores, None)
         for each in sessions.listing(conn, wanted, "newest", limit, 0)
         if (label := each.all_scores[name]).score is not None
-    ]
+    )
 
 
 def scope_of(conn: Connection, name: str, agent: str | None) -> Scope:
@@ -59,9 +62,10 @@ def _turns(conn: Connection, wanted: Filter, name: str) -> Iterator[Labelled]:
 def _rated(conn: Connection, agent: str | None) -> Iterator[Labelled]:
     """People fail an interaction when at least half of its raters do."""
     by_rater: defaultdict[tuple[str, str], dict[str, Rating]] = defaultdict(dict)
-    every = ratings.listing(conn, agent=agent, with_text=True)
-    for rating in sorted(every, key=lambda one: one.completed_at):
+    for rating in sorted(ratings.listing(conn, agent=agent), key=lambda one: one.completed_at):
         by_rater[rating.agent, rating.interaction_id][identity(rating.rater)] = rating
-    for key, given in reversed(by_rater.items()):
-        first, against = next(iter(given.values())), sum(bool(one.low) for one in given.values())
+    firsts = [next(iter(given.values())) for given in reversed(by_rater.values())]
+    for first in ratings.with_texts(conn, firsts):
+        given = by_rater[key := (first.agent, first.interaction_id)]
+        against = sum(bool(one.low) for one in given.values())
         yield Labelled(*key, 2 * against < len(given), first.automated, first.interaction)

@@ -1,5 +1,6 @@
 """How far the scorers agree with each kind of label, and whether one could be learned from it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from datetime import UTC, datetime
 
@@ -72,11 +73,14 @@ def _label_reports(conn: Connection, config: Config, agent: str | None) -> list[
     outcomes, reports = list(outcome_names.last_used(conn)), []
     for name in (*outcomes, HUMAN, *(dimension.name for dimension in config.judged_dimensions)):
         scope = "turn" if name == HUMAN else scope_of(conn, name, agent)
-        if not (found := labelled(conn, name, scope, agent, LATEST)):
+        found, usable = [], Counter[bool]()
+        for each in labelled(conn, name, scope, agent, LATEST):
+            found.append(each._replace(interaction=None))
+            usable[each.good] += scope == "session" or each.interaction is not None
+        if not found:
             continue
         good = sum(each.good for each in found)
-        usable = [each for each in found if scope == "session" or each.interaction]
-        lack = lack_of_labels(sum(e.good for e in usable), sum(not e.good for e in usable))
+        lack = lack_of_labels(usable[True], usable[False])
         rated = [[_as_rating(name, each)] for each in found] if name in outcomes else []
         reports.append(
             LabelReport(
@@ -85,7 +89,7 @@ def _label_reports(conn: Connection, config: Config, agent: str | None) -> list[
                 good=good,
                 bad=len(found) - good,
                 can_learn=lack is None,
-                advice=lack or _how_to_learn(name, len(usable)),
+                advice=lack or _how_to_learn(name, usable.total()),
                 learned=list(_checks(name, scope, found, config)),
                 dimensions=agreement_of_dimensions(rated, [name], config),
             )

@@ -16,7 +16,7 @@ from monitor.config.root import FEEDBACK, HUMAN
 from monitor.errors import ConflictError, ForbiddenError, InputError, NotFoundError
 from monitor.formats.bodies import Body
 from monitor.ratings.selection import STRATEGIES, Strategy, candidate, pick
-from monitor.store import Connection, Store, decisions, results, search
+from monitor.store import Connection, Store, decisions, results, search, text_sizes
 from monitor.store.decisions import MAX_COMMENT, REPEAT_SECONDS, Signature
 from monitor.store.ratings import (
     Answer,
@@ -138,24 +138,33 @@ class RatingService:
                 for name, scale in self._config.review.scales.items()
             },
         )
+
+        def add_items(conn: Connection, batch_id: int, piece: list[int]) -> None:
+            chosen = (
+                (entry.result, reasons[entry.seq], list(islice(turns, plan.ratings_each)))
+                for entry in search.load(conn, piece)
+                if entry.text_kept
+            )
+            assignments.insert_items(conn, batch_id, chosen)
+
+        with self._store.read() as conn:
+            first_piece, *more = text_sizes.in_pieces(conn, seqs)
         with self._changing() as conn:
             if form_shown_at is not None:
                 since = max(form_shown_at, now - REPEAT_SECONDS)
                 if first := assignments.made_like(conn, batch, since):
                     return self._batch(conn, first)
-            chosen = (
-                (entry.result, reasons[entry.seq], list(islice(turns, plan.ratings_each)))
-                for some in search.load_in_pieces(conn, seqs)
-                for entry in some
-                if entry.text_kept
-            )
-            batch_id = assignments.insert_batch(conn, batch, chosen)
+            batch_id = assignments.insert_batch(conn, batch)
+            add_items(conn, batch_id, first_piece)
             if not self._batch(conn, batch_id).total:
                 raise ConflictError(
                     "no interaction fits that has its text and is not in a batch yet"
                 )
             self._record(conn, batch_id, "made", plan.comment)
-            return self._batch(conn, batch_id)
+        for piece in more:  # each by itself, so that the pipeline never waits long to write
+            with self._changing() as conn:
+                add_items(conn, self._batch(conn, batch_id).id, piece)
+        return self.batch(batch_id)
 
     def delete_batch(self, batch_id: int, comment: str = "") -> RatingBatch:
         """Remove it with its tasks and ratings, and return it as it was. Its cases stay."""
@@ -238,7 +247,7 @@ class RatingService:
         decisions.record(conn, "batch", batch_id, action, signature)
 
     def _redacted(self, task: Task, feedback: str) -> str:
-        return self._redactor.start(task.interaction).text(feedback.strip())
+        return self._redactor.start_about(task.interaction).text(feedback.strip())
 
     @property
     def _stale(self) -> float:

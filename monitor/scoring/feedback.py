@@ -1,7 +1,8 @@
 """End users' ratings and named outcomes, each a dimension of its interaction or its session."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import msgspec
 
@@ -10,6 +11,7 @@ from monitor.config.root import FEEDBACK, RESERVED_DIMENSIONS
 from monitor.errors import InputError, UnavailableError
 from monitor.formats.feedback import UserRating
 from monitor.formats.records import id_in_other_period
+from monitor.results.comments import CommentRedactor
 from monitor.results.recording import Recorder, Selection, Transaction
 from monitor.series import OUTCOME_FINGERPRINT
 from monitor.store import (
@@ -17,7 +19,6 @@ from monitor.store import (
     deferred,
     outcome_names,
     results,
-    session_turns,
     sessions,
     tombstones,
 )
@@ -30,6 +31,7 @@ from monitor.store.deferred import (
     session_key,
 )
 from monitor.store.results import Stored
+from monitor.store.sessions import StoredSession
 from monitor.store.sql import as_json, chunks
 from scorers import Interaction, Result, Score
 from scorers.registry import SCORERS
@@ -69,6 +71,7 @@ class Feedback:
         """As `submit`, but one rating's fault is returned in its place and stops no other."""
         outcomes: list[str | InputError | None] = []
         for some in chunks(ratings, AT_A_TIME):
+            comments = self._with_sessions_read(some)
             with self._recorder.transaction() as transaction:
                 conn, now = transaction.conn, time.time()
                 # Held to the commit by any replica that is storing results.
@@ -77,7 +80,8 @@ class Feedback:
                 for rating in some:
                     try:
                         self._check_name(rating.name, names)
-                        outcomes.append(rated := self._apply_if_stored(transaction, rating))
+                        rated = self._apply_if_stored(transaction, rating, comments)
+                        outcomes.append(rated)
                     except InputError as error:
                         outcomes.append(error)
                         continue
@@ -120,12 +124,13 @@ class Feedback:
         early = deferred.with_keys(conn, FEEDBACK, list({key for _, key in rated}))
         due = [job for job in early if (job.agent, job.key) in rated]
         deferred.remove(conn, FEEDBACK, due)
+        comments = CommentRedactor(self._recorder.privacy.redactor)
         for job in due:
             entry = rated[job.agent, job.key]
             ratings = _read_payload(job.payload or "")
             for name, (value, unchecked) in ratings.items():
                 # Only now is it known which values the conversation has.
-                comment = self._redacted(unchecked, _conversation(conn, entry))
+                comment = comments.redact(conn, unchecked, entry.result.interaction)
                 if session_id_in(job.key) is None:
                     self._apply(transaction, entry, name, value, comment)
                 else:
@@ -140,23 +145,36 @@ class Feedback:
             if len(used) >= self._config.max_names:
                 raise InputError(f"feedback.max_names allows no more names than {', '.join(used)}")
 
-    def _apply_if_stored(self, transaction: Transaction, rating: UserRating) -> str | None:
-        conn, (key, agent) = transaction.conn, self._as_stored(rating)
+    def _with_sessions_read(self, ratings: Sequence[UserRating]) -> CommentRedactor:
+        comments = CommentRedactor(self._recorder.privacy.redactor)
+        with self._recorder.store.read() as conn:
+            for rating in (one for one in ratings if one.comment):
+                with suppress(InputError):  # applying it reports that
+                    if (rated := self._rated(conn, rating)) and _about(rated).session_id:
+                        comments.read_session(conn, _about(rated))
+        return comments
+
+    def _rated(self, conn: Connection, rating: UserRating) -> Stored | StoredSession | None:
+        """Of a trace's runs, the answer that the user saw last."""
+        key, agent = self._as_stored(rating)
         if rating.of_session:
-            if (session := sessions.find(conn, key, agent)) is None:
-                return None
-            turns = session_turns.each_latest(conn, session.agent, key) if rating.comment else ()
-            comment = self._comment(rating, (turn.result.interaction for turn in turns))
-            score = self._score(rating.name, rating.score, comment)
-            score = _with_earlier_comments(score, session.scores.get(rating.name))
-            transaction.apply(session.agent, session_key(key), {rating.name: score}, "uniform")
-            return key
-        if not (runs := results.find(conn, key, agent)):
+            return sessions.find(conn, key, agent)
+        return next(reversed(results.find(conn, key, agent)), None)
+
+    def _apply_if_stored(
+        self, transaction: Transaction, rating: UserRating, comments: CommentRedactor
+    ) -> str | None:
+        if (rated := self._rated(transaction.conn, rating)) is None:
             return None
-        entry = runs[-1]  # the answer that the user saw last
-        comment = self._comment(rating, _conversation(conn, entry))
-        self._apply(transaction, entry, rating.name, rating.score, comment)
-        return entry.result.id
+        comment = _storable(comments.redact(transaction.conn, rating.comment, _about(rated)))
+        if isinstance(rated, Stored):
+            self._apply(transaction, rated, rating.name, rating.score, comment)
+            return rated.result.id
+        score = self._score(rating.name, rating.score, comment)
+        score = _with_earlier_comments(score, rated.scores.get(rating.name))
+        key = session_key(rated.session_id)
+        transaction.apply(rated.agent, key, {rating.name: score}, "uniform")
+        return rated.session_id
 
     def _room(self, conn: Connection, now: float) -> int:
         return self._config.max_early - deferred.count_since(conn, FEEDBACK, now - KEPT_SECONDS)
@@ -170,7 +188,8 @@ class Feedback:
         for other in deferred.with_keys(conn, FEEDBACK, [job.key]):
             if other.agent == job.agent:
                 early = _read_payload(other.payload or "")
-        earlier, comment = early.get(rating.name, (0, ""))[1], self._comment(rating, [])
+        earlier = early.get(rating.name, (0, ""))[1]
+        comment = _storable(self._recorder.privacy.redactor.start().text(rating.comment))
         if comment not in earlier:
             earlier = f"{earlier}\n{comment}".strip()[-MAX_COMMENTS * MAX_COMMENT_CHARS :]
         early[rating.name] = rating.score, earlier
@@ -206,17 +225,6 @@ class Feedback:
             fingerprint=OUTCOME_FINGERPRINT,
         )
 
-    def _comment(self, rating: UserRating, about: Iterable[Interaction]) -> str:
-        return self._redacted(rating.comment, about)[:MAX_COMMENT_CHARS].replace("\0", "\ufffd")
-
-    def _redacted(self, comment: str, about: Iterable[Interaction]) -> str:
-        if not comment:
-            return ""
-        redaction = self._recorder.privacy.redactor.start()
-        for interaction in about:
-            redaction.learn(interaction)
-        return redaction.text(comment)
-
 
 def waiting_comments(conn: Connection, key: str) -> list[str]:
     """What users wrote about an interaction or a session that is not stored, by its stored id."""
@@ -226,12 +234,14 @@ def waiting_comments(conn: Connection, key: str) -> list[str]:
     ]
 
 
-def _conversation(conn: Connection, entry: Stored) -> Iterator[Interaction]:
-    """It and the other turns of its session, any of which may have given a value away."""
-    yield (run := entry.result.interaction)
-    if run.session_id:
-        turns = session_turns.each_latest(conn, run.agent, run.session_id)
-        yield from (turn.result.interaction for turn in turns if turn.seq != entry.seq)
+def _about(rated: Stored | StoredSession) -> Interaction:
+    if isinstance(rated, Stored):
+        return rated.result.interaction
+    return results.without_text(rated, rated.session_id, rated.last_turn)
+
+
+def _storable(comment: str) -> str:
+    return comment[:MAX_COMMENT_CHARS].replace("\0", "\ufffd")
 
 
 def _with_earlier_comments(score: Score, before: Score | None) -> Score:

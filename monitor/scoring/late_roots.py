@@ -131,7 +131,9 @@ class LateRoots:
             textless = Interaction(
                 input=None, output=None, id=run.id, agent=run.agent, session_id=run.session_id
             )
-            redacted = replace(root, error=self._privacy.redactor.start(textless).text(root.error))
+            redacted = replace(
+                root, error=self._privacy.redactor.start_about(textless).text(root.error)
+            )
             with self._store.write() as conn:
                 is_left |= queued_runs.set_failed_root(conn, run, redacted)
         return is_left
@@ -149,7 +151,7 @@ class LateRoots:
     def _failed(self, stored: Interaction, root: FailedRoot) -> Run:
         """Its text is redacted or gone, so no check may count on its sources."""
         metadata = {key: value for key, value in stored.metadata.items() if key != ROOT_MISSING}
-        redaction = self._privacy.redactor.start(stored)
+        redaction = self._privacy.redactor.start_about(stored)
         return Run(
             replace(
                 stored,

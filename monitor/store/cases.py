@@ -33,6 +33,7 @@ from monitor.errors import ConflictError
 from monitor.store import case_causes, case_members, decisions, text_sizes
 from monitor.store.bulk import KEYS, NUMBERS, BulkWrite, is_among, rows_with
 from monitor.store.case_members import Key, Member
+from monitor.store.database import Store
 from monitor.store.decisions import Decision
 from monitor.store.sql import as_json, chunks, digest_of, metadata
 from scorers import Interaction, Score, ToolCall
@@ -40,6 +41,8 @@ from scorers import Interaction, Score, ToolCall
 CaseStatus = Literal["pending", "accepted", "rejected"]
 
 CANDIDATES_PER_KEY = 8
+MOST_IN_A_PIECE = 100
+"""A decision takes a transaction for each piece, so that the pipeline never waits long to write."""
 NO_CONVERSATION = '{"input":null,"output":null}'
 """The interaction of a rejected case once its text has expired."""
 
@@ -264,7 +267,11 @@ def listing(
     conn: Connection, status: CaseStatus | None = None, agent: str | None = None
 ) -> Iterator[Case]:
     """Most frequent first."""
-    return with_ids(conn, conn.scalars(_ordered_ids(status, agent, None)).all())
+    return with_ids(conn, listed_ids(conn, status, agent))
+
+
+def listed_ids(conn: Connection, status: CaseStatus | None, agent: str | None) -> Sequence[str]:
+    return conn.scalars(_ordered_ids(status, agent, None)).all()
 
 
 def page(
@@ -277,7 +284,7 @@ def page(
 ) -> list[Case]:
     """Of that listing, and fewer than `limit` if their texts are very long."""
     ids = conn.scalars(_ordered_ids(status, agent, cause).limit(limit).offset(offset)).all()
-    return list(_read(conn, next(_in_pieces(conn, ids))))
+    return list(_read(conn, next(_ids_in_pieces(conn, ids))))
 
 
 def _ordered_ids(status: CaseStatus | None, agent: str | None, cause: str | None) -> Select[str]:
@@ -349,14 +356,26 @@ def review_of(one: Case) -> str:
 
 def with_ids(conn: Connection, ids: Sequence[str]) -> Iterator[Case]:
     """With only a few in memory at a time."""
-    for some in chunks(ids, 200):
-        for piece in _in_pieces(conn, some):
+    for some in chunks(ids, MOST_IN_A_PIECE):
+        for piece in _ids_in_pieces(conn, some):
             yield from _read(conn, piece)
 
 
-def _in_pieces(conn: Connection, ids: Sequence[str]) -> Iterator[list[str]]:
+def in_pieces(store: Store, ids: Sequence[str]) -> Iterator[list[Case]]:
+    """As `with_ids`, for slow work: it holds no connection between pieces, and leaves room for
+    copies of their texts."""
+    for some in chunks(ids, MOST_IN_A_PIECE):
+        with store.read() as conn:
+            pieces = _ids_in_pieces(conn, some, text_sizes.WORKING_COPIES)
+        for piece in pieces:
+            with store.read() as conn:
+                found = list(_read(conn, piece))
+            yield found
+
+
+def _ids_in_pieces(conn: Connection, ids: Sequence[str], copies: int = 1) -> Iterator[list[str]]:
     sizes = select(cases.c.id, func.length(cases.c.interaction)).where(cases.c.id.in_(ids))
-    return text_sizes.by_size(ids, dict(conn.execute(sizes).all()))
+    return text_sizes.by_size(ids, {key: size * copies for key, size in conn.execute(sizes)})
 
 
 def _read(conn: Connection, ids: Sequence[str]) -> Iterator[Case]:

@@ -210,12 +210,10 @@ def rewrite_copies(
         }
         conn.execute(update(cases.cases).where(_case.id == case.id).values(values))
 
-    items = select(_item.id, _item.interaction, _item.scores).where(
-        _item.result_id.not_in(other_ids)
-    )
-    for item in conn.execute(
-        items.where(_item.session_id == session_id, _item.agent == agent)
-    ).all():
+    of_session = (_item.session_id == session_id, _item.agent == agent)
+    items = select(_item.id).where(_item.result_id.not_in(other_ids), *of_session)
+    for item_id in conn.scalars(items.with_for_update()).all():
+        item = conn.execute(select(ratings.items).where(_item.id == item_id)).one()
         before = ratings.read_interaction(item.interaction), ratings.read_scores(item.scores)
         run, scores = rewriter.stored(*before)
         copy = {"interaction": as_json(run), "scores": as_json(scores)}

@@ -41,11 +41,6 @@ def latest(conn: Connection, agent: str, session_id: str) -> list[Stored]:
     return _with_texts_that_fit(conn, latest_seqs(conn, agent, session_id))
 
 
-def each_latest(conn: Connection, agent: str, session_id: str) -> Iterator[Stored]:
-    """The same turns, each with any text that it has."""
-    return each_with_text(conn, latest_seqs(conn, agent, session_id))
-
-
 def each_with_text(conn: Connection, seqs: Sequence[int]) -> Iterator[Stored]:
     """As `with_held_texts`, with only a few in memory at a time."""
     for piece in text_sizes.in_pieces(conn, seqs, text_sizes.WORKING_COPIES):

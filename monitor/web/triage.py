@@ -1,14 +1,16 @@
 """What the API and the pages do with cases and drops."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Literal
 
 from fastapi import Query, Response
+from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from monitor.cases import review as reviewing
-from monitor.cases.export import can_be_replayed, eval_set, prepared
+from monitor.cases.export import new_eval_set
 from monitor.cases.harvest import FailedInteraction, make_case
+from monitor.cases.selection import Selection
 from monitor.errors import ConflictError, NotFoundError
 from monitor.store import Connection, alerts, cases, decisions
 from monitor.store.cases import Case, CaseStatus
@@ -20,6 +22,7 @@ from monitor.web.inputs import Paged, Parameters
 from scorers import ToolCall
 
 MAX_CHOSEN = 500
+_NO_SUCH_CASE = "no such case; pending ones expire when they stop recurring"
 
 
 class CaseSearch(Paged):
@@ -49,8 +52,16 @@ def search(services: Services, query: CaseSearch) -> tuple[list[Case], int]:
 
 def get(conn: Connection, case_id: str) -> Case:
     if (case := cases.get(conn, as_key(case_id))) is None:
-        raise NotFoundError("no such case; pending ones expire when they stop recurring")
+        raise NotFoundError(_NO_SUCH_CASE)
     return case
+
+
+def _existing(conn: Connection, ids: Sequence[str]) -> list[str]:
+    """Each once, as the store holds it."""
+    keys = list(dict.fromkeys(map(as_key, ids)))
+    if len(cases.statuses(conn, keys)) < len(keys):
+        raise NotFoundError(_NO_SUCH_CASE)
+    return keys
 
 
 def make(services: Services, key: str, agent: str | None, signature: Signature) -> Case:
@@ -76,12 +87,9 @@ def decide(
 ) -> tuple[list[str], dict[str, str]]:
     """In bulk. Returns the ids that changed, and why each of the others was held back."""
     with services.store.read() as conn:
-        chosen = [get(conn, case_id) for case_id in dict.fromkeys(ids)]
-    seen = {case.id: seen.get(case.id, case.revision) for case in chosen}
-    held = reviewing.decide(
-        services.store, services.config, chosen, status, signature, bulk=True, seen=seen
-    )
-    return [case.id for case in chosen if case.id not in held], held
+        keys = _existing(conn, ids)
+    done = reviewing.decide_in_bulk(services.store, services.config, keys, status, signature, seen)
+    return done.changed, done.held
 
 
 def review(
@@ -105,38 +113,33 @@ def review(
 
 
 def download(services: Services, query: CaseExport) -> Response:
+    status = None if query.status == "all" else query.status
+    agent = lookup.as_stored(services, query.agent)
     with services.store.read() as conn:
-        if query.id:
-            chosen = [get(conn, case_id) for case_id in query.id]
-            _check_downloadable(chosen)
-        else:
-            status = None if query.status == "all" else query.status
-            found = cases.listing(conn, status, lookup.as_stored(services, query.agent))
-            chosen = [case for case in found if case.status != "rejected"]
-        chosen, writes = prepared(conn, chosen)
-    if not any(map(can_be_replayed, chosen)):
-        cause = "the question was not recorded" if chosen else "no case matches"
+        ids = _existing(conn, query.id) if query.id else cases.listed_ids(conn, status, agent)
+    chosen = Selection(services.store, ids)
+    if query.id:
+        _check_none_is_left_out(chosen, len(ids))
+    if not chosen.ids:
+        cause = "the question was not recorded" if chosen.without_question else "no case matches"
         raise NotFoundError(f"there is nothing to download: {cause}")
-    name = f"case-{chosen[0].id}" if len(query.id) == 1 else "cases"
-    config = services.config
-    descriptions = {each.name: each.description for each in config.active_dimensions}
-    text = eval_set(chosen, name, descriptions, patterns=config.privacy.patterns, writes=writes)
-    return attachment(text.encode(), f"{name}.test.json", "application/json")
+    name = f"case-{ids[0]}" if len(query.id) == 1 else "cases"
+    text = new_eval_set(chosen, name, services.config, chosen.writes)
+    return attachment(text, f"{name}.test.json", "application/json")
 
 
-def _check_downloadable(chosen: Sequence[Case]) -> None:
-    """Of cases that were asked for by id, none is left out in silence."""
-    for case in chosen:
-        if case.status == "rejected":
-            raise ConflictError(f"case {case.id} was rejected: reopen it, or leave it out")
-        if len(chosen) > 1 and not can_be_replayed(case):
-            raise ConflictError(f"the question of case {case.id} was not recorded: leave it out")
+def _check_none_is_left_out(chosen: Selection, asked_for: int) -> None:
+    if chosen.rejected:
+        raise ConflictError(f"case {chosen.rejected[0]} was rejected: reopen it, or leave it out")
+    if chosen.without_question and asked_for > 1:
+        case_id = chosen.without_question[0]
+        raise ConflictError(f"the question of case {case_id} was not recorded: leave it out")
 
 
-def attachment(content: bytes, name: str, media_type: str) -> Response:
-    return Response(
-        content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, media_type
-    )
+def attachment(parts: Iterable[str | bytes], name: str, media_type: str) -> Response:
+    """If `parts` raises, the connection is cut, so that the client knows the file is not whole."""
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(parts, 200, headers, media_type)
 
 
 def alert(conn: Connection, alert_id: int) -> alerts.Alert:

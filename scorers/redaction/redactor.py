@@ -85,6 +85,13 @@ class Redactor:
         """Begin on one interaction, or go on with one that was redacted earlier."""
         return Redaction(self, already_redacted)
 
+    def start_about(self, already_redacted: Interaction) -> "Redaction":
+        """For new texts about it, such as comments. Quick, since only its placeholders are read."""
+        redaction = Redaction(self, None)
+        redaction._enter(already_redacted)
+        redaction.learn_placeholders(as_text(already_redacted))
+        return redaction
+
     def resume(self, session: Session, values: Iterable[Value]) -> "Redaction":
         """For a session's stored text, which was redacted before these values were known."""
         redaction = Redaction(self, None)
@@ -146,6 +153,12 @@ class Redaction:
         self._scans(Texts(interaction))
         self._recognizes = bool(self._placeholders.earlier)
         self._leave()
+
+    def learn_placeholders(self, redacted: str) -> None:
+        """Have the texts that are redacted next lose the values that this one has lost."""
+        for kind, number in set(self._redactor.detector.placeholder.findall(redacted)):
+            self._placeholders.reserve(kind, int(number))
+        self._recognizes = bool(self._placeholders.earlier)
 
     def text(self, text: str) -> str:
         scan = self._scanner[text, PLAIN]

@@ -35,7 +35,7 @@ def uniform(store, count, rating_service=None, **plan):
 
 def all_ratings(store):
     with store.read() as conn:
-        return list(ratings.listing(conn, with_text=True))
+        return list(ratings.with_texts(conn, list(ratings.listing(conn))))
 
 
 def test_a_task_goes_from_pending_to_completed_and_only_then_shows_the_scores(store):
@@ -298,7 +298,9 @@ def test_points_of_a_changed_scale_are_kept_apart(store):
     between = [(one.scale, one.interactions) for one in report.between_raters]
     assert between == [("accuracy (batch 1)", 1), ("accuracy", 1)]
     assert "labels of accuracy have changed" in report.notes[-1]
-    old, *_, new = csv.DictReader(io.StringIO(as_csv(all_ratings(store)).decode("utf-8-sig")))
+    old, *_, new = csv.DictReader(
+        io.StringIO(b"".join(as_csv(store, all_ratings(store))).decode("utf-8-sig"))
+    )
     assert (old["score_accuracy"], old["label_accuracy (batch 1)"]) == ("", "c")
     assert (new["label_accuracy"], new["out_of_accuracy"]) == ("z", "3")
 
@@ -308,7 +310,7 @@ def test_no_cell_is_a_formula_whatever_the_separator(store):
     text = 'a;=1+1;b; +1;"@x\t-2\n=3;;=4'
     task = rating_service.claim(batch, text)
     rating_service.submit(task.id, Submission(rater=text, scores=GOOD, feedback=text))
-    sheet = as_csv(all_ratings(store)).decode("utf-8-sig")
+    sheet = b"".join(as_csv(store, all_ratings(store))).decode("utf-8-sig")
     for separator in ",;\t":
         cells = [
             cell for row in csv.reader(io.StringIO(sheet), delimiter=separator) for cell in row

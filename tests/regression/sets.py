@@ -58,7 +58,7 @@ def harvested(failed, case_id="c1", correction=None, calls=None, **interaction):
 
 
 def exported(*cases):
-    return json.loads(export.eval_set(cases, "harvested", {}))
+    return json.loads("".join(export.new_eval_set(cases, "harvested", load_config(None))))
 
 
 def configured(**sections):

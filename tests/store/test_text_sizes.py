@@ -1,16 +1,24 @@
 """Long texts are read a few at a time, and nothing is left out in silence."""
 
+import csv
+import io
+import json
 import re
 
 import pytest
 from sqlalchemy import select
 
+from monitor.cases import review
+from monitor.cases.selection import Selection
+from monitor.config import load_config
 from monitor.results.sessions import load_in_batches
 from monitor.store import erasure, samples, search, session_turns, text_sizes
-from monitor.store.cases import cases
+from monitor.store.cases import cases, get
+from monitor.store.decisions import Signature
 from monitor.store.search import Filter
 from tests.support.conversations import CORRECTED, SMOOTH, call, talk
 from tests.support.interactions import good
+from tests.support.service import json_lines
 from tests.support.session_traffic import SessionTraffic
 
 LONG = {"instructions": "Be kind to everyone. " * 500}
@@ -112,14 +120,19 @@ def test_comments_lose_a_value_from_a_turn_that_does_not_fit(rated, store):
     assert all(re.fullmatch(r"<NAME_\d+> here", *scores[name].evidence) for name in names)
 
 
-def test_pages_of_long_cases_and_tasks_end_early_and_together_hold_them_all(serve):
+def test_pages_of_long_cases_tasks_and_ratings_end_early_and_together_hold_them_all(serve):
     service, report = serve(), call("get_report", "line " * 700_000)
     animals = ["wombats", "herons", "geckos", "otters", "lemurs", "newts", "voles"]
     for animal in animals:
         service.send(good(animal, input=f"Any {animal}?", output="", tool_calls=[report]))
     service.wait_scored(len(animals))
     batch = service.http.post("/api/batches", json={"strategy": "uniform"}).json()["id"]
-    for path in ("/api/cases", f"/api/batches/{batch}/tasks"):
+    rating = {"rater": "a", "scores": {"helpfulness": 5, "accuracy": 5}}
+    while task := service.http.post(f"/api/batches/{batch}/claim", json={"rater": "a"}).json()[
+        "task"
+    ]:
+        service.http.post(f"/api/tasks/{task['id']}/submit", json=rating).raise_for_status()
+    for path in ("/api/cases", f"/api/batches/{batch}/tasks", "/api/ratings"):
         first = service.http.get(path).json()
         rest = service.http.get(path, params={"cursor": first["next"]}).json()
         assert (len(first["items"]), rest["next"]) == (5, None)
@@ -127,3 +140,57 @@ def test_pages_of_long_cases_and_tasks_end_early_and_together_hold_them_all(serv
         assert sorted(found) == sorted(animals)
     for path in ("/cases?status=pending", f"/ratings/{batch}"):
         assert "cursor=5" in service.http.get(path).text
+
+    lines = json_lines(service.http.get("/api/ratings.jsonl").text)
+    sheet = service.http.get("/api/ratings.csv").content.decode("utf-8-sig")
+    asked = [row["input"] for row in csv.DictReader(io.StringIO(sheet))]
+    assert asked == [one["interaction"]["input"] for one in lines]
+    assert sorted(asked) == sorted(f"Any {animal}?" for animal in animals)
+    ids = [case["id"] for case in service.cases()]
+    accepted = service.http.patch("/api/cases", json={"ids": ids, "status": "accepted"})
+    assert accepted.json() == {"changed": ids, "held": []}
+    downloaded, file = (
+        service.http.get("/api/cases.test.json").text,
+        service.folder / "cases.test.json",
+    )
+    assert sorted(case["eval_id"] for case in json.loads(downloaded)["eval_cases"]) == sorted(ids)
+    for _ in ("a new file", "one that is brought up to date"):
+        service.cli("cases", "export", "--out", file)
+        assert file.read_text("utf-8") == downloaded
+
+
+def failures(store):
+    questions = [f"Any {word}?" for word in ["wombats", "herons", "geckos", "otters"]]
+    SessionTraffic(store).send(
+        good(f"run{n}", input=q, output="", **LONG) for n, q in enumerate(questions)
+    )
+    with store.read() as conn:
+        return list(conn.scalars(select(cases.c.id)))
+
+
+def test_an_export_holds_no_connection_and_leaves_out_what_goes_meanwhile(store):
+    chosen = Selection(store, failures(store))
+    exported = iter(chosen)
+    first = next(exported)
+    assert store.engine.pool.checkedout() == 0
+    with store.read() as conn:
+        erased = get(conn, chosen.ids[1])
+    erasure.forget(store, None, erased.interaction.id)
+    review.decide_in_bulk(store, load_config(None), chosen.ids[2:3], "rejected", Signature("a"))
+    assert [first.id, *(case.id for case in exported)] == [chosen.ids[0], chosen.ids[3]]
+
+
+def test_a_comment_loses_a_value_that_was_shown_while_its_session_was_read(store, monkeypatch):
+    found = ("Hello", "Hello.", [call("get_customer", {"name": "Zofia Kowalczyk"})])
+    first, second = talk("s", SMOOTH[0], found, history=False)
+    sender, other = SessionTraffic(store), SessionTraffic(store)
+    sender.send([first])
+    transaction = other.recorder.transaction
+
+    def after_another_turn():
+        sender.send([second])
+        return transaction()
+
+    monkeypatch.setattr(other.recorder, "transaction", after_another_turn)
+    other.rate({"session_id": "s", "score": 0, "comment": "Kowalczyk here"})
+    assert re.fullmatch(r"<NAME_\d+> here", *other.session("s").scores["feedback"].evidence)

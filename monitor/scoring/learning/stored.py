@@ -1,6 +1,7 @@
 """Examples from the store, each weighted by the chance with which its text was kept."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from monitor.config.root import HUMAN
 from monitor.errors import InputError
@@ -21,13 +22,14 @@ def from_store(
     """Without a scope, it is the one in which the label was given."""
     examples = Examples(label, scope or scope_of(conn, label, agent))
     found = labelled(conn, label, examples.scope, agent, MAX_EXAMPLES)
-    if not found:
+    if (first := next(found, None)) is None:
         names = ", ".join([*outcome_names.last_used(conn), HUMAN])
         raise InputError(
             f"no stored {examples.scope} has a score for {label}; send outcomes to /v1/feedback, "
             f"or name a judge's dimension or one of: {names}"
         )
-    for each in _with_sessions(conn, found) if examples.scope == "session" else found:
+    found = chain([first], found)
+    for each in _with_sessions(conn, list(found)) if examples.scope == "session" else found:
         if (run := each.interaction) is None:
             examples.left_out["whose text was not kept"] += 1
             continue

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -21,10 +22,12 @@ from sqlalchemy import (
     Table,
     Text,
     delete,
+    func,
     select,
 )
 
-from monitor.store import decisions
+from monitor.store import decisions, text_sizes
+from monitor.store.bulk import NUMBERS, is_among, rows_with
 from monitor.store.sql import Serial, chunks, metadata
 from scorers import Interaction, Score
 
@@ -131,14 +134,13 @@ def listing(
     agent: str | None = None,
     after: int = 0,
     limit: int | None = None,
-    with_text: bool = False,
     hidden: Set[InteractionKey] = frozenset(),
 ) -> Iterator[Rating]:
-    """In the order of their tasks' ids, without those of the `hidden` interactions."""
+    """In the order of their tasks' ids, without their text or the `hidden` interactions' ones."""
     copied = [items.c[name] for name in ("result_id", "agent", "version", "scores")]
     copied += [batches.c.uniform, batches.c.scales]
     query = (
-        select(tasks, *copied, *([items.c.interaction] if with_text else []))
+        select(tasks, *copied)
         .join_from(tasks, items, items.c.id == tasks.c.item_id)
         .join(batches, batches.c.id == tasks.c.batch_id)
         .where(is_completed, tasks.c.id > after)
@@ -150,7 +152,7 @@ def listing(
     at_most = None if limit is None else limit + count_of(conn, hidden)
     rows = conn.execute(query.order_by(tasks.c.id).limit(at_most)).all()
     for row in [row for row in rows if (row.agent, row.result_id) not in hidden][:limit]:
-        yield _rating(row, read_interaction(row.interaction) if with_text else None)
+        yield _rating(row)
 
 
 def count_of(conn: Connection, keys: Set[InteractionKey]) -> int:
@@ -166,10 +168,29 @@ def interactions_of(*conditions: ColumnElement[bool]) -> Select[str, str]:
     return query.join_from(items, tasks, items.c.id == tasks.c.item_id).where(*conditions)
 
 
-def interactions(conn: Connection, task_ids: Sequence[int]) -> dict[int, Interaction]:
-    query = select(tasks.c.id, items.c.interaction).join(items, items.c.id == tasks.c.item_id)
-    rows = conn.execute(query.where(tasks.c.id.in_(task_ids)))
-    return {task_id: read_interaction(text) for task_id, text in rows}
+def in_pieces(conn: Connection, task_ids: Sequence[int], copies: int = 1) -> Iterator[list[int]]:
+    """At least one piece, in order. So many copies of its tasks' text fit in memory."""
+    sizes = rows_with(conn, _of_tasks(func.length(items.c.interaction)), task_ids)
+    return text_sizes.by_size(task_ids, {key: size * copies for key, size in sizes})
+
+
+def interactions(conn: Connection, task_ids: Sequence[int]) -> Iterator[tuple[int, Interaction]]:
+    """Of those tasks that exist, in order, with only a few in memory at a time."""
+    for piece in in_pieces(conn, task_ids):
+        texts = dict(rows_with(conn, _of_tasks(items.c.interaction), piece))
+        yield from ((key, read_interaction(texts[key])) for key in piece if key in texts)
+
+
+def with_texts(conn: Connection, given: Sequence[Rating]) -> Iterator[Rating]:
+    """One that has been erased since is left out."""
+    by_task = {rating.task_id: rating for rating in given}
+    for task_id, interaction in interactions(conn, list(by_task)):
+        yield replace(by_task[task_id], interaction=interaction)
+
+
+def _of_tasks(column: ColumnElement[Any]) -> Select[int, Any]:
+    query = select(tasks.c.id, column).join_from(tasks, items, items.c.id == tasks.c.item_id)
+    return query.where(is_among(tasks.c.id, NUMBERS))
 
 
 def forget(conn: Connection, ids: Sequence[str], session_id: str | None, agent: str | None) -> int:
@@ -206,7 +227,7 @@ def _remove_items(conn: Connection, chosen: ColumnElement[bool]) -> int:
     )
 
 
-def _rating(row: Row[Any], interaction: Interaction | None) -> Rating:
+def _rating(row: Row[Any]) -> Rating:
     answer = read_answer(row.rating)
     return Rating(
         task_id=row.id,
@@ -225,5 +246,4 @@ def _rating(row: Row[Any], interaction: Interaction | None) -> Rating:
         case_id=answer.case_id,
         automated=read_scores(row.scores),
         scales=read_scales(row.scales),
-        interaction=interaction,
     )

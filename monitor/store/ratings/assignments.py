@@ -7,12 +7,13 @@ from typing import Any, Literal
 from msgspec import Struct
 from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, select, update
 
-from monitor.store import decisions, text_sizes
+from monitor.store import decisions
 from monitor.store.decisions import Decision
 from monitor.store.ratings import (
     Answer,
     Scale,
     batches,
+    in_pieces,
     is_completed,
     is_open,
     items,
@@ -75,13 +76,17 @@ class Task(Struct, kw_only=True):
     why_unratable: str | None = None
 
 
-def insert_batch(
-    conn: Connection, batch: RatingBatch, chosen: Iterable[tuple[Result, str, Sequence[str | None]]]
-) -> int:
-    """Each result comes with why it was chosen, and a rater or None for each of its tasks."""
+def insert_batch(conn: Connection, batch: RatingBatch) -> int:
     values = {name: getattr(batch, name) for name in ("name", "strategy", "uniform", "agent")}
     values |= {"created_at": batch.created_at.timestamp(), "scales": as_json(batch.scales)}
     batch_id: int = conn.execute(batches.insert().returning(batches.c.id), values).scalar_one()
+    return batch_id
+
+
+def insert_items(
+    conn: Connection, batch_id: int, chosen: Iterable[tuple[Result, str, Sequence[str | None]]]
+) -> None:
+    """Each result comes with why it was chosen, and a rater or None for each of its tasks."""
     for result, chosen_for, raters in chosen:
         labels = ("trace_id", "session_id", "agent", "version")
         item = {name: getattr(result.interaction, name) for name in labels} | {
@@ -94,7 +99,6 @@ def insert_batch(
         item_id = conn.scalar(items.insert().returning(items.c.id), item)
         rows = [{"batch_id": batch_id, "item_id": item_id, "rater": rater} for rater in raters]
         conn.execute(tasks.insert(), rows)
-    return batch_id
 
 
 def list_batches(conn: Connection, stale: float, limit: int, offset: int = 0) -> list[RatingBatch]:
@@ -112,13 +116,8 @@ def list_tasks(
 ) -> list[Task]:
     """Fewer than `limit` if their texts are very long."""
     ids = select(tasks.c.id).where(tasks.c.batch_id == batch_id).order_by(tasks.c.id)
-    lengths = (
-        select(tasks.c.id, func.length(items.c.interaction))
-        .join(items, items.c.id == tasks.c.item_id)
-        .where(tasks.c.id.in_(ids.limit(limit).offset(offset)))
-    )
-    sizes = dict(conn.execute(lengths).all())
-    query = _tasks(stale).where(tasks.c.id.in_(next(text_sizes.by_size(sorted(sizes), sizes))))
+    page = conn.scalars(ids.limit(limit).offset(offset)).all()
+    query = _tasks(stale).where(tasks.c.id.in_(next(in_pieces(conn, page))))
     return [_task(row) for row in conn.execute(query.order_by(tasks.c.id))]
 
 

@@ -158,8 +158,10 @@ def list_ratings(
     services: Running, hidden: Hidden, query: Annotated[RatingSearch, Query()]
 ) -> Response:
     found = _ratings(services, query, hidden, query.cursor, query.limit + 1)
-    page = found[: query.limit]
-    return reply(Page(page, str(page[-1].task_id) if len(found) > len(page) else None))
+    with services.store.read() as conn:
+        task_ids = next(ratings.in_pieces(conn, [one.task_id for one in found[: query.limit]]))
+        page = list(ratings.with_texts(conn, found[: len(task_ids)]))
+    return reply(Page(page, str(task_ids[-1]) if len(found) > len(task_ids) else None))
 
 
 @router.get(
@@ -168,14 +170,15 @@ def list_ratings(
 def export_json_lines(
     services: Running, hidden: Hidden, query: Annotated[RatingFilter, Query()]
 ) -> Response:
-    return attachment(as_json_lines(_ratings(services, query, hidden)), "ratings.jsonl", JSON_LINES)
+    lines = as_json_lines(services.store, _ratings(services, query, hidden))
+    return attachment(lines, "ratings.jsonl", JSON_LINES)
 
 
 @router.get("/ratings.csv", response_class=Response, responses={200: {"content": {CSV: {}}}})
 def export_csv(
     services: Running, hidden: Hidden, query: Annotated[RatingFilter, Query()]
 ) -> Response:
-    return attachment(as_csv(_ratings(services, query, hidden)), "ratings.csv", CSV)
+    return attachment(as_csv(services.store, _ratings(services, query, hidden)), "ratings.csv", CSV)
 
 
 @router.get("/calibration", response_model=model_of(CalibrationReport))
@@ -208,12 +211,6 @@ def _ratings(
     agent = lookup.as_stored(services, wanted.agent)
     with services.store.read() as conn:
         found = ratings.listing(
-            conn,
-            batch_id=wanted.batch,
-            agent=agent,
-            after=after,
-            limit=limit,
-            with_text=True,
-            hidden=hidden,
+            conn, batch_id=wanted.batch, agent=agent, after=after, limit=limit, hidden=hidden
         )
         return list(found)
