@@ -18,7 +18,6 @@ from typing import NamedTuple
 from cachetools import LRUCache
 
 from monitor.config import Config
-from monitor.errors import UnavailableError
 from monitor.exporters.prometheus.storage import AGENT_QUEUE_LAG, LARGE_RUN_LAG
 from monitor.formats.interaction import apply_config
 from monitor.formats.outcome import Run, RunOrReason, Unstored
@@ -29,6 +28,7 @@ from monitor.scoring.inline import InlineScoring
 from monitor.scoring.large_runs import are_slow_to_redact
 from monitor.scoring.processes import CHUNK_SIZE
 from monitor.scoring.raw_files import RUNS, RawFiles, encode_runs, remove_file, runs_in
+from monitor.scoring.store_retries import StoreRetries
 from scorers import Interaction, Score
 
 FOLDER = "agent-queues"
@@ -39,7 +39,6 @@ stored before the source lets go of their data."""
 QUICK_SECONDS = 0.1
 """A source does not wait for a scorer whose last piece took longer."""
 BEHIND_SECONDS = 30
-STORE_RETRY_SECONDS = 1
 MOST_SESSIONS = 10_000
 
 
@@ -67,6 +66,7 @@ class AgentQueues:
         data: Path,
         scoring: InlineScoring,
         recorder: Recorder,
+        retries: StoreRetries,
         store: StoreRuns,
         set_aside: SetAside,
         health: Health,
@@ -83,6 +83,7 @@ class AgentQueues:
                 RawFiles(folder, config.inbox.max_mb * 2**20),
                 partial(self._score, with_own_scorers=folder != large),
                 recorder,
+                retries,
                 store,
                 set_aside,
             )
@@ -150,11 +151,12 @@ class _Queue:
         files: RawFiles,
         score: ScoreRuns,
         recorder: Recorder,
+        retries: StoreRetries,
         store: StoreRuns,
         set_aside: SetAside,
     ) -> None:
         self.files, self._score, self._store, self._set_aside = files, score, store, set_aside
-        self._recorder = recorder
+        self._recorder, self._retries = recorder, retries
         self._thread = ThreadPoolExecutor(1, "agent-queue")
         self._added, self._empty = asyncio.Event(), asyncio.Event()
         self._at_a_time, self._is_quick = CHUNK_SIZE, True
@@ -244,15 +246,14 @@ class _Queue:
     async def _redacted(self, work: list[Work]) -> list[Work]:
         """Waits for as long as the store, which holds their sessions' turns, is unavailable."""
         redact = partial(self._recorder.redact_ahead, [one.run.interaction for one in work])
-        while True:
-            try:
-                redacted = await asyncio.get_running_loop().run_in_executor(self._thread, redact)
-            except UnavailableError:
-                await asyncio.sleep(STORE_RETRY_SECONDS)
-            except Exception:  # the pipeline redacts them again, and sets aside those that raise
-                return work
-            else:
-                return [w._replace(redacted=r) for w, r in zip(work, redacted, strict=True)]
+        loop = asyncio.get_running_loop()
+        try:
+            redacted = await self._retries.until_available(
+                lambda: loop.run_in_executor(self._thread, redact)
+            )
+        except Exception:  # the pipeline redacts them again, and sets aside those that raise
+            return work
+        return [w._replace(redacted=r) for w, r in zip(work, redacted, strict=True)]
 
 
 def _session_hash(turn: Interaction) -> int:

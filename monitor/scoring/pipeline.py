@@ -22,13 +22,14 @@ from monitor.formats.outcome import NotScored, Run, RunOrReason, Unstored
 from monitor.health import Health
 from monitor.logs import should_log
 from monitor.results.recording import Recorder
-from monitor.scoring.agent_queue import STORE_RETRY_SECONDS, AgentQueues, Work
+from monitor.scoring.agent_queue import AgentQueues, Work
 from monitor.scoring.dead_letters import DeadLetters
 from monitor.scoring.inline import InlineScoring
 from monitor.scoring.late_roots import LateRoots, cut_before_late_roots
 from monitor.scoring.raw_files import encode_runs
 from monitor.scoring.replays import PARTIAL_REASONS, without_replays
 from monitor.scoring.sampling import Sampler
+from monitor.scoring.store_retries import StoreRetries
 from monitor.scoring.unscored import Unscored
 from monitor.store.provisional import latest_runs
 from monitor.traces.assembly import Assembler
@@ -197,18 +198,25 @@ class Pipeline:
         self.unscored = Unscored(recorder.store, recorder.privacy)
         self.streams: set[Stream] = set()
         self.dead_letters = DeadLetters(config, data)
+        self._retries = StoreRetries(health)
         self.agent_queues = AgentQueues(
-            config, data, scoring, recorder, self._store_queued, self._set_aside_unread, health
+            config,
+            data,
+            scoring,
+            recorder,
+            self._retries,
+            self._store_queued,
+            self._set_aside_unread,
+            health,
         )
         self._spill = data / "spill"
         shutil.rmtree(self._spill, ignore_errors=True)  # the inbox or Kafka has it all again
         self._spill.mkdir(mode=0o700, exist_ok=True)
         self._roots = RootHistory()
         self._late_roots = LateRoots(recorder.store, recorder.privacy)
-        self._waiting = 0
         self._scoring_since: float | None = None
         health.watch("scoring", self._stall)
-        self._config, self._health = config, health
+        self._config = config
         self._scoring, self._recorder = scoring, recorder
         self._thread = ThreadPoolExecutor(1, "pipeline")
         OPEN_TRACES.set_function(lambda: sum(len(s.assembler) for s in self.streams.copy()))
@@ -298,20 +306,7 @@ class Pipeline:
         await self._until_stored(lambda: self.unscored.record(left))
 
     async def _until_stored(self, work: Callable[[], T]) -> T:
-        has_failed = False
-        try:
-            while True:
-                try:
-                    return await self.on_thread(work)
-                except UnavailableError as error:
-                    self._waiting += not has_failed
-                    has_failed = True
-                    self._health.failing("store", str(error))
-                    await asyncio.sleep(STORE_RETRY_SECONDS)
-        finally:
-            self._waiting -= has_failed
-            if has_failed and not self._waiting:
-                self._health.working("store")
+        return await self._retries.until_available(partial(self.on_thread, work))
 
     def _stall(self) -> str | None:
         since = self._scoring_since

@@ -10,7 +10,7 @@ from scorers.grounding.conflicts import Conflicts
 from scorers.grounding.dates import MONTHS, WEEKDAY_NAMES, WEEKDAY_RANGE, WEEKDAYS, Date
 from scorers.grounding.lazy import cached_property
 from scorers.grounding.sources import MAX_READ, Sources
-from scorers.grounding.units import DAY, DURATION, Unit
+from scorers.grounding.units import DAY, Unit
 
 _MINUTES_IN_A_DAY = 1440
 _MAX_COUNTED = 12
@@ -198,16 +198,11 @@ class Calendar:
 
     @cached_property
     def _durations(self) -> list[float]:
-        """In seconds, the latest first. A field named `duration` is taken to be in minutes."""
+        """In seconds, the latest first."""
         parts = (*self._sources.parts, self._sources.arguments)
-        figures = [each for part in parts for each in part.figures + part.spelled_figures]
+        seconds = [each for part in parts for each in part.durations]
         if self._sources.are_results:
-            figures += self._conflicts.stated
-        seconds = [
-            figure.readings[0][0] * (figure.unit.size if figure.unit else 60)
-            for figure in figures
-            if figure.kind == DURATION or (figure.noun == "duration" and not figure.unit)
-        ]
+            seconds += [each.seconds for each in self._conflicts.stated if each.seconds is not None]
         return [each for each in dict.fromkeys(reversed(seconds)) if each < 1e10]
 
     @cached_property

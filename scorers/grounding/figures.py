@@ -1,9 +1,11 @@
 """Reads the numbers in a text, however they are spelled."""
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from typing import Any
 
+import re2
 from msgspec import Struct
 
 from scorers.grounding.units import (
@@ -18,6 +20,7 @@ from scorers.grounding.units import (
     UNITS,
     Unit,
 )
+from scorers.prefilter import NOT_A_LETTER, any_of
 
 NUMERAL = re.compile(r"[0-9][0-9]*+(?:[.,][0-9]++)*")
 # A numeral, perhaps grouped with spaces or apostrophes, then a look at the two words after it.
@@ -50,6 +53,10 @@ _CLOCK_TIME = re.compile(r"[0-9](?:h [0-9]{1,2}m|m [0-9]{1,2}s)\b")
 _BASIS_POINTS = ("basis", "bps", "bp")
 _MAX_DIGITS = 24
 _UNIT_MODIFIERS = frozenset(["business", "working", "calendar", "more", "extra", "us"])
+_DURATION_WORDS = ["duration", *(word for word, unit in UNITS.items() if unit.kind == DURATION)]
+_DURATION_CLUE = rf"(?:{NOT_A_LETTER}{any_of(_DURATION_WORDS)}|[0-9][ -]?[ms]){NOT_A_LETTER}"
+_REACH = 100
+"""A figure is no further than this from the word that gives its unit."""
 
 
 class Figure(Struct, gc=False):
@@ -82,10 +89,43 @@ class Figure(Struct, gc=False):
             return self.unit.kind
         return MONEY if self.noun in MONEY_FIELDS else ""
 
+    @property
+    def seconds(self) -> float | None:
+        """Of a duration. A field named `duration` is taken to be in minutes."""
+        if self.readings and (self.kind == DURATION or (self.noun == "duration" and not self.unit)):
+            return self.readings[0][0] * (self.unit.size if self.unit else 60)
+        return None
+
 
 def figures_in_digits(folded: str) -> list[Figure]:
+    return _figures(_FIGURE.finditer(folded), folded)
+
+
+def figures_near_durations(folded: str) -> list[Figure]:
+    """Those that may be durations, without the cost of reading every number and id."""
+    return _figures(_matches_near_durations(folded), folded)
+
+
+def _matches_near_durations(folded: str) -> Iterator[re.Match[str]]:
+    match = _FIGURE.search(folded)
+    # One byte for each character, so that a clue's place is the same in both.
+    text = f" {folded} ".encode("ascii", "replace") if match else b""
+    for clue in _duration_clue().finditer(text):
+        if match and match.end() < clue.start() - _REACH:
+            match = _FIGURE.search(folded, clue.start() - _REACH)
+        while match and match.start() < clue.end() + _REACH:
+            yield match
+            match = _FIGURE.search(folded, match.end())
+
+
+@cache
+def _duration_clue() -> Any:
+    return re2.compile(_DURATION_CLUE.encode())
+
+
+def _figures(matches: Iterable[re.Match[str]], folded: str) -> list[Figure]:
     figures: list[Figure] = []
-    for match in _FIGURE.finditer(folded):
+    for match in matches:
         spelling, word, next_word = match.groups("")
         start, end = match.span()
         before = folded[max(0, start - 32) : start]

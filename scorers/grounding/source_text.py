@@ -8,7 +8,13 @@ import msgspec
 from cachetools import LRUCache
 
 from scorers.grounding.dates import Moments
-from scorers.grounding.figures import SPELLING_WORDS, Figure, figures_in_digits, figures_in_words
+from scorers.grounding.figures import (
+    SPELLING_WORDS,
+    Figure,
+    figures_in_digits,
+    figures_in_words,
+    figures_near_durations,
+)
 from scorers.grounding.language import content_stems
 from scorers.grounding.lazy import cached_property
 from scorers.grounding.records import Records
@@ -85,6 +91,12 @@ class SourceText:
         if SPELLING_WORDS.isdisjoint(self.vocabulary):
             return []
         return list(figures_in_words(self.folded))
+
+    @cached_property
+    def durations(self) -> list[float]:
+        """In seconds: those in digits, and then those in words."""
+        figures = figures_near_durations(self.moments.rest) + self.spelled_figures
+        return [seconds for figure in figures if (seconds := figure.seconds) is not None]
 
     @cached_property
     def records(self) -> Records:

@@ -4,6 +4,7 @@ import random
 
 from scorers import Interaction, refusal
 from scorers.finished import Finished
+from scorers.grounding.figures import figures_in_digits, figures_near_durations
 from scorers.prefilter import Prefilter
 from scorers.toxicity import Toxicity, matching
 from scorers.toxicity.lexicon import LEXICON
@@ -58,3 +59,25 @@ def test_finished_is_the_same_when_every_search_is_run(monkeypatch):
             Prefilter, "__call__", lambda self, _: [one for one, _ in self._clues]
         ),
     )
+
+
+def test_durations_are_the_same_when_every_figure_is_read():
+    def durations(figures):
+        return [each.seconds for each in figures if each.seconds is not None]
+
+    rng, count = random.Random(1), 0
+    leads = ["", "in ", '"duration": ', '"wait_ms": "', "days_per_week: ", "$", "ab", "é😀 "]
+    numbers = ["3", "45", "1.5", "1,200", "2-4", "10 to 12", "1h 30", "2m 5", "9" * 30]
+    units = ["", "", "m", "s", " s", "h", "-day", " business days", "k hours", " mining", " kg"]
+    for _ in range(500):
+        text = "".join(
+            "".join(map(rng.choice, (leads, numbers, units, [", ", "\n"])))
+            + rng.randbytes(rng.choice([0, 20, 200])).hex(" ", 6)
+            + " "
+            for _ in range(rng.randint(1, 6))
+        )
+        expected = durations(figures_in_digits(text))
+        assert durations(figures_near_durations(text)) == expected, text
+        count += len(expected)
+    assert count > 500
+    assert len(figures_near_durations(f"{rng.randbytes(6000).hex(' ', 6)} in 3 days")) < 50
