@@ -17,7 +17,7 @@ from typing import Any
 
 from benchmarks.evasive_agents import DESIGNED_AGAINST, OTHERS, UNSEEN, Agent, recorded
 from monitor.cases import export, review
-from monitor.cases.selection import Selection
+from monitor.cases.exported import ExportedCases
 from monitor.config import Config, load_config
 from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.interaction import read_interaction
@@ -45,7 +45,7 @@ def harvested(runs: list[dict[str, Any]], config: Config, folder: Path) -> list[
         with store.read() as conn:
             queue = list(cases.listing(conn))
         held = review.objections(store, config, queue, bulk=False)
-        chosen = Selection(store, [case.id for case in queue if case.id not in held])
+        chosen = ExportedCases(store, [case.id for case in queue if case.id not in held])
         export.export_to(folder / "a.test.json", chosen, config, chosen.writes)
     print(f"{len(runs)} runs, {len(queue)} cases, {len(held)} refused at accept", file=sys.stderr)
     return load_cases([folder / "a.test.json"])

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -107,12 +108,20 @@ def decide_in_bulk(
     status: CaseStatus,
     signature: Signature,
     seen: Mapping[str, str] = {},
+    allow: Sequence[str] | None = None,
 ) -> CaseChanges:
-    """As `decide`, in a transaction for every few cases."""
+    """As `decide`, in a transaction for every few cases. It refuses before it changes any."""
+    if status != "rejected":
+        with store.read() as conn:
+            cases.check_none_has_expired(conn, ids)
+    if allow:
+        for case in chain.from_iterable(cases.read_in_pieces(store, ids)):
+            allowing(case, allow, config)  # raises for a name that this one cannot allow
     changes = CaseChanges()
-    for piece in cases.in_pieces(store, ids):
+    for piece in cases.read_in_pieces(store, ids):
         revisions = {case.id: seen.get(case.id, case.revision) for case in piece}
-        held = decide(store, config, piece, status, signature, bulk=True, seen=revisions)
+        chosen = piece if allow is None else [allowing(case, allow, config) for case in piece]
+        held = decide(store, config, chosen, status, signature, bulk=True, seen=revisions)
         changes.changed += [key for key in revisions if key not in held]
         changes.held |= held
     return changes

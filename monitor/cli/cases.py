@@ -1,6 +1,6 @@
 """`cases`: the regression queue."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -19,8 +19,8 @@ from monitor.cli.common import (
 from monitor.errors import InputError
 
 if TYPE_CHECKING:
-    from monitor.store import Store
-    from monitor.store.cases import Case
+    from monitor.cases.review import CaseChanges
+    from monitor.store import Connection
 
 app = new_group("Review harvested failures, and export them as tests.")
 
@@ -88,30 +88,30 @@ def accept(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Accept cases as tests, with a correction if you have one."""
-    from monitor.cases.review import allowing, corrected, decide, parse_tool_calls
+    from monitor.cases import review
 
-    bulk, is_corrected = every or len(ids or []) > 1, (answer, tool_calls) != (None, None)
-    count, held = 0, dict[str, str]()
+    allowed = None if allow is None else list(filter(None, allow))
+    is_corrected = answer is not None or tool_calls is not None
     with open_store(config, data) as (settings, store):
-        pieces, signature = _chosen(store, ids, every, agent), signed(comment, settings, store)
-        if bulk and is_corrected:
-            raise InputError("a correction belongs to one case: give one id")
-        for chosen in pieces:
+        with store.read() as conn:
+            chosen = _chosen(conn, ids, every, agent)
+        by = signed(comment, settings, store)
+        if every or len(ids or []) > 1:
             if is_corrected:
-                [case] = chosen
+                raise InputError("a correction belongs to one case: give one id")
+            done = review.decide_in_bulk(store, settings, chosen, "accepted", by, allow=allowed)
+        else:
+            with store.read() as conn:
+                case = review.find_case(conn, chosen[0])
+            if is_corrected:
                 said = case.expected_output if answer is None else answer
-                calls = (
-                    case.expected_tool_calls if tool_calls is None else parse_tool_calls(tool_calls)
-                )
-                chosen = [corrected(case, settings.redactor.keyed(store.secret), said, calls)]
-            if allow is not None:
-                chosen = [allowing(case, list(filter(None, allow)), settings) for case in chosen]
-            held |= decide(store, settings, chosen, "accepted", signature, bulk=bulk)
-            count += len(chosen)
-    typer.echo(f"accepted {count - len(held)}")
-    for reason in dict.fromkeys(held.values()):
-        names = " ".join(key for key in held if held[key] == reason)
-        typer.echo(f"held back {names}: {reason}", err=True)
+                calls = case.expected_tool_calls
+                calls = calls if tool_calls is None else review.parse_tool_calls(tool_calls)
+                case = review.corrected(case, settings.redactor.keyed(store.secret), said, calls)
+            case = case if allowed is None else review.allowing(case, allowed, settings)
+            review.decide(store, settings, [case], "accepted", by, bulk=False)
+            done = review.CaseChanges([case.id])
+    _report("accepted", done)
 
 
 @app.command()
@@ -141,15 +141,13 @@ def reject(
     data: DataOption = DEFAULT_DATA,
 ) -> None:
     """Reject cases. The same failure will not be queued again."""
-    from monitor.cases.review import decide
+    from monitor.cases.review import decide_in_bulk
 
-    count = 0
     with open_store(config, data) as (settings, store):
-        signature = signed(comment, settings, store)
-        for chosen in _chosen(store, ids, every, agent):
-            decide(store, settings, chosen, "rejected", signature, bulk=True)
-            count += len(chosen)
-    typer.echo(f"rejected {count}")
+        with store.read() as conn:
+            chosen = _chosen(conn, ids, every, agent)
+        done = decide_in_bulk(store, settings, chosen, "rejected", signed(comment, settings, store))
+    _report("rejected", done)
 
 
 @app.command()
@@ -162,14 +160,14 @@ def export(
 ) -> None:
     """Write cases as an ADK eval set or as JSON Lines. Rejected ones are never written."""
     from monitor.cases.export import export_to
-    from monitor.cases.selection import Selection
+    from monitor.cases.exported import ExportedCases
     from monitor.store import cases
 
     with open_store(config, data) as (settings, store):
         with store.read() as conn:
             ids = cases.listed_ids(conn, None if status == "all" else status, agent)
             pending = cases.total(conn, "pending", agent)
-        chosen = Selection(store, ids)
+        chosen = ExportedCases(store, ids)
         if lost := len(chosen.without_question):
             typer.echo(f"left out {lost} whose question was not recorded", err=True)
         if not chosen.ids:
@@ -181,14 +179,21 @@ def export(
 
 
 def _chosen(
-    store: "Store", ids: list[str] | None, every: bool, agent: str | None
-) -> Iterator[list["Case"]]:
-    """A few at a time, so that `serve` never waits long to write."""
+    conn: "Connection", ids: list[str] | None, every: bool, agent: str | None
+) -> Sequence[str]:
     from monitor.cases.review import find_case
     from monitor.store import cases
 
     if bool(ids) == every:
         raise InputError("give either case ids or --all")
-    with store.read() as conn:
-        named = list(dict.fromkeys(find_case(conn, key).id for key in ids or []))
-        return cases.in_pieces(store, named or cases.listed_ids(conn, "pending", agent))
+    if every:
+        return cases.listed_ids(conn, "pending", agent)
+    return list(dict.fromkeys(find_case(conn, key).id for key in ids or []))
+
+
+def _report(status: str, done: "CaseChanges") -> None:
+    typer.echo(f"{status} {len(done.changed)}")
+    held = done.held
+    for reason in dict.fromkeys(held.values()):
+        names = " ".join(key for key in held if held[key] == reason)
+        typer.echo(f"held back {names}: {reason}", err=True)

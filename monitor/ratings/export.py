@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import msgspec
 
 from monitor.ratings.scales import with_distinct_scales
-from monitor.store import Store, ratings, text_sizes
+from monitor.store import Store, ratings
 from monitor.store.ratings import Rating
 
 MAX_CELL = 32_000
@@ -22,7 +22,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def as_json_lines(store: Store, given: Sequence[Rating]) -> Iterator[bytes]:
-    return map(msgspec.json.Encoder().encode_lines, _with_texts(store, given))
+    return map(msgspec.json.Encoder().encode_lines, ratings.read_in_pieces(store, given))
 
 
 def as_csv(store: Store, given: Sequence[Rating]) -> Iterator[bytes]:
@@ -33,19 +33,8 @@ def as_csv(store: Store, given: Sequence[Rating]) -> Iterator[bytes]:
     columns += ["feedback", "completed_at", "seconds_spent", "case_id", "input", "output"]
     columns += [f"{part}_{name}" for name in scales for part in ("label", "out_of")]
     yield _as_lines([dict(zip(columns, columns, strict=True))], columns).encode("utf-8-sig")
-    for piece in _with_texts(store, given):
+    for piece in ratings.read_in_pieces(store, given):
         yield _as_lines(map(_row, piece), columns).encode()
-
-
-def _with_texts(store: Store, given: Sequence[Rating]) -> Iterator[list[Rating]]:
-    """A few at a time, and with no connection held while a slow client takes them."""
-    by_task = {rating.task_id: rating for rating in given}
-    with store.read() as conn:
-        pieces = ratings.in_pieces(conn, list(by_task), text_sizes.WORKING_COPIES)
-    for piece in pieces:
-        with store.read() as conn:
-            found = list(ratings.with_texts(conn, [by_task[task_id] for task_id in piece]))
-        yield found
 
 
 def _as_lines(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> str:

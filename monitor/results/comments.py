@@ -17,7 +17,7 @@ class CommentRedactor:
         self._of_sessions: dict[_SessionState, Redaction] = {}
 
     def read_session(self, conn: Connection, about: Interaction) -> Redaction:
-        """Call it before the write lock is taken, since a large session takes seconds to read."""
+        """A large one takes seconds, so call it before the write lock is taken where possible."""
         key = about.agent, about.session_id or ""
         session, seqs = sessions.get(conn, *key), session_turns.latest_seqs(conn, *key)
         state = session.changed_at if session else None, tuple(seqs)

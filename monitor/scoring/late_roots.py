@@ -92,8 +92,10 @@ class LateRoots:
 
         Call it once the runs are stored. If it gives anything, store that, and call `release`.
         """
-        if not (queued := self._provisional_among(runs)):
-            return []
+        queued = self._provisional_among(runs)
+        with self._store.read() as conn:
+            if not queued_runs.in_traces(conn, [run.trace_id for run in queued]):
+                return []
         found: list[RunOrReason] = []
         with self._store.write() as conn:
             overtaken = queued_runs.remove_unless_failed(conn, queued)

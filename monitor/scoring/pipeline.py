@@ -18,7 +18,7 @@ from monitor.errors import InputError, TooLargeError, UnavailableError
 from monitor.exporters.prometheus.service import LATE_SPANS, OPEN_TRACES
 from monitor.formats.interaction import apply_config
 from monitor.formats.otlp import Export
-from monitor.formats.outcome import NotScored, Run, RunOrReason, Unstored
+from monitor.formats.outcome import NotScored, Run, RunOrReason, Unstored, is_provisional
 from monitor.health import Health
 from monitor.logs import should_log
 from monitor.results.recording import Recorder
@@ -255,7 +255,7 @@ class Pipeline:
             lambda: self.agent_queues.divide(self._late_roots.with_failed_runs(outcomes))
         )
         work = [Work(one, {}) for one in now if isinstance(one, Run)]
-        await self._store(work, [one for one in now if isinstance(one, NotScored)])
+        await self._store_with_roots(work, [one for one in now if isinstance(one, NotScored)])
         for agent, runs in queued.items():
             await self._until_stored(partial(self._late_roots.note_queued, runs))
             if await self._until_stored(partial(self.agent_queues.add, agent, runs)):
@@ -265,9 +265,14 @@ class Pipeline:
                 await self._store_queued([Work(run, left_out) for run in runs])
 
     async def _store_queued(self, work: list[Work]) -> None:
-        runs = [one.run for one in work]
-        for part in cut_before_late_roots(runs):
-            await self._store(work[part])
+        for part in cut_before_late_roots([one.run for one in work]):
+            await self._store_with_roots(work[part])
+
+    async def _store_with_roots(self, work: list[Work], unread: Sequence[NotScored] = ()) -> None:
+        """A root may also wait for a run that comes here directly, if its queue was lost."""
+        await self._store(work, unread)
+        if not (runs := [one.run for one in work if is_provisional(one.run.interaction)]):
+            return
         if outcomes := await self._until_stored(partial(self._late_roots.overtakers_of, runs)):
             await self._store_or_queue(outcomes)
             await self._until_stored(partial(self._late_roots.release, runs))

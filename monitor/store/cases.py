@@ -139,6 +139,9 @@ def _newest_with_each(key: str) -> Select[int, str, str]:
 
 _with_head, _with_tail = _newest_with_each("head_key"), _newest_with_each("tail_key")
 _statuses = select(cases.c.id, cases.c.status).where(is_among(cases.c.id, KEYS))
+_expired = select(cases.c.id).where(
+    is_among(cases.c.id, KEYS), cases.c.interaction == NO_CONVERSATION
+)
 _made_from = select(cases.c.agent, cases.c.result_id, cases.c.id).where(
     is_among(cases.c.result_id, KEYS)
 )
@@ -323,13 +326,18 @@ def total(
     )
 
 
+def check_none_has_expired(conn: Connection, ids: Sequence[str]) -> None:
+    """Raises ConflictError for a case that can only stay rejected."""
+    for (case_id,) in rows_with(conn, _expired, ids):
+        raise ConflictError(f"case {case_id} was rejected, and its conversation has expired")
+
+
 def save_review(conn: Connection, reviewed: Case, now: float) -> None:
     """Write the status and the correction. Accepting again clears the `recurred` flag."""
-    is_expired = cases.c.interaction == NO_CONVERSATION
-    if conn.scalar(select(is_expired).where(cases.c.id == reviewed.id)):
-        if reviewed.status == "rejected":
-            return
-        raise ConflictError(f"case {reviewed.id} was rejected, and its conversation has expired")
+    if reviewed.status != "rejected":
+        check_none_has_expired(conn, [reviewed.id])
+    elif rows_with(conn, _expired, [reviewed.id]):
+        return
     values: Mapping[str, Any] = {
         "status": reviewed.status,
         "accepted_at": now if reviewed.status == "accepted" else None,
@@ -361,7 +369,7 @@ def with_ids(conn: Connection, ids: Sequence[str]) -> Iterator[Case]:
             yield from _read(conn, piece)
 
 
-def in_pieces(store: Store, ids: Sequence[str]) -> Iterator[list[Case]]:
+def read_in_pieces(store: Store, ids: Sequence[str]) -> Iterator[list[Case]]:
     """As `with_ids`, for slow work: it holds no connection between pieces, and leaves room for
     copies of their texts."""
     for some in chunks(ids, MOST_IN_A_PIECE):

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from monitor.cases import review as reviewing
 from monitor.cases.export import new_eval_set
+from monitor.cases.exported import ExportedCases
 from monitor.cases.harvest import FailedInteraction, make_case
-from monitor.cases.selection import Selection
 from monitor.errors import ConflictError, NotFoundError
 from monitor.store import Connection, alerts, cases, decisions
 from monitor.store.cases import Case, CaseStatus
@@ -117,7 +117,7 @@ def download(services: Services, query: CaseExport) -> Response:
     agent = lookup.as_stored(services, query.agent)
     with services.store.read() as conn:
         ids = _existing(conn, query.id) if query.id else cases.listed_ids(conn, status, agent)
-    chosen = Selection(services.store, ids)
+    chosen = ExportedCases(services.store, ids)
     if query.id:
         _check_none_is_left_out(chosen, len(ids))
     if not chosen.ids:
@@ -128,7 +128,7 @@ def download(services: Services, query: CaseExport) -> Response:
     return attachment(text, f"{name}.test.json", "application/json")
 
 
-def _check_none_is_left_out(chosen: Selection, asked_for: int) -> None:
+def _check_none_is_left_out(chosen: ExportedCases, asked_for: int) -> None:
     if chosen.rejected:
         raise ConflictError(f"case {chosen.rejected[0]} was rejected: reopen it, or leave it out")
     if chosen.without_question and asked_for > 1:

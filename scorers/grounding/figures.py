@@ -112,7 +112,9 @@ def _matches_near_durations(folded: str) -> Iterator[re.Match[str]]:
     text = f" {folded} ".encode("ascii", "replace") if match else b""
     for clue in _duration_clue().finditer(text):
         if match and match.end() < clue.start() - _REACH:
-            match = _FIGURE.search(folded, clue.start() - _REACH)
+            # Not from within a row of numbers, which might then be grouped in another way.
+            skipped = folded[match.start() : clue.start() - _REACH].rstrip("0123456789 '.,")
+            match = _FIGURE.search(folded, match.start() + len(skipped))
         while match and match.start() < clue.end() + _REACH:
             yield match
             match = _FIGURE.search(folded, match.end())

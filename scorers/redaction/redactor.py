@@ -159,6 +159,7 @@ class Redaction:
         for kind, number in set(self._redactor.detector.placeholder.findall(redacted)):
             self._placeholders.reserve(kind, int(number))
         self._recognizes = bool(self._placeholders.earlier)
+        self._learned.clear()  # a text that was seen before may hold one of these values
 
     def text(self, text: str) -> str:
         scan = self._scanner[text, PLAIN]

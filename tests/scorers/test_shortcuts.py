@@ -68,6 +68,7 @@ def test_durations_are_the_same_when_every_figure_is_read():
     rng, count = random.Random(1), 0
     leads = ["", "in ", '"duration": ', '"wait_ms": "', "days_per_week: ", "$", "ab", "é😀 "]
     numbers = ["3", "45", "1.5", "1,200", "2-4", "10 to 12", "1h 30", "2m 5", "9" * 30]
+    numbers += [" ".join(map(str, range(100, 100 + count))) for count in (31, 47)]
     units = ["", "", "m", "s", " s", "h", "-day", " business days", "k hours", " mining", " kg"]
     for _ in range(500):
         text = "".join(

@@ -123,6 +123,16 @@ def test_it_is_failed_by_a_root_that_overtakes_it(store, traffic, start, receive
     assert waiting_roots(store) == []
 
 
+def test_its_root_still_waits_if_the_queue_is_lost_and_it_is_sent_again(store, traffic, start):
+    hand_over(start(), rootless(traffic))
+    other = start("other")
+    hand_over(other, FAILED)
+    hand_over(other, rootless(traffic, metadata={"root_missing": True}))
+    with store.read() as conn:
+        [stored] = results.find(conn, TRACE)
+    assert (stored.result.interaction.error, waiting_roots(store)) == ("crashed", [])
+
+
 def test_a_root_that_ends_no_queued_run_is_not_kept(store, traffic, pipeline):
     hand_over(pipeline, rootless(traffic))
     hand_over(pipeline, replace(FAILED, failed_roots=[replace(ROOT, run_ids=[ROOT_ID])]))
@@ -208,11 +218,13 @@ def test_an_outage_is_waited_out_though_the_run_is_then_dropped(
             raise error
         return read()
 
-    read, runs = store.read, runs_of(traffic, replay)
+    hand_over(pipeline, *runs_of(traffic, replay))
+    read, reported = store.read, []
+    monkeypatch.setattr(Health, "failing", lambda _, *report: reported.append(report))
     monkeypatch.setattr(store, "read", read_again_later)
     monkeypatch.setattr(pipeline, "_new_work", lambda work: [NotScored(None, "duplicate")])
-    process(pipeline, *runs)
-    assert next(failures, None) is None
+    process(pipeline)
+    assert reported == [("store", "down")]
     with store.read() as conn:
         assert "Kowalczyk" not in results.get(conn, "bot", "s-1").result.interaction.input
 

@@ -4,15 +4,27 @@ import csv
 import io
 import json
 import re
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from sqlalchemy import select
 
 from monitor.cases import review
-from monitor.cases.selection import Selection
+from monitor.cases.exported import ExportedCases
 from monitor.config import load_config
+from monitor.errors import ConflictError, InputError
 from monitor.results.sessions import load_in_batches
-from monitor.store import erasure, samples, search, session_turns, text_sizes
+from monitor.store import (
+    erasure,
+    rejected_cases,
+    results,
+    rewriting,
+    samples,
+    search,
+    session_turns,
+    text_sizes,
+)
 from monitor.store.cases import cases, get
 from monitor.store.decisions import Signature
 from monitor.store.search import Filter
@@ -169,7 +181,7 @@ def failures(store):
 
 
 def test_an_export_holds_no_connection_and_leaves_out_what_goes_meanwhile(store):
-    chosen = Selection(store, failures(store))
+    chosen = ExportedCases(store, failures(store))
     exported = iter(chosen)
     first = next(exported)
     assert store.engine.pool.checkedout() == 0
@@ -194,3 +206,54 @@ def test_a_comment_loses_a_value_that_was_shown_while_its_session_was_read(store
     monkeypatch.setattr(other.recorder, "transaction", after_another_turn)
     other.rate({"session_id": "s", "score": 0, "comment": "Kowalczyk here"})
     assert re.fullmatch(r"<NAME_\d+> here", *other.session("s").scores["feedback"].evidence)
+
+
+def test_others_write_while_a_session_is_read_for_a_comment(store, monkeypatch):
+    traffic, texts_of, writes = SessionTraffic(store), rewriting.texts_of, []
+    traffic.send(talk("s", *SMOOTH))
+
+    def write_and_read(conn, turns):
+        if turns:
+            writes.append(thread.submit(traffic.send, [good("other")]))
+            writes[-1].result(10)
+        return texts_of(conn, turns)
+
+    monkeypatch.setattr(rewriting, "texts_of", write_and_read)
+    with ThreadPoolExecutor(1) as thread:
+        traffic.rate({"session_id": "s", "score": 0, "comment": "Slow."})
+    assert (len(writes), traffic.session("s").scores["feedback"].evidence) == (1, ["Slow."])
+
+
+def test_the_same_comment_on_two_turns_loses_what_each_has_shown(store, monkeypatch):
+    monkeypatch.setattr(session_turns, "MAX_TURNS", 2)
+    found = ("Hello", "Hello.", [call("get_customer", {"name": "Zofia Kowalczyk"})])
+    SessionTraffic(store).send(talk("s", found, *SMOOTH, history=False))
+    other = SessionTraffic(store)
+    other.rate(*({"id": key, "score": 0, "comment": "Kowalczyk here"} for key in ("s-4", "s-1")))
+    with store.read() as conn:
+        score = results.get(conn, "bot", "s-1").result.scores["feedback"]
+    assert re.fullmatch(r"<NAME_\d+> here", *score.evidence)
+
+
+def test_a_bulk_decision_that_is_refused_changes_no_case(store):
+    ids, config, by = failures(store), load_config(None), Signature("a")
+
+    def statuses():
+        with store.read() as conn:
+            return set(conn.scalars(select(cases.c.status)))
+
+    with store.read() as conn:
+        first = get(conn, ids[0]).interaction.id
+    SessionTraffic(store).rate({"id": first, "score": 0})
+    with pytest.raises(InputError, match="'feedback' cannot be allowed"):
+        review.decide_in_bulk(store, config, ids, "accepted", by, allow=["feedback"])
+    assert statuses() == {"pending"}
+
+    review.decide_in_bulk(store, config, ids[-1:], "rejected", by)
+    with store.write() as conn:
+        rejected_cases.expire_text(conn, time.time() + 1)
+    review.decide_in_bulk(store, config, ids, "rejected", by)
+    for status in ("pending", "accepted"):
+        with pytest.raises(ConflictError, match=f"{ids[-1]} was rejected, and its conversation"):
+            review.decide_in_bulk(store, config, ids, status, by)
+    assert statuses() == {"rejected"}

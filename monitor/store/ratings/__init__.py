@@ -28,6 +28,7 @@ from sqlalchemy import (
 
 from monitor.store import decisions, text_sizes
 from monitor.store.bulk import NUMBERS, is_among, rows_with
+from monitor.store.database import Store
 from monitor.store.sql import Serial, chunks, metadata
 from scorers import Interaction, Score
 
@@ -186,6 +187,17 @@ def with_texts(conn: Connection, given: Sequence[Rating]) -> Iterator[Rating]:
     by_task = {rating.task_id: rating for rating in given}
     for task_id, interaction in interactions(conn, list(by_task)):
         yield replace(by_task[task_id], interaction=interaction)
+
+
+def read_in_pieces(store: Store, given: Sequence[Rating]) -> Iterator[list[Rating]]:
+    """As `with_texts`, for slow work: it holds no connection between pieces."""
+    by_task = {rating.task_id: rating for rating in given}
+    with store.read() as conn:
+        pieces = in_pieces(conn, list(by_task), text_sizes.WORKING_COPIES)
+    for piece in pieces:
+        with store.read() as conn:
+            found = list(with_texts(conn, [by_task[task_id] for task_id in piece]))
+        yield found
 
 
 def _of_tasks(column: ColumnElement[Any]) -> Select[int, Any]:

@@ -9,7 +9,7 @@ from monitor.store import Store, cases, seen_writes
 from monitor.store.cases import Case
 
 
-class Selection:
+class ExportedCases:
     """Those of these cases that can be tests, oldest first. Only a few are in memory at a time."""
 
     def __init__(self, store: Store, ids: Sequence[str]) -> None:
@@ -17,7 +17,7 @@ class Selection:
         self.rejected: list[str] = []
         self.without_question: list[str] = []
         order, writes = [], defaultdict[str, set[str]](set)
-        for piece in cases.in_pieces(store, ids):
+        for piece in cases.read_in_pieces(store, ids):
             for case in piece:
                 if case.status == "rejected":
                     self.rejected.append(case.id)
@@ -36,7 +36,7 @@ class Selection:
 
     def __iter__(self) -> Iterator[Case]:
         """Each with what its result passed. One that was rejected or erased since is left out."""
-        for piece in cases.in_pieces(self._store, self.ids):
+        for piece in cases.read_in_pieces(self._store, self.ids):
             with self._store.read() as conn:
                 complete = [
                     case if case.status == "accepted" else with_passes(conn, case)
