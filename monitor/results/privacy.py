@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from monitor.config import Config
+from monitor.results.comments import CommentRedactor
 from monitor.store import Store
 from monitor.store.results import Stored
 from monitor.store.sql import as_key
@@ -21,6 +22,8 @@ class Redacted(NamedTuple):
     """It knows the interaction's private values, which its scores may quote."""
     cleared_turns: frozenset[int] = frozenset()
     """By `seq`, stored turns whose text is known to hold none of the values that it revealed."""
+    comments: CommentRedactor | None = None
+    """It has read the turn's session, if a comment waits for the turn."""
 
 
 class Privacy:
@@ -45,7 +48,7 @@ class Privacy:
         return Redacted(interaction, redaction)
 
     def kept(self, result: Result, needs_text: bool, redacted: Redacted | None = None) -> Stored:
-        whole, redaction, _ = redacted or self.redact(result.interaction)
+        whole, redaction, *_ = redacted or self.redact(result.interaction)
         interaction, scores = whole, result.scores
         if not needs_text:
             interaction = Interaction(

@@ -13,6 +13,7 @@ from monitor.cases.seen_writes import SeenWrites
 from monitor.config import Config
 from monitor.exporters.prometheus.scores import ScoreMetrics
 from monitor.formats.outcome import is_provisional
+from monitor.results.comments import CommentRedactor
 from monitor.results.privacy import Privacy, Redacted
 from monitor.results.provisional import Replaced, WithheldScores, remove_replaced
 from monitor.results.revealed import RevealedValues
@@ -74,6 +75,8 @@ class Transaction:
         self.scored: Counter[str] = Counter()
         self.unkept_texts: dict[int, Interaction] = {}
         """By `seq`, the redacted text of the new results that are stored without it."""
+        self.comments: CommentRedactor | None = None
+        """From `redact_ahead`, for the comments that wait for the new results."""
 
     def apply(self, agent: str, key: str, scores: Mapping[str, Score], lane: Lane) -> None:
         """Add graded, redacted scores to a stored result or session, and harvest what they fail.
@@ -153,6 +156,7 @@ class Recorder:
         self.privacy = Privacy(config, store)
         self.deferred: list[DeferredScorer] = []
         self.listeners: list[Listener] = []
+        self.has_waiting_comment: Callable[[Connection, Interaction], bool] = lambda *_: False
         self._config, self._metrics = config, metrics
         self._texts = TextSampler(config.privacy.passing_texts_per_minute)
         self._seen_writes = SeenWrites(self.privacy.key)
@@ -174,10 +178,17 @@ class Recorder:
                 redacted.append(self.privacy.redact(interaction))
                 revealed.note(redacted[-1], is_fresh=True)
             cleared = revealed.redact_stored_turns_ahead(self.store)
+            comments = CommentRedactor(self.privacy.redactor)
+            with self.store.read() as conn:
+                pairs = zip(raw, redacted, strict=True)
+                comments.read_ahead(
+                    conn,
+                    [one.interaction for run, one in pairs if self.has_waiting_comment(conn, run)],
+                )
         except Exception:
             revealed.take_back()
             raise
-        return [one._replace(cleared_turns=cleared) for one in redacted]
+        return [one._replace(cleared_turns=cleared, comments=comments) for one in redacted]
 
     def record(
         self, scored: Sequence[Result], redacted: Sequence[Redacted | None] = ()
@@ -237,6 +248,7 @@ class Recorder:
             transaction.unkept_texts = {
                 entry.seq: texts[at] for at, entry in new.items() if not entry.text_kept
             }
+            transaction.comments = next((one.comments for one in redacted if one), None)
             for scorer, selected in zip(self.deferred, selections, strict=True):
                 scorer.enqueue(transaction, [(entry, selected[at]) for at, entry in new.items()])
         return Recorded(len(new), sorted(erased))

@@ -41,7 +41,7 @@ class RevealedValues:
 
     def note(self, turn: Redacted, *, is_fresh: bool) -> None:
         """In the order of redacting. Others may have overtaken a turn unless it `is_fresh`."""
-        run, redaction, cleared = turn
+        run, redaction, cleared, _ = turn
         if redaction.session is None or not run.session_id:
             return
         key, revealed = (run.agent, run.session_id), redaction.revealed

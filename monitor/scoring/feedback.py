@@ -54,6 +54,7 @@ class Feedback:
     def __init__(self, config: Config, recorder: Recorder) -> None:
         self.on_complaint: Callable[[Transaction, Stored], None] = lambda transaction, entry: None
         self._config, self._recorder = config.feedback, recorder
+        recorder.has_waiting_comment = self._has_waiting_comment
         configured = (dimension.name for dimension in config.all_dimensions)
         self._taken_names = {*configured, *SCORERS, *RESERVED_DIMENSIONS} - {FEEDBACK}
 
@@ -101,7 +102,7 @@ class Feedback:
         with self._recorder.store.read() as conn:
             if deferred.is_empty(conn, FEEDBACK):
                 return [None] * len(raw)
-            keys = [list(map(stored_as, _keys_of(result))) for result in raw]
+            keys = [list(map(stored_as, _keys_of(result.interaction))) for result in raw]
             early = deferred.with_keys(conn, FEEDBACK, [key for some in keys for key in some])
         wanted = {job.key for job in early if self._needs_text(_read_payload(job.payload or ""))}
         return [None if wanted.isdisjoint(some) else Selection() for some in keys]
@@ -117,14 +118,12 @@ class Feedback:
         rated: dict[tuple[str, str], Stored] = {}
         for entry, _ in sorted(new, key=lambda pair: results.time_of(pair[0].result.interaction)):
             run = entry.result.interaction
-            keys = _keys_of(entry.result) + (
-                [session_key(run.session_id)] if run.session_id else []
-            )
+            keys = _keys_of(run) + ([session_key(run.session_id)] if run.session_id else [])
             rated |= {(agent, key): entry for agent in (ANY_AGENT, run.agent) for key in keys}
         early = deferred.with_keys(conn, FEEDBACK, list({key for _, key in rated}))
         due = [job for job in early if (job.agent, job.key) in rated]
         deferred.remove(conn, FEEDBACK, due)
-        comments = CommentRedactor(self._recorder.privacy.redactor)
+        comments = transaction.comments or CommentRedactor(self._recorder.privacy.redactor)
         for job in due:
             entry = rated[job.agent, job.key]
             ratings = _read_payload(job.payload or "")
@@ -136,6 +135,12 @@ class Feedback:
                 else:
                     score = {name: self._score(name, value, comment)}
                     transaction.apply(entry.result.interaction.agent, job.key, score, "uniform")
+
+    def _has_waiting_comment(self, conn: Connection, raw: Interaction) -> bool:
+        stored_as = self._recorder.privacy.key
+        keys = list(map(stored_as, _keys_of(raw)))
+        keys += [session_key(stored_as(raw.session_id))] if raw.session_id else []
+        return any(job.priority == HAS_COMMENT for job in deferred.with_keys(conn, FEEDBACK, keys))
 
     def _check_name(self, name: str, known: dict[str, float]) -> None:
         if name in self._taken_names:
@@ -150,8 +155,8 @@ class Feedback:
         with self._recorder.store.read() as conn:
             for rating in (one for one in ratings if one.comment):
                 with suppress(InputError):  # applying it reports that
-                    if (rated := self._rated(conn, rating)) and _about(rated).session_id:
-                        comments.read_session(conn, _about(rated))
+                    if rated := self._rated(conn, rating):
+                        comments.read_ahead(conn, [_about(rated)])
         return comments
 
     def _rated(self, conn: Connection, rating: UserRating) -> Stored | StoredSession | None:
@@ -250,7 +255,7 @@ def _with_earlier_comments(score: Score, before: Score | None) -> Score:
     return msgspec.structs.replace(score, evidence=list(comments)[-MAX_COMMENTS:])
 
 
-def _keys_of(result: Result) -> list[str]:
+def _keys_of(run: Interaction) -> list[str]:
     """What a rating may name it by."""
-    keys = result.interaction.trace_id, result.id, id_in_other_period(result.id, 1)
+    keys = run.trace_id, run.id, id_in_other_period(run.id, 1)
     return [key for key in keys if key]

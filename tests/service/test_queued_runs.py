@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
@@ -16,7 +17,7 @@ from monitor.formats.records import read_records
 from monitor.health import Health
 from monitor.scoring.inline import CrashGuard, InlineScoring
 from monitor.scoring.pipeline import Pipeline
-from monitor.store import erasure, results, retention, unscored
+from monitor.store import erasure, results, retention, rewriting, unscored
 from monitor.store.queued_runs import queued_runs
 from tests.support.conversations import SMOOTH, call, talk
 from tests.support.interactions import good
@@ -227,6 +228,34 @@ def test_an_outage_is_waited_out_though_the_run_is_then_dropped(
     assert reported == [("store", "down")]
     with store.read() as conn:
         assert "Kowalczyk" not in results.get(conn, "bot", "s-1").result.interaction.input
+
+
+@pytest.mark.parametrize("shown_in", ["s-1", "s-2"])
+def test_its_session_is_read_ahead_for_a_comment_that_waits(
+    store, traffic, pipeline, monkeypatch, shown_in
+):
+    found = {"tool_calls": [call("get_customer", {"name": "Zofia Kowalczyk"})]}
+    turns = talk("s", *SMOOTH[:3], history=False)
+    first, second, third = (one | (found if one["id"] == shown_in else {}) for one in turns)
+    other = SessionTraffic(store)
+    other.send([first])
+    traffic.rate({"id": "s-3", "score": 0, "comment": "Kowalczyk here"})
+    record, texts_of, read_in_record = traffic.recorder.record, rewriting.texts_of, []
+
+    def record_after_any_other_turn(*arguments):
+        if shown_in == "s-2":
+            other.send([second])
+        monkeypatch.setattr(
+            rewriting, "texts_of", lambda c, seqs: read_in_record.extend(seqs) or texts_of(c, seqs)
+        )
+        return record(*arguments)
+
+    monkeypatch.setattr(traffic.recorder, "record", record_after_any_other_turn)
+    process(pipeline, *runs_of(traffic, third | {"metadata": LARGE}))
+    with store.read() as conn:
+        score = results.get(conn, "bot", "s-3").result.scores["feedback"]
+    assert re.fullmatch(r"<NAME_\d+> here", *score.evidence)
+    assert len(read_in_record) == (1 if shown_in == "s-1" else 3)
 
 
 def is_queued(traffic, pipeline, *records):
