@@ -17,8 +17,17 @@ class CommentRedactor:
         self._read: dict[tuple[Key, float | None], tuple[Redaction, Sequence[int]]] = {}
         """By a session and when it last changed, what was learned, and from which turns."""
 
+    def copy(self) -> "CommentRedactor":
+        """For one try at a transaction: after a rollback, other turns may get its turns' `seq`."""
+        copied = CommentRedactor(self._redactor)
+        copied._read = self._read.copy()
+        return copied
+
     def read_ahead(self, conn: Connection, about: Iterable[Interaction]) -> None:
-        """Call it before the write lock is taken, since a large session takes seconds to read."""
+        """Call it before the write lock is taken, since a large session takes seconds to read.
+
+        A session that gets a turn or a score in between is read again under the lock.
+        """
         for one in about:
             if one.session_id:
                 self._of_session(conn, one)
@@ -43,5 +52,5 @@ class CommentRedactor:
         for _, parts in rewriting.texts_of(conn, unread):
             for part in parts:
                 redaction.learn_placeholders(part.json)
-        self._read.setdefault(state, (redaction, seqs))
+        self._read[state] = redaction, seqs
         return redaction

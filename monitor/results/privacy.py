@@ -22,7 +22,7 @@ class Redacted(NamedTuple):
     """It knows the interaction's private values, which its scores may quote."""
     cleared_turns: frozenset[int] = frozenset()
     """By `seq`, stored turns whose text is known to hold none of the values that it revealed."""
-    comments: CommentRedactor | None = None
+    comment_redactor: CommentRedactor | None = None
     """It has read the turn's session, if a comment waits for the turn."""
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from typing import NamedTuple, Protocol, TypeVar
 
 from monitor.cases.harvest import FailedInteraction, harvest
@@ -75,7 +75,7 @@ class Transaction:
         self.scored: Counter[str] = Counter()
         self.unkept_texts: dict[int, Interaction] = {}
         """By `seq`, the redacted text of the new results that are stored without it."""
-        self.comments: CommentRedactor | None = None
+        self.comment_redactor: CommentRedactor | None = None
         """From `redact_ahead`, for the comments that wait for the new results."""
 
     def apply(self, agent: str, key: str, scores: Mapping[str, Score], lane: Lane) -> None:
@@ -156,7 +156,9 @@ class Recorder:
         self.privacy = Privacy(config, store)
         self.deferred: list[DeferredScorer] = []
         self.listeners: list[Listener] = []
-        self.has_waiting_comment: Callable[[Connection, Interaction], bool] = lambda *_: False
+        self.have_waiting_comments: Callable[[Connection, Sequence[Interaction]], list[bool]] = (
+            lambda conn, raw: []
+        )
         self._config, self._metrics = config, metrics
         self._texts = TextSampler(config.privacy.passing_texts_per_minute)
         self._seen_writes = SeenWrites(self.privacy.key)
@@ -180,15 +182,12 @@ class Recorder:
             cleared = revealed.redact_stored_turns_ahead(self.store)
             comments = CommentRedactor(self.privacy.redactor)
             with self.store.read() as conn:
-                pairs = zip(raw, redacted, strict=True)
-                comments.read_ahead(
-                    conn,
-                    [one.interaction for run, one in pairs if self.has_waiting_comment(conn, run)],
-                )
+                rated = compress(redacted, self.have_waiting_comments(conn, raw))
+                comments.read_ahead(conn, [one.interaction for one in rated])
         except Exception:
             revealed.take_back()
             raise
-        return [one._replace(cleared_turns=cleared, comments=comments) for one in redacted]
+        return [one._replace(cleared_turns=cleared, comment_redactor=comments) for one in redacted]
 
     def record(
         self, scored: Sequence[Result], redacted: Sequence[Redacted | None] = ()
@@ -248,7 +247,9 @@ class Recorder:
             transaction.unkept_texts = {
                 entry.seq: texts[at] for at, entry in new.items() if not entry.text_kept
             }
-            transaction.comments = next((one.comments for one in redacted if one), None)
+            transaction.comment_redactor = next(
+                (one.comment_redactor for one in redacted if one), None
+            )
             for scorer, selected in zip(self.deferred, selections, strict=True):
                 scorer.enqueue(transaction, [(entry, selected[at]) for at, entry in new.items()])
         return Recorded(len(new), sorted(erased))

@@ -54,7 +54,7 @@ class Feedback:
     def __init__(self, config: Config, recorder: Recorder) -> None:
         self.on_complaint: Callable[[Transaction, Stored], None] = lambda transaction, entry: None
         self._config, self._recorder = config.feedback, recorder
-        recorder.has_waiting_comment = self._has_waiting_comment
+        recorder.have_waiting_comments = self._have_waiting_comments
         configured = (dimension.name for dimension in config.all_dimensions)
         self._taken_names = {*configured, *SCORERS, *RESERVED_DIMENSIONS} - {FEEDBACK}
 
@@ -118,12 +118,13 @@ class Feedback:
         rated: dict[tuple[str, str], Stored] = {}
         for entry, _ in sorted(new, key=lambda pair: results.time_of(pair[0].result.interaction)):
             run = entry.result.interaction
-            keys = _keys_of(run) + ([session_key(run.session_id)] if run.session_id else [])
+            keys = _keys_with_session(run)
             rated |= {(agent, key): entry for agent in (ANY_AGENT, run.agent) for key in keys}
         early = deferred.with_keys(conn, FEEDBACK, list({key for _, key in rated}))
         due = [job for job in early if (job.agent, job.key) in rated]
         deferred.remove(conn, FEEDBACK, due)
-        comments = transaction.comments or CommentRedactor(self._recorder.privacy.redactor)
+        ahead = transaction.comment_redactor
+        comments = ahead.copy() if ahead else CommentRedactor(self._recorder.privacy.redactor)
         for job in due:
             entry = rated[job.agent, job.key]
             ratings = _read_payload(job.payload or "")
@@ -136,11 +137,11 @@ class Feedback:
                     score = {name: self._score(name, value, comment)}
                     transaction.apply(entry.result.interaction.agent, job.key, score, "uniform")
 
-    def _has_waiting_comment(self, conn: Connection, raw: Interaction) -> bool:
-        stored_as = self._recorder.privacy.key
-        keys = list(map(stored_as, _keys_of(raw)))
-        keys += [session_key(stored_as(raw.session_id))] if raw.session_id else []
-        return any(job.priority == HAS_COMMENT for job in deferred.with_keys(conn, FEEDBACK, keys))
+    def _have_waiting_comments(self, conn: Connection, raw: Sequence[Interaction]) -> list[bool]:
+        keys = [_keys_with_session(run, self._recorder.privacy.key) for run in raw]
+        early = deferred.with_keys(conn, FEEDBACK, [key for some in keys for key in some])
+        commented = {job.key for job in early if job.priority == HAS_COMMENT}
+        return [not commented.isdisjoint(some) for some in keys]
 
     def _check_name(self, name: str, known: dict[str, float]) -> None:
         if name in self._taken_names:
@@ -253,6 +254,12 @@ def _with_earlier_comments(score: Score, before: Score | None) -> Score:
     """A new rating replaces the old one's value, but not what the user wrote with it."""
     comments = dict.fromkeys([*(before.evidence if before else ()), *score.evidence])
     return msgspec.structs.replace(score, evidence=list(comments)[-MAX_COMMENTS:])
+
+
+def _keys_with_session(run: Interaction, stored_as: Callable[[str], str] = str) -> list[str]:
+    """Those of the ratings that may wait for it. A raw run's ids need `stored_as`."""
+    of_session = [session_key(stored_as(run.session_id))] if run.session_id else []
+    return [*map(stored_as, _keys_of(run)), *of_session]
 
 
 def _keys_of(run: Interaction) -> list[str]:

@@ -88,7 +88,7 @@ class LateRoots:
                 queued_runs.add(conn, queued)
 
     def overtakers_of(self, runs: Sequence[Run]) -> list[RunOrReason]:
-        """What becomes of the roots that came while these runs were queued.
+        """What becomes of the roots that wait in the store for these runs.
 
         Call it once the runs are stored. If it gives anything, store that, and call `release`.
         """

@@ -269,7 +269,7 @@ class Pipeline:
             await self._store_with_roots(work[part])
 
     async def _store_with_roots(self, work: list[Work], unread: Sequence[NotScored] = ()) -> None:
-        """A root may also wait for a run that comes here directly, if its queue was lost."""
+        """Then apply the roots that wait for them. Any may have been in a queue that was lost."""
         await self._store(work, unread)
         if not (runs := [one.run for one in work if is_provisional(one.run.interaction)]):
             return

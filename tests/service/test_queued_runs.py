@@ -258,6 +258,26 @@ def test_its_session_is_read_ahead_for_a_comment_that_waits(
     assert len(read_in_record) == (1 if shown_in == "s-1" else 3)
 
 
+def test_many_waiting_comments_have_each_turn_read_once(traffic, pipeline, monkeypatch):
+    turns, texts_of, read = talk("s", *SMOOTH, metadata=LARGE), rewriting.texts_of, []
+    traffic.rate(*({"id": turn["id"], "score": 0, "comment": "Slow."} for turn in turns))
+    monkeypatch.setattr(rewriting, "texts_of", lambda c, of: read.extend(of) or texts_of(c, of))
+    hand_over(pipeline, *runs_of(traffic, *turns))
+    process(pipeline)
+    assert sorted(read) == [1, 2, 3]
+
+
+def test_a_waiting_comment_is_found_by_its_run_or_its_session(store, traffic):
+    comment = {"score": 0, "comment": "Slow."}
+    traffic.rate(
+        {"id": "a"} | comment, {"session_id": "x@example.org"} | comment, {"id": "c", "score": 0}
+    )
+    runs = runs_of(traffic, good("a"), good("b", session_id="x@example.org"), good("c"))
+    with store.read() as conn:
+        found = traffic.recorder.have_waiting_comments(conn, [run.interaction for run in runs])
+    assert found == [True, True, False]
+
+
 def is_queued(traffic, pipeline, *records):
     return bool(pipeline.agent_queues.divide(runs_of(traffic, *records))[1])
 

@@ -12,6 +12,7 @@ from monitor.formats.outcome import Run
 from monitor.health import Health
 from monitor.scoring.agent_queue import AgentQueues
 from monitor.scoring.raw_files import RawFiles, encode_runs, remove_erased_runs, remove_file
+from monitor.scoring.store_retries import StoreRetries
 from monitor.store import tombstones
 from scorers import Interaction
 from tests.support.interactions import CARD, good
@@ -117,7 +118,9 @@ def test_an_async_scorer_is_given_the_runs_of_many_small_files_together(tmp_path
             agents_with_own_scorers=(), score_own=lambda runs: [{}] * len(runs)
         )
         recorder = SimpleNamespace(redact_ahead=lambda runs: [None] * len(runs))
-        queues = AgentQueues(load_config(None), tmp_path, scoring, recorder, store, None, Health())
+        config, health = load_config(None), Health()
+        retries = StoreRetries(health)
+        queues = AgentQueues(config, tmp_path, scoring, recorder, retries, store, None, health)
         running = asyncio.create_task(queues.run())
         while list(files):
             await asyncio.sleep(0.01)

@@ -227,7 +227,8 @@ def test_others_write_while_a_session_is_read_for_a_comment(store, monkeypatch):
 def test_the_same_comment_on_two_turns_loses_what_each_has_shown(store, monkeypatch):
     monkeypatch.setattr(session_turns, "MAX_TURNS", 2)
     found = ("Hello", "Hello.", [call("get_customer", {"name": "Zofia Kowalczyk"})])
-    SessionTraffic(store).send(talk("s", found, *SMOOTH, history=False))
+    last = ("Write to a@example.org", "Sure.")
+    SessionTraffic(store).send(talk("s", found, *SMOOTH[:2], last, history=False))
     other = SessionTraffic(store)
     other.rate(*({"id": key, "score": 0, "comment": "Kowalczyk here"} for key in ("s-4", "s-1")))
     with store.read() as conn:
