@@ -64,8 +64,12 @@ def _rated(conn: Connection, agent: str | None) -> Iterator[Labelled]:
     by_rater: defaultdict[tuple[str, str], dict[str, Rating]] = defaultdict(dict)
     for rating in sorted(ratings.listing(conn, agent=agent), key=lambda one: one.completed_at):
         by_rater[rating.agent, rating.interaction_id][identity(rating.rater)] = rating
-    firsts = [next(iter(given.values())) for given in reversed(by_rater.values())]
-    for first in ratings.with_texts(conn, firsts):
-        given = by_rater[key := (first.agent, first.interaction_id)]
-        against = sum(bool(one.low) for one in given.values())
-        yield Labelled(*key, 2 * against < len(given), first.automated, first.interaction)
+    by_first_task = {
+        next(iter(given.values())).task_id: list(given.values())
+        for given in reversed(by_rater.values())
+    }
+    for task_id, interaction in ratings.interactions(conn, list(by_first_task)):
+        given = by_first_task[task_id]
+        first, against = given[0], sum(bool(one.low) for one in given)
+        good = 2 * against < len(given)
+        yield Labelled(first.agent, first.interaction_id, good, first.automated, interaction)

@@ -38,7 +38,7 @@ metadata = MetaData(
 Serial = BigInteger().with_variant(Integer, "sqlite")
 """A primary key that numbers itself on both databases."""
 
-_encode = msgspec.json.Encoder(enc_hook=str).encode
+json_bytes = msgspec.json.Encoder(enc_hook=str).encode
 
 
 def upsert(database: Connection | Dialect, table: Table) -> Any:
@@ -70,7 +70,7 @@ def stored_bytes(conn: Connection, column: ColumnElement[Any]) -> ColumnElement[
 
 def as_json(value: Any) -> str:
     """For a Text column. JSON escapes NUL, which PostgreSQL cannot store."""
-    return _encode(value).decode()
+    return json_bytes(value).decode()
 
 
 def as_key(text: str) -> str:

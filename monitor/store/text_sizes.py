@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
-import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, func, select
 
 from monitor.store import passages
 from monitor.store.bulk import NUMBERS, is_among, rows_with
 from monitor.store.results import held_texts, results, texts
+from monitor.store.sql import json_bytes
 from scorers import Interaction
 
 MAX_CHARS = 20_000_000
@@ -22,7 +22,6 @@ read and written."""
 
 K = TypeVar("K")
 
-_encode = msgspec.json.Encoder(enc_hook=str).encode
 _seq = results.c.seq
 _own = func.length(func.coalesce(texts.c.interaction, held_texts.c.interaction, ""))
 _of_results = (
@@ -35,8 +34,8 @@ _of_results = (
 
 def share_of_session(turn: Interaction) -> int:
     """In bytes, what a turn adds to the work of redacting its session again."""
-    own = _encode(replace(turn, history=[], instructions=None))
-    return len(own) + int(_REPEATED_SHARE * len(_encode([turn.history, turn.instructions])))
+    own = json_bytes(replace(turn, history=[], instructions=None))
+    return len(own) + int(_REPEATED_SHARE * len(json_bytes([turn.history, turn.instructions])))
 
 
 def in_pieces(conn: Connection, seqs: Sequence[int], copies: int = 1) -> Iterator[list[int]]:

@@ -178,19 +178,18 @@ def in_pieces(conn: Connection, task_ids: Sequence[int], copies: int = 1) -> Ite
 def interactions(conn: Connection, task_ids: Sequence[int]) -> Iterator[tuple[int, Interaction]]:
     """Of those tasks that exist, in order, with only a few in memory at a time."""
     for piece in in_pieces(conn, task_ids):
-        texts = dict(rows_with(conn, _of_tasks(items.c.interaction), piece))
-        yield from ((key, read_interaction(texts[key])) for key in piece if key in texts)
+        yield from _interactions_at_once(conn, piece)
 
 
-def with_texts(conn: Connection, given: Sequence[Rating]) -> Iterator[Rating]:
-    """One that has been erased since is left out."""
-    by_task = {rating.task_id: rating for rating in given}
-    for task_id, interaction in interactions(conn, list(by_task)):
+def with_texts(conn: Connection, piece: Sequence[Rating]) -> Iterator[Rating]:
+    """For ratings whose texts fit in memory together. One that has been erased is left out."""
+    by_task = {rating.task_id: rating for rating in piece}
+    for task_id, interaction in _interactions_at_once(conn, list(by_task)):
         yield replace(by_task[task_id], interaction=interaction)
 
 
 def read_in_pieces(store: Store, given: Sequence[Rating]) -> Iterator[list[Rating]]:
-    """As `with_texts`, for slow work: it holds no connection between pieces."""
+    """With their texts, for slow work: it holds no connection between pieces."""
     by_task = {rating.task_id: rating for rating in given}
     with store.read() as conn:
         pieces = in_pieces(conn, list(by_task), text_sizes.WORKING_COPIES)
@@ -198,6 +197,13 @@ def read_in_pieces(store: Store, given: Sequence[Rating]) -> Iterator[list[Ratin
         with store.read() as conn:
             found = list(with_texts(conn, [by_task[task_id] for task_id in piece]))
         yield found
+
+
+def _interactions_at_once(
+    conn: Connection, task_ids: Sequence[int]
+) -> Iterator[tuple[int, Interaction]]:
+    texts = dict(rows_with(conn, _of_tasks(items.c.interaction), task_ids))
+    return ((key, read_interaction(texts[key])) for key in task_ids if key in texts)
 
 
 def _of_tasks(column: ColumnElement[Any]) -> Select[int, Any]:
